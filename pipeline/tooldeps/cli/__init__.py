@@ -1,0 +1,86 @@
+"""The `tooldeps` command. Each module here holds one group of commands."""
+
+import importlib
+import sys
+
+import typer
+
+from tooldeps.cli.common import printable
+from tooldeps.errors import TooldepsError
+
+# Command name -> module, in the order of `--help`. Each has a function named `<name>_command`.
+_COMMANDS = {
+    "fetch": "fetch",
+    "build": "build",
+    "update": "update",
+    "validate": "evaluate",
+    "eval": "evaluate",
+    "needs": "query",
+    "search": "query",
+    "expand": "query",
+    "check": "query",
+    "serve": "serve",
+    "export": "export",
+    "diff": "review",
+    "lint": "review",
+    "explore": "explore",
+    "schema": "schema",
+    "plan": "plan",
+    "run": "run",
+    "resume": "run",
+    "runs": "run",
+}
+_INTERRUPTED = 130
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tooldeps {version('tooldeps')}")
+        raise typer.Exit
+
+
+def _root(
+    version: bool = typer.Option(
+        False, "--version", callback=_print_version, is_eager=True, help="Print the version."
+    ),
+) -> None:
+    """Work out which tool must run before which, and put that to use."""
+
+
+def make_app(command: str | None = None) -> typer.Typer:
+    """Register only the command that was asked for, so that start-up stays short."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(_root)
+    for name in [command] if command is not None and command in _COMMANDS else _COMMANDS:
+        module = importlib.import_module(f"{__name__}.{_COMMANDS[name]}")
+        handler = getattr(module, f"{name}_command")
+        if isinstance(handler, typer.Typer):
+            app.add_typer(handler, name=name)
+        else:
+            app.command(name)(handler)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Tool names may hold characters that the terminal's encoding lacks.
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        make_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="tooldeps")
+    except TooldepsError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except (KeyboardInterrupt, SystemExit) as stop:
+        # Typer turns Ctrl+C inside a command into a silent exit.
+        if isinstance(stop, SystemExit) and stop.code != _INTERRUPTED:
+            raise
+        print("error: interrupted; no file was left half-written", file=sys.stderr)
+        sys.exit(_INTERRUPTED)

@@ -1,0 +1,25 @@
+"""Errors that a user can act on. The command line prints them without a traceback."""
+
+from collections.abc import Iterable
+
+
+class TooldepsError(Exception):
+    """Bad input or usage. The message names the file or value, and the cause."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Return a suggestion to append to a message, or nothing when no choice is close."""
+    from rapidfuzz import fuzz, process, utils
+
+    match = process.extractOne(
+        word, sorted(choices), scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=60
+    )
+    return f" Did you mean {match[0]!r}?" if match else ""
+
+
+def missing_extra(feature: str, extra: str) -> TooldepsError:
+    """The error for a feature whose optional packages are not installed."""
+    return TooldepsError(
+        f"{feature} needs the '{extra}' extra. "
+        f"In a tooldeps checkout, run: pip install '.[{extra}]'"
+    )

@@ -1,0 +1,168 @@
+"""A built graph, as every consumer sees it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.model import Effect, MatchType, Resolution, Tool
+
+Tier = Literal["high", "medium", "low"]
+HIGH_CONFIDENCE = 0.85
+MEDIUM_CONFIDENCE = 0.7
+
+
+def tier_of(confidence: float) -> Tier:
+    if confidence >= HIGH_CONFIDENCE:
+        return "high"
+    return "medium" if confidence >= MEDIUM_CONFIDENCE else "low"
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    name: str
+    type: str
+    required: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    slug: str
+    name: str
+    toolkit: str
+    service: str
+    effect: Effect
+    inputs: tuple[Input, ...]
+    deprecated: bool = False
+    tags: tuple[str, ...] = ()
+    operation: str = ""
+
+    @property
+    def read_only(self) -> bool:
+        return self.effect is Effect.READ
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    """A further matcher's evidence for a link."""
+
+    match_type: MatchType
+    confidence: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """`producer` yields a value for the top-level `input` of `consumer`."""
+
+    producer: str
+    consumer: str
+    input: str
+    rank: int  # 1 is the best producer for this input
+    confidence: float
+    match_type: MatchType
+    reason: str
+    input_path: str | None = None  # JSONPath into the arguments, for a nested input
+    output_path: str | None = None  # JSONPath into the producer's result
+    many: bool | None = None
+    entity: str | None = None  # what the value identifies, such as "pull request"
+    key: str | None = None  # the form of the value, such as "id" or "number"
+    support: tuple[Support, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Ordering:
+    """`before` must run ahead of `after`, though no value passes between them."""
+
+    before: str
+    after: str
+    confidence: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    """Where the value of one required input comes from."""
+
+    name: str
+    type: str
+    resolution: Resolution
+    reason: str
+    candidates: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class InputGroup:
+    """Inputs of which a call needs at least one."""
+
+    params: tuple[str, ...]
+    condition: str = "at least one of"
+
+
+@dataclass(frozen=True, slots=True)
+class Precondition:
+    tool: str
+    required: tuple[Requirement, ...] = ()
+    groups: tuple[InputGroup, ...] = ()
+
+
+class Graph:
+    """Tools, the links between them, and what each required input needs.
+
+    `stale_rules` describes the rules that matched nothing in the build.
+    """
+
+    def __init__(
+        self,
+        nodes: Iterable[Node],
+        links: Iterable[Link] = (),
+        preconditions: Iterable[Precondition] = (),
+        orderings: Iterable[Ordering] = (),
+        stale_rules: Iterable[str] = (),
+        load_tools: Callable[[], Iterable[Tool]] = tuple,
+    ) -> None:
+        self.nodes: Mapping[str, Node] = {
+            node.slug: node for node in sorted(nodes, key=lambda node: node.slug)
+        }
+        self.links = tuple(sorted(links, key=lambda link: (link.consumer, link.input, link.rank)))
+        stated = {precondition.tool: precondition for precondition in preconditions}
+        self.preconditions: Mapping[str, Precondition] = {
+            slug: stated.get(slug) or Precondition(slug) for slug in self.nodes
+        }
+        self.orderings = tuple(sorted(orderings, key=lambda order: (order.after, order.before)))
+        self.stale_rules = tuple(sorted(stale_rules))
+        self._load_tools = load_tools
+
+    @cached_property
+    def tools(self) -> Mapping[str, Tool]:
+        """Descriptions and schemas, read on first use; empty without `tools.json`."""
+        return {tool.slug: tool for tool in self._load_tools() if tool.slug in self.nodes}
+
+    def node(self, slug: str) -> Node:
+        """Return a tool's node, or raise an error that suggests the nearest name."""
+        if slug not in self.nodes:
+            raise TooldepsError(f"No tool is named {slug!r}.{did_you_mean(slug, self.nodes)}")
+        return self.nodes[slug]
+
+    def links_into(self, slug: str, input: str | None = None) -> list[Link]:
+        """The links that feed a tool, or one input of it, best producer first."""
+        return [link for link in self._into.get(slug, ()) if input in (None, link.input)]
+
+    def links_from(self, slug: str) -> list[Link]:
+        return list(self._from.get(slug, ()))
+
+    @cached_property
+    def _into(self) -> Mapping[str, list[Link]]:
+        return self._grouped(lambda link: link.consumer)
+
+    @cached_property
+    def _from(self) -> Mapping[str, list[Link]]:
+        return self._grouped(lambda link: link.producer)
+
+    def _grouped(self, key: Callable[[Link], str]) -> Mapping[str, list[Link]]:
+        groups = defaultdict(list)
+        for link in self.links:
+            groups[key(link)].append(link)
+        return groups

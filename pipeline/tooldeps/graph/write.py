@@ -1,0 +1,213 @@
+"""Rendering a graph as its three artifacts.
+
+Each record takes one line, so a catalog update changes only the lines of the tools that it
+touches.
+"""
+
+import dataclasses
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from tooldeps.files import write_atomically
+from tooldeps.graph.model import Graph, Link, Node, Precondition
+from tooldeps.model import Tool
+
+FORMAT_VERSION = 1
+GRAPH_FILE = "graph.json"
+PRECONDITIONS_FILE = "preconditions.json"
+TOOLS_FILE = "tools.json"
+
+_EXPLICIT = frozenset({"trace", "description", "schema", "targeted"})
+_dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+Record = dict[str, Any]
+
+
+def render_artifacts(graph: Graph, *, descriptions: bool = False) -> dict[str, Iterator[str]]:
+    """Return each artifact's file name and text, the text in lazy pieces."""
+    return {
+        TOOLS_FILE: _render_tools(graph.tools.values()),
+        PRECONDITIONS_FILE: _render_preconditions(graph),
+        GRAPH_FILE: _render_graph(graph, descriptions),
+    }
+
+
+def write_graph(graph: Graph, folder: Path, *, descriptions: bool = False) -> None:
+    artifacts = render_artifacts(graph, descriptions=descriptions)
+    write_atomically({folder / name: text for name, text in artifacts.items()})
+
+
+def _lines(records: Iterable[Any]) -> Iterator[str]:
+    yield "["
+    separator = "\n"
+    for record in records:
+        yield separator + _dump(record)
+        separator = ",\n"
+    yield "\n]"
+
+
+def _render_graph(graph: Graph, descriptions: bool) -> Iterator[str]:
+    edges = _edge_records(graph)
+    metadata = {
+        "totalTools": len(graph.nodes),
+        "totalEdges": len(edges),
+        "edgesByType": dict(sorted(Counter(map(_edge_type, edges)).items())),
+        "toolkits": sorted({node.toolkit for node in graph.nodes.values()}),
+        "staleRules": graph.stale_rules,
+    }
+    tools = graph.tools if descriptions else {}
+    yield f'{{"formatVersion": {FORMAT_VERSION},\n"nodes": '
+    yield from _lines(_node_record(node, tools.get(slug)) for slug, node in graph.nodes.items())
+    yield ',\n"edges": '
+    yield from _lines(edges)
+    yield f',\n"metadata": {json.dumps(metadata, indent=1, ensure_ascii=False)}}}\n'
+
+
+def _node_record(node: Node, described: Tool | None) -> Record:
+    inputs = [{"name": i.name, "type": i.type, "required": i.required} for i in node.inputs]
+    record: Record = {
+        "slug": node.slug,
+        "name": node.name,
+        "toolkit": node.toolkit,
+        "service": node.service,
+        "effect": node.effect,
+        "isDeprecated": node.deprecated,
+        "tags": node.tags,
+        "inputs": inputs,
+    }
+    if node.operation:
+        record["operation"] = node.operation
+    if described:
+        record["description"] = described.description
+        for entry, schema in zip(
+            inputs, (described.inputs[i.name] for i in node.inputs), strict=True
+        ):
+            entry["description"] = schema.get("description", "")
+    return record
+
+
+def _edge_records(graph: Graph) -> list[Record]:
+    edges: defaultdict[tuple[str, str], Record] = defaultdict(
+        lambda: {"confidence": 0, "params": []}
+    )
+    for link in graph.links:
+        edge = edges[link.consumer, link.producer]
+        edge["params"].append(_param_record(link))
+        edge["confidence"] = max(edge["confidence"], link.confidence)
+    for ordering in graph.orderings:
+        edge = edges[ordering.after, ordering.before]
+        edge["order"] = {"confidence": ordering.confidence, "reason": ordering.reason}
+        edge["confidence"] = edge["confidence"] or ordering.confidence
+    return [
+        {"from": producer, "to": consumer, **edges[consumer, producer]}
+        for consumer, producer in sorted(edges)
+    ]
+
+
+def _edge_type(edge: Record) -> str:
+    if not edge["params"]:
+        return "targeted"
+    return str(max(edge["params"], key=lambda param: param["confidence"])["matchType"])
+
+
+def _param_record(link: Link) -> Record:
+    record = {
+        "inputParam": link.input,
+        "producerSlug": link.producer,
+        "rank": link.rank,
+        "confidence": link.confidence,
+        "matchType": link.match_type,
+        "evidence": "explicit" if link.match_type in _EXPLICIT else "inferred",
+        "reason": link.reason,
+        "entity": link.entity,
+        "key": link.key,
+        "inputPath": link.input_path,
+        "outputPath": link.output_path,
+        "many": link.many,
+        "support": [
+            {"matchType": each.match_type, "confidence": each.confidence, "reason": each.reason}
+            for each in link.support
+        ]
+        or None,
+    }
+    return {key: value for key, value in record.items() if value is not None}
+
+
+def _render_preconditions(graph: Graph) -> Iterator[str]:
+    yield from _lines(
+        _precondition_record(graph.nodes[slug], precondition)
+        for slug, precondition in graph.preconditions.items()
+    )
+    yield "\n"
+
+
+def _precondition_record(node: Node, precondition: Precondition) -> Record:
+    record: Record = {
+        "tool": node.slug,
+        "name": node.name,
+        "toolkit": node.toolkit,
+        "requiredInputs": [
+            {
+                "name": requirement.name,
+                "type": requirement.type,
+                "required": True,
+                "resolution": requirement.resolution,
+                "reason": requirement.reason,
+                "candidateTools": requirement.candidates,
+            }
+            for requirement in precondition.required
+        ],
+    }
+    if precondition.groups:
+        record["conditionalInputs"] = [
+            {"condition": group.condition, "params": group.params} for group in precondition.groups
+        ]
+    return record
+
+
+def _render_tools(tools: Iterable[Tool]) -> Iterator[str]:
+    """Write each set of definitions once: a document's tools share one, and it can be large."""
+    ordered = sorted(tools, key=lambda tool: tool.slug)
+    digests: dict[int, str] = {}
+    written: set[str] = set()
+    yield f'{{"formatVersion": {FORMAT_VERSION},\n"definitions": {{'
+    for tool in ordered:
+        if tool.definitions and id(tool.definitions) not in digests:
+            text = _dump(dict(sorted(tool.definitions.items())))
+            digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+            digests[id(tool.definitions)] = digest
+            if digest not in written:
+                yield f'{"," if written else ""}\n"{digest}": {text}'
+                written.add(digest)
+    yield '\n},\n"tools": '
+    yield from _lines(_tool_record(tool, digests) for tool in ordered)
+    yield "}\n"
+
+
+def _tool_record(tool: Tool, digests: Mapping[int, str]) -> Record:
+    return {
+        "slug": tool.slug,
+        "localName": tool.local_name,
+        "toolkit": tool.toolkit,
+        "source": tool.source,
+        "title": tool.title,
+        "description": tool.description,
+        "inputSchema": tool.input_schema,
+        "outputSchema": tool.output_schema,
+        "definitions": digests.get(id(tool.definitions)),
+        "service": tool.service,
+        "tags": tool.tags,
+        "scopes": tool.scopes,
+        "isDeprecated": tool.deprecated,
+        "readOnly": tool.read_only,
+        "destructive": tool.destructive,
+        "method": tool.method,
+        "path": tool.path,
+        "links": [dataclasses.astuple(link) for link in tool.links],
+        "version": tool.version,
+        "call": dict(tool.call),
+    }

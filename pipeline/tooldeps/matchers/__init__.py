@@ -1,0 +1,1 @@
+"""Matchers yield evidence and decide nothing."""
