@@ -1,0 +1,228 @@
+"""The cheapest way through the AND/OR graph to one tool.
+
+A tool needs all its demands, and a demand takes any one producer. Tools are priced from the
+leaves up, cheapest first (Knuth's generalisation of Dijkstra's algorithm). A tool is only ever
+fed by tools priced before it, so a chain has no cycle.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
+
+from tooldeps.graph.model import Graph, Link, Ordering
+from tooldeps.query.demands import Demand, Words, demands_of, meanings_of, name_words
+from tooldeps.query.memo import per_graph
+
+# Costs, in calls. Each gap is wide enough that no number of ordinary steps closes it.
+_CALL = 1.0
+_LOWER_RANK = 0.4
+_DOUBT = 2.0  # times the confidence that a link lacks
+_ASK_CONTENT = 0.5
+_ASK_KNOWABLE = 5.0
+_ASK_OPAQUE = 8.0
+_DEPRECATED = 20.0
+_WRITE = 1e5
+_STUCK = 1e10  # asking for a value that has producers: the way out of a cycle
+
+
+@dataclass(slots=True)
+class Call:
+    """A tool, with the source of each value that it demands."""
+
+    tool: str
+    fed: list[tuple[Demand, Link]] = field(default_factory=list)
+    asked: list[Demand] = field(default_factory=list)
+    have: list[str] = field(default_factory=list)
+    after: list[Ordering] = field(default_factory=list)
+
+    @property
+    def parents(self) -> list[str]:
+        return [order.before for order in self.after] + [link.producer for _, link in self.fed]
+
+
+def cheapest_chain(
+    graph: Graph, target: str, have: Sequence[str], include: Sequence[str]
+) -> tuple[list[Call], tuple[str, ...]]:
+    """Return the calls in order, and the names in `have` that fit nothing on the way."""
+    at_hand = _AtHand(graph, target, have)
+    search = _Search(graph, target, at_hand, include)
+    return search.chain(), tuple(name for name in have if name not in at_hand.used)
+
+
+def link_cost(link: Link) -> float:
+    return _LOWER_RANK * (link.rank - 1) + _DOUBT * (1 - link.confidence)
+
+
+@per_graph
+def orderings_by_tool(graph: Graph) -> dict[str, list[Ordering]]:
+    grouped = defaultdict(list)
+    for ordering in graph.orderings:
+        grouped[ordering.after].append(ordering)
+    return dict(grouped)
+
+
+class _AtHand:
+    """The values at hand. A bare `id` is the target's own, and reaches others by its entity."""
+
+    def __init__(self, graph: Graph, target: str, have: Sequence[str]) -> None:
+        self.target = target
+        self.spelled = {name_words(name): name for name in have}
+        self.meanings: dict[Words, str] = {}
+        self.used: set[str] = set()
+        own = {name_words(entry.name): entry.name for entry in graph.nodes[target].inputs}
+        for words, name in self.spelled.items():
+            links = graph.links_into(target, own[words]) if words in own else []
+            self.meanings |= dict.fromkeys(meanings_of([name], links), name)
+            if words in own:
+                self.used.add(name)
+        self.called = {name for name in have if name in graph.nodes} - set(own.values())
+        self.used |= self.called
+
+    def input_filled(self, demand: Demand) -> str | None:
+        """The input of this demand that is at hand, if any."""
+        for name in demand.inputs:
+            links = [link for link in demand.links if link.input == name]
+            given = {self.meanings.get(words) for words in meanings_of([name], links)} - {None}
+            if demand.tool == self.target and name_words(name) in self.spelled:
+                given.add(self.spelled[name_words(name)])
+            if given or any(link.producer in self.called for link in links):
+                self.used.update(filter(None, given))
+                return name
+        return None
+
+
+class _Search:
+    def __init__(self, graph: Graph, target: str, at_hand: _AtHand, include: Sequence[str]) -> None:
+        self.graph = graph
+        self.target = target
+        self.open: dict[str, list[Demand]] = {}
+        self.have: dict[str, list[str]] = {}
+        self.orderings: dict[str, list[Ordering]] = {}
+        self.consumers: defaultdict[str, set[str]] = defaultdict(set)
+        self.price: dict[str, float] = {}
+        self.extra: dict[str, float] = {}  # the price, less what the target needs anyway
+        self.turn: dict[str, int] = {}  # the order in which tools were priced
+        self._explore(at_hand, include)
+        self.shared = {words for demand in self.open[target] for words in demand.meanings}
+
+    def chain(self) -> list[Call]:
+        self._price_tools()
+        calls = self._calls_from_target({})
+        for tool in sorted(calls, key=lambda tool: -self.turn[tool]):
+            if tool in calls and tool != self.target and self._replace(tool, calls):
+                calls = self._calls_from_target(calls)
+        return sorted(calls.values(), key=lambda call: self.turn[call.tool])
+
+    def _explore(self, at_hand: _AtHand, include: Sequence[str]) -> None:
+        pending = [self.target]
+        while pending:
+            tool = pending.pop()
+            if tool in self.open:
+                continue
+            demands = demands_of(self.graph, tool, include if tool == self.target else ())
+            filled = [at_hand.input_filled(demand) for demand in demands]
+            self.have[tool] = [name for name in filled if name is not None]
+            self.open[tool] = [d for d, name in zip(demands, filled, strict=True) if name is None]
+            orderings = orderings_by_tool(self.graph).get(tool, ())
+            self.orderings[tool] = [o for o in orderings if o.before not in at_hand.called]
+            parents = [link.producer for demand in self.open[tool] for link in demand.links]
+            for parent in parents + [order.before for order in self.orderings[tool]]:
+                self.consumers[parent].add(tool)
+                pending.append(parent)
+
+    def _price_tools(self) -> None:
+        tools = [tool for tool in self.open if tool != self.target]
+        queue = sorted((self._tool_cost(tool, self.price), tool) for tool in tools)
+        while queue:
+            cost, tool = heapq.heappop(queue)
+            if tool in self.price:
+                continue
+            self.extra[tool] = self._tool_cost(tool, self.extra, free=self.shared)
+            self.price[tool] = cost
+            self.turn[tool] = len(self.turn)
+            for consumer in self.consumers[tool]:
+                if consumer not in self.price and consumer != self.target:
+                    heapq.heappush(queue, (self._tool_cost(consumer, self.price), consumer))
+        self.turn[self.target] = len(self.turn)
+
+    def _tool_cost(
+        self, tool: str, prices: dict[str, float], free: Set[Words] = frozenset()
+    ) -> float:
+        node = self.graph.nodes[tool]
+        cost = _CALL + _DEPRECATED * node.deprecated + _WRITE * (not node.read_only)
+        for demand in self.open[tool]:
+            demand_cost, _ = self._best_source(demand, prices)
+            if demand_cost >= _WRITE or free.isdisjoint(demand.meanings):
+                cost += demand_cost
+        return cost + sum(prices.get(order.before, _STUCK) for order in self.orderings[tool])
+
+    def _best_source(self, demand: Demand, prices: dict[str, float]) -> tuple[float, Link | None]:
+        """The cheapest producer and its cost; None stands for the user."""
+        best: tuple[float, Link | None] = (_asking_cost(demand), None)
+        for link in demand.links:
+            if self._comes_before(link.producer, demand.tool):
+                cost = prices[link.producer] + link_cost(link)
+                if cost < best[0]:
+                    best = (cost, link)
+        return best
+
+    def _comes_before(self, earlier: str, later: str) -> bool:
+        return earlier in self.price and self.turn[earlier] < self.turn.get(later, len(self.turn))
+
+    def _calls_from_target(self, decided: dict[str, Call]) -> dict[str, Call]:
+        calls: dict[str, Call] = {}
+        pending = [self.target]
+        while pending:
+            tool = pending.pop()
+            if tool not in calls:
+                calls[tool] = decided.get(tool) or self._decide(tool)
+                pending += calls[tool].parents
+        return calls
+
+    def _decide(self, tool: str) -> Call:
+        after = [order for order in self.orderings[tool] if self._comes_before(order.before, tool)]
+        call = Call(tool, have=self.have[tool], after=after)
+        for demand in self.open[tool]:
+            _, link = self._best_source(demand, self.extra)
+            if link is None:
+                call.asked.append(demand)
+            else:
+                call.fed.append((demand, link))
+        return call
+
+    def _replace(self, tool: str, calls: dict[str, Call]) -> bool:
+        """Hand a step's work to other lookups of the chain, if they can do all of it."""
+        swaps = []
+        for call in (calls[name] for name in self.consumers[tool] if name in calls):
+            if any(order.before == tool for order in call.after):
+                return False
+            for index, (demand, link) in enumerate(call.fed):
+                if link.producer == tool:
+                    other = self._stand_in(demand, link, calls)
+                    if other is None:
+                        return False
+                    swaps.append((call, index, (demand, other)))
+        for call, index, feed in swaps:
+            call.fed[index] = feed
+        return True
+
+    def _stand_in(self, demand: Demand, chosen: Link, calls: dict[str, Call]) -> Link | None:
+        others = [
+            link
+            for link in demand.links
+            if link.producer in calls
+            and link.producer != chosen.producer
+            and self.price.get(link.producer, _WRITE) < _WRITE
+            and self._comes_before(link.producer, demand.tool)
+            and link_cost(link) <= link_cost(chosen) + _CALL
+        ]
+        return min(others, key=link_cost, default=None)
+
+
+def _asking_cost(demand: Demand) -> float:
+    if demand.resolution == "user":
+        return _ASK_CONTENT
+    if demand.resolution == "tool_or_user":
+        return _ASK_KNOWABLE
+    return _STUCK if demand.links else _ASK_OPAQUE
