@@ -1,0 +1,1 @@
+"""A graph and its tools in the formats that other programs read."""

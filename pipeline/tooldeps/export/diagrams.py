@@ -1,0 +1,32 @@
+"""Quoting text for Mermaid and DOT, so that a name stays a name."""
+
+import re
+
+# Anything that Mermaid could read as syntax, HTML, Markdown, maths or an icon. An underscore
+# between two letters or digits is safe, and keeps the source readable.
+_MERMAID_SPECIAL = re.compile(r"[^\w ,./-]|(?<![^\W_])_|_(?![^\W_])|^[ -]|(?<=\d)\.(?= |$)")
+
+
+def visible(text: str) -> str:
+    """Spell out control characters and others that do not print, as `\\x1b`."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def mermaid_label(*lines: str) -> str:
+    """Return the lines as one quoted label: `n1[LABEL]` or `a -->|LABEL| b`."""
+    escaped = (
+        _MERMAID_SPECIAL.sub(lambda match: f"#{ord(match.group())};", visible(line))
+        for line in lines
+    )
+    return f'"{"<br>".join(escaped) or " "}"'
+
+
+def dot_label(*lines: str) -> str:
+    """Return the lines as one quoted string: `n1 [label=LABEL]`."""
+    escaped = (
+        visible(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        for line in lines
+    )
+    return '"' + "\\n".join(escaped) + '"'

@@ -1,0 +1,179 @@
+"""What each provider accepts as a tool. Export follows these rules, and lint checks them.
+
+docs/export.md gives the source of each.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from tooldeps.export.keywords import VALID, pointer, subschemas, types_of, walk
+from tooldeps.export.names import NameRule
+from tooldeps.model import REF_PREFIX, Schema
+
+STRICT_MAX_DEPTH = 10
+STRICT_FORMATS = frozenset(
+    {"date", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "time", "uuid"}
+)
+_STRICT_MAX_PROPERTIES = 5000
+_STRICT_MAX_CHARACTERS = 120_000
+_STRICT_MAX_ENUM_VALUES = 1000
+_STRICT_LARGE_ENUM, _STRICT_LARGE_ENUM_CHARACTERS = 250, 15_000
+_STRICT_REFUSED = frozenset(
+    {"allOf", "dependentRequired", "dependentSchemas", "else", "if", "not", "oneOf", "then"}
+)
+# The fields of Gemini's Schema message. Google's SDKs turn `$ref` and `$defs` into two of them.
+_GEMINI_KEYWORDS = frozenset(
+    {"$defs", "$ref", "additionalProperties", "anyOf", "default", "description", "enum", "example"}
+    | {"format", "items", "maxItems", "maxLength", "maxProperties", "maximum", "minItems"}
+    | {"minLength", "minProperties", "minimum", "nullable", "pattern", "properties"}
+    | {"propertyOrdering", "required", "title", "type"}
+)
+COMBINATORS = ("allOf", "anyOf", "oneOf")
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    fault: str  # worded alike for every tool that has it
+    place: str = ""  # a JSON pointer into the input schema
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    title: str
+    tool_name: NameRule
+    input_name: NameRule | None = None
+    refused_at_root: tuple[str, ...] = ()
+    checks: tuple[Callable[[Schema], Iterator[str]], ...] = ()  # run on every schema inside
+    strict: bool = False
+
+    def name_violations(self, name: str, schema: Schema) -> Iterator[Violation]:
+        if fault := self.tool_name.fault(name):
+            yield Violation(f"the tool's name {fault}")
+        for input in schema.get("properties", ()):
+            if self.input_name and (fault := self.input_name.fault(input)):
+                yield Violation(f"an input's name {fault}", pointer(("properties", input)))
+
+    def schema_violations(self, schema: Schema) -> Iterator[Violation]:
+        """Check an input schema that carries its own `$defs`."""
+        if schema.get("type") != "object":
+            yield Violation("the top level is not of type object")
+        for keyword in self.refused_at_root:
+            if keyword in schema:
+                yield Violation(f"{keyword} stands at the top level")
+        defined = {REF_PREFIX + name for name in schema.get("$defs", ())} | {"#"}
+        for path, inner in walk(schema):
+            faults = [fault for check in self.checks for fault in check(inner)]
+            if isinstance(inner.get("$ref"), str) and inner["$ref"] not in defined:
+                faults.append("a $ref points at nothing")
+            yield from (Violation(fault, pointer(path)) for fault in faults)
+        if self.strict:
+            yield from map(Violation, strict_size_faults(schema))
+
+
+def _invalid_values(schema: Schema) -> Iterator[str]:
+    for keyword, value in schema.items():
+        if keyword in VALID and not VALID[keyword](value):
+            yield f"{keyword} holds a value that JSON Schema 2020-12 forbids"
+
+
+def _array_without_items(schema: Schema) -> Iterator[str]:
+    if "array" in types_of(schema) and "items" not in schema:
+        yield "an array has no items"
+
+
+def _outside_strict_subset(schema: Schema) -> Iterator[str]:
+    yield from (f"{keyword} is not supported" for keyword in sorted(_STRICT_REFUSED & set(schema)))
+    if not {"type", "anyOf", "$ref"} & set(schema):
+        yield "a value has no type"
+    if "$ref" in schema and len(schema) > 1:
+        yield "a $ref has other keywords beside it"
+    if "format" in schema and str(schema["format"]) not in STRICT_FORMATS:
+        yield "a format is not supported"
+    if "object" in types_of(schema):
+        if schema.get("additionalProperties") is not False:
+            yield "an object does not set additionalProperties to false"
+        properties, required = schema.get("properties"), schema.get("required", [])
+        if isinstance(properties, dict) and not (
+            isinstance(required, list) and all(name in required for name in properties)
+        ):
+            yield "an object has a property that is not required"
+
+
+def _outside_gemini_subset(schema: Schema) -> Iterator[str]:
+    for keyword in schema:
+        if keyword in VALID and keyword not in _GEMINI_KEYWORDS:
+            yield f"{keyword} is not supported"
+    if isinstance(schema.get("type"), list):
+        yield "type is a list"
+    enum = schema.get("enum")
+    if isinstance(enum, list) and not all(isinstance(value, str) for value in enum):
+        yield "an enum holds a value that is not a string"
+
+
+def strict_size_faults(schema: Schema) -> Iterator[str]:
+    """The limits that OpenAI's strict mode puts on a whole schema."""
+    schemas = [inner for _, inner in walk(schema)]
+    properties = [name for s in schemas if isinstance(p := s.get("properties"), dict) for name in p]
+    enums = [enum for inner in schemas if isinstance(enum := inner.get("enum"), list)]
+    values = [value for enum in enums for value in enum]
+    constants = [inner["const"] for inner in schemas if "const" in inner]
+    if len(properties) > _STRICT_MAX_PROPERTIES:
+        yield f"there are more than {_STRICT_MAX_PROPERTIES} properties"
+    if len(values) > _STRICT_MAX_ENUM_VALUES:
+        yield f"there are more than {_STRICT_MAX_ENUM_VALUES} enum values"
+    if _length([*properties, *schema.get("$defs", ()), *values, *constants]) > (
+        _STRICT_MAX_CHARACTERS
+    ):
+        yield f"names and values pass {_STRICT_MAX_CHARACTERS} characters"
+    if any(
+        len(enum) > _STRICT_LARGE_ENUM and _length(enum) > _STRICT_LARGE_ENUM_CHARACTERS
+        for enum in enums
+    ):
+        yield f"a large enum passes {_STRICT_LARGE_ENUM_CHARACTERS} characters"
+    if _depth(schema) > STRICT_MAX_DEPTH:
+        yield f"values nest more than {STRICT_MAX_DEPTH} levels deep"
+
+
+def _length(values: list[object]) -> int:
+    return sum(len(str(value)) for value in values)
+
+
+def _depth(schema: Schema) -> int:
+    """Levels of objects and arrays as written. Each definition counts from the top."""
+    own = int("object" in types_of(schema) or "array" in types_of(schema))
+    inner = (_depth(each) + own * (keys[0] != "$defs") for keys, each in subschemas(schema))
+    return max(inner, default=own)
+
+
+_OPENAI_NAME = NameRule("_-", 64)
+_OPENAI_ROOT = (*COMBINATORS, "enum", "not")
+
+PROVIDERS = {
+    "openai": Provider(
+        "OpenAI",
+        _OPENAI_NAME,
+        refused_at_root=_OPENAI_ROOT,
+        checks=(_invalid_values, _array_without_items),
+    ),
+    "openai-strict": Provider(
+        "OpenAI's strict mode",
+        _OPENAI_NAME,
+        refused_at_root=_OPENAI_ROOT,
+        checks=(_invalid_values, _array_without_items, _outside_strict_subset),
+        strict=True,
+    ),
+    "anthropic": Provider(
+        "Anthropic",
+        NameRule("_-", 128),
+        input_name=NameRule("_.-", 64),
+        refused_at_root=COMBINATORS,
+        checks=(_invalid_values,),
+    ),
+    "gemini": Provider(
+        "Gemini",
+        NameRule("_.:-", 128, starts_with_letter=True),
+        input_name=NameRule("_", 64, starts_with_letter=True),
+        checks=(_outside_gemini_subset,),
+    ),
+    "mcp": Provider("MCP", NameRule("_.-", 128), checks=(_invalid_values,)),
+}
