@@ -1,0 +1,9 @@
+"""Bounds on what a source may hold. docs/sources.md sets each beside the largest real value."""
+
+# Low enough for a walker that spends several stack frames on each level.
+MAX_NESTING = 128
+MAX_REF_CHAIN = 64
+MAX_REF_FILES = 10_000
+MAX_MERGED_SCHEMAS = 10_000
+MAX_ALIAS_VALUES = 2_000_000
+MAX_PAGES = 10_000
