@@ -38,7 +38,7 @@ def read_composio_tool(record: Mapping[str, Any], inferred_toolkits: Mapping[str
     return Tool(
         slug=slug,
         local_name=slug,
-        toolkit=_stated_toolkit(record) or inferred_toolkits[slug],
+        toolkit=stated_toolkit(record) or inferred_toolkits[slug],
         source="composio",
         title=as_text(record.get("name")),
         description=as_text(record.get("description")),
@@ -57,7 +57,7 @@ def read_composio_tool(record: Mapping[str, Any], inferred_toolkits: Mapping[str
 def infer_toolkits(records: Iterable[Any]) -> dict[str, str]:
     """Map the slug of each tool that names no toolkit to the toolkit that the slug begins with."""
     tools = [r for r in records if isinstance(r, dict) and isinstance(r.get("slug"), str)]
-    stated = set(map(_stated_toolkit, tools))
+    stated = set(map(stated_toolkit, tools))
     if "" not in stated:
         return {}
     by_first_word: defaultdict[str, list[str]] = defaultdict(list)
@@ -98,7 +98,7 @@ def _shared_prefix(slugs: list[str]) -> str:
     return "_".join(prefix)
 
 
-def _stated_toolkit(record: Mapping[str, Any]) -> str:
+def stated_toolkit(record: Mapping[str, Any]) -> str:
     toolkit = first_of(record, "toolkit", "toolkitSlug", "toolkit_slug")
     return as_text(toolkit.get("slug") if isinstance(toolkit, dict) else toolkit).lower()
 

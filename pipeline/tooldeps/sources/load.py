@@ -33,13 +33,14 @@ def load_catalog(
     for source in dict.fromkeys(sources):
         scheme, spec = _split(source)
         if scheme == "composio":
-            toolkits += spec.split(",")
+            toolkits.append(spec)
         else:
             readings += _read(scheme, spec)
     if toolkits:
-        from tooldeps.sources.composio_fetch import read_composio
+        from tooldeps.sources.composio_fetch import load_snapshots
 
-        readings += read_composio(toolkits, refresh=refresh, versions=versions or {})
+        snapshots = load_snapshots(toolkits, refresh=refresh, versions=versions or {})
+        readings += (snapshot.read() for snapshot in snapshots)
     return _catalog(readings)
 
 
@@ -74,9 +75,9 @@ def _read(scheme: str, spec: str) -> list[Reading]:
         found = list(catalog.tools), list(catalog.set_aside), list(catalog.warnings)
         return [Reading(f"python:{spec}", *found)]
     if scheme == "mcp":
-        from tooldeps.sources.mcp_live import read_servers
+        from tooldeps.sources.mcp_live import read_servers, servers_from
 
-        return read_servers(f"mcp:{spec}")
+        return read_servers(servers_from(f"mcp:{spec}").values())
     with _collector_paused():
         if scheme == "google":
             from tooldeps.sources.google import read_google

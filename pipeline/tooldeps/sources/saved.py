@@ -9,7 +9,7 @@ from typing import Any
 from tooldeps.errors import TooldepsError
 from tooldeps.files import MAX_FILE_BYTES, decode_text, read_text
 from tooldeps.sources.documents import first_line, looks_like_json, parse_documents
-from tooldeps.sources.mcp_config import is_server_config
+from tooldeps.sources.mcp_config import is_server_config, servers_in
 from tooldeps.sources.reading import NotACatalogError, Reading
 from tooldeps.sources.shapes import read_values
 from tooldeps.sources.tool_lists import is_tool
@@ -26,7 +26,7 @@ def read_file(path: Path) -> list[Reading]:
     if values and is_server_config(values[0]):
         from tooldeps.sources.mcp_live import read_servers
 
-        return read_servers(str(path))
+        return read_servers(servers_in(values[0], path).values())
     return _read_saved(values, path, first_line(text))
 
 
