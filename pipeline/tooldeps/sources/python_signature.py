@@ -126,7 +126,7 @@ class Signature:
                 _generic(dict, str, self._hint(rest)),
                 Field(init=False),
             )
-        config = ConfigDict(extra="allow" if rest else "forbid")
+        config = ConfigDict(extra="allow" if rest else "ignore")
         with standard_typed_dicts():
             model: type[BaseModel] = create_model("_Arguments", __config__=config, **fields)
             json_schema(TypeAdapter(model), "validation")
