@@ -7,7 +7,7 @@ fed by tools priced before it, so a chain has no cycle.
 
 import heapq
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Container, Sequence, Set
 from dataclasses import dataclass, field
 
 from tooldeps.graph.model import Graph, Link, Ordering
@@ -16,6 +16,7 @@ from tooldeps.query.memo import per_graph
 
 # Costs, in calls. Each gap is wide enough that no number of ordinary steps closes it.
 _CALL = 1.0
+_CALL_PRESENT = 0.01
 _LOWER_RANK = 0.4
 _DOUBT = 2.0  # times the confidence that a link lacks
 _ASK_CONTENT = 0.5
@@ -42,11 +43,19 @@ class Call:
 
 
 def cheapest_chain(
-    graph: Graph, target: str, have: Sequence[str], include: Sequence[str]
+    graph: Graph,
+    target: str,
+    have: Sequence[str] = (),
+    *,
+    include: Sequence[str] = (),
+    present: Container[str] = (),
 ) -> tuple[list[Call], tuple[str, ...]]:
-    """Return the calls in order, and the names in `have` that fit nothing on the way."""
+    """Return the calls in order, and the names in `have` that fit nothing on the way.
+
+    Tools in `present` are already in view, so calling them costs next to nothing.
+    """
     at_hand = _AtHand(graph, target, have)
-    search = _Search(graph, target, at_hand, include)
+    search = _Search(graph, target, at_hand, include, present)
     return search.chain(), tuple(name for name in have if name not in at_hand.used)
 
 
@@ -93,8 +102,16 @@ class _AtHand:
 
 
 class _Search:
-    def __init__(self, graph: Graph, target: str, at_hand: _AtHand, include: Sequence[str]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        target: str,
+        at_hand: _AtHand,
+        include: Sequence[str],
+        present: Container[str],
+    ) -> None:
         self.graph = graph
+        self.present = present
         self.target = target
         self.open: dict[str, list[Demand]] = {}
         self.have: dict[str, list[str]] = {}
@@ -150,7 +167,8 @@ class _Search:
         self, tool: str, prices: dict[str, float], free: Set[Words] = frozenset()
     ) -> float:
         node = self.graph.nodes[tool]
-        cost = _CALL + _DEPRECATED * node.deprecated + _WRITE * (not node.read_only)
+        cost = _CALL_PRESENT if tool in self.present else _CALL + _DEPRECATED * node.deprecated
+        cost += _WRITE * (not node.read_only)
         for demand in self.open[tool]:
             demand_cost, _ = self._best_source(demand, prices)
             if demand_cost >= _WRITE or free.isdisjoint(demand.meanings):

@@ -35,6 +35,11 @@ def name_words(name: str) -> Words:
     return tuple(map(singular, split_words(name))) or (name,)
 
 
+def as_names(names: Iterable[str]) -> tuple[str, ...]:
+    """Take a lone string for one name, not for its letters."""
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
 def is_bare_key(words: Words) -> bool:
     return len(words) == 1 and words[0] in _BARE_KEYS
 

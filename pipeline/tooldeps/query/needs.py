@@ -8,7 +8,7 @@ from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph, Link, Ordering
 from tooldeps.model import Effect, Resolution
 from tooldeps.query.chain import Call, cheapest_chain
-from tooldeps.query.demands import Demand
+from tooldeps.query.demands import Demand, as_names
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,11 +97,11 @@ def needs(
     `include` names optional inputs of `tool` to find values for as well.
     """
     inputs = [entry.name for entry in graph.node(tool).inputs]
-    wanted = _names(include)
+    wanted = as_names(include)
     for name in wanted:
         if name not in inputs:
             raise TooldepsError(f"{tool} has no input {name!r}.{did_you_mean(name, inputs)}")
-    calls, unused = cheapest_chain(graph, tool, _names(have), wanted)
+    calls, unused = cheapest_chain(graph, tool, as_names(have), include=wanted)
     essential = _essential(calls)
     steps = tuple(
         Step(
@@ -122,10 +122,6 @@ def describe_effect(effect: Effect) -> str:
     if effect is Effect.UNKNOWN:
         return "its effect is unknown, so it may write"
     return "it only reads" if effect is Effect.READ else f"it {effect.value}s something"
-
-
-def _names(names: Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def _essential(calls: list[Call]) -> set[str]:

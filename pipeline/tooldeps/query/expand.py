@@ -1,0 +1,57 @@
+"""Adding the missing lookups to any retriever's results."""
+
+from collections.abc import Iterable
+
+from tooldeps.errors import did_you_mean
+from tooldeps.graph.model import Graph
+from tooldeps.query.chain import Call, cheapest_chain
+from tooldeps.query.demands import as_names
+from tooldeps.query.selection import Basket, Selection
+
+
+def expand(
+    graph: Graph,
+    tools: Iterable[str],
+    k: int | None = None,
+    *,
+    max_tokens: int | None = None,
+    have: Iterable[str] = (),
+) -> Selection:
+    """Return `tools`, best first as given, and then the prerequisites that they lack.
+
+    `k` and `max_tokens` bound the whole result. The given tools take the budget first, then
+    whole chains in the order given; `left_out` holds what did not fit. `have` names the values
+    at hand, which need no lookup.
+    """
+    basket = Basket(graph, k, max_tokens)
+    given = list(dict.fromkeys(as_names(tools)))
+    at_hand = as_names(have)
+    basket.matches.update(slug for slug in given if slug in graph.nodes)
+    kept = [slug for slug in given if slug in graph.nodes and basket.add([slug])]
+    too_long = []
+    for slug in kept:
+        calls, _ = cheapest_chain(graph, slug, at_hand, present=basket.slugs)
+        note_needs(basket, calls)
+        if not basket.add(call.tool for call in calls):
+            too_long.append(calls)
+    for calls in too_long:
+        add_nearest(basket, calls)
+    return basket.selection(
+        f"No tool is named {slug!r}, so it was skipped.{did_you_mean(slug, graph.nodes)}"
+        for slug in given
+        if slug not in graph.nodes
+    )
+
+
+def note_needs(basket: Basket, calls: Iterable[Call]) -> None:
+    for call in calls:
+        for parent in call.parents:
+            basket.note_need(call.tool, parent)
+
+
+def add_nearest(basket: Basket, calls: list[Call]) -> None:
+    """Add what fits of a chain, from the target backwards: the user may know the rest."""
+    for call in reversed(calls):
+        if call.tool in basket.slugs:
+            for parent in call.parents:
+                basket.add([parent])
