@@ -50,12 +50,14 @@ def clean_schema(raw: Any, refer: Refer, depth: int = 1) -> Schema:
     _check_depth(depth)
     schema: Schema = {}
     for key, value in raw.items():
-        # The first two branches take three keywords in four.
+        # These branches spare a call for the commonest keywords.
         if key in _TEXTS:
             if type(value) is str or (value := as_text(value)):
                 schema[key] = value
         elif key == "type" and type(value) is str and value in _TYPES:
             schema[key] = value
+        elif key == "properties" and type(value) is dict:
+            schema[key] = {name: clean_schema(v, refer, depth + 2) for name, v in value.items()}
         else:
             _clean_keyword(schema, key, value, refer, depth + 1)
     if "properties" in schema:

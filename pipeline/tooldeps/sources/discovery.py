@@ -1,5 +1,6 @@
 """Reading a Google discovery document: each method is a tool."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,12 +23,6 @@ _OUTPUT_ONLY = ("output only", "[output only]", "[output-only]")
 _NOT_SCHEMA_KEYS = frozenset({"location", "repeated", "required"})
 
 
-def is_discovery(document: dict[str, Any]) -> bool:
-    return document.get("kind") == "discovery#restDescription" or (
-        "discoveryVersion" in document and "name" in document and "items" not in document
-    )
-
-
 def read_discovery(document: dict[str, Any], toolkit: str, reading: Reading) -> None:
     definitions = {name: _definition(raw) for name, raw in as_dict(document.get("schemas")).items()}
     for name, method in _methods(document):
@@ -45,6 +40,7 @@ def _definition(raw: Any) -> Schema:
     """Older APIs say only in prose that a field is set by the server."""
     schema = _clean(raw)
     for field in schema.get("properties", {}).values():
+        _type_default(field)
         if field.get("description", "")[:13].lower().startswith(_OUTPUT_ONLY):
             field["readOnly"] = True
     return schema
@@ -70,7 +66,7 @@ def _tool(
     inputs = OperationInputs(definitions)
     _add_parameters(inputs, method)
     if method.get("request"):
-        _add_body(inputs, name, _clean(method["request"]), definitions)
+        _add_body(inputs, method, definitions)
     base_url = as_text(document.get("rootUrl")) + as_text(document.get("servicePath"))
     return Tool(
         slug=name,
@@ -102,6 +98,7 @@ def _add_parameters(inputs: OperationInputs, method: dict[str, Any]) -> None:
     for name in dict.fromkeys([*ordered, *sorted(parameters)]):
         raw = as_dict(parameters[name])
         schema = _clean({key: value for key, value in raw.items() if key not in _NOT_SCHEMA_KEYS})
+        _type_default(schema)
         required = bool(as_flag(raw.get("required"))) or _says_required(schema)
         if as_flag(raw.get("repeated")):
             described = {key: schema.pop(key) for key in ("description",) if key in schema}
@@ -110,19 +107,32 @@ def _add_parameters(inputs: OperationInputs, method: dict[str, Any]) -> None:
 
 
 def _add_body(
-    inputs: OperationInputs, method_id: str, request: Schema, definitions: dict[str, Schema]
+    inputs: OperationInputs, method: dict[str, Any], definitions: dict[str, Schema]
 ) -> None:
-    body = definitions.get(request.get("$ref", "").removeprefix(REF_PREFIX), request)
+    request = _clean(method["request"])
+    name = request.get("$ref", "").removeprefix(REF_PREFIX)
+    body = definitions.get(name, request)
     if not body.get("properties") and "additionalProperties" not in body:
         return  # an empty request message
+    # A resource's "Required." holds when it is created, not when a part of it is patched.
+    is_partial = method.get("httpMethod") == "PATCH" and not name.endswith("Request")
     required = [
-        name
-        for name, field in body.get("properties", {}).items()
-        if _says_required(field)
-        or method_id in as_list(as_dict(field.get("annotations")).get("required"))
+        key
+        for key, field in body.get("properties", {}).items()
+        if (_says_required(field) and not is_partial)
+        or method.get("id") in as_list(as_dict(field.get("annotations")).get("required"))
     ]
     inputs.add_body({**request, "required": required}, required=False)
     inputs.call["contentType"] = "application/json"
+
+
+def _type_default(schema: Schema) -> None:
+    """Discovery writes every default as text."""
+    default = schema.get("default")
+    if schema.get("type") == "boolean" and default in ("true", "false"):
+        schema["default"] = default == "true"
+    elif schema.get("type") == "integer" and re.fullmatch("-?[0-9]{1,20}", as_text(default)):
+        schema["default"] = int(as_text(default))
 
 
 def _says_required(schema: Schema) -> bool:

@@ -10,10 +10,10 @@ from tooldeps.sources.limits import MAX_NESTING
 _SPACE = re.compile(r"[\s\ufeff]*")  # joined files may carry a byte order mark each
 _HTML = re.compile(r"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 _LFS_POINTER = "version https://git-lfs."
-_BRACKET_OR_STRING = re.compile(r'[\[\]{}]|"[^"\\]*(?:\\.[^"\\]*)*"')
-_STRING_OR_EXTRA = re.compile(
-    r'"[^"\\]*(?:\\.[^"\\]*)*"|(?P<extra>//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*[\]}]))', re.DOTALL
-)
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
+_BRACKET_OR_STRING = r"[\[\]{}]|" + _STRING
+_STRING_OR_EXTRA = _STRING + r"|(?P<extra>//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[\]}]))"
+_RECORD_ON_ONE_LINE = re.compile(r"\{[^\n]*+(?<![\[{,])(?<![\[{,]\r)[\r\n]++\{")
 _JSON_START = re.compile(r'[\[\s]*\{\s*"|\[\s*["\[]|/[/*]')
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -71,7 +71,9 @@ def _parse_json(text: str, name: str) -> list[Any]:
     try:
         try:
             return _json_values(text)
-        except json.JSONDecodeError:
+        except json.JSONDecodeError as error:
+            if not text.startswith(("/", ",", "]", "}"), error.pos):
+                raise
             return _json_values(_without_comments(text))
     except json.JSONDecodeError as error:
         cut_short = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
@@ -90,7 +92,11 @@ def _json_values(text: str) -> list[Any]:
     while position < len(text):
         try:
             value, position = _DECODER.raw_decode(text, position)
-        except json.JSONDecodeError:
+        except json.JSONDecodeError as error:
+            # In JSON lines, a record that is cut short would be blamed on the next one.
+            record = _RECORD_ON_ONE_LINE.match(text, position)
+            if record and error.pos >= record.end() - 1:
+                raise json.JSONDecodeError("this record is cut short", text, position) from None
             raise
         except ValueError:
             raise json.JSONDecodeError("a number has too many digits", text, position) from None
@@ -106,12 +112,12 @@ def _without_comments(text: str) -> str:
         return re.sub(r"[^\n]", " ", match[0]) if match["extra"] else match[0]
 
     # The second pass finds a comma that only a comment kept from its bracket.
-    return _STRING_OR_EXTRA.sub(blank, _STRING_OR_EXTRA.sub(blank, text))
+    return re.sub(_STRING_OR_EXTRA, blank, re.sub(_STRING_OR_EXTRA, blank, text))
 
 
 def _first_line_too_deep(text: str) -> int:
     depth = 0
-    for token in _BRACKET_OR_STRING.finditer(text):
+    for token in re.finditer(_BRACKET_OR_STRING, text):
         depth += (token[0] in "[{") - (token[0] in "]}")
         if depth > MAX_NESTING:
             return _line_at(text, token.start())

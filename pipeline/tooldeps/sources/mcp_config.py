@@ -13,6 +13,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.files import read_text
 from tooldeps.sources.documents import parse_documents
 from tooldeps.sources.reading import as_dict, as_flag, as_list, as_text, first_of
+from tooldeps.sources.shapes import server_entries
 
 _URL_KEYS = ("url", "serverUrl", "httpUrl")
 _CONFIG_SUFFIXES = (".json", ".jsonc", ".yaml", ".yml")
@@ -59,10 +60,6 @@ class McpServer:
         return text
 
 
-def is_server_config(document: Any) -> bool:
-    return _server_entries(document) is not None
-
-
 def servers_from(source: str) -> dict[str, McpServer]:
     """The servers of an `mcp:...` source or of a config file, by the name of their toolkit."""
     spec = source.removeprefix("mcp:").strip()
@@ -80,7 +77,7 @@ def servers_from(source: str) -> dict[str, McpServer]:
 
 def servers_in(config: Any, path: Path) -> dict[str, McpServer]:
     """The enabled servers of a parsed config file."""
-    entries = _server_entries(config)
+    entries = server_entries(config)
     if entries is None:
         raise TooldepsError(f"{path}: not an MCP config file: it has no 'mcpServers' object")
     servers = {}
@@ -101,16 +98,6 @@ def _names_config_file(spec: str) -> bool:
     if "://" in spec or not spec.lower().endswith(_CONFIG_SUFFIXES):
         return False
     return " " not in spec or os.access(spec, os.F_OK)
-
-
-def _server_entries(document: Any) -> dict[str, Any] | None:
-    """Most clients write `mcpServers`. VS Code writes `servers`, which other formats use too."""
-    fields = as_dict(document)
-    if isinstance(fields.get("mcpServers"), dict):
-        return as_dict(fields["mcpServers"])
-    if fields.keys() <= {"servers", "inputs", "$schema"} and as_dict(fields.get("servers")):
-        return as_dict(fields["servers"])
-    return None
 
 
 def _configured_server(name: str, entry: dict[str, Any], folder: Path) -> McpServer:

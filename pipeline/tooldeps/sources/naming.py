@@ -15,7 +15,7 @@ _COMPARED = [f.name for f in dataclasses.fields(Tool) if f.name not in ("toolkit
 @dataclass(slots=True)
 class _Toolkit:
     name: str
-    qualifiers: tuple[str, ...]
+    reading: Reading
     tools: list[Tool]
 
     @property
@@ -34,6 +34,8 @@ def assemble(readings: Sequence[Reading]) -> Catalog:
             for name, count in Counter(tool.local_name for tool in toolkit.tools).items()
             if count > 1
         }
+    if copies := sum(len(r.tools) for r in readings) - sum(len(t.tools) for t in toolkits):
+        warnings.add(f"{copies:,} of the tools read were exact copies of others, and were merged")
     set_aside = {entry for reading in readings for entry in reading.set_aside}
     return Catalog(
         tools=tuple(sorted(_with_unique_slugs(toolkits), key=lambda tool: tool.slug)),
@@ -49,7 +51,7 @@ def _toolkits(readings: Iterable[Reading]) -> list[_Toolkit]:
         for tool in reading.tools:
             key = (0 if tool.source == "composio" else number, tool.toolkit)
             if key not in found:
-                found[key] = _Toolkit(tool.toolkit, reading.qualifiers, [])
+                found[key] = _Toolkit(tool.toolkit, reading, [])
             found[key].tools.append(tool)
     for toolkit in found.values():
         toolkit.tools = list(_without_repeats(toolkit.tools))
@@ -85,7 +87,7 @@ def _distinct(toolkits: list[_Toolkit]) -> list[_Toolkit]:
     kept: list[_Toolkit] = []
     for _, group in sorted(alike.items()):
         if len(group) > 1:
-            group.sort(key=lambda each: (each.name, each.qualifiers), reverse=True)
+            group.sort(key=lambda each: (each.name, each.reading.origin), reverse=True)
             distinct = {_identity(toolkit): toolkit for toolkit in group}
             group = [distinct[identity] for identity in sorted(distinct)]
         kept += group
@@ -114,7 +116,9 @@ def _settle_toolkit_names(toolkits: list[_Toolkit]) -> None:
 
 def _telling_words(rivals: list[_Toolkit]) -> Sequence[str]:
     """The first kind of qualifier that differs for each rival, or else their numbers."""
-    for words in zip(*((rival.source, *rival.qualifiers) for rival in rivals), strict=False):
+    for words in zip(
+        *((rival.source, *rival.reading.qualifiers) for rival in rivals), strict=False
+    ):
         if all(words) and len(set(words)) == len(words):
             return words
     return [str(number) for number in range(1, len(rivals) + 1)]

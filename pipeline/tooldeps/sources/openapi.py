@@ -87,19 +87,20 @@ class _Reader:
 
     def _operations(self) -> Iterator[_Operation]:
         """In sorted order, so that the names of definitions do not depend on the spec's."""
-        paths, paths_file = {}, ""
-        with self._reading.setting_aside("paths"):
-            paths, paths_file = self._document.follow(self._spec.get("paths"), "")
+        paths, paths_file = self._document.follow(self._spec.get("paths"), "")
         for path in sorted(path for path in paths if not path.startswith("x-")):
-            item, file = {}, ""
-            with self._reading.setting_aside(path):
-                if not isinstance(paths[path] or {}, dict):
-                    raise BrokenToolError(f"it is {kind_of(paths[path])}, not an object")
-                item, file = self._document.follow(paths[path], paths_file)
+            item, file = self._path_item(path, paths[path], paths_file)
             methods = {key: each for key, each in item.items() if key.lower() in _METHODS}
             methods |= as_dict(item.get("additionalOperations"))
             for method in sorted(methods):
                 yield _Operation(method.upper(), path, methods[method], item, file)
+
+    def _path_item(self, path: str, value: Any, file: str) -> tuple[dict[str, Any], str]:
+        with self._reading.setting_aside(path):
+            if not isinstance(value or {}, dict):
+                raise BrokenToolError(f"it is {kind_of(value)}, not an object")
+            return self._document.follow(value, file)
+        return {}, file
 
     def _tool(self, operation: _Operation) -> Tool:
         if not isinstance(operation.fields, dict):

@@ -36,7 +36,8 @@ class OperationInputs:
         """
         flat = flatten_object(body, self._definitions)
         if not flat["properties"]:
-            if required or (body.keys() - {"type", "properties", "additionalProperties"}):
+            is_empty = body.get("properties") == {} and "additionalProperties" not in body
+            if flat.get("additionalProperties") is not False and (required or not is_empty):
                 name = "requestBody" if "body" in self.schema["properties"] else "body"
                 self.add(name, "wholeBody", body, required=required)
             return

@@ -57,7 +57,8 @@ def as_text(value: Any) -> str:
 
 def as_texts(value: Any) -> tuple[str, ...]:
     """The distinct texts of a list, or a lone text."""
-    return tuple(dict.fromkeys(filter(None, map(as_text, as_list(value) or [value]))))
+    values = value if isinstance(value, list) else [value]
+    return tuple({text: None for v in values if (text := v if type(v) is str else as_text(v))})
 
 
 def as_flag(value: Any) -> bool | None:

@@ -30,6 +30,7 @@ class Place(NamedTuple):
 
     file: str
     pointer: tuple[str, ...]
+    anchor: str = ""  # the `$anchor` or `$id` that the pointer starts from
 
 
 class Document:
@@ -46,8 +47,8 @@ class Document:
     def locate(self, reference: str, file: str) -> Place:
         """The place that a reference, written in `file`, points at."""
         address, _, fragment = reference.partition("#")
-        if address in self._anchors_of(file, needed=bool(address) and self._path is None):
-            return Place(file, (address, *split_pointer(fragment)))
+        if address and address in self._anchors_of(file):
+            return Place(file, split_pointer(fragment), address)
         if _URL.match(address):
             file = address
         elif address:
@@ -55,17 +56,21 @@ class Document:
             file = Path(os.path.normpath(relative)).as_posix()
         if self._path and file == self._path.name:
             file = ""
+        if fragment and "/" not in fragment:
+            return Place(file, (), fragment)
         return Place(file, split_pointer(fragment))
 
     def value_at(self, place: Place) -> Any:
         value = self._content(place.file)
-        for index, step in enumerate(place.pointer):
+        if place.anchor:
+            value = self._anchors_of(place.file).get(place.anchor)
+            if value is None:
+                raise UnresolvedError("its target is missing")
+        for step in place.pointer:
             if isinstance(value, dict) and step in value:
                 value = value[step]
             elif isinstance(value, list) and step in map(str, range(len(value))):
                 value = value[int(step)]
-            elif index == 0 and step in self._anchors_of(place.file):
-                value = self._anchors_of(place.file)[step]
             else:
                 raise UnresolvedError("its target is missing")
         return value
@@ -115,11 +120,11 @@ class Document:
         self.referred_files.add(target)
         return next(iter(parse_documents(read_text(target), file)), None)
 
-    def _anchors_of(self, file: str, *, needed: bool = True) -> dict[str, Any]:
-        """The schemas that name themselves with `$anchor` or `$id`."""
-        if needed and file not in self._anchors:
+    def _anchors_of(self, file: str) -> dict[str, Any]:
+        """The schemas of a file that name themselves with `$anchor` or `$id`."""
+        if file not in self._anchors:
             found = self._anchors[file] = {}
-            pending = [self._files.get(file)]
+            pending = [self._files[file]]
             while pending:
                 value = pending.pop()
                 if isinstance(value, dict):
@@ -128,7 +133,7 @@ class Document:
                     pending.extend(value.values())
                 elif isinstance(value, list):
                     pending.extend(value)
-        return self._anchors[file] if needed else {}
+        return self._anchors[file]
 
 
 def split_pointer(fragment: str) -> tuple[str, ...]:
@@ -151,15 +156,20 @@ class Definitions:
     def clean(self, raw: Any, file: str = "") -> Schema:
         """Return the schema in normal form. All that it reaches is then in `schemas`."""
         schema = clean_schema(raw, partial(self._refer, file))
+        fault = None
         while self._pending:
             reference, place = self._pending.pop()
             try:
                 target = self.document.value_at(place)
-            except UnresolvedError as error:
-                self.dangling[reference] = str(error)
-            else:
                 cleaned = clean_schema(target, partial(self._refer, place.file))
                 self.schemas[self._names[place]] = cleaned
+            except UnresolvedError as error:
+                self.dangling[reference] = str(error)
+            except BrokenToolError as error:
+                # Finish first: the document's other tools share what is still pending.
+                self.dangling[reference], fault = str(error), error
+        if fault:
+            raise fault
         return schema
 
     def _refer(self, file: str, reference: str) -> str:
@@ -181,8 +191,9 @@ class Definitions:
         return name
 
     def _natural_name(self, place: Place) -> str:
-        file, pointer = place
+        file, pointer, anchor = place
         if not pointer:
+            file = anchor or file
             return Path(file).stem if file else as_text(as_dict(self.document.root).get("title"))
         for home in _HOMES:
             if pointer[-len(home) - 1 : -1] == home:

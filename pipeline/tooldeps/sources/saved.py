@@ -9,10 +9,8 @@ from typing import Any
 from tooldeps.errors import TooldepsError
 from tooldeps.files import MAX_FILE_BYTES, decode_text, read_text
 from tooldeps.sources.documents import first_line, looks_like_json, parse_documents
-from tooldeps.sources.mcp_config import is_server_config, servers_in
 from tooldeps.sources.reading import NotACatalogError, Reading
-from tooldeps.sources.shapes import read_values
-from tooldeps.sources.tool_lists import is_tool
+from tooldeps.sources.shapes import is_doubtful, is_lone_tool, read_values, server_entries
 
 _CATALOG_SUFFIXES = frozenset({".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml"})
 _SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "__MACOSX"})
@@ -23,7 +21,8 @@ _NAMED_IN_WARNING = 3
 def read_file(path: Path) -> list[Reading]:
     text = read_text(path)
     values = parse_documents(text, str(path))
-    if values and is_server_config(values[0]):
+    if values and server_entries(values[0]) is not None:
+        from tooldeps.sources.mcp_config import servers_in
         from tooldeps.sources.mcp_live import read_servers
 
         return read_servers(servers_in(values[0], path).values())
@@ -42,26 +41,31 @@ def read_folder(folder: Path) -> list[Reading]:
     """Read every catalog below a folder. A server config found there is never started."""
     readings: list[Reading] = []
     lone_tools: dict[Path, list[Any]] = {}
-    skipped: list[str] = []
+    skipped: list[Path] = []
     for path in _files_below(folder):
-        if not (values := _parse_if_data(path)):
-            continue
-        if len(values) == 1 and is_tool(values[0]):
-            lone_tools.setdefault(path.parent, []).append(values[0])
-            continue
-        try:
-            readings += _read_saved(values, path, 1)
-        except NotACatalogError:
-            skipped.append(path.relative_to(folder).as_posix())
+        match _parse_if_data(path):
+            case []:
+                pass
+            case [value] if is_lone_tool(value):
+                lone_tools.setdefault(path.parent, []).append(value)
+            case [value] if is_doubtful(value):
+                skipped.append(path)
+            case values:
+                try:
+                    readings += _read_saved(values, path, 1)
+                except NotACatalogError:
+                    skipped.append(path)
     for parent, records in lone_tools.items():
         readings += read_values(records, parent.resolve().name or "tools", str(parent))
     if not readings:
-        detail = f"; {_skipped_text(skipped)}" if skipped else ""
+        detail = f"; {_skipped_text(skipped, folder)}" if skipped else ""
         raise TooldepsError(f"{folder}: no tool catalog in this folder{detail}")
     referred = {path for reading in readings for path in reading.referred_files}
-    if skipped := [name for name in skipped if (folder / name).resolve() not in referred]:
-        readings.append(Reading(str(folder), warnings=[f"{folder}: {_skipped_text(skipped)}"]))
-    return [r for r in readings if Path(r.origin).resolve() not in referred or r.tools]
+    readings = [r for r in readings if r.tools or Path(r.origin).resolve() not in referred]
+    if skipped := [path for path in skipped if path.resolve() not in referred]:
+        readings.append(Reading(str(folder)))
+        readings[-1].warn(_skipped_text(skipped, folder))
+    return readings
 
 
 def _read_saved(values: list[Any], path: Path, line: int) -> list[Reading]:
@@ -110,7 +114,7 @@ def _begins_like_catalog(path: Path) -> bool:
     return opening.startswith(("openapi:", "swagger:", "tools:")) and path.suffix != ".md"
 
 
-def _skipped_text(names: list[str]) -> str:
-    more = len(names) - _NAMED_IN_WARNING
-    listed = ", ".join(names[:_NAMED_IN_WARNING]) + (f" and {more} more" if more > 0 else "")
-    return f"skipped what is not a tool catalog: {listed}"
+def _skipped_text(paths: list[Path], folder: Path) -> str:
+    names = ", ".join(path.relative_to(folder).as_posix() for path in paths[:_NAMED_IN_WARNING])
+    more = len(paths) - _NAMED_IN_WARNING
+    return f"skipped what is not a tool catalog: {names}" + f" and {more} more" * (more > 0)

@@ -40,6 +40,10 @@ def checked_input_schema(declared: Any) -> Schema:
     properties, required = declared.get("properties"), declared.get("required")
     if properties and not isinstance(properties, dict):
         raise BrokenToolError(f"its 'properties' is {kind_of(properties)}, not an object")
+    if not properties and declared.get("type") in ("array", "string", "number", "integer"):
+        raise BrokenToolError(f"its input schema has the type {declared['type']}, not object")
+    if isinstance(required, str) and required in (properties or ()):
+        return {**declared, "required": [required]}
     if required and not isinstance(required, list | bool):
         raise BrokenToolError(f"its 'required' is {kind_of(required)}, not a list")
     return declared
@@ -53,6 +57,9 @@ def flatten_object(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
     """
     flat = _Flattener(definitions).flatten(schema, ())
     flat["type"] = "object"
+    target = schema.get("$ref", "").removeprefix(REF_PREFIX)
+    if target and target not in definitions and not flat["properties"]:
+        flat["$ref"] = schema["$ref"]  # the only sign that there are inputs, though unknown ones
     for name in flat["required"]:
         flat["properties"].setdefault(name, {})
     return flat
@@ -150,7 +157,7 @@ def _either(schemas: list[Schema]) -> Schema:
     first = schemas[0]
     if all(schema == first for schema in schemas):
         return first
-    shared = {key: first[key] for key in ("description", "title") if key in first}
+    shared: Schema = {key: first[key] for key in ("description", "title") if key in first}
     if "type" in first and all(schema.get("type") == first["type"] for schema in schemas):
         shared["type"] = first["type"]
     return {**shared, "anyOf": list({repr(schema): schema for schema in schemas}.values())}

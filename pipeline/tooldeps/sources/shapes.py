@@ -4,8 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.discovery import is_discovery, read_discovery
-from tooldeps.sources.openapi import read_openapi
 from tooldeps.sources.reading import (
     BrokenToolError,
     NotACatalogError,
@@ -35,24 +33,67 @@ def read_values(
     readings = [_read_spec(spec, name, origin, path) for spec in specs]
     rest = [value for value in values if not _is_spec(value)]
     pages = _Pages()
-    if pages.gather(rest, 0) or rest == [[]]:
+    if len(rest) == 1 and (rest[0] == [] or _is_list_of_names(rest[0])):
+        rest = [{"tools": rest[0]}]
+    if pages.gather(rest, 0):
         readings.append(pages.read(name, origin))
     if not readings:
         raise NotACatalogError(f"{origin}: line {line}: not a tool catalog: {_describe(values)}")
     return readings
 
 
+def server_entries(document: Any) -> dict[str, Any] | None:
+    """The servers of an MCP client's config file, or None if the document is no such file."""
+    fields = as_dict(document)
+    if isinstance(fields.get("mcpServers"), dict):
+        return as_dict(fields["mcpServers"])
+    # VS Code writes `servers`, which other formats use too.
+    if fields.keys() <= {"servers", "inputs", "$schema"} and as_dict(fields.get("servers")):
+        return as_dict(fields["servers"])
+    return None
+
+
+def is_lone_tool(value: Any) -> bool:
+    return is_tool(value) and not _is_spec(value) and not is_doubtful(value)
+
+
+def is_doubtful(value: Any) -> bool:
+    """Whether a file passes for a catalog only because the user names it as one.
+
+    A CI pipeline has a name and parameters too, and a spec's tags have names and descriptions.
+    """
+    if isinstance(value, dict):
+        is_described = "description" in value or "type" in value
+        return "name" in value and "parameters" in value and not (is_described or _is_spec(value))
+    return _is_list_of_names(value)
+
+
+def _is_list_of_names(value: Any) -> bool:
+    return bool(as_list(value)) and all(
+        "name" in as_dict(each) and each.keys() <= _BARE_TOOL_KEYS for each in value
+    )
+
+
+def _is_discovery(document: dict[str, Any]) -> bool:
+    return document.get("kind") == "discovery#restDescription" or (
+        "discoveryVersion" in document and "name" in document and "items" not in document
+    )
+
+
 def _is_spec(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
     version = as_text(first_of(value, "openapi", "swagger"))
-    return is_discovery(value) or (version[:1].isdigit() and len(value) > 1)
+    return _is_discovery(value) or (version[:1].isdigit() and len(value) > 1)
 
 
 def _read_spec(spec: dict[str, Any], name: str, origin: str, path: Path | None) -> Reading:
+    from tooldeps.sources.discovery import read_discovery
+    from tooldeps.sources.openapi import read_openapi
+
     reading = Reading(origin)
     try:
-        if is_discovery(spec):
+        if _is_discovery(spec):
             reading.qualifiers = (as_text(spec.get("version")),)
             read_discovery(spec, as_text(spec.get("name")).lower() or name, reading)
         else:
@@ -128,7 +169,7 @@ def _tool_list(value: Any) -> list[Any] | None:
 
 def _could_be_tool(record: Any) -> bool:
     fields = as_dict(record)
-    is_bare = "name" in fields and fields.keys() <= _BARE_TOOL_KEYS
+    is_bare = "name" in fields and ("description" in fields or fields.keys() <= _BARE_TOOL_KEYS)
     return is_bare or is_tool(fields) or any(as_list(fields.get(key)) for key in _TOOL_LISTS)
 
 
@@ -139,6 +180,8 @@ def _describe(values: list[Any]) -> str:
         return f"it is an error reply ({message[:200]!r})"
     if "formatVersion" in fields:
         return "it was written by tooldeps; build from the catalog that it came from"
+    if server_entries(value) is not None:
+        return "it is an MCP client's config; name the file as a source to start its servers"
     found = kind_of(value)
     if entry := fields or as_dict(next(iter(as_list(value)), None)):
         keys = ", ".join(repr(key[:40]) for key in list(entry)[:5])

@@ -22,7 +22,8 @@ from tooldeps.sources.schemas import checked_input_schema, normalise_schemas
 _INPUT_KEYS = ("inputSchema", "input_schema", "parametersJsonSchema", "parameters")
 _PLACED_INPUT_KEYS = ("path_parameters", "query_parameters", "body_parameters", "arguments")
 _OUTPUT_KEYS = ("outputSchema", "output_schema", "responseJsonSchema", "response", "returns")
-_SCHEMA_KEYS = frozenset({*_INPUT_KEYS, *_PLACED_INPUT_KEYS, "output_parameters", "outputSchema"})
+# Not `arguments`, which a recorded call has as well.
+_SCHEMA_KEYS = frozenset({*_INPUT_KEYS, "query_parameters", "output_parameters", "outputSchema"})
 _WRAPPERS = ("function", "custom", "toolSpec")
 _SCHEMA_MARKS = frozenset(
     {"$ref", "$schema", "$defs", "allOf", "anyOf", "oneOf", "additionalProperties"}
@@ -53,9 +54,12 @@ def read_tools(records: Iterable[Any], toolkit: str, reading: Reading) -> None:
             if not isinstance(record, dict):
                 raise BrokenToolError(f"it is {kind_of(record)}, not an object")
             if is_composio(record):
-                reading.tools.append(read_composio_tool(record, inferred))
+                tool = read_composio_tool(record, inferred)
             else:
-                reading.tools.append(_read_tool(fields, toolkit))
+                tool = _read_tool(fields, toolkit)
+            if "$ref" in tool.input_schema:
+                reading.warn(f"the inputs of {name} are unknown: their $ref leads nowhere")
+            reading.tools.append(tool)
 
 
 def _unwrap(record: dict[str, Any]) -> dict[str, Any]:
@@ -73,6 +77,8 @@ def _read_tool(record: dict[str, Any], toolkit: str) -> Tool:
         raise BrokenToolError("it has no name")
     input_schema, output_schema, definitions = normalise_schemas(_inputs(record), _outputs(record))
     hints = as_dict(record.get("annotations"))
+    read_only = as_flag(first_of(hints, "readOnlyHint", "read_only_hint"))
+    destructive = as_flag(first_of(hints, "destructiveHint", "destructive_hint"))
     return Tool(
         slug=name,
         local_name=name,
@@ -85,8 +91,9 @@ def _read_tool(record: dict[str, Any], toolkit: str) -> Tool:
         definitions=definitions,
         tags=as_texts(record.get("tags")),
         deprecated=bool(as_flag(record.get("deprecated"))),
-        read_only=as_flag(first_of(hints, "readOnlyHint", "read_only_hint")),
-        destructive=as_flag(first_of(hints, "destructiveHint", "destructive_hint")),
+        read_only=read_only,
+        # MCP gives this hint no meaning on a read-only tool, and some SDKs default it to true.
+        destructive=None if read_only else destructive,
     )
 
 

@@ -25,6 +25,12 @@ _NUMBER = re.compile(
     r"|[-+]?(?:\.[0-9]+|[0-9]+\.[0-9]*|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]+)?"
 )
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
+# libyaml refuses these characters or takes them for line breaks, so private ones stand in.
+_ORDINARY_SINCE_1_2 = re.compile("[\x7f-\x9f\u2028\u2029]")
+_STAND_IN_BASE = 0x100000
+_STAND_IN = re.compile("[\U0010007f-\U0010009f\U00102028\U00102029]")
+# An escaped surrogate pair, and a tab that opens a block of text. The slow parser reads both.
+_VALID_BUT_FOR_LIBYAML = re.compile("invalid Unicode character escape|tab character where an")
 _CHARACTERS_PER_VALUE = 100  # so that repeating a long text counts against the alias limit
 
 
@@ -44,10 +50,19 @@ class _Open:
 
 def parse_yaml(text: str, name: str) -> list[Any]:
     """Return the value of each document in the text."""
-    builder = _Builder()
+    has_stand_ins = _ORDINARY_SINCE_1_2.search(text) is not None
+    if has_stand_ins:
+        text = _ORDINARY_SINCE_1_2.sub(lambda match: chr(_STAND_IN_BASE + ord(match[0])), text)
+    builder = _Builder(has_stand_ins)
     try:
-        return builder.build(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
-    except _RefusedError as error:
+        try:
+            return builder.build(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+        except yaml.scanner.ScannerError as error:
+            if not _VALID_BUT_FOR_LIBYAML.search(error.problem or ""):
+                raise
+            builder = _Builder(needs_repair=True)
+            return builder.build(yaml.parse(text, yaml.BaseLoader))
+    except (_RefusedError, ValueError, OverflowError) as error:
         raise TooldepsError(f"{name}: line {builder.line()}: {error}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else builder.line()
@@ -55,6 +70,12 @@ def parse_yaml(text: str, name: str) -> list[Any]:
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise TooldepsError(f"{name}: line {line}: not valid YAML: {error.reason}") from None
+
+
+def _repair(text: str) -> str:
+    """Put back what was stood in for, and join the halves of escaped surrogate pairs."""
+    text = _STAND_IN.sub(lambda match: chr(ord(match[0]) - _STAND_IN_BASE), text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
 def _resolve_plain(text: str) -> Any:
@@ -69,7 +90,8 @@ def _resolve_plain(text: str) -> Any:
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, needs_repair: bool) -> None:
+        self._needs_repair = needs_repair
         self._open = [_Open([], None, 0)]
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._size = 0
@@ -100,6 +122,8 @@ class _Builder:
     def _scalar(self, event: Any) -> None:
         parent, value, size_before = self._open[-1], event.value, self._size
         self._size += 1 + len(value) // _CHARACTERS_PER_VALUE
+        if self._needs_repair:
+            value = _repair(value)
         is_key = parent.key is None and type(parent.value) is dict
         if not is_key and ((event.tag is None and not event.style) or event.tag in _TYPED_TAGS):
             value = _resolve_plain(value)
