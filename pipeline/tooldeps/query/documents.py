@@ -43,6 +43,10 @@ def documents_of(graph: Graph) -> list[Document]:
     ]
 
 
+def first_sentence(description: str) -> str:
+    return _SENTENCE_END.split(description[:_TEXT_LIMIT].strip(), maxsplit=1)[0]
+
+
 def _shared_prefixes(graph: Graph) -> dict[str, str]:
     """The first word of the names in each toolkit where it only repeats the toolkit."""
     firsts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -73,7 +77,7 @@ def _document(node: Node, tool: Tool | None, prefix: str | None) -> Document:
         name=" ".join(dict.fromkeys(word for word in words if word != "id" or not path)),
         title=" ".join(dict.fromkeys(title)),
         place=f"{node.toolkit} {node.service}",
-        summary=_SENTENCE_END.split(description, maxsplit=1)[0],
+        summary=first_sentence(description),
         description=description,
         inputs=" ".join(inputs),
         outputs=" ".join(dict.fromkeys(outputs)),

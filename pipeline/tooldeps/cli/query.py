@@ -1,0 +1,221 @@
+"""`needs`, `search`, `expand` and `check`: the graph in an agent's loop."""
+
+import logging
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tooldeps.cli.common import (
+    GraphOption,
+    JsonOption,
+    graph_folder,
+    printable,
+    say,
+    say_json,
+    warn,
+)
+from tooldeps.errors import TooldepsError
+from tooldeps.files import decode_text, parse_json, read_text
+from tooldeps.graph.model import HIGH_CONFIDENCE
+from tooldeps.graph.read import load_graph
+
+if TYPE_CHECKING:
+    from tooldeps.query.selection import Selection
+
+HaveOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="INPUT", help="A value at hand, or a tool that has run. Repeatable."),
+]
+MaxTokensOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="A budget for the tools' schemas.")
+]
+ModelOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--model/--no-model",
+        show_default=False,
+        help="Insist on the embedding model, or do without. Default: use it if it is installed.",
+    ),
+]
+
+_OPENS_AS_JSON = re.compile(r"""\s*(\{|\[\s*[]["{])""")
+_ORIGINS = {
+    "user": "from the user",
+    "result": "from an earlier result",
+    "schema": "offered by the schema",
+    "nowhere": "from nowhere",
+}
+
+
+def needs_command(
+    tool: Annotated[str, typer.Argument(metavar="TOOL")],
+    have: HaveOption = None,
+    include: Annotated[
+        list[str] | None,
+        typer.Option(metavar="INPUT", help="An optional input to look up too. Repeatable."),
+    ] = None,
+    graph: GraphOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what to call before a tool, and what to ask the user."""
+    from tooldeps.query.needs import needs
+    from tooldeps.query.tree import needs_lines
+
+    result = needs(load_graph(graph_folder(graph)), tool, _names(have), include=_names(include))
+    if as_json:
+        say_json(result.to_dict())
+    else:
+        say("\n".join(needs_lines(result)))
+    for warning in result.warnings:
+        warn(warning)
+
+
+def search_command(
+    request: Annotated[list[str], typer.Argument(metavar="REQUEST")],
+    k: Annotated[
+        int, typer.Option("-k", min=1, metavar="N", help="The most tools, prerequisites included.")
+    ] = 10,
+    max_tokens: MaxTokensOption = None,
+    have: HaveOption = None,
+    model: ModelOption = None,
+    graph: GraphOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the tools for a request in everyday words, with their prerequisites."""
+    loaded = load_graph(graph_folder(graph))
+    from tooldeps.query.search import search
+
+    show_model_notices()
+    text = " ".join(request)
+    _print(search(loaded, text, k, max_tokens=max_tokens, have=_names(have), model=model), as_json)
+
+
+def expand_command(
+    tools: Annotated[
+        list[str], typer.Argument(metavar="TOOL...", help="Best first; - reads names from stdin.")
+    ],
+    k: Annotated[
+        int | None, typer.Option("-k", min=1, metavar="N", help="The most tools in all.")
+    ] = None,
+    max_tokens: MaxTokensOption = None,
+    have: HaveOption = None,
+    graph: GraphOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add the missing lookup tools to a retriever's results."""
+    from tooldeps.query.expand import expand
+
+    loaded = load_graph(graph_folder(graph))
+    names = [name for tool in tools for name in (_piped_names() if tool == "-" else [tool])]
+    if names and not any(name in loaded.nodes for name in names):
+        loaded.node(names[0])
+    _print(expand(loaded, names, k, max_tokens=max_tokens, have=_names(have)), as_json)
+
+
+def check_command(
+    tool: Annotated[str, typer.Argument(metavar="TOOL")],
+    arguments: Annotated[
+        str, typer.Argument(metavar="[ARGUMENTS]", help="A JSON object, or @FILE that holds one.")
+    ] = "{}",
+    conversation: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Messages, results or text; - is stdin. Repeatable."),
+    ] = None,
+    said: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="What the user said. Repeatable.")
+    ] = None,
+    block_at: Annotated[
+        float, typer.Option(min=0, max=1, help="The confidence from which an edge blocks.")
+    ] = HIGH_CONFIDENCE,
+    graph: GraphOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a proposed call for invented ids and schema faults. Exits 1 if it is blocked."""
+    from tooldeps.query.check import check
+
+    loaded = load_graph(graph_folder(graph))
+    text, name = _read(arguments[1:]) if arguments.startswith("@") else (arguments, "ARGUMENTS")
+    history = [*(said or ()), *(item for file in conversation or () for item in _history(file))]
+    verdict = check(loaded, tool, parse_json(text, name), history, block_at=block_at)
+    if as_json:
+        say_json(verdict.to_dict())
+    else:
+        say(verdict.message)
+        for value in verdict.values:
+            source = f" ({value.tool})" if value.tool else ""
+            say(f"  {value.input} = {value.value!r}: {_ORIGINS[value.origin]}{source}")
+    for warning in verdict.warnings:
+        warn(warning)
+    raise typer.Exit(0 if verdict.allowed else 1)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        label = "warning" if record.levelno >= logging.WARNING else "note"
+        print(f"{label}: {printable(record.getMessage())}", file=sys.stderr)
+
+
+def show_model_notices() -> None:
+    """Say on stderr when a download or a first indexing is what takes the time."""
+    logger = logging.getLogger("tooldeps.query")
+    logger.handlers = [_Notices()]
+    logger.propagate = False
+    logger.setLevel(logging.INFO)
+
+
+def _names(options: list[str] | None) -> list[str]:
+    """Take `a,b` for two names, and `a=1` for the name `a`."""
+    lists = (option.partition("=")[0].split(",") for option in options or ())
+    return [name.strip() for names in lists for name in names if name.strip()]
+
+
+def _read(file: str) -> tuple[str, str]:
+    if file == "-":
+        return decode_text(sys.stdin.buffer.read(), "stdin"), "stdin"
+    return read_text(Path(file)), file
+
+
+def _piped_names() -> list[str]:
+    text, name = _read("-")
+    if not text.lstrip().startswith("["):
+        return [line.strip() for line in text.splitlines() if line.strip()]
+    names = parse_json(text, name)
+    if not all(isinstance(each, str) for each in names):
+        raise TooldepsError(f"{name}: expected a JSON list of tool names, or one name a line")
+    return list(names)
+
+
+def _history(file: str) -> list[Any]:
+    """Read JSON, JSON lines or text. Broken JSON is an error: as text it would ground any id."""
+    from tooldeps.query.conversation import items_of, parsed
+
+    text, name = _read(file)
+    if not _OPENS_AS_JSON.match(text):
+        return list(items_of(text))
+    lines = [(n, line) for n, line in enumerate(text.split("\n"), start=1) if line.strip()]
+    if len(lines) > 1 and not isinstance(parsed(lines[0][1]), str):
+        return [parse_json(line, name, number) for number, line in lines]
+    return list(items_of(parse_json(text, name)))
+
+
+def _print(selection: "Selection", as_json: bool) -> None:
+    if as_json:
+        say_json(selection.to_dict())
+    else:
+        width = max(map(len, selection.slugs), default=0)
+        for number, tool in enumerate(selection.tools, start=1):
+            notes = ["writes"] * tool.writes + _needed_by(tool.needed_by)
+            say(f"{number:>2}. {tool.slug:<{width}}  {'; '.join(notes)}".rstrip())
+        for absent in selection.left_out:
+            say(", ".join([f"Did not fit: {absent.slug}", *_needed_by(absent.needed_by)]))
+        say(f"Tools: {len(selection.tools)}, in about {selection.tokens:,} tokens")
+    for warning in selection.warnings:
+        warn(warning)
+
+
+def _needed_by(consumers: tuple[str, ...]) -> list[str]:
+    more = f" and {len(consumers) - 1} more" if len(consumers) > 1 else ""
+    return [f"needed by {first}{more}" for first in consumers[:1]]
