@@ -1,0 +1,1 @@
+"""The explorer: a graph as one HTML page that needs no network."""

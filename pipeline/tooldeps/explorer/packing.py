@@ -1,0 +1,94 @@
+"""Placing circles and boxes so that none overlap. A point is a complex number."""
+
+import math
+from collections.abc import Mapping, Sequence
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+_RAYS = np.exp(2j * np.pi * np.arange(72) / 72)
+_PULL = 0.35  # how much nearness to linked circles counts against compactness
+_ENCLOSING_STEPS = 48
+
+
+def pack_circles(
+    radii: Sequence[float],
+    gap: float,
+    random: Random,
+    *,
+    ties: Sequence[Mapping[int, int]] | None = None,
+    aspect: float | None = None,
+) -> list[complex]:
+    """Return the centres of a tight heap: round, or boxlike with `aspect` (width over height).
+
+    Circles join largest first. Each slides in along a fan of rays until it touches the heap, and
+    stays at the stop that is nearest to the middle and to the circles that it has `ties` with.
+    """
+    order = sorted(range(len(radii)), key=lambda index: -radii[index])
+    turn_of = {index: turn for turn, index in enumerate(order)}
+    padded = np.array([radii[index] + gap / 2 for index in order])
+    centres = np.zeros(len(order), dtype=complex)
+    for turn in range(1, len(order)):
+        rays = _RAYS * np.exp(2j * np.pi * random.random())
+        stops = _stops(rays, centres[:turn], padded[:turn] + padded[turn])
+        areas = padded[:turn] ** 2
+        cost = _remoteness(stops - centres[:turn] @ areas / areas.sum(), aspect)
+        linked = ties[order[turn]] if ties else {}
+        if placed := {turn_of[i]: count for i, count in linked.items() if turn_of[i] < turn}:
+            distances = np.abs(stops[:, None] - centres[list(placed)])
+            cost += _PULL * np.average(distances, axis=1, weights=list(placed.values()))
+        centres[turn] = stops[np.argmin(cost)]
+    return [complex(centres[turn_of[index]]) for index in range(len(radii))]
+
+
+def _stops(
+    rays: NDArray[np.complex128], centres: NDArray[np.complex128], reach: NDArray[np.float64]
+) -> NDArray[np.complex128]:
+    """On each ray from the origin, the outermost point that is `reach` away from a centre."""
+    turned = rays.conj()[:, None] * centres
+    clearance = reach**2 - turned.imag**2
+    exits = np.where(clearance >= 0, turned.real + np.sqrt(np.abs(clearance)), 0)
+    stops: NDArray[np.complex128] = rays * exits.max(axis=1)
+    return stops
+
+
+def _remoteness(points: NDArray[np.complex128], aspect: float | None) -> NDArray[np.float64]:
+    if aspect is None:
+        return np.abs(points)
+    stretch = math.sqrt(aspect)
+    return ((points.real / stretch) ** 6 + (points.imag * stretch) ** 6) ** (1 / 6)
+
+
+def enclose(centres: Sequence[complex], radii: Sequence[float]) -> tuple[complex, float]:
+    """Return the centre and radius of a circle around all circles, close to the smallest."""
+    points, sizes = np.array(centres), np.array(radii)
+    middle = points[np.argmax(sizes)]
+    for step in range(1, _ENCLOSING_STEPS if len(points) > 1 else 0):
+        offsets = points - middle
+        farthest = np.argmax(np.abs(offsets) + sizes)
+        rim = offsets[farthest] + sizes[farthest] * np.exp(1j * np.angle(offsets[farthest]))
+        middle += rim / (step + 4)
+    return complex(middle), float(np.max(np.abs(points - middle) + sizes))
+
+
+def split_into_rows(areas: Sequence[float], aspect: float) -> list[dict[int, float]]:
+    """Share a frame among boxes, largest first. Each row maps a box's index to its aspect."""
+    width = math.sqrt(sum(areas) * aspect)
+
+    def aspects(row: list[int]) -> dict[int, float]:
+        height = sum(areas[index] for index in row) / width
+        return {index: areas[index] / height**2 for index in row}
+
+    def skew(row: list[int]) -> float:
+        """How far from square the row's boxes are; the large ones count most."""
+        skews = (abs(math.log(value)) * areas[index] for index, value in aspects(row).items())
+        return sum(skews) / sum(areas[index] for index in row)
+
+    rows: list[list[int]] = []
+    for index in sorted(range(len(areas)), key=lambda index: -areas[index]):
+        if rows and skew([*rows[-1], index]) <= skew(rows[-1]):
+            rows[-1].append(index)
+        else:
+            rows.append([index])
+    return [aspects(row) for row in rows]

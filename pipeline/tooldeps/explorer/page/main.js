@@ -1,0 +1,99 @@
+/** Starts the page, and redraws it whenever the address changes. */
+
+import { byId, fill } from "./dom.js";
+import { filterBar } from "./filters.js";
+import { bindControls } from "./keys.js";
+import { hasWebGL, ToolMap } from "./map.js";
+import { readModel } from "./model.js";
+import { overviewPanel } from "./panel-overview.js";
+import { toolPanel } from "./panel-tool.js";
+import { sceneOf } from "./scene.js";
+import { searchDialog } from "./search-dialog.js";
+import { ALL_FILTERED, EMPTY, NO_WEBGL, showNotice, showStatus, WEBGL_LOST } from "./stage.js";
+import { addressOf, enter, readState } from "./state.js";
+import { watchTheme } from "./theme.js";
+
+const model = readModel(JSON.parse(byId("graph-data").textContent));
+const panel = byId("panel");
+const title = document.title;
+let state = readState(model);
+let map = null;
+let mapFault = null;
+
+watchTheme(() => map?.restyle());
+if (model.tools.length === 0) mapFault = EMPTY;
+else if (hasWebGL()) map = createMap();
+else mapFault = NO_WEBGL;
+
+const showFilters = filterBar(model, (changes) => go(changes, { replace: true }));
+bindControls({
+  map,
+  search: searchDialog(model.tools, (tool) => {
+    go({ tool });
+    map?.frame();
+    focusHeading();
+  }),
+  trace: () => state.tool && go({ trace: !state.trace }),
+  clear: () => go({ tool: null }),
+});
+addEventListener("hashchange", () => update(true));
+for (const type of ["pointerover", "focusin", "pointerleave"]) {
+  panel.addEventListener(type, ({ target }) => {
+    map?.hover(model.tools[target.closest("[data-tool]")?.dataset.tool] ?? null);
+  });
+}
+
+document.body.classList.toggle("empty", mapFault === EMPTY);
+byId("legend").open = matchMedia("(min-width: 1100px)").matches;
+draw();
+map?.frame({ animate: false });
+requestAnimationFrame(() => document.body.setAttribute("data-ready", ""));
+
+function createMap() {
+  return new ToolMap(model, {
+    tool: (tool) => go({ tool }, { fly: state.trace }),
+    service: (service) => model.services.length > 1 && go(enter(service)),
+    nothing: () => go({ tool: null }, { fly: false }),
+    lost: () => {
+      mapFault = WEBGL_LOST;
+      showNotice(mapFault);
+    },
+  });
+}
+
+/** Change the state. Filters replace the history entry, so Back steps through selections. */
+function go(changes, { replace = false, fly = true } = {}) {
+  const address = addressOf({ ...state, ...changes });
+  if (address === (location.hash || "#")) return;
+  history[replace ? "replaceState" : "pushState"](null, "", address);
+  update(fly);
+}
+
+function update(fly) {
+  const before = state;
+  state = readState(model);
+  const changed = (...keys) => keys.some((key) => state[key] !== before[key]);
+  const focused = panel.contains(document.activeElement) ? document.activeElement : null;
+  draw();
+  if (changed("tool", "trace", "toolkit", "service")) {
+    panel.scrollTop = 0;
+    if (fly) map?.frame();
+  }
+  // Redrawing the panel drops the keyboard's place in it.
+  if (focused?.id === "trace" && !changed("tool")) byId("trace").focus();
+  else if (focused) focusHeading();
+}
+
+function draw() {
+  const scene = sceneOf(model, state);
+  document.title = state.tool ? `${state.tool.slug} · ${title}` : title;
+  showFilters(state);
+  showStatus(model, state, scene);
+  showNotice(mapFault ?? (scene.tools.size === 0 ? ALL_FILTERED : null));
+  fill(panel, state.tool ? toolPanel(state, scene, go) : overviewPanel(state, scene));
+  map?.show(scene);
+}
+
+function focusHeading() {
+  panel.querySelector("h2").focus({ preventScroll: true });
+}

@@ -1,0 +1,169 @@
+/** The map: Sigma draws tools and edges, between a canvas of services and one of labels. */
+
+import { byId, count, el, fill } from "./dom.js";
+import { MapCamera } from "./map-camera.js";
+import { bandsOf, drawGround } from "./map-ground.js";
+import { drawLabels, labelPlan } from "./map-labels.js";
+import { edgeStyle, toolStyle } from "./map-style.js";
+import { readPalette } from "./theme.js";
+
+const REACH = 9; // pixels beyond a dot that still count as on it
+const FOCUS_MARGIN = 14; // layout units
+const MAX_MOVING_EDGES = 8000;
+const CONTROLS = ["status", "legend", "zoom"];
+
+export function hasWebGL() {
+  const canvas = document.createElement("canvas");
+  return (canvas.getContext("webgl2") ?? canvas.getContext("webgl")) !== null;
+}
+
+export class ToolMap {
+  /** `on` holds the callbacks: tool(tool), service(service), nothing() and lost(). */
+  constructor(model, on) {
+    loadLibraries();
+    this.model = model;
+    this.container = byId("map");
+    this.picture = { palette: readPalette(model.services), hovered: null };
+    this.sigma = new Sigma(new graphology.DirectedGraph(), this.container, settings(model));
+    this.camera = new MapCamera(this.sigma, model.services);
+    this.sigma.createCanvasContext("ground").resize(true);
+    const { ground, edges, nodes, labels } = this.sigma.getCanvases();
+    edges.before(ground);
+    this.layers = { ground: ground.getContext("2d"), labels: labels.getContext("2d") };
+    this.sigma.on("afterRender", () => this.paint());
+    nodes.addEventListener("webglcontextlost", on.lost);
+    new ResizeObserver(() => this.sigma.scheduleRender()).observe(this.container);
+    this.watchPointer(on);
+  }
+
+  show(scene) {
+    Object.assign(this.picture, { scene, bands: bandsOf(scene), plan: labelPlan(scene) });
+    byId("legend-bands").hidden = this.picture.bands.length === 0;
+    this.hover(null);
+    this.restyle();
+  }
+
+  /** Hand Sigma only what is visible, so that a focus on a large graph stays quick. */
+  restyle() {
+    const { picture } = this;
+    picture.palette = readPalette(this.model.services);
+    const graph = new graphology.DirectedGraph();
+    for (const tool of picture.scene.tools) graph.addNode(tool.id, toolStyle(tool, picture));
+    for (const edge of picture.scene.edges.keys()) {
+      const style = edgeStyle(edge, picture);
+      if (style) graph.addEdge(edge.from.id, edge.to.id, style);
+    }
+    this.sigma.setGraph(graph);
+  }
+
+  /** Frame the tools in focus, or else all that are shown. */
+  frame({ animate = true } = {}) {
+    const { focus, services } = this.picture.scene;
+    this.sigma.resize();
+    if (focus) this.camera.fit(framedTools(focus), { margin: FOCUS_MARGIN, animate });
+    else if (services.length > 0) this.camera.fit(services, { animate });
+  }
+
+  paint() {
+    if (!this.picture.scene) return;
+    const view = this.camera.view();
+    this.layers.ground.clearRect(0, 0, view.width, view.height);
+    drawGround(this.layers.ground, view, this.picture);
+    this.paintLabels();
+  }
+
+  paintLabels() {
+    const view = this.camera.view();
+    this.layers.labels.clearRect(0, 0, view.width, view.height);
+    drawLabels(this.layers.labels, view, CONTROLS.map(boxOf), this.picture);
+  }
+
+  /** Ring a tool, or none. */
+  hover(tool) {
+    byId("tooltip").hidden = true;
+    if (tool === this.picture.hovered) return;
+    this.picture.hovered = tool;
+    this.paintLabels();
+  }
+
+  watchPointer(on) {
+    const click = ({ event }) => {
+      const tool = this.toolAt(event);
+      const service = this.serviceAt(event);
+      if (tool) on.tool(tool);
+      else if (service && !this.picture.scene.focus) on.service(service);
+      else on.nothing();
+    };
+    this.sigma.on("clickNode", click).on("clickStage", click);
+    this.container.addEventListener("pointermove", (event) => {
+      const point = { x: event.offsetX, y: event.offsetY };
+      const tool = event.buttons ? null : this.toolAt(point);
+      this.container.classList.toggle("on-tool", tool !== null);
+      this.hover(tool);
+      if (tool) showTooltip(tool, this.camera.view());
+    });
+    this.container.addEventListener("pointerleave", () => this.hover(null));
+    this.sigma.getCamera().on("updated", () => {
+      byId("tooltip").hidden = true;
+    });
+  }
+
+  /** The nearest tool in reach. Sigma's own test needs an exact hit, and dots can be tiny. */
+  toolAt(point) {
+    const view = this.camera.view();
+    let nearest = { tool: null, gap: Math.min(REACH, 2 * view.scale) };
+    for (const tool of this.picture.scene.tools) {
+      const gap = distance(view.project(tool), point) - tool.radius * view.dot;
+      if (gap < nearest.gap) nearest = { tool, gap };
+    }
+    return nearest.tool;
+  }
+
+  serviceAt(point) {
+    const view = this.camera.view();
+    const holds = (disc) => distance(view.project(disc), point) < disc.radius * view.scale;
+    return this.picture.scene.services.find(holds);
+  }
+}
+
+const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+function boxOf(id) {
+  const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = byId(id);
+  const [halfWidth, halfHeight] = [offsetWidth / 2, offsetHeight / 2];
+  return { x: offsetLeft + halfWidth, y: offsetTop + halfHeight, halfWidth, halfHeight };
+}
+
+/** A trace shows all of itself. A selection stays in the middle, among its neighbours. */
+function framedTools({ tool, tools, steps }) {
+  if (steps.length > 0) return tools;
+  const mirrored = ({ x, y, radius }) => ({ x: 2 * tool.x - x, y: 2 * tool.y - y, radius });
+  return [...tools].flatMap((each) => [each, mirrored(each)]);
+}
+
+function settings(model) {
+  const head = { lengthToThicknessRatio: 6, widenessToThicknessRatio: 4.5 };
+  return {
+    allowInvalidContainer: true,
+    defaultDrawNodeHover: () => {},
+    defaultEdgeType: "arrow",
+    edgeProgramClasses: { arrow: Sigma.rendering.createEdgeArrowProgram(head) },
+    enableCameraRotation: false,
+    hideEdgesOnMove: model.edges.length > MAX_MOVING_EDGES,
+    minEdgeThickness: 0.7,
+    renderLabels: false,
+    stagePadding: 0,
+  };
+}
+
+function showTooltip(tool, view) {
+  const tooltip = byId("tooltip");
+  const about = [tool.service.label, count(tool.dependents, "dependent")];
+  fill(tooltip, el("code", {}, tool.slug), el("small", {}, about.join(" · ")));
+  tooltip.hidden = false;
+  const { x, y } = view.project(tool);
+  const clear = tool.radius * view.dot + 10;
+  const above = y - clear - tooltip.offsetHeight;
+  const left = Math.min(x - tooltip.offsetWidth / 2, view.width - tooltip.offsetWidth - 8);
+  tooltip.style.translate = `${Math.max(left, 8)}px ${above > 8 ? above : y + clear}px`;
+}

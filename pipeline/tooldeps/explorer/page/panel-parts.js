@@ -1,0 +1,54 @@
+/** Pieces that the panel's views share. */
+
+import { breakable, el, number, swatch } from "./dom.js";
+import { addressOf } from "./state.js";
+
+export function section(title, total, ...content) {
+  const badge = total !== null && el("span.total", {}, number(total));
+  return el("section.section", { "aria-label": title }, el("h3", {}, title, badge), content);
+}
+
+export function toolLink(tool, state) {
+  return el(
+    "a.tool-link",
+    { href: addressOf({ ...state, tool }), "data-tool": tool.id },
+    swatch(tool.service),
+    el("code", {}, breakable(tool.slug)),
+  );
+}
+
+export function toolList(tools, state, aside) {
+  const row = (tool) => el("li.row", {}, toolLink(tool, state), el("span.aside", {}, aside(tool)));
+  return el("ul.rows", {}, tools.map(row));
+}
+
+const EFFECTS = {
+  read: "Reads only",
+  create: "Creates",
+  update: "Updates",
+  delete: "Deletes",
+  unknown: "May write",
+};
+
+export function effectTag(tool) {
+  return el(tool.effect === "read" ? "span.tag" : "span.tag.caution", {}, EFFECTS[tool.effect]);
+}
+
+export const deprecatedTag = (tool) => tool.deprecated && el("span.tag.caution", {}, "Deprecated");
+
+const LONG_TEXT = 240;
+
+/** The catalog's own words. A long text shows its start until it is opened. */
+export function description(text) {
+  if (!text) return null;
+  const paragraph = el("p.description", {}, text);
+  if (text.length <= LONG_TEXT) return paragraph;
+  const click = () => {
+    const folded = paragraph.classList.toggle("folded");
+    toggle.textContent = folded ? "More" : "Less";
+    toggle.setAttribute("aria-expanded", !folded);
+  };
+  const toggle = el("button.plain", { type: "button", click });
+  click();
+  return [paragraph, toggle];
+}

@@ -1,0 +1,75 @@
+/** The search box and its list of results. */
+
+import { breakable, byId, count, el, fill, swatch } from "./dom.js";
+import { searchIndex } from "./search.js";
+
+const MAX_RESULTS = 40;
+
+/** Wire the dialog up, and return the function that opens it. */
+export function searchDialog(tools, choose) {
+  const dialog = byId("search");
+  const input = dialog.querySelector("input");
+  const list = byId("results");
+  let search = null;
+  let results = [];
+  let active = 0;
+
+  function pick(tool) {
+    dialog.close();
+    choose(tool);
+  }
+
+  function activate(place) {
+    active = (place + results.length) % results.length;
+    [...list.children].forEach((option, index) => {
+      option.setAttribute("aria-selected", index === active);
+    });
+    input.setAttribute("aria-activedescendant", list.children[active]?.id ?? "");
+    list.children[active]?.scrollIntoView({ block: "nearest" });
+  }
+
+  function update() {
+    search ??= searchIndex(tools);
+    const found = search(input.value);
+    results = found.slice(0, MAX_RESULTS);
+    fill(
+      list,
+      results.map((tool) => option(tool, () => pick(tool))),
+    );
+    byId("search-summary").textContent = summary(found.length, input.value.trim());
+    activate(0);
+  }
+
+  input.addEventListener("input", update);
+  input.addEventListener("keydown", (event) => {
+    if (event.isComposing) return;
+    if (event.key === "ArrowDown") activate(active + 1);
+    else if (event.key === "ArrowUp") activate(active - 1);
+    else if (event.key === "Enter" && results.length > 0) pick(results[active]);
+    else return;
+    event.preventDefault();
+  });
+
+  return () => {
+    if (!dialog.open) dialog.showModal();
+    input.select();
+    update();
+  };
+}
+
+function summary(found, query) {
+  if (found === 0) return "No tool matches.";
+  const order = query ? "best match first" : "most dependents first";
+  return `${count(found, "tool")}, ${order}`;
+}
+
+function option(tool, click) {
+  const about = [tool.deprecated && "Deprecated", tool.title, tool.operation].filter(Boolean);
+  return el(
+    "div.result",
+    { id: `result-${tool.id}`, role: "option", click },
+    swatch(tool.service),
+    el("span.grow", {}, el("code", {}, breakable(tool.slug)), el("small", {}, about.join(" · "))),
+    el("span.aside", {}, tool.service.label),
+  );
+}

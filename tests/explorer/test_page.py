@@ -1,0 +1,194 @@
+"""Searching, inspecting, tracing and filtering, in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from support.explorer import graph_from, link, node, shop
+from tooldeps.query.needs import needs
+
+
+def channels(locator):
+    colour = locator.evaluate("(element) => getComputedStyle(element).color")
+    return [int(value) for value in re.findall(r"\d+", colour)]
+
+
+def test_it_opens_on_labelled_services_with_a_legend(explore):
+    explorer = explore()
+    assert {"shop", "orders", "stores", "customers", "chat"} <= explorer.labels().keys()
+    expect(explorer.status).to_have_text("10 tools · 7 edges")
+    for meaning in ("Size: dependents", "Colour: service", "Opacity: confidence"):
+        expect(explorer.page.locator("#legend").get_by_text(meaning)).to_be_visible()
+    assert explorer.tools_in("Most needed")[0] == "list_orders"
+
+
+def test_search_forgives_the_way_people_type(explore):
+    explorer = explore()
+    for query, best in {
+        "refund_order": "refund_order",
+        "REFUND": "refund_order",
+        "order refund": "refund_order",
+        "refnud ordr": "refund_order",
+        "listcoupons": "list_coupons",
+        "fndcust": "find_customer",
+        "old orders": "searchOldOrders",
+        "purchases": "get_order",
+        "chat post": "post_message",
+        "please refund my order": "refund_order",
+    }.items():
+        assert explorer.search(query)[:1] == [best], query
+    for query in ("zzzz", "(*["):
+        assert explorer.search(query) == []
+        expect(explorer.page.get_by_text("No tool matches.")).to_be_visible()
+
+
+def test_search_flies_to_a_tool_and_a_click_selects_it(explore):
+    explorer = explore()
+    page = explorer.page
+    page.keyboard.press("Meta+k")
+    page.keyboard.type("get time")
+    page.keyboard.press("Enter")
+    expect(explorer.heading).to_have_text("get_time")
+    middle = explorer.map_middle()
+    page.keyboard.press("0")
+    page.mouse.click(5, 300)
+    expect(explorer.heading).to_have_text("What must run first?")
+    page.mouse.move(*middle)
+    expect(page.locator("#tooltip")).to_contain_text("get_time")
+    # Two clicks in quick succession would be a double click, which zooms.
+    page.wait_for_timeout(400)
+    page.mouse.click(*middle)
+    expect(explorer.heading).to_have_text("get_time")
+
+
+def test_inputs_say_where_they_come_from_in_words_and_colour(explore):
+    explorer = explore(fragment="#tool=refund_order")
+    red, green, _ = channels(explorer.input("order_id").get_by_text("From a tool"))
+    assert green > 2 * red
+    red, green, _ = channels(explorer.input("note").get_by_text("From the user"))
+    assert red > 2 * green
+    expect(explorer.input("email")).to_contain_text("Tool or user")
+    expect(explorer.input("note")).to_contain_text("why note")
+    assert explorer.tools_in("Optional inputs") == ["list_coupons"]
+    expect(explorer.panel.get_by_text("Gives the money back.", exact=True)).to_be_visible()
+    expect(explorer.input("note")).to_contain_text("Gives the money back. (input)")
+
+
+def test_every_producer_and_consumer_shows_its_evidence(explore):
+    explorer = explore(fragment="#tool=refund_order")
+    best, second = explorer.input("order_id").get_by_role("listitem").all_text_contents()
+    for fact in ("order_id", "0.95", "description", "list_orders yields it", "Also schema, 0.90"):
+        assert fact in best
+    for fact in ("searchOldOrders", "0.60", "heuristic", "Deprecated"):
+        assert fact in second
+
+    explorer.panel.get_by_role("link", name="list_orders").click()
+    expect(explorer.heading).to_have_text("list_orders")
+    expect(explorer.input("store_id")).to_contain_text("$.stores[*].id")
+    assert explorer.tools_in("Consumers") == ["refund_order", "get_order"]
+    last = explorer.section("Consumers").get_by_role("listitem").last.text_content()
+    for fact in ("order_id", "0.70", "heuristic", "list_orders yields it"):
+        assert fact in last
+
+
+def test_orderings_and_groups_of_inputs_are_explained(explore):
+    explorer = explore(fragment="#tool=post_message")
+    expect(explorer.section("Runs after")).to_contain_text("a session must exist")
+    explorer.select("find_customer")
+    expect(explorer.panel).to_contain_text("Needs at least one of name, phone")
+
+
+def test_trace_lights_all_ancestors_and_numbers_the_chain_of_needs(explore):
+    explorer = explore(fragment="#tool=refund_order")
+    assert "list_stores" not in explorer.labels()
+    explorer.page.get_by_role("button", name="Trace").click()
+
+    steps = [step.tool for step in needs(shop(), "refund_order").steps]
+    assert steps.index("list_stores") < steps.index("list_orders")
+    assert explorer.tools_in("Recommended chain") == steps
+    expect(explorer.section("Recommended chain")).to_contain_text("Ask the user for note")
+    ancestors = {"list_stores", "list_orders", "searchOldOrders", "find_customer", "list_coupons"}
+    assert set(explorer.tools_in("Ancestors")) == ancestors
+    labels = explorer.labels().keys()
+    assert labels & shop().nodes.keys() == ancestors | {"refund_order"}
+    assert {str(number + 1) for number in range(len(steps))} <= labels
+
+
+def test_trace_ends_on_a_cycle(explore):
+    nodes = [node("get_hen", inputs=["egg"]), node("get_egg", inputs=["hen"])]
+    links = [link("get_egg", "get_hen", "egg"), link("get_hen", "get_egg", "hen")]
+    explorer = explore(graph_from(nodes, links), "#tool=get_hen&trace=1")
+    assert explorer.tools_in("Ancestors") == ["get_egg"]
+
+
+def test_each_filter_narrows_the_map_and_reset_undoes_it(explore):
+    explorer = explore()
+    page = explorer.page
+    filters = page.get_by_role("form", name="Filters")
+
+    def without_matchers(*names):
+        filters.get_by_text("All matchers").click()
+        for name in names:
+            filters.get_by_label(name).uncheck()
+
+    for use, status in [
+        (lambda: filters.get_by_label("Toolkit").select_option("chat"), "2 of 10 tools · 1 edge"),
+        (
+            lambda: filters.get_by_label("Service").select_option("orders"),
+            "4 of 10 tools · 3 edges",
+        ),
+        (lambda: filters.get_by_role("slider").fill("0.85"), "10 tools · 3 edges"),
+        (lambda: without_matchers("heuristic", "description"), "10 tools · 4 edges"),
+        (filters.get_by_label("Deprecated").uncheck, "9 of 10 tools · 6 edges"),
+        (filters.get_by_label("Unconnected").uncheck, "9 of 10 tools · 7 edges"),
+    ]:
+        use()
+        expect(explorer.status).to_have_text(status)
+        filters.get_by_role("button", name="Reset").click()
+        expect(explorer.status).to_have_text("10 tools · 7 edges")
+
+
+def test_a_filter_takes_tools_off_the_map_but_a_selection_reaches_past_it(explore):
+    explorer = explore(fragment="#toolkit=shop&service=orders")
+    labels = explorer.labels()
+    assert "orders" in labels
+    assert not {"stores", "list_stores", "chat"} & labels.keys()
+    explorer.select("list_orders")
+    assert "list_stores" in explorer.labels()
+
+
+def test_filters_that_leave_nothing_say_so(explore):
+    explorer = explore(fragment="#confidence=1&unconnected=0")
+    expect(explorer.page.get_by_text("No tool passes these filters.")).to_be_visible()
+
+
+def test_the_address_restores_selection_and_filters(explore):
+    first = explore()
+    first.select("refund_order")
+    first.page.get_by_role("button", name="Trace").click()
+    first.page.get_by_label("Service", exact=True).select_option("orders")
+    first.page.get_by_role("slider").fill("0.7")
+    first.page.get_by_label("Deprecated").uncheck()
+
+    second = explore(address=first.page.url)
+    assert second.panel.text_content() == first.panel.text_content()
+    assert set(second.tools_in("Ancestors")) == {"list_stores", "list_orders", "find_customer"}
+    expect(second.input("coupon")).to_contain_text("Filtered out")
+    expect(second.page.get_by_role("slider")).to_have_value("0.7")
+    expect(second.page.get_by_label("Deprecated")).not_to_be_checked()
+
+
+def test_back_returns_to_the_previous_tool(explore):
+    explorer = explore()
+    explorer.select("get_order")
+    explorer.select("list_stores")
+    explorer.page.go_back()
+    expect(explorer.heading).to_have_text("get_order")
+
+
+@pytest.mark.parametrize("rest", ["", "&toolkit=x&service=%&confidence=much&without=y&trace=1"])
+def test_a_stale_link_says_so_and_shows_the_whole_map(explore, rest):
+    explorer = explore(fragment=f"#tool=gone{rest}")
+    expect(explorer.page.get_by_role("alert")).to_contain_text("no tool named “gone”")
+    expect(explorer.status).to_have_text("10 tools · 7 edges")
