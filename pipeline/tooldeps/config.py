@@ -207,7 +207,7 @@ def _check_version(table: _Table) -> None:
 
 
 def _pinned(versions: _Table, toolkit: str) -> str:
-    if toolkit in _KEYS and not isinstance(versions.values[toolkit], str):
+    if toolkit in _KEYS:
         raise TooldepsError(
             f"{versions.file}: {toolkit!r} stands under [versions]. Move it above that heading."
         )

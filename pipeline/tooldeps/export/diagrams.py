@@ -4,7 +4,11 @@ import re
 
 # Anything that Mermaid could read as syntax, HTML, Markdown, maths or an icon. An underscore
 # between two letters or digits is safe, and keeps the source readable.
-_MERMAID_SPECIAL = re.compile(r"[^\w ,./-]|(?<![^\W_])_|_(?![^\W_])|^[ -]|(?<=\d)\.(?= |$)")
+_MERMAID_SPECIAL = re.compile(
+    r"[^\w ,./-]|(?<![^\W_])_|_(?![^\W_])"
+    r"|^[ -]|(?<=\d)\.(?= |$)"  # a Markdown list
+    r"|(?<=direction) "  # read as a statement, even inside quotes
+)
 
 
 def visible(text: str) -> str:

@@ -14,14 +14,13 @@ def merged(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
     """Fold a schema's `$ref` and `allOf` parts into it. Its own keywords win."""
     result: Schema = {}
     seen: set[str] = set()
-    pending: list[Any] = [schema]
+    pending = [schema]
     while pending:
-        if isinstance(part := pending.pop(), dict):
-            result = _combined(result, part)
-            pending.extend(reversed(part.get("allOf", ())))
-            if "$ref" in part and part["$ref"] not in seen:
-                seen.add(part["$ref"])
-                pending.append(definitions[part["$ref"].removeprefix(REF_PREFIX)])
+        result = _combined(result, part := pending.pop())
+        pending.extend(reversed(part.get("allOf", ())))
+        if "$ref" in part and part["$ref"] not in seen:
+            seen.add(part["$ref"])
+            pending.append(definitions[part["$ref"].removeprefix(REF_PREFIX)])
     return {keyword: v for keyword, v in result.items() if keyword not in ("allOf", "$ref")}
 
 
@@ -31,7 +30,7 @@ def _combined(first: Schema, second: Schema) -> Schema:
         result["properties"] = properties = dict(first["properties"])
         for name, other in second["properties"].items():
             own = properties.setdefault(name, other)
-            if isinstance(own, dict) and isinstance(other, dict) and "$ref" not in own:
+            if "$ref" not in own:
                 properties[name] = _combined(own, other)
     if "required" in first and "required" in second:
         result["required"] = list(dict.fromkeys(first["required"] + second["required"]))

@@ -21,7 +21,7 @@ _ONE = (
     "unevaluatedProperties",
 )
 _LIST = ("allOf", "anyOf", "oneOf", "prefixItems")
-_MAP = ("$defs", "dependentSchemas", "patternProperties", "properties")
+_MAP = ("$defs", "definitions", "dependentSchemas", "patternProperties", "properties")
 _COUNTS = ("Contains", "Items", "Length", "Properties")
 
 

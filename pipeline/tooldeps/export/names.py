@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 _DIGEST_LENGTH = 8
+_COMPARISONS = {"<": "_lt", "<=": "_lte", ">": "_gt", ">=": "_gte"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,8 @@ class NameRule:
         # `date<` and `date>` would otherwise differ only in a digest, which tells a model nothing.
         plain = re.sub(r"[<>]=?$", lambda match: _COMPARISONS[match.group()], plain)
         spelling = re.sub(self._others, "_", plain).strip("_")
-        return f"_{spelling}" if self.starts_with_letter and spelling[:1].isdigit() else spelling
+        needs_start = self.starts_with_letter and not spelling[:1].isalpha()
+        return f"_{spelling}" if needs_start else spelling
 
     def _with_digest(self, name: str, spelling: str, taken: set[str]) -> str:
         stem = spelling[: self.max_length - _DIGEST_LENGTH - 1]
@@ -59,6 +61,3 @@ class NameRule:
         while (result := f"{stem}_{hashlib.sha256(seed).hexdigest()[:_DIGEST_LENGTH]}") in taken:
             seed += b"+"
         return result
-
-
-_COMPARISONS = {"<": "_lt", "<=": "_lte", ">": "_gt", ">=": "_gte"}

@@ -5,17 +5,19 @@ docs/export.md gives the source of each.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
 
-from tooldeps.export.keywords import VALID, pointer, subschemas, types_of, walk
+from tooldeps.export.keywords import VALID, subschemas, types_of, walk
 from tooldeps.export.names import NameRule
-from tooldeps.model import REF_PREFIX, Schema
+from tooldeps.model import Schema
 
 STRICT_MAX_DEPTH = 10
 STRICT_FORMATS = frozenset(
     {"date", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "time", "uuid"}
 )
 _STRICT_MAX_PROPERTIES = 5000
-_STRICT_MAX_CHARACTERS = 120_000
+_STRICT_MAX_TEXT = 120_000
 _STRICT_MAX_ENUM_VALUES = 1000
 _STRICT_LARGE_ENUM, _STRICT_LARGE_ENUM_CHARACTERS = 250, 15_000
 _STRICT_REFUSED = frozenset(
@@ -34,7 +36,7 @@ COMBINATORS = ("allOf", "anyOf", "oneOf")
 @dataclass(frozen=True, slots=True)
 class Violation:
     fault: str  # worded alike for every tool that has it
-    place: str = ""  # a JSON pointer into the input schema
+    path: tuple[str, ...] = ()  # the keys that lead to it in the input schema
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,25 +51,41 @@ class Provider:
     def name_violations(self, name: str, schema: Schema) -> Iterator[Violation]:
         if fault := self.tool_name.fault(name):
             yield Violation(f"the tool's name {fault}")
-        for input in schema.get("properties", ()):
+        for input in _keys(schema, "properties"):
             if self.input_name and (fault := self.input_name.fault(input)):
-                yield Violation(f"an input's name {fault}", pointer(("properties", input)))
+                yield Violation(f"an input's name {fault}", ("properties", input))
 
     def schema_violations(self, schema: Schema) -> Iterator[Violation]:
-        """Check an input schema that carries its own `$defs`."""
+        """Check an input schema as it would be sent, however ill-formed."""
         if schema.get("type") != "object":
             yield Violation("the top level is not of type object")
         for keyword in self.refused_at_root:
             if keyword in schema:
                 yield Violation(f"{keyword} stands at the top level")
-        defined = {REF_PREFIX + name for name in schema.get("$defs", ())} | {"#"}
         for path, inner in walk(schema):
             faults = [fault for check in self.checks for fault in check(inner)]
-            if isinstance(inner.get("$ref"), str) and inner["$ref"] not in defined:
+            if isinstance(inner.get("$ref"), str) and not _resolves(inner["$ref"], schema):
                 faults.append("a $ref points at nothing")
-            yield from (Violation(fault, pointer(path)) for fault in faults)
+            yield from (Violation(fault, path) for fault in faults)
         if self.strict:
             yield from map(Violation, strict_size_faults(schema))
+
+
+def _keys(schema: Schema, keyword: str) -> list[str]:
+    return list(value) if isinstance(value := schema.get(keyword), dict) else []
+
+
+def _resolves(reference: str, root: Schema) -> bool:
+    if not reference.startswith("#/"):
+        return reference.startswith("#")  # the root, or an anchor
+    target: Any = root
+    for token in unquote(reference).split("/")[1:]:
+        members = {str(n): v for n, v in enumerate(target)} if isinstance(target, list) else target
+        key = token.replace("~1", "/").replace("~0", "~")
+        if not isinstance(members, dict) or key not in members:
+            return False
+        target = members[key]
+    return True
 
 
 def _invalid_values(schema: Schema) -> Iterator[str]:
@@ -113,7 +131,7 @@ def _outside_gemini_subset(schema: Schema) -> Iterator[str]:
 def strict_size_faults(schema: Schema) -> Iterator[str]:
     """The limits that OpenAI's strict mode puts on a whole schema."""
     schemas = [inner for _, inner in walk(schema)]
-    properties = [name for s in schemas if isinstance(p := s.get("properties"), dict) for name in p]
+    properties = [name for inner in schemas for name in _keys(inner, "properties")]
     enums = [enum for inner in schemas if isinstance(enum := inner.get("enum"), list)]
     values = [value for enum in enums for value in enum]
     constants = [inner["const"] for inner in schemas if "const" in inner]
@@ -121,10 +139,8 @@ def strict_size_faults(schema: Schema) -> Iterator[str]:
         yield f"there are more than {_STRICT_MAX_PROPERTIES} properties"
     if len(values) > _STRICT_MAX_ENUM_VALUES:
         yield f"there are more than {_STRICT_MAX_ENUM_VALUES} enum values"
-    if _length([*properties, *schema.get("$defs", ()), *values, *constants]) > (
-        _STRICT_MAX_CHARACTERS
-    ):
-        yield f"names and values pass {_STRICT_MAX_CHARACTERS} characters"
+    if _length([*properties, *_keys(schema, "$defs"), *values, *constants]) > _STRICT_MAX_TEXT:
+        yield f"names and values pass {_STRICT_MAX_TEXT} characters"
     if any(
         len(enum) > _STRICT_LARGE_ENUM and _length(enum) > _STRICT_LARGE_ENUM_CHARACTERS
         for enum in enums
@@ -141,7 +157,10 @@ def _length(values: list[object]) -> int:
 def _depth(schema: Schema) -> int:
     """Levels of objects and arrays as written. Each definition counts from the top."""
     own = int("object" in types_of(schema) or "array" in types_of(schema))
-    inner = (_depth(each) + own * (keys[0] != "$defs") for keys, each in subschemas(schema))
+    inner = (
+        _depth(each) + own * (keys[0] not in ("$defs", "definitions"))
+        for keys, each in subschemas(schema)
+    )
     return max(inner, default=own)
 
 

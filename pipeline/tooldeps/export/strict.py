@@ -66,10 +66,8 @@ class _Converter:
             {"type": "object", **described, **self.members(schema, 1)}, converted
         )
 
-    def value(self, schema: Schema | bool, depth: int, steps: int = 0) -> Schema:
+    def value(self, schema: Schema, depth: int, steps: int = 0) -> Schema:
         """`depth` counts the objects and arrays around it, `steps` the alternatives."""
-        if not isinstance(schema, dict):
-            return _json_text({})
         if set(schema) - _ANNOTATIONS == {"$ref"}:
             reference = {"$ref": schema["$ref"]}
             described = self.constraints(schema)
@@ -80,7 +78,7 @@ class _Converter:
         options = [option for keyword in ALTERNATIVES for option in schema.get(keyword, ())]
         if options and "properties" in schema:
             schema = as_one_object(schema, self.definitions)
-        elif any(isinstance(option, dict) and _has_shape(option) for option in options):
+        elif any(map(_has_shape, options)):
             return self.choice(schema, options, depth, steps)
         return self.typed(schema, depth)
 
@@ -89,7 +87,6 @@ class _Converter:
         converted = [
             self.value(option if "$ref" in option else shared | option, depth, steps + 1)
             for option in options
-            if isinstance(option, dict)
         ]
         notes = self.constraints({key: schema[key] for key in _ANNOTATIONS & set(schema)})
         return {"anyOf": converted, **notes}
@@ -117,7 +114,7 @@ class _Converter:
         properties = {
             name: self.value(declared[name], depth)
             for name in dict.fromkeys([*schema.get("properties", ()), *required])
-            if declared[name] is not False
+            if declared[name] != {"not": {}}
         }
         return {
             "properties": {n: p if n in required else _optional(p) for n, p in properties.items()},
