@@ -61,6 +61,7 @@ class Tool:
     links: tuple[ResponseLink, ...] = ()
     version: str = ""
     call: Mapping[str, Any] = field(default_factory=dict)  # how to call it; never a secret
+    written_schema: Schema | None = None  # the catalog's own, where normalising changed it
 
     @property
     def inputs(self) -> Mapping[str, Schema]:

@@ -1,0 +1,315 @@
+"""What a tool does, and to which entity, read from its name, path and first sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from tooldeps.analysis.lexicon import (
+    ADVERBS,
+    CONJUNCTIONS,
+    CREATE_VERBS,
+    DELETE_VERBS,
+    DETERMINERS,
+    GET_VERBS,
+    KEYS,
+    LIST_VERBS,
+    PLAIN_VERBS,
+    PREPOSITIONS,
+    STOP_WORDS,
+    UPDATE_VERBS,
+    UPSERT_VERBS,
+    VIEW_NOUNS,
+)
+from tooldeps.analysis.prose import first_sentence, prose_words
+from tooldeps.analysis.routes import VARIABLE, Route, route_of
+from tooldeps.analysis.words import Phrase, is_plural, singular, split_words, to_terms
+from tooldeps.model import Effect, Tool
+
+
+class Role(Enum):
+    LIST = "list"
+    GET = "get"
+    CREATE = "create"
+    UPSERT = "upsert"
+    UPDATE = "update"
+    DELETE = "delete"
+    OTHER = "other"
+
+
+READERS = (Role.LIST, Role.GET)
+
+_ROLES = {
+    verb: role
+    for verbs, role in (
+        (UPDATE_VERBS, Role.UPDATE),
+        (UPSERT_VERBS, Role.UPSERT),
+        (CREATE_VERBS, Role.CREATE),
+        (DELETE_VERBS, Role.DELETE),
+        (GET_VERBS, Role.GET),
+        (LIST_VERBS, Role.LIST),
+    )
+    for verb in verbs
+}
+_EFFECTS = {
+    Role.CREATE: Effect.CREATE,
+    Role.UPSERT: Effect.UPDATE,
+    Role.UPDATE: Effect.UPDATE,
+    Role.DELETE: Effect.DELETE,
+}
+_METHOD_ROLES = {"GET": Role.GET, "PUT": Role.UPDATE, "PATCH": Role.UPDATE, "DELETE": Role.DELETE}
+_HTTP_WORDS = frozenset({"get", "post", "put", "patch", "delete"})
+_QUANTIFIERS = frozenset({"all", "many", "list", "multiple"})
+_SEGMENT_BREAK = re.compile(r"[./:]|__")
+_OPENING_WORDS = 5  # room for "This tool allows you to" ahead of the verb
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """A name or sentence as a verb, the things it acts on, and the words around them."""
+
+    role: Role = Role.OTHER
+    verb: str = ""
+    objects: tuple[Phrase, ...] = ()
+    context: Phrase = ()
+    plural: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    role: Role
+    verb: str
+    effect: Effect
+    subjects: tuple[Phrase, ...]  # by the tool's name and path
+    described: tuple[Phrase, ...]  # by its title and first sentence
+    context: Phrase
+
+
+@dataclass(frozen=True, slots=True)
+class Habits:
+    """How one toolkit names its tools."""
+
+    prefix: Phrase
+    brand: frozenset[str]
+    noun_first: bool
+
+    @classmethod
+    def of(cls, tools: Sequence[Tool]) -> "Habits":
+        names = [split_words(tool.local_name) for tool in tools]
+        prefix = _common_prefix(names)
+        bare = [name[len(prefix) :] if name[: len(prefix)] == prefix else name for name in names]
+        leading = Counter(name[0] in PLAIN_VERBS for name in bare if PLAIN_VERBS & set(name))
+        return cls(prefix, frozenset(prefix), leading[False] > leading[True])
+
+    def strip(self, words: Phrase) -> Phrase:
+        return words[len(self.prefix) :] if words[: len(self.prefix)] == self.prefix else words
+
+
+def _common_prefix(names: Sequence[Phrase]) -> Phrase:
+    """The words that open nearly every name, such as a server's or a vendor's."""
+    prefix: Phrase = ()
+    while len(names) > 1:
+        depth = len(prefix)
+        counts = Counter(n[depth] for n in names if len(n) > depth + 1 and n[:depth] == prefix)
+        word, count = max(counts.items(), key=lambda item: item[::-1], default=("", 0))
+        if count < 0.9 * len(names) or word in _ROLES:
+            break
+        prefix += (word,)
+    # In `invoices_list` and `invoices_send`, the shared word is the entity and no prefix.
+    bare_verbs = sum(len(n) == len(prefix) + 1 and n[-1] in _ROLES for n in names)
+    return prefix[:-1] if prefix and bare_verbs * 3 > len(names) else prefix
+
+
+def is_verb(word: str) -> bool:
+    return word in _ROLES
+
+
+def read_action(tool: Tool, habits: Habits) -> Action:
+    route = route_of(tool.path)
+    named = _read_name(tool, habits)
+    titled = _read_sentence(tool.title, habits) if " " in tool.title else Clause()
+    told = _read_sentence(first_sentence(tool.description), habits)
+    role = _role(tool, route, named, titled if titled.verb else told, told)
+    subjects = named.objects
+    if tool.path:
+        from_path = _route_objects(route)
+        generated = named.verb in _HTTP_WORDS and route[-1:] == (VARIABLE,)
+        subjects = from_path + subjects if generated else subjects + from_path
+    return Action(
+        role=role,
+        verb=named.verb or titled.verb or told.verb,
+        effect=_effect(tool, role),
+        subjects=tuple(dict.fromkeys(subjects)),
+        described=tuple(dict.fromkeys(titled.objects + told.objects)),
+        context=named.context,
+    )
+
+
+def _read_name(tool: Tool, habits: Habits) -> Clause:
+    if tool.local_name == tool.operation:
+        return Clause()
+    words = habits.strip(split_words(tool.local_name))
+    last_segment = split_words(_SEGMENT_BREAK.split(tool.local_name)[-1])
+    start = max(0, len(words) - len(last_segment))
+    position = _verb_position(words[start:], tool.method, habits.noun_first and not start)
+    if position is None and start:
+        position, start = _verb_position(words, tool.method, habits.noun_first), 0
+    if position is None:
+        objects, context, plural = _read_objects(words, habits)
+        return Clause(Role.OTHER, "", objects, context, plural)
+    position += start
+    verb, role = words[position], _ROLES[words[position]]
+    before = tuple(w for w in words[:position] if w not in ADVERBS and w not in _HTTP_WORDS)
+    after = words[position + 1 :]
+    if after[:1] in (("or",), ("and",)) and after[1:2] and after[1] in _ROLES:
+        role = Role.UPSERT if role is Role.CREATE else _stronger(role, _ROLES[after[1]])
+        after = after[2:]
+    objects, context, plural = _read_objects(after, habits)
+    if objects and objects[-1][-1] not in VIEW_NOUNS:
+        return Clause(role, verb, objects, context + to_terms(before), plural)
+    owners, _, owners_plural = _read_objects(before, habits)
+    # In `files.get` the plural names the collection, not what comes back.
+    many = plural or (owners_plural and verb in ("query", "fetch"))
+    return Clause(role, verb, owners + objects, context, many)
+
+
+def _stronger(first: Role, second: Role) -> Role:
+    return second if first in READERS else first
+
+
+def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
+    verbs = [position for position, word in enumerate(words) if word in _ROLES]
+    if not verbs:
+        return None
+    first, last = verbs[0], verbs[-1]
+    if verbs[:2] == [0, 1] and (words[0] == "post" or words[0] == method.lower()):
+        if words[1] in PLAIN_VERBS or words[1] in ("list", "search") or method == "GET" == words[1]:
+            return 1 if len(words) > 2 or words[0] == "post" else 0
+    leads = all(word in ADVERBS for word in words[:first])
+    if leads and (words[first] in PLAIN_VERBS or not noun_first):
+        ends_plainly = last == len(words) - 1 and words[last] in PLAIN_VERBS
+        if words[first] in PLAIN_VERBS or words[first] in LIST_VERBS or not ends_plainly:
+            return first
+    for wanted in (PLAIN_VERBS, LIST_VERBS):
+        if found := [position for position in verbs if words[position] in wanted]:
+            return found[0]
+    return last if noun_first or last == len(words) - 1 else first
+
+
+def _read_sentence(sentence: str, habits: Habits) -> Clause:
+    words = prose_words(sentence[:200])
+    for position, word in enumerate(words[:_OPENING_WORDS]):
+        verb = word if word in _ROLES else singular(word)
+        if verb in _ROLES and verb not in STOP_WORDS:
+            rest, listing = _skip_lead_in(words[position + 1 :])
+            objects, context, plural = _read_objects(tuple(rest), habits)
+            return Clause(_ROLES[verb], verb, objects, context, plural or listing)
+        if word not in STOP_WORDS and word not in ("tool", "endpoint", "use", "allows", "method"):
+            break
+    return Clause()
+
+
+def _skip_lead_in(words: list[str]) -> tuple[list[str], bool]:
+    """Drop "for", "or filters" and "a paginated list of", and say whether it was a list."""
+    listing = False
+    if words[:1] in (["or"], ["and"]):
+        words = words[2:]
+    if words[:1] in (["for"], ["up"], ["through"], ["across"]):
+        words = words[1:]
+    for position, word in enumerate(words[:6]):
+        if word in PREPOSITIONS:
+            if position and to_terms((words[position - 1],))[-1:] in _LEAD_INS:
+                listing = words[position - 1] in ("list", "array", "page", "collection")
+                words = words[position + 1 :]
+            break
+    return words, listing
+
+
+_LEAD_INS = {
+    (word,)
+    for word in ("list", "array", "page", "collection", "information", "detail", "metadata", "id")
+}
+
+
+def _read_objects(words: Phrase, habits: Habits) -> tuple[tuple[Phrase, ...], Phrase, bool]:
+    """Split words at their first preposition into noun phrases and context."""
+    end = next(
+        (i for i, word in enumerate(words) if word in PREPOSITIONS or word in ("(", ":")),
+        len(words),
+    )
+    groups: list[list[str]] = [[]]
+    for word in words[:end]:
+        if word in CONJUNCTIONS or word in (",", "/"):
+            groups.append([])
+        elif word not in DETERMINERS and word not in habits.brand and word != ")":
+            groups[-1].append(word)
+    context = [word for word in words[end:] if word not in STOP_WORDS]
+    objects: list[Phrase] = []
+    plural = bool(_QUANTIFIERS.intersection(words[:end]) - {"list"})
+    for group in groups:
+        # A plural is the head even when words trail it: `list_repositories_starred`.
+        head = max((i for i, word in enumerate(group) if is_plural(word)), default=None)
+        trailing = group[head + 1 :] if head is not None else []
+        if head is not None and all(_is_trailer(word) for word in trailing):
+            context += trailing
+            group = group[: head + 1]
+            plural = plural or singular(group[-1]) not in VIEW_NOUNS - {"item", "entry", "record"}
+        objects += variants(to_terms(tuple(group)))
+    return tuple(objects), to_terms(tuple(context)), plural
+
+
+def _is_trailer(word: str) -> bool:
+    return word.endswith(("ed", "ing", "ble", "ly")) or word in VIEW_NOUNS or not to_terms((word,))
+
+
+def variants(phrase: Phrase) -> list[Phrase]:
+    """A phrase, and what is left without its trailing `details`, `list` or `names`."""
+    found = [phrase] if phrase else []
+    while len(phrase) > 1 and (phrase[-1] in VIEW_NOUNS or phrase[-1] in KEYS):
+        phrase = phrase[:-1]
+        found.append(phrase)
+    return found
+
+
+def _route_objects(route: Route) -> tuple[Phrase, ...]:
+    names = [split_words(segment) for segment in route if segment != VARIABLE]
+    if len(names) > 1 and len(names[-1]) == 1 and names[-1][0] in _ROLES and route[-1] != VARIABLE:
+        names.pop()
+    if not names or any(word in PLAIN_VERBS or word == "list" for word in names[-1][:1]):
+        return ()
+    return tuple(variants(to_terms(names[-1]))[:1])
+
+
+def _role(tool: Tool, route: Route, named: Clause, worded: Clause, told: Clause) -> Role:
+    role = named.role
+    if role is Role.OTHER or (named.verb == "post" and worded.verb):
+        role = worded.role
+    if tool.method and (role is Role.OTHER or (named.verb in _HTTP_WORDS and not worded.verb)):
+        collection = tool.method == "POST" and is_plural("".join(route[-1:]).lower())
+        by_method = Role.CREATE if collection else _METHOD_ROLES.get(tool.method, Role.OTHER)
+        role = role if named.role is Role.LIST else by_method
+    if tool.method == "DELETE":
+        return Role.DELETE
+    reads = tool.read_only or (tool.method == "GET" and named.verb not in PLAIN_VERBS)
+    if reads and role not in READERS and (tool.read_only or named.role is Role.OTHER):
+        role = Role.GET
+    if role is Role.GET and route[-1:] != (VARIABLE,):
+        plural_path = bool(route) and is_plural("".join(split_words(route[-1])[-1:]))
+        if (
+            named.plural
+            or plural_path
+            or told.role is Role.LIST
+            or (told.plural and not named.objects)
+        ):
+            return Role.LIST
+    return role
+
+
+def _effect(tool: Tool, role: Role) -> Effect:
+    if tool.read_only:
+        return Effect.READ
+    if role in READERS:
+        denied = tool.read_only is False or tool.destructive or tool.method in ("PUT", "PATCH")
+        return Effect.UNKNOWN if denied else Effect.READ
+    return _EFFECTS.get(role, Effect.UNKNOWN)

@@ -1,0 +1,143 @@
+"""The English of APIs in general. Knowledge of one vendor belongs in `rules/`."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _pairs(text: str) -> dict[str, str]:
+    return dict(pair.split(":") for pair in text.split())
+
+
+IRREGULAR_PLURALS = _pairs("""
+    people:person children:child indices:index matrices:matrix analyses:analysis
+    statuses:status aliases:alias caches:cache movies:movie cookies:cookie buses:bus
+    bonuses:bonus campuses:campus canvases:canvas corpora:corpus criteria:criterion
+    shelves:shelf leaves:leaf menus:menu skus:sku cpus:cpu gpus:gpu heroes:hero
+    diagnoses:diagnosis viruses:virus niches:niche lenses:lens vertices:vertex
+""")
+NOT_PLURAL = _words("""
+    alias canvas dns sms mms tls https aws news series species lens gps ios cors its this has
+    was does as is plus always various previous kubernetes analytics
+""")
+ABBREVIATIONS = {
+    short: tuple(long.split("+"))
+    for short, long in _pairs("""
+        org:organization organisation:organization repo:repository env:environment
+        config:configuration app:application msg:message doc:document pr:pull+request
+        mr:merge+request ref:reference db:database dir:directory acct:account txn:transaction
+        auth:authenticated dev:development num:number no:number nr:number identifier:id
+        ident:id hook:webhook img:image info:information mail:email pkg:package proj:project
+        conv:conversation cal:calendar cert:certificate var:variable param:parameter
+        addr:address attr:attribute prop:property cust:customer usr:user grp:group
+        dept:department emp:employee appt:appointment svc:service lat:latitude lng:longitude
+        lon:longitude ts:timestamp filename:file+name filepath:file+path
+    """).items()
+}
+
+# --- Verbs
+
+LIST_VERBS = _words(
+    "list search find query browse discover enumerate ls scan autocomplete typeahead"
+)
+GET_VERBS = _words("""
+    get fetch retrieve read show describe view lookup look load inspect return obtain check
+    download count preview validate verify compare is has whoami
+""")
+CREATE_VERBS = _words("""
+    create add insert new make register upload import copy duplicate clone fork post send submit
+    generate provision book place schedule open start launch invite compose reserve allocate
+    initiate draft
+""")
+UPSERT_VERBS = _words("upsert put set write save store ensure")
+UPDATE_VERBS = _words("""
+    update patch edit modify change replace rename move merge assign unassign enable disable
+    lock unlock approve reject accept decline mark star unstar follow unfollow block unblock
+    pin unpin close reopen complete uncomplete resolve restore unarchive untrash hide unhide
+    publish unpublish attach detach link unlink append reply forward share transfer stop pause
+    resume restart rerun retry reset run execute trigger invoke sync apply convert subscribe
+    unsubscribe watch tag untag dismiss refund pay confirm activate deactivate manage configure
+    toggle reorder reschedule snooze join leave grant renew release hold void
+""")
+DELETE_VERBS = _words("""
+    delete remove destroy purge drop erase clear trash archive revoke cancel terminate
+    deregister unregister uninstall empty abort discard kick ban wipe rm del
+""")
+# Verbs that are rarely nouns, so they are the verb wherever they stand in a name.
+PLAIN_VERBS = _words("""
+    get fetch retrieve describe find create add insert upsert update patch edit modify delete
+    remove destroy rename enable disable replace
+""")
+ADVERBS = _words("batch bulk force re quick auto mass multi async")
+
+# --- Grammar
+
+PREPOSITIONS = _words("""
+    for in of on by from to with without at into within under about across via using per
+    that which who whose where when whom if as between through against after before than
+""")
+CONJUNCTIONS = _words("and or")
+DETERMINERS = _words("""
+    a an the all any each every one some this these those your my our their its s another
+    multiple many several single specific specified given existing valid available unique
+    particular certain current more both either
+""")
+AUXILIARIES = _words("""
+    is are be been being was were will would can could should must may has have had do does
+    not you we it they e g i eg etc such like also only then so
+""")
+STOP_WORDS = PREPOSITIONS | CONJUNCTIONS | DETERMINERS | AUXILIARIES
+
+# --- Keys: the last word of an input's name that says in what form it points at an entity
+
+ID_KEYS = _words("id gid sid uuid guid uid oid pk")
+OPAQUE_KEYS = ID_KEYS | _words("arn urn sha hash digest token")
+HUMAN_KEYS = _words("""
+    name number slug key code email path url uri handle login username alias title reference
+    timestamp
+""")
+KEYS = OPAQUE_KEYS | HUMAN_KEYS
+
+# --- Nouns
+
+# Who and where a call is about. People state these, and a name alone proves no producer.
+SCOPE_INPUTS = _words("owner repo org username")
+# Words after an entity that say how much of it comes back, not which entity it is.
+VIEW_NOUNS = _words("""
+    detail information metadata summary data list overview object resource instance item entry
+    record action tool api json batch profile paginated collection response result full compact
+    base model dto output wrapper simple
+""")
+ENVELOPES = _words("""
+    data item result value record resource content response body payload entry element object
+    list row edge node hit match document embedded output detail collection
+""")
+# These name a part that an entity plays, and leave open which entity it is.
+VAGUE_NOUNS = _words("""
+    parent child target source destination object resource entity item subject reference origin
+    root base head other new old start end first second next previous selected default primary
+    before after above below add remove include exclude seed template related linked
+""")
+PERSON_NOUNS = _words("user person member contact collaborator")
+PERSON_ROLES = _words("""
+    assignee reviewer recipient attendee author owner creator follower watcher manager approver
+    invitee guest lead participant sender actor requester reporter organizer maintainer
+    moderator admin cc bcc
+""")
+# What a caller writes or chooses, though a catalog may list things of the same name.
+CONTENT_NOUNS = _words("""
+    body content text message description comment note summary subject query filter search
+    value data state status type kind format mode method action operation sort order direction
+    limit offset page size count range field property attribute option setting parameter
+    configuration metadata language locale region country currency color reason prompt input
+    date time day hour year month week zone timezone version scope role level priority
+    visibility position index amount price quantity duration start end dimension reaction
+    password secret keyword term question answer feedback reply view style location address
+    detail information request response output result instruction caption expression pattern
+""")
+# Entities of tokens, keys and ids that belong to the protocol or the caller.
+PROTOCOL_NOUNS = _words("""
+    page next previous sync continuation pagination cursor access refresh api authenticated
+    bearer oauth secret idempotency idempotence correlation trace mutation external csrf client
+    private encryption sort order tracking
+""")

@@ -1,0 +1,138 @@
+"""Everything that matchers know of a toolkit: per tool, what it does, needs and yields."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tooldeps.analysis.actions import READERS, Action, Habits, Role, read_action
+from tooldeps.analysis.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
+from tooldeps.analysis.needs import Nature, Need, aliased, read_needs
+from tooldeps.analysis.outputs import Field, output_fields
+from tooldeps.analysis.prose import first_sentence, prose_terms
+from tooldeps.analysis.routes import VARIABLE, Route, route_of
+from tooldeps.analysis.shapes import Shapes
+from tooldeps.analysis.slots import Slot, input_slots
+from tooldeps.analysis.vocabulary import Vocabulary
+from tooldeps.analysis.words import Phrase, terms
+from tooldeps.model import Tool
+
+_DEPRECATED = re.compile(r"\W{0,4}deprecated\b", re.IGNORECASE)
+_NOT_TOPICAL = STOP_WORDS | KEYS | VIEW_NOUNS
+
+
+@dataclass(slots=True, eq=False)
+class Profile:
+    tool: Tool
+    action: Action
+    shapes: Shapes
+    slots: list[Slot]
+    needs: tuple[Need, ...]
+    fields: tuple[Field, ...]  # empty where no result is declared
+    route: Route
+    name_terms: frozenset[str]  # of its name and path
+    text_terms: frozenset[str]  # those, and the toolkit's nouns in its title and first sentence
+    takes: frozenset[str]  # what it accepts, in the form of `value_name`
+    requires: dict[str, Need | None]  # what it cannot be called without, in the same form
+    scopes: frozenset[str]
+    deprecated: bool
+
+    @property
+    def slug(self) -> str:
+        return self.tool.slug
+
+    @property
+    def can_produce(self) -> bool:
+        role = self.action.role
+        return role is not Role.DELETE and (role in READERS or not self.tool.destructive)
+
+
+@dataclass(frozen=True, slots=True)
+class Toolkit:
+    profiles: tuple[Profile, ...]  # sorted by slug
+    habits: Habits
+    vocabulary: Vocabulary
+
+
+def value_name(need: Need) -> str:
+    """One name for a value, however each tool spells it: `comment` for `commentId` or `id`."""
+    if need.nature is Nature.SCOPE or not need.entity:
+        return " ".join(terms(need.slot.name))
+    return need.entity[-1]
+
+
+def profile_toolkit(
+    tools: Sequence[Tool], aliases: Mapping[tuple[str, str], Phrase] | None = None
+) -> Toolkit:
+    """`aliases` gives the entity of some inputs, by tool slug and input name."""
+    tools = sorted(tools, key=lambda tool: tool.slug)
+    habits = Habits.of(tools)
+    actions = [read_action(tool, habits) for tool in tools]
+    vocabulary = Vocabulary(actions, habits)
+    shapes: dict[int, Shapes] = {}
+    results: dict[tuple[int, str], tuple[Field, ...]] = {}
+    profiles = []
+    for tool, action in zip(tools, actions, strict=True):
+        home = id(tool.definitions)
+        if home not in shapes:
+            shapes[home] = Shapes(tool.definitions)
+        fields: tuple[Field, ...] = ()
+        if tool.output_schema and action.role is not Role.DELETE:
+            # Many operations return one shared definition; walk it once.
+            shared = tool.output_schema.get("$ref") if len(tool.output_schema) == 1 else None
+            key = (home, str(shared or id(tool.output_schema)))
+            if key not in results:
+                results[key] = _telling(output_fields(tool.output_schema, shapes[home]))
+            fields = results[key]
+        profiles.append(_profile(tool, action, shapes[home], fields, vocabulary, aliases or {}))
+    return Toolkit(tuple(profiles), habits, vocabulary)
+
+
+def _telling(fields: tuple[Field, ...]) -> tuple[Field, ...]:
+    """A result with nothing but an envelope's own fields counts as undeclared."""
+    return fields if any(field.key or field.many for field in fields) else ()
+
+
+def _profile(
+    tool: Tool,
+    action: Action,
+    shapes: Shapes,
+    fields: tuple[Field, ...],
+    vocabulary: Vocabulary,
+    aliases: Mapping[tuple[str, str], Phrase],
+) -> Profile:
+    slots = input_slots(tool, shapes)
+    ruled = {s.name: s for s in slots if not s.path and (tool.slug, s.name) in aliases}
+    needs = read_needs(tool, action, [s for s in slots if ruled.get(s.name) is not s], vocabulary)
+    needs += tuple(aliased(s, vocabulary.spell(aliases[tool.slug, n])) for n, s in ruled.items())
+    route = route_of(tool.path)
+    named = [word for phrase in action.subjects for word in phrase] + list(action.context)
+    named += [word for segment in route if segment != VARIABLE for word in terms(segment)]
+    name_terms = frozenset(vocabulary.spell(tuple(named))) - _NOT_TOPICAL
+    worded = prose_terms(f"{tool.title} {first_sentence(tool.description)}")
+    references = [need for need in needs if need.nature is not Nature.NEW]
+    requires: dict[str, Need | None] = {
+        value_name(need): need for need in references if need.slot.required
+    }
+    covered = {need.slot.input for need in references if need.slot.required}
+    for slot in slots:
+        if slot.required and not slot.parent and slot.input not in covered:
+            requires.setdefault(" ".join(terms(slot.name)), None)
+    return Profile(
+        tool=tool,
+        action=action,
+        shapes=shapes,
+        slots=slots,
+        needs=needs,
+        fields=fields,
+        route=route,
+        name_terms=name_terms,
+        text_terms=name_terms | ((worded & vocabulary.nouns) - _NOT_TOPICAL),
+        takes=frozenset(map(value_name, references)).union(requires),
+        requires=requires,
+        scopes=frozenset(tool.scopes),
+        deprecated=tool.deprecated or bool(_DEPRECATED.match(tool.description)),
+    )
+
+
+def same_key(first: str, second: str) -> bool:
+    return first == second or (first in ID_KEYS and second in ID_KEYS)

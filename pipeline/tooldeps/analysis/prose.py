@@ -1,0 +1,129 @@
+"""Sentences and noun phrases of descriptions."""
+
+import re
+from functools import lru_cache
+from itertools import chain
+
+from tooldeps.analysis.lexicon import (
+    CONJUNCTIONS,
+    DETERMINERS,
+    KEYS,
+    STOP_WORDS,
+)
+from tooldeps.analysis.words import Phrase, split_words, terms
+
+MAX_PROSE = 1200  # characters of a description that inference reads
+_CACHED = 1 << 14
+_MAX_PHRASE = 4
+_MAX_ALTERNATIVES = 5
+
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|\]\([^()\s]{0,300}\)|[*\[\]`]")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s+|$)|\n\s*\n|\n(?=\s*[-A-Z])")
+_PREAMBLE = re.compile(
+    r"\s*(?:(?:required|optional|deprecated|identifier|immutable|critical|important|beta)"
+    r"\s*[.:]\s*)*",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(r"\w+|[,/():]")
+_KEY_IN_BRACKETS = re.compile(r"\s\((?:[A-Za-z]{2,4}|UUID v4)\)")
+_NEGATION = re.compile(r"\b(?:not|never|cannot|instead)\b", re.IGNORECASE)
+_IDENTIFIES = frozenset({"identify", "identifying"})
+_SEPARATORS = CONJUNCTIONS | {",", "/"}
+_BREAKS = STOP_WORDS | KEYS | _IDENTIFIES | {",", "/", "(", ")", ":"}
+# Words about the form of a key, which stand where the entity's name could.
+_FORM_WORDS = frozenset(
+    (  # noqa: SIM905
+        "numeric numerical integer string opaque immutable global globally full exact uniquely "
+        "alphanumeric hexadecimal character encoded internal optional required separated comma "
+        "array friendly readable human short stable canonical qualified fully identifying "
+        "provided assigned generated use provide pass specify accept return filter"
+    ).split()
+)
+
+
+def plain(text: str) -> str:
+    return _MARKUP.sub("", text[:MAX_PROSE])
+
+
+@lru_cache(_CACHED)
+def sentences(text: str) -> tuple[str, ...]:
+    cleaned = plain(text)
+    start = match.end() if (match := _PREAMBLE.match(cleaned)) else 0
+    return tuple(part for part in _SENTENCE_END.split(cleaned[start:]) if part.strip())
+
+
+def first_sentence(text: str) -> str:
+    return next(iter(sentences(text)), "")
+
+
+def prose_words(sentence: str) -> list[str]:
+    """Words as written, with the punctuation that ends a phrase."""
+    return [word for token in _TOKEN.findall(sentence) for word in split_words(token) or (token,)]
+
+
+@lru_cache(_CACHED)
+def prose_terms(text: str) -> frozenset[str]:
+    return frozenset(chain.from_iterable(map(terms, text.split()))) - STOP_WORDS
+
+
+@lru_cache(_CACHED)
+def identified(description: str) -> tuple[tuple[str, Phrase, int], ...]:
+    """What an input's description says it identifies, as (key, entity, sentence number).
+
+    Reads "the ID of the file or folder", "a commit SHA" and "identifies the pull request".
+    The entity is empty where only a key is named.
+    """
+    found: list[tuple[str, Phrase, int]] = []
+    for number, sentence in enumerate(sentences(description)[:2]):
+        if number and _NEGATION.search(sentence):
+            continue
+        tokens = [
+            term
+            for token in _TOKEN.findall(_KEY_IN_BRACKETS.sub("", sentence))[:40]
+            for term in (terms(token) if token[0].isalnum() else (token,))
+        ]
+        for position, token in enumerate(tokens):
+            if token == "not":
+                break
+            if token in KEYS or token in _IDENTIFIES:
+                key = "id" if token in _IDENTIFIES else token
+                entities = _entities_around(tokens, position)
+                found += [(key, entity, number) for entity in entities or [()]]
+    return tuple(found)
+
+
+def _entities_around(tokens: list[str], position: int) -> list[Phrase]:
+    following = tokens[position + 1 :]
+    if tokens[position] in _IDENTIFIES:
+        return _alternatives(following[2:] if following[:1] == ["and"] else following)
+    before = [phrase[::-1] for phrase in _alternatives(tokens[:position][::-1], adjacent=True)]
+    after = _alternatives(following[1:]) if following[:1] in (["of"], ["for"]) else []
+    return after + before
+
+
+def _alternatives(tokens: list[str], *, adjacent: bool = False) -> list[Phrase]:
+    """Read noun phrases joined by commas and "or", up to the first word that ends them."""
+    phrases: list[list[str]] = [[]]
+    for token in tokens:
+        current = phrases[-1]
+        if token == "s" or token in _FORM_WORDS:
+            continue
+        if token in _SEPARATORS and (current or len(phrases) > 1):
+            phrases.append([])
+        elif token in DETERMINERS and not current and not adjacent:
+            continue
+        elif token in _BREAKS and (adjacent or not current or token not in KEYS):
+            break
+        elif current and not adjacent and token.endswith(("ing", "ed")) and _is_verbal(token):
+            break
+        else:
+            current.append(token)
+    trimmed = (words[:_MAX_PHRASE] if adjacent else words[-_MAX_PHRASE:] for words in phrases)
+    return [tuple(words) for words in trimmed if words][:_MAX_ALTERNATIVES]
+
+
+def _is_verbal(word: str) -> bool:
+    """Participles that follow a noun, as in "the spreadsheet containing the sheet"."""
+    return word.startswith(
+        ("contain", "own", "associat", "use", "requir", "represent", "return", "obtain", "found")
+    )
