@@ -197,4 +197,5 @@ def _tool(record: Record, definitions: Record) -> Tool:
         links=tuple(ResponseLink(*link) for link in record["links"]),
         version=record["version"],
         call=record["call"],
+        written_schema=record.get("writtenSchema"),
     )

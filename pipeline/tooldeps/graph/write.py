@@ -210,4 +210,5 @@ def _tool_record(tool: Tool, digests: Mapping[int, str]) -> Record:
         "links": [dataclasses.astuple(link) for link in tool.links],
         "version": tool.version,
         "call": dict(tool.call),
+        "writtenSchema": tool.written_schema,
     }

@@ -1,0 +1,142 @@
+"""Runs the matchers over a catalog and assembles their evidence into a graph."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from tooldeps.graph.merge import merge_input
+from tooldeps.graph.model import (
+    MEDIUM_CONFIDENCE,
+    Graph,
+    Input,
+    InputGroup,
+    Link,
+    Node,
+    Ordering,
+    Precondition,
+)
+from tooldeps.graph.preconditions import resolve_input
+from tooldeps.graph.workers import read_toolkits
+from tooldeps.matchers.heuristic import RULE_CONFIDENCE
+from tooldeps.matchers.question import Question
+from tooldeps.matchers.rules import RuleSet
+from tooldeps.matchers.targeted import InputKey, Rulings, apply_rules
+from tooldeps.matchers.toolkit import SHORTLIST, Reading
+from tooldeps.model import Evidence, Tool
+
+
+def build_graph(
+    tools: Sequence[Tool],
+    *,
+    rules: RuleSet | None = None,
+    observed: Iterable[Evidence] = (),
+    ask: Callable[[Sequence[Question]], Iterable[Evidence]] | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Graph:
+    """`observed` comes from recorded calls, and `ask` puts the open inputs to a model."""
+    by_slug = {tool.slug: tool for tool in sorted(tools, key=lambda tool: tool.slug)}
+    toolkits = defaultdict(list)
+    for tool in by_slug.values():
+        toolkits[tool.toolkit].append(tool)
+    rulings = apply_rules(rules or RuleSet(), toolkits)
+    readings: dict[str, Reading] = {}
+    for finished in read_toolkits(list(toolkits.values()), rulings.aliases):
+        readings |= finished
+        if progress:
+            progress(len(finished))
+
+    nodes = {slug: _node(tool, readings[slug], rulings) for slug, tool in by_slug.items()}
+    ledger = _Ledger(nodes, rulings)
+    for reading in readings.values():
+        ledger.enter(reading.stated, reading.inferred)
+    ledger.enter([*rulings.evidence, *observed])
+    if ask:
+        ledger.enter(ask(list(_open_questions(by_slug, readings, ledger, rulings))))
+    links = {key: ledger.links(key) for key in ledger.inputs()}
+    return Graph(
+        nodes.values(),
+        (link for ranked in links.values() for link in ranked),
+        (_precondition(node, readings[node.slug], links, rulings) for node in nodes.values()),
+        (Ordering(*pair, RULE_CONFIDENCE, reason) for pair, reason in rulings.orders.items()),
+        rulings.stale,
+        by_slug.values,
+    )
+
+
+class _Ledger:
+    """All evidence that the rules allow, by input."""
+
+    def __init__(self, nodes: Mapping[str, Node], rulings: Rulings) -> None:
+        self._nodes = nodes
+        self._rulings = rulings
+        self._stated: defaultdict[InputKey, list[Evidence]] = defaultdict(list)
+        self._inferred: defaultdict[InputKey, list[Evidence]] = defaultdict(list)
+
+    def enter(self, stated: Iterable[Evidence], inferred: Iterable[Evidence] = ()) -> None:
+        for book, entries in ((self._stated, stated), (self._inferred, inferred)):
+            for each in entries:
+                if each.producer != each.consumer and self._rulings.allows(each):
+                    book[each.consumer, each.input].append(each)
+
+    def inputs(self) -> set[InputKey]:
+        return self._stated.keys() | self._inferred.keys()
+
+    def links(self, key: InputKey) -> list[Link]:
+        rule = self._rulings.resolutions.get(key)
+        if rule and rule.value == "user":
+            return []
+        exclusive = key in self._rulings.exclusive
+        stated, inferred = self._stated.get(key, ()), self._inferred.get(key, ())
+        return merge_input(stated, inferred, self._nodes, exclusive=exclusive)
+
+
+def _node(tool: Tool, reading: Reading, rulings: Rulings) -> Node:
+    required = set(tool.required)
+    return Node(
+        slug=tool.slug,
+        name=tool.title if 0 < len(tool.title) <= _MAX_TITLE else tool.local_name,
+        toolkit=tool.toolkit,
+        service=rulings.services.get(tool.slug, reading.service),
+        effect=reading.effect,
+        inputs=tuple(Input(name, kind, name in required) for name, kind in reading.types.items()),
+        deprecated=reading.deprecated,
+        tags=tuple(sorted(tool.tags)),
+        operation=tool.operation,
+    )
+
+
+_MAX_TITLE = 120
+
+
+def _open_questions(
+    tools: Mapping[str, Tool], readings: Mapping[str, Reading], ledger: _Ledger, rulings: Rulings
+) -> Iterator[Question]:
+    """Required inputs with candidates, where no rule and no matcher is sure of one."""
+    for slug, tool in tools.items():
+        for name in tool.required:
+            key = (slug, name)
+            if key in rulings.resolutions or key in rulings.exclusive:
+                continue
+            if any(link.confidence >= MEDIUM_CONFIDENCE for link in ledger.links(key)):
+                continue
+            banned = rulings.forbidden.get(key, ())
+            references = readings[slug].references.get(name, ()) if banned is not None else ()
+            listed = dict.fromkeys(each for ref in references for each in ref.shortlist)
+            shortlist = [each for each in listed if each not in (banned or ())][:SHORTLIST]
+            if shortlist:
+                yield Question(tool, name, tuple(tools[each] for each in sorted(shortlist)))
+
+
+def _precondition(
+    node: Node, reading: Reading, links: Mapping[InputKey, list[Link]], rulings: Rulings
+) -> Precondition:
+    required = tuple(
+        resolve_input(
+            entry,
+            reading.references.get(entry.name, ()),
+            links.get((node.slug, entry.name), ()),
+            rulings.resolutions.get((node.slug, entry.name)),
+        )
+        for entry in node.inputs
+        if entry.required
+    )
+    return Precondition(node.slug, required, tuple(map(InputGroup, reading.groups)))

@@ -1,0 +1,59 @@
+"""Spreads toolkits over the cores. Edges stay inside a toolkit, so each is a job of its own."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+
+from tooldeps.analysis.words import Phrase
+from tooldeps.errors import TooldepsError
+from tooldeps.matchers.toolkit import Reading, read_toolkit
+from tooldeps.model import Tool
+
+MAX_WORKERS = 8
+_WORTH_A_PROCESS = 2000  # tools outside the largest toolkit
+
+Aliases = Mapping[tuple[str, str], Phrase]
+_inherited: tuple[Sequence[Sequence[Tool]], Aliases] = ((), {})
+
+
+def read_toolkits(
+    toolkits: Sequence[Sequence[Tool]], aliases: Aliases
+) -> Iterator[dict[str, Reading]]:
+    """Yield each toolkit's readings as it is done."""
+    jobs = sorted(toolkits, key=len, reverse=True)
+    workers = min(_forkable_cores(), len(jobs), MAX_WORKERS)
+    if workers < 2 or sum(map(len, jobs[1:])) < _WORTH_A_PROCESS:
+        yield from (read_toolkit(tools, aliases) for tools in jobs)
+        return
+
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(jobs, aliases))
+    try:
+        yield from pool.map(_read_job, range(len(jobs)))
+    except BrokenProcessPool:
+        raise TooldepsError("A worker process was killed, probably for lack of memory.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _forkable_cores() -> int:
+    """Workers inherit the catalog by fork, which is safe on Linux alone.
+
+    Copying a catalog to a new process would cost as much as reading it.
+    """
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+
+
+def _start(jobs: Sequence[Sequence[Tool]], aliases: Aliases) -> None:
+    global _inherited
+    _inherited = (jobs, aliases)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
+
+
+def _read_job(position: int) -> dict[str, Reading]:
+    jobs, aliases = _inherited
+    return read_toolkit(jobs[position], aliases)

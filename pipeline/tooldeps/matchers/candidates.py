@@ -1,0 +1,142 @@
+"""Joins what an input needs to what tools yield, and weighs each candidate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tooldeps.analysis.actions import READERS, Role
+from tooldeps.analysis.lexicon import ID_KEYS, VAGUE_NOUNS
+from tooldeps.analysis.needs import Basis, Guess, Nature, Need
+from tooldeps.analysis.outputs import Field
+from tooldeps.analysis.profiles import Profile, Toolkit, same_key, value_name
+from tooldeps.analysis.prose import first_sentence, prose_terms
+from tooldeps.analysis.words import terms
+from tooldeps.matchers.offers import Claim, Offer, OfferIndex
+from tooldeps.matchers.signals import Setting, Signals, signals_of
+from tooldeps.matchers.weights import ACCEPTED, score_of
+
+_USUAL_KEYS = ("id", "gid", "sid", "uuid", "name", "slug", "key", "", "login", "code", "arn")
+
+
+@dataclass(slots=True)
+class Candidate:
+    producer: Profile
+    claim: Claim
+    guess: Guess
+    field: Field | None  # where its declared result holds the value
+    signals: Signals
+    score: float
+
+
+class Matchmaker:
+    def __init__(self, toolkit: Toolkit) -> None:
+        self._vocabulary = toolkit.vocabulary
+        self._index = OfferIndex(toolkit)
+
+    def candidates(self, consumer: Profile, need: Need) -> list[Candidate]:
+        """Every tool that may yield the value, best first, however weak."""
+        setting = self._setting(consumer, need)
+        best: dict[Profile, Candidate] = {}
+        self._weigh(best, setting, self._direct_offers(consumer, need))
+        found = any(
+            c.score >= ACCEPTED + 1 and c.producer.action.role in READERS for c in best.values()
+        )
+        if not found and need.stated:
+            self._weigh(best, setting, self._indirect_offers(consumer, need))
+        return sorted(best.values(), key=lambda each: (-each.score, each.producer.slug))
+
+    def _setting(self, consumer: Profile, need: Need) -> Setting:
+        told = prose_terms(first_sentence(need.slot.description)) & self._vocabulary.nouns
+        entity_terms = {word for guess in need.guesses for word in guess.entity}
+        inputs = {word for name in consumer.requires for word in name.split()}
+        return Setting(
+            consumer=consumer,
+            need=need,
+            topics=consumer.name_terms | entity_terms,
+            known=consumer.text_terms | told | entity_terms | inputs,
+            nouns=self._vocabulary.nouns,
+        )
+
+    def _direct_offers(self, consumer: Profile, need: Need) -> Iterator[tuple[Guess, Offer]]:
+        heads: set[str] = set()
+        for guess in need.guesses:
+            if guess.entity[-1] not in heads:
+                heads.add(guess.entity[-1])
+                for offer in self._index.offers(guess.entity[-1], consumer):
+                    yield guess, offer
+        for profile in self._index.at(need.collection) if need.guesses else ():
+            guess = next((g for g in need.guesses if g.basis is Basis.PATH), need.guesses[0])
+            fields = [field for field in profile.fields if field.inherits]
+            yield guess, Offer(profile, Claim.NAMED, guess.entity, fields)
+
+    def _indirect_offers(self, consumer: Profile, need: Need) -> Iterator[tuple[Guess, Offer]]:
+        """Where nothing lists the entity: whoever speaks of it, or reads what holds it."""
+        for guess in need.guesses[:3]:
+            if guess.weight >= 0.7 and guess.entity[-1] not in VAGUE_NOUNS:
+                for offer in self._index.mentions(guess.entity[-1], consumer):
+                    yield guess, offer
+        if not need.guesses:
+            return
+        guess = need.guesses[0]
+        for holder in consumer.needs:
+            if holder is not need and holder.slot.required and holder.entity:
+                for offer in self._index.offers(holder.entity[-1], consumer):
+                    reader = offer.profile
+                    reads_it = offer.claim is Claim.NAMED and reader.action.role is Role.GET
+                    if reads_it and value_name(holder) in reader.takes:
+                        yield guess, Offer(reader, Claim.PARENT, offer.entity)
+        if need.nature is Nature.OPAQUE:
+            for profile in self._index.general_searches:
+                yield guess, Offer(profile, Claim.SEARCH, guess.entity)
+
+    @staticmethod
+    def _weigh(
+        best: dict[Profile, Candidate], setting: Setting, offers: Iterator[tuple[Guess, Offer]]
+    ) -> None:
+        need = setting.need
+        for guess, offer in offers:
+            producer = offer.profile
+            if producer is setting.consumer or echoes(producer, need, guess):
+                continue
+            field = best_field(offer.fields, need)
+            if field is None and offer.claim is Claim.DECLARED:
+                continue
+            signals = signals_of(setting, guess, offer, field)
+            score = score_of(signals)
+            if producer not in best or score > best[producer].score:
+                best[producer] = Candidate(producer, offer.claim, guess, field, signals, score)
+
+
+def echoes(producer: Profile, need: Need, guess: Guess | None = None) -> bool:
+    """A tool that requires the value can only hand back what it was given."""
+    name = terms(need.slot.name)
+    entity = guess.entity if guess else need.entity
+    for other in producer.requires.values():
+        if other is None or other.nature is Nature.SCOPE:
+            continue
+        if not need.generic and terms(other.slot.name) == name:
+            return True
+        if entity and other.entity[-1:] == entity[-1:] and not _other_kind(other, entity):
+            by_other_key = need.keys and other.keys and not _keys_meet(need, other)
+            if not by_other_key or other.nature is Nature.OPAQUE:
+                return True
+    return False
+
+
+def _other_kind(other: Need, entity: tuple[str, ...]) -> bool:
+    """A `task list` is not the `access list` that a tool requires."""
+    return len(other.entity) > 1 and len(entity) > 1 and other.entity[-2] != entity[-2]
+
+
+def _keys_meet(first: Need, second: Need) -> bool:
+    return any(same_key(one, other) for one in first.keys for other in second.keys)
+
+
+def best_field(fields: list[Field], need: Need) -> Field | None:
+    """The declared field in the form that the input takes, nearest the top of the result."""
+    wanted = need.keys or _USUAL_KEYS
+    if need.keys and need.keys[0] in ID_KEYS:
+        wanted = (*wanted, *sorted(ID_KEYS), "")
+    elif need.keys:
+        wanted = (*wanted, "")
+    fitting = [field for field in fields if field.key in wanted]
+    return min(fitting, key=lambda f: (f.place, f.depth, wanted.index(f.key)), default=None)

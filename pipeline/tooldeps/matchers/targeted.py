@@ -1,0 +1,141 @@
+"""The targeted matcher: applies rules to a catalog, and reports those that match nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tooldeps.analysis.words import Phrase, terms
+from tooldeps.matchers.heuristic import RULE_CONFIDENCE
+from tooldeps.matchers.rules import Rule, RuleSet, matches
+from tooldeps.model import Evidence, Tool
+
+InputKey = tuple[str, str]  # a tool's slug and one of its top-level inputs
+
+
+@dataclass(slots=True)
+class Rulings:
+    """What the rules say of one catalog."""
+
+    evidence: list[Evidence] = field(default_factory=list)
+    exclusive: set[InputKey] = field(default_factory=set)  # take no producer but the rules' own
+    forbidden: dict[InputKey, set[str] | None] = field(default_factory=dict)  # None forbids all
+    orders: dict[tuple[str, str], str] = field(default_factory=dict)  # (before, after) -> reason
+    aliases: dict[InputKey, Phrase] = field(default_factory=dict)
+    resolutions: dict[InputKey, Rule] = field(default_factory=dict)
+    services: dict[str, str] = field(default_factory=dict)
+    stale: list[str] = field(default_factory=list)
+
+    def allows(self, evidence: Evidence) -> bool:
+        banned = self.forbidden.get((evidence.consumer, evidence.input), ())
+        return banned is not None and evidence.producer not in banned
+
+
+def apply_rules(rules: RuleSet, toolkits: Mapping[str, Sequence[Tool]]) -> Rulings:
+    rulings = Rulings()
+    finders: dict[str | None, _Finder] = {}
+    for order, rule in enumerate(rules.rules):
+        if rule.toolkit is not None and rule.toolkit not in toolkits:
+            if not rule.bundled:
+                rulings.stale.append(f"{rule.origin}: no toolkit is named {rule.toolkit!r}")
+            continue
+        if rule.toolkit not in finders:
+            chosen = toolkits.values() if rule.toolkit is None else [toolkits[rule.toolkit]]
+            finders[rule.toolkit] = _Finder([tool for tools in chosen for tool in tools])
+        if fault := _apply(rule, order, finders[rule.toolkit], rulings):
+            rulings.stale.append(f"{rule.origin}: {fault}")
+    return rulings
+
+
+class _Finder:
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self._tools = {tool.slug: tool for tool in tools}
+        self._takers: defaultdict[str, list[Tool]] = defaultdict(list)
+        for tool in tools:
+            for name in tool.inputs:
+                self._takers[name].append(tool)
+
+    def tools(self, patterns: tuple[str, ...]) -> list[Tool]:
+        """In the order of the patterns, which is the order of preference."""
+        found: dict[str, Tool] = {}
+        for pattern in patterns:
+            if pattern in self._tools:
+                found[pattern] = self._tools[pattern]
+            elif "*" in pattern:
+                found |= {s: t for s, t in self._tools.items() if matches((pattern,), s)}
+        return list(found.values())
+
+    def inputs(self, rule: Rule) -> Iterator[tuple[Tool, str]]:
+        wild = any("*" in pattern for pattern in rule.inputs)
+        names = [n for n in self._takers if matches(rule.inputs, n)] if wild else rule.inputs
+        for name in names:
+            for tool in self._takers.get(name, ()):
+                if matches(rule.tools, tool.slug):
+                    yield tool, name
+
+
+def _apply(rule: Rule, order: int, finder: _Finder, rulings: Rulings) -> str | None:
+    """Record what one rule says, and return what it failed to match."""
+    if rule.section == "services":
+        tools = finder.tools(rule.tools)
+        for tool in tools:
+            rulings.services.setdefault(tool.slug, rule.value)
+        return None if tools else _no_tool(rule.tools)
+    producers = finder.tools(rule.producers) if rule.producers != ("*",) else []
+    unknown = tuple(name for name in rule.producers if name != "*" and not finder.tools((name,)))
+    if rule.section == "order":
+        followers = finder.tools(rule.tools)
+        for before, after in ((b, a) for b in producers for a in followers if a is not b):
+            reason = rule.reason or "A rule says that this tool runs first."
+            rulings.orders.setdefault((before.slug, after.slug), reason)
+        return _no_tool(unknown) if unknown else None if followers else _no_tool(rule.tools)
+    targets = list(finder.inputs(rule))
+    for tool, name in targets:
+        key = (tool.slug, name)
+        if rule.section == "add":
+            _add(rule, order, producers, tool, name, rulings)
+        elif rule.section == "forbid":
+            banned = rulings.forbidden.setdefault(key, set())
+            if banned is not None and rule.producers != ("*",):
+                banned.update(producer.slug for producer in producers)
+            else:
+                rulings.forbidden[key] = None
+        elif rule.section == "aliases":
+            rulings.aliases.setdefault(key, terms(rule.value) or (rule.value,))
+        else:
+            rulings.resolutions.setdefault(key, rule)
+    if unknown:
+        return _no_tool(unknown)
+    if not targets:
+        return f"no tool {', '.join(rule.tools)} has an input {', '.join(rule.inputs)}"
+    return None
+
+
+def _add(
+    rule: Rule, order: int, producers: list[Tool], consumer: Tool, name: str, rulings: Rulings
+) -> None:
+    key = (consumer.slug, name)
+    if key in rulings.exclusive or (rule.bundled and key in rulings.resolutions):
+        return
+    # A rule for every tool must not make a tool that requires the value its producer.
+    named = consumer.slug in rule.tools
+    usable = [p for p in producers if p is not consumer and (named or name not in p.required)]
+    if usable and rule.only:
+        rulings.exclusive.add(key)
+    for position, producer in enumerate(usable):
+        rulings.evidence.append(
+            Evidence(
+                producer=producer.slug,
+                consumer=consumer.slug,
+                input=name,
+                match_type="targeted",
+                confidence=RULE_CONFIDENCE,
+                reason=rule.reason or "A rule names this tool.",
+                score=-order - position / len(usable),
+                output_path=rule.output_path,
+                many="[*]" in rule.output_path if rule.output_path else None,
+            )
+        )
+
+
+def _no_tool(patterns: tuple[str, ...]) -> str:
+    return f"no tool matches {', '.join(patterns)}"

@@ -1,0 +1,83 @@
+"""Runs the description, schema and heuristic matchers over one toolkit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tooldeps.analysis.groups import input_groups
+from tooldeps.analysis.needs import Nature, Need
+from tooldeps.analysis.profiles import Profile, profile_toolkit
+from tooldeps.analysis.services import services_of
+from tooldeps.analysis.words import Phrase
+from tooldeps.matchers.candidates import Candidate, Matchmaker
+from tooldeps.matchers.description import description_evidence
+from tooldeps.matchers.heuristic import heuristic_evidence
+from tooldeps.matchers.mentions import Directory
+from tooldeps.matchers.schema import field_evidence, link_evidence
+from tooldeps.matchers.weights import ACCEPTED
+from tooldeps.model import Effect, Evidence, Tool
+
+SHORTLIST = 6  # candidates of one value that are reported, or put to a model
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """A value in an input that points at an entity."""
+
+    nature: Nature
+    entity: str
+    path: str | None
+    required: bool
+    stated: bool
+    shortlist: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Reading:
+    """What was learned of one tool, in plain values that can cross between processes."""
+
+    effect: Effect
+    service: str
+    deprecated: bool
+    types: dict[str, str]
+    groups: tuple[tuple[str, ...], ...]
+    references: dict[str, list[Reference]] = field(default_factory=dict)
+    inferred: list[Evidence] = field(default_factory=list)  # scores are comparable
+    stated: list[Evidence] = field(default_factory=list)  # by the catalog itself
+
+
+def read_toolkit(
+    tools: Sequence[Tool], aliases: Mapping[tuple[str, str], Phrase]
+) -> dict[str, Reading]:
+    toolkit = profile_toolkit(tools, aliases)
+    matchmaker, directory = Matchmaker(toolkit), Directory(toolkit)
+    services = services_of(toolkit)
+    readings = {}
+    for profile in toolkit.profiles:
+        reading = readings[profile.slug] = Reading(
+            effect=profile.action.effect,
+            service=services[profile.slug],
+            deprecated=profile.deprecated,
+            types={n: profile.shapes.of(s).type for n, s in profile.tool.inputs.items()},
+            groups=input_groups(profile),
+        )
+        reading.stated += description_evidence(profile, directory)
+        for need in profile.needs:
+            looked_up = need.nature in (Nature.OPAQUE, Nature.KNOWN)
+            candidates = matchmaker.candidates(profile, need)[:SHORTLIST] if looked_up else []
+            _record(reading, profile, need, candidates)
+    for evidence in link_evidence(toolkit):
+        readings[evidence.consumer].stated.append(evidence)
+    return readings
+
+
+def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Candidate]) -> None:
+    slot = need.slot
+    shortlist = tuple(candidate.producer.slug for candidate in candidates)
+    entity = " ".join(need.entity)
+    reference = Reference(need.nature, entity, slot.path, slot.required, need.stated, shortlist)
+    reading.references.setdefault(slot.input, []).append(reference)
+    for candidate in candidates:
+        if candidate.score >= ACCEPTED:
+            for matcher in (field_evidence, heuristic_evidence):
+                if evidence := matcher(profile, need, candidate):
+                    reading.inferred.append(evidence)
