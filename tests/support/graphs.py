@@ -70,3 +70,25 @@ def _tool(slug, inputs, description):
         "required": [name for name, spec in inputs.items() if spec["required"]],
     }
     return Tool(slug, slug, "kit", "mcp", schema, description=description)
+
+
+def office(**options):
+    """A small catalog with descriptions, for tests that search."""
+    thread = source("list_threads")
+    tools = {
+        "list_threads": ("List the email threads of a mailbox.", {"query": user(required=False)}),
+        "reply_to_thread": ("Reply in an email thread.", {"thread_id": thread, "body": user()}),
+        "delete_thread": ("Delete an email thread.", {"thread_id": thread}),
+        "list_calendars": ("List calendars.", {}),
+        "list_events": ("List a calendar's events.", {"calendar_id": source("list_calendars")}),
+        "delete_event": ("Delete an event from a calendar.", {"event_id": source("list_events")}),
+        "create_event": ("Create a calendar event.", {"title": user()}),
+        "list_vehicles": ("List the cars and trucks of the fleet.", {}),
+        "get_forecast": ("Get the weather forecast for a city.", {"city": user()}),
+        "search": ("Look through the handbook.", {"query": user()}),
+    }
+    return graph_of(
+        {slug: inputs for slug, (_, inputs) in tools.items()},
+        descriptions={slug: text for slug, (text, _) in tools.items()},
+        **options,
+    )
