@@ -1,0 +1,75 @@
+"""`tooldeps validate` and `tooldeps eval`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tooldeps.cli.common import GraphOption, JsonOption, graph_folder, say, say_json, warn
+from tooldeps.errors import TooldepsError
+
+
+def validate_command(
+    graph: GraphOption = None,
+    golden: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Default: the config's, or else the bundled one."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a built graph against a golden set. Exits 1 if a check fails."""
+    from tooldeps.config import load_config
+    from tooldeps.evaluate.golden import load_golden, validate
+    from tooldeps.evaluate.text import validation_lines
+    from tooldeps.graph.read import load_graph
+
+    expected = load_golden(golden or load_config().golden)
+    validation = validate(load_graph(graph_folder(graph)), expected)
+    if as_json:
+        say_json(validation.record())
+    else:
+        say("\n".join(validation_lines(validation)))
+    if not validation.ok:
+        raise typer.Exit(1)
+
+
+def _configured_labels() -> Path:
+    from tooldeps.config import load_config
+
+    paths = load_config().labels
+    if len(paths) != 1:
+        choices = f", such as {' or '.join(map(str, paths))}" if paths else ""
+        raise TooldepsError(f"Name the LABELS file to score against{choices}.")
+    return paths[0]
+
+
+def eval_command(
+    labels: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="LABELS", help="Input or task labels, as JSON lines. Default: the config's."
+        ),
+    ] = None,
+    graph: GraphOption = None,
+    min_f1: Annotated[
+        float,
+        typer.Option(min=0, metavar="PERCENT", help="Exit 1 below this F1. 0.9 is read as 90."),
+    ] = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a built graph against labels, and list the misses."""
+    from tooldeps.evaluate.labels import read_labels
+    from tooldeps.evaluate.scoring import score
+    from tooldeps.evaluate.text import score_lines
+    from tooldeps.graph.read import load_graph
+
+    report = score(load_graph(graph_folder(graph)), read_labels(labels or _configured_labels()))
+    if as_json:
+        say_json(report.record())
+    else:
+        say("\n".join(score_lines(report)))
+    # Read as a percentage, a fraction would make a gate that never fails.
+    least = round(100 * min_f1, 6) if min_f1 < 1 else min_f1
+    if round(report.overall.f1, 1) < least:
+        warn(f"F1 {report.overall.f1:.1f} is below the minimum of {least:g}")
+        raise typer.Exit(1)

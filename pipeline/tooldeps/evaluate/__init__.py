@@ -1,0 +1,1 @@
+"""Judging a graph: against a golden set, and against labels."""

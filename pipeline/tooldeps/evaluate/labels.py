@@ -1,0 +1,70 @@
+"""Reading input labels and task labels."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from tooldeps.errors import TooldepsError
+from tooldeps.files import read_json_lines
+from tooldeps.llm import describe_faults
+from tooldeps.model import Resolution
+
+
+class InputLabel(BaseModel):
+    resolution: Resolution
+    best: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()
+    scope: bool = False
+
+    @property
+    def valid_producers(self) -> tuple[str, ...]:
+        return () if self.resolution == "user" else (*self.best, *self.also)
+
+
+class ToolLabel(BaseModel):
+    tool: str
+    inputs: dict[str, InputLabel]
+    catalog: str | None = None
+
+
+class TaskLabel(BaseModel):
+    target_tool: str
+    required_prior_tools: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """One file's labels. Exactly one of `tools` and `tasks` has entries."""
+
+    name: str
+    tools: tuple[ToolLabel, ...] = ()
+    tasks: tuple[TaskLabel, ...] = ()
+
+
+def read_labels(path: Path) -> Labels:
+    """Read a file of labels, whose first line tells which kind it holds."""
+    lines = read_json_lines(path)
+    if not lines:
+        raise TooldepsError(f"{path}: holds no labels")
+    number, first = lines[0]
+    keys = first.keys() if isinstance(first, dict) else ()
+    if "target_tool" in keys:
+        return Labels(str(path), tasks=_parsed(TaskLabel, lines, path))
+    if "tool" in keys:
+        return Labels(str(path), tools=_parsed(ToolLabel, lines, path))
+    raise TooldepsError(
+        f"{path}: line {number}: neither an input label (with `tool` and `inputs`) "
+        "nor a task label (with `target_tool` and `required_prior_tools`)"
+    )
+
+
+def _parsed(kind: type[Any], lines: list[tuple[int, Any]], path: Path) -> tuple[Any, ...]:
+    labels = []
+    for number, value in lines:
+        try:
+            labels.append(kind.model_validate(value))
+        except ValidationError as error:
+            raise TooldepsError(f"{path}: line {number}: {describe_faults(error)}") from None
+    return tuple(labels)
