@@ -88,7 +88,9 @@ class ModelMatcher:
         self._picks: list[tuple[Question, str]] = []
         self._failures_in_a_row = 0
         self._given_up: str | None = None
-        self.report = ModelReport(client and client.model, client.usage if client else Usage())
+        self.report = (
+            ModelReport(client.model, client.usage) if client else ModelReport(None, Usage())
+        )
 
     def ask(self, questions: Sequence[Question]) -> list[Evidence]:
         self._picks = []

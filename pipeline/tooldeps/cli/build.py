@@ -1,0 +1,118 @@
+"""`tooldeps build`."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from tooldeps.cli.common import JsonOption, say, say_json, warn
+
+_FEWEST_TOOLS_FOR_A_BAR = 2000
+
+
+def build_command(
+    sources: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="SOURCE...",
+            help="A file, a folder, - for stdin, composio:TOOLKIT, google:API, mcp:SERVER or "
+            "python:MODULE. Default: the config's.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where to write. Default: the config's, or else output."),
+    ] = None,
+    rules: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", help="A rules file or folder of your own. Repeatable."),
+    ] = None,
+    no_rules: Annotated[
+        bool, Option("--no-rules", help="Leave out the bundled rules and the config's.")
+    ] = False,
+    traces: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Recorded calls, as JSON lines. Repeatable."),
+    ] = None,
+    llm: Annotated[
+        str | None, Option(metavar="MODEL", help="Ask this litellm model about open inputs.")
+    ] = None,
+    api_base: Annotated[
+        str | None, Option(metavar="URL", help="The model's address, for a server of your own.")
+    ] = None,
+    answers: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Replay model answers from this file; --llm adds new ones."),
+    ] = None,
+    concurrency: Annotated[
+        int | None, Option(min=1, metavar="N", help="Model calls at a time. Default: 4.")
+    ] = None,
+    max_calls: Annotated[
+        int | None, Option(min=0, metavar="N", help="Model calls in all. Default: 500.")
+    ] = None,
+    check: Annotated[
+        bool, Option("--check", help="Write nothing; exit 1 if the artifacts are out of date.")
+    ] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Fail on a broken tool instead of setting it aside.")
+    ] = False,
+    refresh: Annotated[bool, Option("--refresh", help="Fetch again what is cached.")] = False,
+    descriptions: Annotated[
+        bool, Option("--descriptions", help="Put the catalog's descriptions in graph.json.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Build graph.json, preconditions.json and tools.json from tool catalogs."""
+    from tooldeps.cli.build_summary import summary_lines, summary_record
+    from tooldeps.config import load_config
+    from tooldeps.graph import pipeline
+    from tooldeps.graph.write import write_graph
+
+    config = load_config()
+    folder = config.out if out is None else out
+    options = pipeline.BuildOptions(
+        rules=[*(() if no_rules else config.rules), *(rules or ())],
+        bundled_rules=not no_rules,
+        versions=config.versions,
+        refresh=refresh,
+        strict=strict,
+        traces=traces or config.traces,
+        model=llm or config.model,
+        api_base=api_base,
+        answers=answers or config.answers,
+        save_answers=not check,
+        concurrency=concurrency or pipeline.DEFAULT_CONCURRENCY,
+        max_calls=pipeline.DEFAULT_MAX_CALLS if max_calls is None else max_calls,
+    )
+    result = pipeline.run_build(sources or config.sources, options, progress_bar)
+    gc.freeze()  # the graph lives until exit, so no later collection need scan it
+
+    outdated = None
+    if check:
+        outdated = pipeline.outdated_artifacts(result.graph, folder, descriptions=descriptions)
+    else:
+        write_graph(result.graph, folder, descriptions=descriptions)
+    if as_json:
+        say_json(summary_record(result, folder, outdated))
+    else:
+        for note in result.notes:
+            warn(note)
+        say("\n".join(summary_lines(result, folder, outdated)))
+    if outdated:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[int], None] | None]:
+    """Draw a bar on a terminal, for a build long enough to need one."""
+    if total < _FEWEST_TOOLS_FOR_A_BAR or not sys.stderr.isatty():
+        yield None
+        return
+    # Typer's bar starts no thread, so the build's workers can be forked safely beneath it.
+    with typer.progressbar(length=total, label="Matching", show_pos=True, file=sys.stderr) as bar:
+        yield bar.update
