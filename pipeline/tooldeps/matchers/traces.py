@@ -1,0 +1,199 @@
+"""The trace matcher: a value from one call's result that reappears as another's argument."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tooldeps.matchers.trace_calls import Call, read_conversations
+from tooldeps.matchers.trace_values import (
+    ENVELOPE_WORDS,
+    KEY_WORDS,
+    Place,
+    as_text,
+    is_distinctive,
+    values_in,
+    words_of,
+)
+from tooldeps.model import Evidence, Schema, Tool
+
+CONFIDENCE = 0.98
+CONFIDENCE_OF_A_COMMON_VALUE = 0.8
+_NOT_ENTITIES = ENVELOPE_WORDS.union(
+    words_of("a add all an by create delete fetch find for get in of read remove search set update")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class TraceReport:
+    evidence: tuple[Evidence, ...]
+    calls: int
+    unknown_tools: tuple[str, ...]
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.unknown_tools:
+            return []
+        return [
+            f"the traces call tools that are not in the catalog, or not under one name "
+            f"({len(self.unknown_tools)}): {', '.join(self.unknown_tools[:5])}"
+        ]
+
+    def summary(self) -> str:
+        return f"Traces: {self.calls:,} calls, {len(self.evidence):,} links observed"
+
+    def record(self) -> dict[str, Any]:
+        return {"calls": self.calls, "links": len(self.evidence), "unknown": self.unknown_tools}
+
+
+@dataclass(frozen=True, slots=True)
+class _Route:
+    """The way that a value went from a result to an argument."""
+
+    output: Place | None
+    input: Place
+    names_agree: bool
+
+
+@dataclass(slots=True)
+class _Sightings:
+    routes: Counter[_Route] = field(default_factory=Counter)
+    values: set[str] = field(default_factory=set)
+
+
+def match_traces(paths: Sequence[Path], tools: Sequence[Tool]) -> TraceReport:
+    observer = _Observer(tools)
+    conversations = [calls for path in paths for calls in read_conversations(path)]
+    for calls in conversations:
+        observer.observe(calls)
+    evidence = [_evidence(*link, seen) for link, seen in sorted(observer.seen.items())]
+    count = sum(map(len, conversations))
+    return TraceReport(tuple(evidence), count, tuple(sorted(observer.unknown)))
+
+
+class _Observer:
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        spellings = Counter(tool.local_name for tool in tools)
+        self._tools = {tool.local_name: tool for tool in tools if spellings[tool.local_name] == 1}
+        self._tools.update((tool.slug, tool) for tool in tools)
+        names = {name for tool in tools for name in (tool.local_name, *tool.inputs)}
+        self._common = {w for name in names for w in words_of(name)} | KEY_WORDS | ENVELOPE_WORDS
+        self._vocabularies: dict[str, set[str]] = {}
+        self.seen: dict[tuple[str, str, str], _Sightings] = defaultdict(_Sightings)
+        self.unknown: set[str] = set()
+
+    def observe(self, calls: Sequence[Call]) -> None:
+        """Follow one conversation. Values never carry over to the next."""
+        yielded: dict[str, set[tuple[str, Place | None]]] = defaultdict(set)
+        known_beforehand: set[str] = set()
+        for call in calls:
+            tool = self._tools.get(call.tool)
+            if tool is None:
+                self.unknown.add(call.tool)
+            if tool is None or call.failed:
+                continue
+            vocabulary = self._vocabulary(tool)
+            given = set()
+            for name, argument in call.arguments.items():
+                for value, place in values_in([argument], vocabulary):
+                    given.add(value)
+                    if value in yielded and place and _may_be_looked_up(tool, name, value):
+                        self._credit(tool, Place((name, *place.steps[1:])), value, yielded[value])
+            # A small number that is typed in now may still be some other thing's id later.
+            known_beforehand.update(filter(is_distinctive, given - yielded.keys()))
+            for value, place in values_in(call.result, vocabulary):
+                if value not in given and value not in known_beforehand:
+                    yielded[value].add((tool.slug, place))
+
+    def _credit(
+        self, consumer: Tool, into: Place, value: str, origins: set[tuple[str, Place | None]]
+    ) -> None:
+        for slug, place in origins:
+            producer = self._tools[slug]
+            if producer is consumer or producer.toolkit != consumer.toolkit:
+                continue
+            agree = place is not None and _names_agree(producer, place, consumer, into)
+            if agree or is_distinctive(value):
+                sightings = self.seen[slug, consumer.slug, into.steps[0]]
+                sightings.routes[_Route(place, into, agree)] += 1
+                sightings.values.add(value)
+
+    def _vocabulary(self, tool: Tool) -> set[str]:
+        """The words that the catalog itself uses, which a path can hold without telling data."""
+        if tool.slug not in self._vocabularies:
+            schemas = [tool.standalone(s) for s in (tool.input_schema, tool.output_schema) if s]
+            names = [tool.description, *_property_names(schemas)]
+            self._vocabularies[tool.slug] = self._common.union(*map(words_of, names))
+        return self._vocabularies[tool.slug]
+
+
+def _property_names(schemas: list[Schema]) -> Iterator[str]:
+    pending: list[Any] = list(schemas)
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict):
+            if isinstance(value.get("properties"), dict):
+                yield from value["properties"]
+            pending.extend(value.values())
+        elif isinstance(value, list):
+            pending.extend(value)
+
+
+def _may_be_looked_up(tool: Tool, name: str, value: str) -> bool:
+    """Not if the schema itself offers the value, as a choice or as the default."""
+    schema = tool.inputs.get(name)
+    if schema is None or "enum" in schema or "const" in schema:
+        return False
+    return as_text(schema.get("default")) != value
+
+
+def _names_agree(producer: Tool, output: Place, consumer: Tool, into: Place) -> bool:
+    """Whether both places name one key of one entity, as `issues[*].id` and `issue_id`."""
+    yielded_entity, yielded_key = _meaning(producer, output)
+    needed_entity, needed_key = _meaning(consumer, into)
+    if yielded_key is None or needed_key not in (None, yielded_key):
+        return False
+    # A shared server prefix, such as `github`, is not a shared entity.
+    prefix = words_of(producer.toolkit)
+    return bool((yielded_entity & needed_entity).difference(prefix))
+
+
+def _meaning(tool: Tool, place: Place) -> tuple[set[str], str | None]:
+    """The entity's words, from the nearest name that has any, and the word for its key."""
+    names = [words_of(name) for name in (tool.local_name, *place.fields)]
+    key = None
+    if place.fields and names[-1] and names[-1][-1] in KEY_WORDS:
+        *entity, key = names.pop()
+        names.append(tuple(entity))
+    entities = (set(words) - _NOT_ENTITIES for words in reversed(names))
+    return next(filter(None, entities), set()), key
+
+
+def _evidence(producer: str, consumer: str, name: str, seen: _Sightings) -> Evidence:
+    def preference(route: _Route) -> tuple[Any, ...]:
+        steps = route.output.steps if route.output else ()
+        located = route.output is not None
+        return (
+            located,
+            route.names_agree,
+            seen.routes[route],
+            -len(steps),
+            steps,
+            route.input.path,
+        )
+
+    route = max(seen.routes, key=preference)
+    sure = any(map(is_distinctive, seen.values))
+    return Evidence(
+        producer=producer,
+        consumer=consumer,
+        input=name,
+        match_type="trace",
+        confidence=CONFIDENCE if sure else CONFIDENCE_OF_A_COMMON_VALUE,
+        reason=f"in recorded calls, a value from {producer}'s result was passed as {name}",
+        score=len(seen.values),
+        input_path=route.input.path if len(route.input.fields) > 1 else None,
+        output_path=route.output.path if route.output else None,
+        many=route.output.many if route.output else None,
+    )

@@ -1,0 +1,184 @@
+import json
+import tempfile
+from pathlib import Path
+
+import jsonpath_rfc9535
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.catalogs import DESK, save, save_lines, tool
+from tooldeps.errors import TooldepsError
+from tooldeps.matchers.traces import match_traces
+from tooldeps.sources import parse_catalog
+
+EXTRA = [
+    tool("scan"),
+    tool("look", "ref"),
+    tool("act", "handle", where={"type": "object"}, mode={"enum": ["plan-2031"]}, page={}),
+]
+TOOLS = parse_catalog([*DESK, *EXTRA], "desk").tools
+ID = "zq81x7740"
+
+
+def call(name, arguments=None, result=None, **more):
+    return {"tool": name, "arguments": arguments or {}, "result": result, **more}
+
+
+def observed(*calls):
+    with tempfile.TemporaryDirectory() as folder:
+        return match_traces([save_lines(Path(folder) / "calls.jsonl", calls)], TOOLS).evidence
+
+
+def links(*calls):
+    return [(each.producer, each.consumer, each.input) for each in observed(*calls)]
+
+
+@pytest.mark.parametrize(
+    ("result", "path", "many"),
+    [
+        ({"data": {"rows": [{"ref": "other"}, {"ref": ID}]}}, "$.data.rows[*].ref", True),
+        ({"id": ID, "wombat": 1}, "$.id", False),
+        ({"count": 1, "data": 1, "wombat": ID}, "$.wombat", False),
+        ([ID], "$[*]", True),
+        (ID, "$", False),
+        ({"item-id": ID}, "$['item-id']", False),
+    ],
+)
+def test_the_path_selects_the_value(result, path, many):
+    (evidence,) = observed(call("scan", result=result), call("act", {"handle": ID}))
+    assert (evidence.match_type, evidence.output_path, evidence.many) == ("trace", path, many)
+    assert ID in jsonpath_rfc9535.find(path, result).values()
+
+
+@pytest.mark.parametrize(
+    ("result", "path"),
+    [
+        (json.dumps({"id": ID}), "$.id"),
+        ({"content": [{"type": "text", "text": json.dumps({"id": ID})}]}, "$.id"),
+        ({"content": [], "structuredContent": {"id": ID}, "isError": False}, "$.id"),
+        ({"content": [{"type": "text", "text": f"Made {ID}."}]}, None),
+        ({ID: {"name": "x"}}, None),
+    ],
+)
+def test_results_are_read_as_sdks_log_them(result, path):
+    (evidence,) = observed(call("scan", result=result), call("act", json.dumps({"handle": ID})))
+    assert evidence.output_path == path
+
+
+def test_a_nested_argument_gets_an_input_path():
+    (evidence,) = observed(call("scan", result=[ID]), call("act", {"where": {"ids": [ID]}}))
+    assert (evidence.input, evidence.input_path) == ("where", "$.where.ids[*]")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [True, None, 1, 200, 100000, 0.5, "", "open", "en-US", "application/json", "2031-04-05"],
+)
+def test_a_common_value_proves_nothing(value):
+    assert links(call("scan", result={"x": value}), call("act", {"handle": value})) == []
+
+
+def test_a_small_number_counts_where_the_names_agree():
+    tickets = call("list_tickets", result={"total": 7, "items": [{"id": 7, "tags": [{"id": 7}]}]})
+    (evidence,) = observed(tickets, call("close_ticket", {"ticket_id": "7"}))
+    assert (evidence.output_path, evidence.confidence) == ("$.items[*].id", 0.8)
+    assert links(tickets, call("delete_ticket_note", {"note_id": 7})) == []
+    assert links(tickets, call("act", {"page": 7})) == []
+
+
+def test_an_echo_is_no_producer():
+    steps = [call("look", {"ref": ID}, {"id": ID}), call("act", {"handle": ID})]
+    assert links(*steps) == []
+    assert links(call("scan", result=[ID]), *steps) == [
+        ("scan", "act", "handle"),
+        ("scan", "look", "ref"),
+    ]
+
+
+def test_a_value_that_was_known_beforehand_proves_nothing():
+    assert (
+        links(call("look", {"ref": ID}), call("scan", result=[ID]), call("act", {"handle": ID}))
+        == []
+    )
+
+
+def test_conversations_are_kept_apart_even_when_interleaved():
+    assert links(
+        call("scan", result=[ID], conversation="a"),
+        call("act", {"handle": ID}, conversation="b"),
+        call("look", {"ref": ID}, conversation="a"),
+    ) == [("scan", "look", "ref")]
+
+
+def test_failed_calls_choices_and_undeclared_inputs_are_ignored():
+    scan = call("scan", result=[ID, "plan-2031"])
+    assert links(scan, call("act", {"handle": ID}, {"successful": False})) == []
+    assert links(scan, call("act", {"handle": ID}, error="not found")) == []
+    assert links(scan, call("act", {"mode": "plan-2031", "undeclared": ID})) == []
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"data": {"zelda": {"id": ID}}},
+        {"data": {"zelda": ID, "quentin": "x"}},
+        {"data": {"zelda@example.com": {"id": ID}}},
+        {"total": 1, "zelda": {"name": "zelda", "id": ID}},
+        {"data": {"zelda_48213": [ID]}},
+    ],
+)
+def test_keys_that_are_data_stay_out_of_paths(result):
+    (evidence,) = observed(call("scan", result=result), call("act", {"handle": ID}))
+    assert "zelda" not in repr(evidence)
+    assert ID in jsonpath_rfc9535.find(evidence.output_path, result).values()
+
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.just(ID),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text() | st.just("content"), inner),
+    max_leaves=12,
+)
+
+
+@given(json_values, json_values)
+def test_any_value_gives_valid_paths_and_stores_nothing(result, argument):
+    for evidence in observed(call("scan", result=result), call("act", {"handle": [argument, ID]})):
+        assert ID not in repr(evidence)
+        jsonpath_rfc9535.compile(evidence.output_path or "$")
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        ({"name": "scan"}, "not a recorded call"),
+        (call("scan", [1]), "`arguments` is not"),
+        (call("scan", traceVersion=2), "Upgrade"),
+    ],
+)
+def test_a_bad_line_is_named(record, cause):
+    with pytest.raises(TooldepsError, match=f"calls.jsonl: line 2: .*{cause}"):
+        observed(call("scan"), record)
+
+
+def test_the_build_adds_and_confirms_edges_and_stores_no_value(cli, tmp_path):
+    calls = [
+        call("scan", result={"rows": [{"ref": ID}]}),
+        call("act", {"handle": ID}),
+        call("list_tickets", result={"tickets": [{"id": "tk_90417"}]}),
+        call("close_ticket", {"ticket_id": "tk_90417"}),
+        call("stranger"),
+    ]
+    save(tmp_path / "desk.json", [*DESK, *EXTRA])
+    result = cli("build", "desk.json", "--traces", save_lines(tmp_path / "calls.jsonl", calls))
+    assert "5 calls, 2 links observed" in result.stdout
+    assert "stranger" in result.stderr
+    edges = json.loads((tmp_path / "output/graph.json").read_text())["edges"]
+    params = {(edge["from"], edge["to"]): edge["params"][0] for edge in edges}
+    assert params["scan", "act"]["outputPath"] == "$.rows[*].ref"
+    confirmed = params["list_tickets", "close_ticket"]
+    assert (confirmed["matchType"], confirmed["outputPath"]) == ("trace", "$.tickets[*].id")
+    assert confirmed["support"]
+    stored = "".join(path.read_text() for path in (tmp_path / "output").iterdir())
+    assert ID not in stored
+    assert "90417" not in stored
