@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tooldeps.model import Schema
-from tooldeps.sources.limits import MAX_NESTING
+from tooldeps.sources.limits import MAX_NESTING, TOO_DEEP
 from tooldeps.sources.reading import BrokenToolError, as_flag, as_text, as_texts
 
 Refer = Callable[[str], str]
@@ -80,7 +80,7 @@ def plain_value(value: Any, depth: int = 1) -> Any:
 
 def _check_depth(depth: int) -> None:
     if depth > MAX_NESTING:
-        raise BrokenToolError(f"a schema is nested deeper than the limit of {MAX_NESTING} levels")
+        raise BrokenToolError(f"a schema is {TOO_DEEP}")
 
 
 def _from_shorthand(raw: Any) -> Schema:

@@ -5,14 +5,14 @@ import re
 from typing import Any
 
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.limits import MAX_NESTING
+from tooldeps.sources.limits import MAX_NESTING, TOO_DEEP
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # joined files may carry a byte order mark each
 _HTML = re.compile(r"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 _LFS_POINTER = "version https://git-lfs."
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
 _BRACKET_OR_STRING = r"[\[\]{}]|" + _STRING
-_STRING_OR_EXTRA = _STRING + r"|(?P<extra>//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[\]}]))"
+_STRING_OR_EXTRA = _STRING + r"|(?P<extra>//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*[\]}]))"
 _RECORD_ON_ONE_LINE = re.compile(r"\{[^\n]*+(?<![\[{,])(?<![\[{,]\r)[\r\n]++\{")
 _JSON_START = re.compile(r'[\[\s]*\{\s*"|\[\s*["\[]|/[/*]')
 _DECODER = json.JSONDecoder(strict=False)
@@ -80,10 +80,7 @@ def _parse_json(text: str, name: str) -> list[Any]:
         cause = "the file is cut short" if cut_short else error.msg.removesuffix(" at")
         raise TooldepsError(f"{name}: line {error.lineno}: not valid JSON: {cause}") from None
     except RecursionError:
-        raise TooldepsError(
-            f"{name}: line {_first_line_too_deep(text)}: "
-            f"nested deeper than the limit of {MAX_NESTING} levels"
-        ) from None
+        raise TooldepsError(f"{name}: line {_first_line_too_deep(text)}: {TOO_DEEP}") from None
 
 
 def _json_values(text: str) -> list[Any]:

@@ -1,9 +1,7 @@
 """Turning the sources of a build into one catalog."""
 
-import gc
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -78,12 +76,11 @@ def _read(scheme: str, spec: str) -> list[Reading]:
         from tooldeps.sources.mcp_live import read_servers, servers_from
 
         return read_servers(servers_from(f"mcp:{spec}").values())
-    with _collector_paused():
-        if scheme == "google":
-            from tooldeps.sources.google import read_google
+    if scheme == "google":
+        from tooldeps.sources.google import read_google
 
-            return [read_google(spec)]
-        return read_stdin() if scheme == "stdin" else _read_path(spec)
+        return [read_google(spec)]
+    return read_stdin() if scheme == "stdin" else _read_path(spec)
 
 
 def _read_path(source: str) -> list[Reading]:
@@ -108,15 +105,3 @@ def _not_found(source: str) -> TooldepsError:
     if not hint and os.access(Path(source).parent, os.R_OK) and Path(source).parent.is_dir():
         hint = did_you_mean(Path(source).name, (p.name for p in Path(source).parent.iterdir()))
     return TooldepsError(f"{source}: no such file or folder.{hint}")
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsing makes millions of containers and no cycles, so collecting them only costs time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

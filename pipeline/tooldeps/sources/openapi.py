@@ -169,9 +169,10 @@ class _Reader:
             parameter, home = self._document.follow(entry, file)
             location = parameter.get("in") if parameter.get("in") in _LOCATIONS else "query"
             name = "body" if location == "body" else as_text(parameter.get("name"))
-            if not name:
+            if name:
+                found[str(location), name] = parameter, home
+            elif parameter.get("name") != "":  # a blank row, left by a conversion from Postman
                 raise BrokenToolError("one of its parameters has no name")
-            found[str(location), name] = parameter, home
         return found
 
     def _parameter_schema(self, parameter: dict[str, Any], file: str) -> Schema:

@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.limits import MAX_ALIAS_VALUES, MAX_NESTING
+from tooldeps.sources.limits import MAX_ALIAS_VALUES, MAX_NESTING, TOO_DEEP
 
 _CONSTANTS: dict[str, bool | None] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -66,7 +66,10 @@ def parse_yaml(text: str, name: str) -> list[Any]:
         raise TooldepsError(f"{name}: line {builder.line()}: {error}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else builder.line()
-        raise TooldepsError(f"{name}: line {line}: not valid YAML: {error.problem}") from None
+        # libyaml's scanner reads ahead, and may meet a limit of its own first.
+        is_deep = "nesting depth" in (error.problem or "")
+        cause = TOO_DEEP if is_deep else f"not valid YAML: {error.problem}"
+        raise TooldepsError(f"{name}: line {line}: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise TooldepsError(f"{name}: line {line}: not valid YAML: {error.reason}") from None
@@ -131,7 +134,7 @@ class _Builder:
 
     def _start(self, value: Any, anchor: str | None) -> None:
         if len(self._open) > MAX_NESTING:
-            raise _RefusedError(f"nested deeper than the limit of {MAX_NESTING} levels")
+            raise _RefusedError(TOO_DEEP)
         self._open.append(_Open(value, anchor, self._size))
         self._size += 1
 
