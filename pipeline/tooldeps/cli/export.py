@@ -13,7 +13,7 @@ from tooldeps.errors import TooldepsError
 if TYPE_CHECKING:
     from tooldeps.export.tools import ToolExport
 
-# Mermaid's default maxEdges and maxTextSize.
+# Mermaid's default maxEdges in older versions, and its maxTextSize.
 _MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000
 
 
@@ -96,7 +96,7 @@ def _json_text(value: Any) -> str:
 def _warn_if_too_large(mermaid: str) -> None:
     if mermaid.count("->|") > _MERMAID_EDGES or len(mermaid) > _MERMAID_CHARACTERS:
         warn(
-            f"by default Mermaid draws at most {_MERMAID_EDGES} edges and "
+            f"Mermaid viewers may refuse more than {_MERMAID_EDGES} edges or "
             f"{_MERMAID_CHARACTERS:,} characters. Narrow the graph with --tool or --toolkit."
         )
 

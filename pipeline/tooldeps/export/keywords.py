@@ -22,6 +22,15 @@ _ONE = (
 )
 _LIST = ("allOf", "anyOf", "oneOf", "prefixItems")
 _MAP = ("$defs", "definitions", "dependentSchemas", "patternProperties", "properties")
+_JSON_TYPES = {
+    bool: "boolean",
+    dict: "object",
+    float: "number",
+    int: "integer",
+    list: "array",
+    str: "string",
+    type(None): "null",
+}
 _COUNTS = ("Contains", "Items", "Length", "Properties")
 
 
@@ -85,6 +94,21 @@ VALID: dict[str, Callable[[Any], bool]] = {
 def types_of(schema: Schema) -> list[Any]:
     declared = schema.get("type", [])
     return declared if isinstance(declared, list) else [declared]
+
+
+def allowed_values(schema: Schema) -> list[Any]:
+    return [schema["const"]] if "const" in schema else list(schema.get("enum", ()))
+
+
+def implied_types(schema: Schema) -> list[str]:
+    """The declared types, or else those that the other keywords imply."""
+    if declared := types_of(schema):
+        return declared
+    if values := allowed_values(schema):
+        return list(dict.fromkeys(_JSON_TYPES.get(type(value), "string") for value in values))
+    if "properties" in schema:
+        return ["object"]
+    return ["array"] if "items" in schema or "prefixItems" in schema else []
 
 
 def subschemas(schema: Schema) -> Iterator[tuple[tuple[str, ...], Schema]]:

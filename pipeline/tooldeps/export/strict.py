@@ -11,7 +11,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from tooldeps.export.flatten import ALTERNATIVES, as_one_object, merged
-from tooldeps.export.keywords import map_subschemas, pointer, types_of, walk, with_note
+from tooldeps.export.keywords import (
+    allowed_values,
+    implied_types,
+    map_subschemas,
+    pointer,
+    types_of,
+    walk,
+    with_note,
+)
 from tooldeps.export.repair import with_definitions
 from tooldeps.export.rules import STRICT_FORMATS, STRICT_MAX_DEPTH, strict_size_faults
 from tooldeps.model import REF_PREFIX, Schema
@@ -25,15 +33,6 @@ _KEPT = (
 _DESCRIBED = ("default", "format", "maxLength", "minLength", "pattern", "uniqueItems")
 _LOOKAROUND = ("(?=", "(?!", "(?<=", "(?<!")
 _ANNOTATIONS = frozenset({"default", "deprecated", "description", "examples", "readOnly", "title"})
-_JSON_TYPES = {
-    bool: "boolean",
-    dict: "object",
-    float: "number",
-    int: "integer",
-    list: "array",
-    str: "string",
-    type(None): "null",
-}
 
 
 def strict_schema(schema: Schema) -> Schema:
@@ -92,7 +91,7 @@ class _Converter:
         return {"anyOf": converted, **notes}
 
     def typed(self, schema: Schema, depth: int) -> Schema:
-        types = _types(schema)
+        types = implied_types(schema)
         nests = "object" in types or "array" in types
         if len(set(types) - {"null"}) > 1 and nests:
             options = [self.typed({**schema, "type": n, "description": ""}, depth) for n in types]
@@ -130,30 +129,17 @@ class _Converter:
         if "pattern" in schema and not any(each in schema["pattern"] for each in _LOOKAROUND):
             result["pattern"] = schema["pattern"]
         words = {k: schema[k] for k in _DESCRIBED if k not in result and schema.get(k) is not None}
-        if values := _allowed_values(schema):
+        if values := allowed_values(schema):
             plain = self.enums and not any(isinstance(value, dict | list) for value in values)
             (result if plain else words)["enum"] = values
         notes = ", ".join(f"{k}: {json.dumps(v, ensure_ascii=False)}" for k, v in words.items())
         return with_note(result, f"({notes})") if notes else result
 
 
-def _allowed_values(schema: Schema) -> list[Any]:
-    return [schema["const"]] if "const" in schema else list(schema.get("enum", ()))
-
-
 def _has_shape(schema: Schema) -> bool:
-    return bool(_types(schema)) or any(key in schema for key in ("$ref", "allOf", *ALTERNATIVES))
-
-
-def _types(schema: Schema) -> list[str]:
-    """The declared types, or else those that the other keywords imply."""
-    if declared := types_of(schema):
-        return declared
-    if values := _allowed_values(schema):
-        return list(dict.fromkeys(_JSON_TYPES.get(type(value), "string") for value in values))
-    if "properties" in schema:
-        return ["object"]
-    return ["array"] if "items" in schema or "prefixItems" in schema else []
+    return bool(implied_types(schema)) or any(
+        key in schema for key in ("$ref", "allOf", *ALTERNATIVES)
+    )
 
 
 def _is_free_form(schema: Schema, types: list[str]) -> bool:

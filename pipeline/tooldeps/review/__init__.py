@@ -1,0 +1,1 @@
+"""What an update changes, and what is wrong with a catalog."""

@@ -1,0 +1,127 @@
+"""Faults in how a catalog's tools feed each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from tooldeps.errors import did_you_mean
+from tooldeps.graph.model import Graph, Requirement
+from tooldeps.query.needs import needs
+from tooldeps.review.allowlist import Allowlist
+from tooldeps.review.changes import listed
+from tooldeps.review.findings import Fault, Place
+
+
+def _opaque_inputs(graph: Graph, slug: str) -> list[Requirement]:
+    """The required inputs that only a tool can supply."""
+    return [r for r in graph.preconditions[slug].required if r.resolution == "tool"]
+
+
+def _is_lookup(graph: Graph, slug: str) -> bool:
+    return graph.nodes[slug].read_only and not graph.nodes[slug].deprecated
+
+
+def producer_faults(graph: Graph) -> Iterator[Fault]:
+    for slug, node in graph.nodes.items():
+        for required in () if node.deprecated else _opaque_inputs(graph, slug):
+            if not any(_is_lookup(graph, candidate) for candidate in required.candidates):
+                yield _producer_fault(graph, slug, required)
+
+
+def _producer_fault(graph: Graph, slug: str, required: Requirement) -> Fault:
+    place, name = Place(slug, required.name), required.name
+    current = tuple(sorted(c for c in required.candidates if not graph.nodes[c].deprecated))
+    retired = tuple(sorted(c for c in required.candidates if graph.nodes[c].deprecated))
+    if not required.candidates:
+        return Fault(
+            "no-producer",
+            place,
+            f"{name} is a required id, and no tool in {graph.nodes[slug].toolkit} yields it.",
+            "Add a tool that lists or finds these. If one exists, name it in the input's "
+            "description or in a rule.",
+        )
+    if not current or any(graph.nodes[candidate].read_only for candidate in retired):
+        return Fault(
+            "deprecated-producer",
+            place,
+            f"{name} is looked up only with the deprecated {listed(retired)}.",
+            "Add a current tool that yields it before the deprecated one is removed.",
+        )
+    return Fault(
+        "write-only-producer",
+        place,
+        f"{name} comes only from {listed(current)}, which may change data.",
+        "Add a read-only tool that lists or finds these, so that an agent can reach one that it "
+        "did not just make.",
+    )
+
+
+def cycle_faults(graph: Graph) -> Iterator[Fault]:
+    """Lookups that wait for each other. Tools that merely wait for such a ring are left out."""
+    if not (waiting := _never_ready(graph)):
+        return
+    import networkx
+
+    waits = networkx.DiGraph(
+        (slug, candidate)
+        for slug, inputs in waiting.items()
+        for required in inputs
+        for candidate in required.candidates
+    )
+    for ring in networkx.strongly_connected_components(waits):
+        for slug in ring:
+            for required in waiting[slug]:
+                if not ring.isdisjoint(required.candidates):
+                    yield Fault(
+                        "lookup-cycle",
+                        Place(slug, required.name),
+                        f"{listed(tuple(sorted(ring)))} need ids that only they yield.",
+                        "Add a tool that yields one of these ids without needing another, or make "
+                        "one of the inputs optional.",
+                    )
+
+
+def _never_ready(graph: Graph) -> Mapping[str, list[Requirement]]:
+    """The tools that no order of calls can reach, with the inputs that hold them up."""
+    waiting = {
+        slug: [required for required in _opaque_inputs(graph, slug) if required.candidates]
+        for slug in graph.nodes
+    }
+    consumers = defaultdict(set)
+    for slug, inputs in waiting.items():
+        for candidate in (candidate for required in inputs for candidate in required.candidates):
+            consumers[candidate].add(slug)
+    ready = [slug for slug, inputs in waiting.items() if not inputs]
+    for producer in ready:
+        for slug in (slug for slug in consumers[producer] if waiting[slug]):
+            waiting[slug] = [r for r in waiting[slug] if producer not in r.candidates]
+            if not waiting[slug]:
+                ready.append(slug)
+    return {slug: inputs for slug, inputs in waiting.items() if inputs}
+
+
+def allowlist_faults(graph: Graph, allowlist: Allowlist) -> Iterator[Fault]:
+    for entry in allowlist.unknown:
+        yield Fault(
+            "unknown-tool",
+            Place(entry),
+            f"The allowlist names {entry}, which the catalog lacks.",
+            f"Correct or remove the entry.{did_you_mean(entry, graph.nodes)}",
+        )
+    for slug in allowlist.tools:
+        for required in _opaque_inputs(graph, slug):
+            lookups = [c for c in required.candidates if _is_lookup(graph, c)]
+            sources = lookups or required.candidates
+            if sources and allowlist.tools.isdisjoint(sources):
+                yield Fault(
+                    "missing-lookup",
+                    Place(slug, required.name),
+                    f"No allowed tool looks up {required.name}.",
+                    _additions(graph, sources[0], allowlist),
+                )
+
+
+def _additions(graph: Graph, lookup: str, allowlist: Allowlist) -> str:
+    """Name the lookup's own prerequisites too, so that one edit settles the finding."""
+    chain = [step.tool for step in needs(graph, lookup).steps[:-1] if not step.optional]
+    also = tuple(tool for tool in chain if tool not in allowlist.tools)
+    return f"Add {lookup} to the allowlist{f', and {listed(also)} to feed it' if also else ''}."

@@ -1,0 +1,69 @@
+"""Faults in a tool's own text and schema."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from tooldeps.export.keywords import pointer
+from tooldeps.export.providers import TOOL_FORMATS
+from tooldeps.export.rules import PROVIDERS, Violation
+from tooldeps.matchers.audit import HintProblem, audit_hints
+from tooldeps.model import Tool
+from tooldeps.review.findings import Fault, Place
+
+_RENAME = "Rename it"
+
+
+def hint_faults(tools: Sequence[Tool]) -> Iterator[Fault]:
+    return map(_hint_fault, audit_hints(tools))
+
+
+def _hint_fault(problem: HintProblem) -> Fault:
+    place = Place(problem.tool, problem.input or "")
+    if problem.kind == "field_missing":
+        return Fault(
+            "missing-field",
+            place,
+            f"The description says that {problem.producer} yields {problem.input}, but its "
+            "declared output has no such field.",
+            f"Declare the field in the output schema of {problem.producer}, or name another tool.",
+        )
+    if problem.kind == "renamed":
+        return Fault(
+            "misnamed-tool",
+            place,
+            f"The description names {problem.mention}, which this catalog spells differently.",
+            f"Write {problem.suggestion}.",
+        )
+    guess = f" The nearest name is {problem.suggestion}." if problem.suggestion else ""
+    return Fault(
+        "absent-tool",
+        place,
+        f"The description names {problem.mention}, which the catalog lacks.",
+        f"Name a tool that exists, or remove the mention.{guess}",
+    )
+
+
+def provider_faults(tools: Iterable[Tool], providers: Sequence[str]) -> Iterator[Fault]:
+    for tool in tools:
+        # An API's operation reaches a model through a converter, which keeps only the names.
+        schema = None if tool.method else tool.written_schema or tool.standalone(tool.input_schema)
+        for name in providers:
+            provider = PROVIDERS[name]
+            for violation in provider.name_violations(tool.local_name, tool.input_schema):
+                yield _provider_fault(tool, name, violation, _RENAME)
+            for violation in provider.schema_violations(schema) if schema else ():
+                yield _provider_fault(tool, name, violation, "Change the schema")
+
+
+def _provider_fault(tool: Tool, provider: str, violation: Violation, remedy: str) -> Fault:
+    if provider in TOOL_FORMATS:
+        remedy += f", or send what `tooldeps export --format {provider}` writes"
+    elif remedy != _RENAME:
+        remedy += ", or send it as parametersJsonSchema and not as parameters"
+    input = violation.path[1] if violation.path[:1] == ("properties",) else ""
+    nested = len(violation.path) > 2 or not input
+    return Fault(
+        f"{provider}-rejects",
+        Place(tool.slug, input, pointer(violation.path) if nested else ""),
+        f"{PROVIDERS[provider].title} rejects tools of {tool.toolkit} where {violation.fault}.",
+        f"{remedy}.",
+    )
