@@ -100,7 +100,9 @@ class Habits:
         prefix = _common_prefix(names)
         bare = [name[len(prefix) :] if name[: len(prefix)] == prefix else name for name in names]
         leading = Counter(name[0] in PLAIN_VERBS for name in bare if PLAIN_VERBS & set(name))
-        return cls(prefix, frozenset(prefix), leading[False] > leading[True])
+        nouns = {singular(word) for name in bare for word in name}
+        vendor = (word for word in split_words(tools[0].toolkit) if singular(word) not in nouns)
+        return cls(prefix, frozenset((*prefix, *vendor)), leading[False] > leading[True])
 
     def strip(self, words: Phrase) -> Phrase:
         return words[len(self.prefix) :] if words[: len(self.prefix)] == self.prefix else words
@@ -292,6 +294,8 @@ def _role(tool: Tool, route: Route, named: Clause, worded: Clause, told: Clause)
     if tool.method == "DELETE":
         return Role.DELETE
     reads = tool.read_only or (tool.method == "GET" and named.verb not in PLAIN_VERBS)
+    if tool.read_only and named.role is Role.CREATE and named.verb != "post":
+        return Role.OTHER  # it makes something up, and stores nothing
     if reads and role not in READERS and (tool.read_only or named.role is Role.OTHER):
         role = Role.GET
     if role is Role.GET and route[-1:] != (VARIABLE,):

@@ -112,12 +112,19 @@ ENVELOPES = _words("""
     data item result value record resource content response body payload entry element object
     list row edge node hit match document embedded output detail collection
 """)
-# These name a part that an entity plays, and leave open which entity it is.
-VAGUE_NOUNS = _words("""
-    parent child target source destination object resource entity item subject reference origin
-    root base head other new old start end first second next previous selected default primary
-    before after above below add remove include exclude seed template related linked
+# These point at another entity than the one that the call is about.
+RELATIVE_NOUNS = _words("""
+    parent child target source destination origin root base head other old start end next
+    previous before after above below seed template related linked
 """)
+# These leave open which entity it is.
+VAGUE_NOUNS = RELATIVE_NOUNS | _words("""
+    object resource entity item subject reference new first last second selected default primary
+    add remove include exclude display friendly full short
+""")
+MEASURE_WORDS = _words("max min maximum minimum count total number size length per is has percent")
+FILE_HOLDERS = ("file", "tree", "directory", "folder", "content")
+CALLERS_IDS = _words("mutation external correlation idempotency")
 PERSON_NOUNS = _words("user person member contact collaborator")
 PERSON_ROLES = _words("""
     assignee reviewer recipient attendee author owner creator follower watcher manager approver
@@ -134,6 +141,7 @@ CONTENT_NOUNS = _words("""
     visibility position index amount price quantity duration start end dimension reaction
     password secret keyword term question answer feedback reply view style location address
     detail information request response output result instruction caption expression pattern
+    row column markdown html spec specification endpoint
 """)
 # Entities of tokens, keys and ids that belong to the protocol or the caller.
 PROTOCOL_NOUNS = _words("""

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from tooldeps.analysis.actions import READERS, Action, Habits, Role, read_action
 from tooldeps.analysis.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
-from tooldeps.analysis.needs import Nature, Need, aliased, read_needs
+from tooldeps.analysis.needs import Nature, Need
 from tooldeps.analysis.outputs import Field, output_fields
 from tooldeps.analysis.prose import first_sentence, prose_terms
+from tooldeps.analysis.references import aliased, read_needs
 from tooldeps.analysis.routes import VARIABLE, Route, route_of
 from tooldeps.analysis.shapes import Shapes
 from tooldeps.analysis.slots import Slot, input_slots

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 
 from tooldeps.analysis.lexicon import (
     CONJUNCTIONS,
@@ -63,7 +63,14 @@ def prose_words(sentence: str) -> list[str]:
 
 @lru_cache(_CACHED)
 def prose_terms(text: str) -> frozenset[str]:
-    return frozenset(chain.from_iterable(map(terms, text.split()))) - STOP_WORDS
+    return frozenset(chain.from_iterable(map(terms, text[:MAX_PROSE].split()))) - STOP_WORDS
+
+
+@lru_cache(_CACHED)
+def keyed_nouns(text: str) -> frozenset[str]:
+    """Nouns that stand right before a key, as `thread` in "returns thread IDs"."""
+    words = list(chain.from_iterable(map(terms, text[:MAX_PROSE].split())))
+    return frozenset(noun for noun, following in pairwise(words) if following in KEYS)
 
 
 @lru_cache(_CACHED)
@@ -96,8 +103,9 @@ def _entities_around(tokens: list[str], position: int) -> list[Phrase]:
     following = tokens[position + 1 :]
     if tokens[position] in _IDENTIFIES:
         return _alternatives(following[2:] if following[:1] == ["and"] else following)
+    links = (["of"], ["for"], ["to"] if tokens[position] == "path" else ["of"])
     before = [phrase[::-1] for phrase in _alternatives(tokens[:position][::-1], adjacent=True)]
-    after = _alternatives(following[1:]) if following[:1] in (["of"], ["for"]) else []
+    after = _alternatives(following[1:]) if following[:1] in links else []
     return after + before
 
 
@@ -112,9 +120,7 @@ def _alternatives(tokens: list[str], *, adjacent: bool = False) -> list[Phrase]:
             phrases.append([])
         elif token in DETERMINERS and not current and not adjacent:
             continue
-        elif token in _BREAKS and (adjacent or not current or token not in KEYS):
-            break
-        elif current and not adjacent and token.endswith(("ing", "ed")) and _is_verbal(token):
+        elif (token in _BREAKS and (adjacent or not current or token not in KEYS)) or (current and not adjacent and token.endswith(("ing", "ed")) and _is_verbal(token)):
             break
         else:
             current.append(token)

@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tooldeps.analysis.actions import Action, Habits, Role
-from tooldeps.analysis.lexicon import ID_KEYS, STOP_WORDS
+from tooldeps.analysis.actions import READERS, Action, Habits, Role, variants
+from tooldeps.analysis.lexicon import STOP_WORDS
 from tooldeps.analysis.words import Phrase
+
+# Trailing words that make a thing of its own where some tool writes one: a task list is no task.
+_THING_NOUNS = frozenset(
+    {"list", "item", "entry", "record", "resource", "instance", "profile", "collection", "key"}
+)
 
 
 class Vocabulary:
@@ -27,9 +32,14 @@ class Vocabulary:
                     part = phrase[start : start + size]
                     self._compounds.setdefault("".join(part), part)
         for noun in self.nouns:
-            for key in ID_KEYS if len(noun) > 3 else ():
-                if key == "id" and noun + key not in self.nouns:
-                    self._compounds[noun + key] = (noun, key)
+            if len(noun) > 3 and f"{noun}id" not in self.nouns:
+                self._compounds[f"{noun}id"] = (noun, "id")
+        self._things = {
+            self.spell(action.subjects[0])[-2:]
+            for action in actions
+            if action.subjects and action.role not in READERS
+        }
+        self.things_named = {thing[0] for thing in self._things if len(thing) == 1}
         self.entities = frozenset(
             self.spell(phrase)[-1]
             for action in actions
@@ -42,3 +52,20 @@ class Vocabulary:
         if self._compounds.keys().isdisjoint(phrase):
             return phrase
         return tuple(part for word in phrase for part in self._compounds.get(word, (word,)))
+
+    def is_thing(self, phrase: Phrase) -> bool:
+        return phrase[-1] in _THING_NOUNS and phrase[-2:] in self._things
+
+    def readings(self, phrase: Phrase) -> list[Phrase]:
+        """A phrase, and the shorter ones that mean the same entity."""
+        found = variants(phrase)
+        end = next((i + 1 for i, each in enumerate(found) if self.is_thing(each)), len(found))
+        return found[:end]
+
+    def unbranded(self, phrase: Phrase) -> Phrase:
+        """Drop the vendor's name, also where a capital splits it in two."""
+        for position, pair in enumerate(pairwise(phrase)):
+            if "".join(pair) in self.brand:
+                phrase = phrase[:position] + phrase[position + 2 :]
+                break
+        return tuple(word for word in phrase if word not in self.brand)

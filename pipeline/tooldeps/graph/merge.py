@@ -51,8 +51,9 @@ def _choose(stated: Sequence[Evidence], inferred: Sequence[Evidence]) -> list[st
     best: dict[str, float] = {}
     for each in sorted(inferred, key=lambda each: (-each.score, each.producer)):
         value = each.input_path or ""
+        leads = value not in best and value not in settled
         close = each.score >= best.setdefault(value, each.score) - MARGIN
-        if close and (each.score >= SURE or value not in settled):
+        if leads or (close and each.score >= SURE):
             by_value[value].append(each.producer)
     for each in _by_authority(doubtful):
         by_value[each.input_path or ""].append(each.producer)

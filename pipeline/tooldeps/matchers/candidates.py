@@ -8,7 +8,6 @@ from tooldeps.analysis.lexicon import ID_KEYS, VAGUE_NOUNS
 from tooldeps.analysis.needs import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile, Toolkit, same_key, value_name
-from tooldeps.analysis.prose import first_sentence, prose_terms
 from tooldeps.analysis.words import terms
 from tooldeps.matchers.offers import Claim, Offer, OfferIndex
 from tooldeps.matchers.signals import Setting, Signals, signals_of
@@ -34,27 +33,15 @@ class Matchmaker:
 
     def candidates(self, consumer: Profile, need: Need) -> list[Candidate]:
         """Every tool that may yield the value, best first, however weak."""
-        setting = self._setting(consumer, need)
+        setting = Setting.of(consumer, need, self._vocabulary)
         best: dict[Profile, Candidate] = {}
         self._weigh(best, setting, self._direct_offers(consumer, need))
         found = any(
             c.score >= ACCEPTED + 1 and c.producer.action.role in READERS for c in best.values()
         )
-        if not found and need.stated:
+        if not found and (need.by_id or (need.stated and need.slot.required)):
             self._weigh(best, setting, self._indirect_offers(consumer, need))
         return sorted(best.values(), key=lambda each: (-each.score, each.producer.slug))
-
-    def _setting(self, consumer: Profile, need: Need) -> Setting:
-        told = prose_terms(first_sentence(need.slot.description)) & self._vocabulary.nouns
-        entity_terms = {word for guess in need.guesses for word in guess.entity}
-        inputs = {word for name in consumer.requires for word in name.split()}
-        return Setting(
-            consumer=consumer,
-            need=need,
-            topics=consumer.name_terms | entity_terms,
-            known=consumer.text_terms | told | entity_terms | inputs,
-            nouns=self._vocabulary.nouns,
-        )
 
     def _direct_offers(self, consumer: Profile, need: Need) -> Iterator[tuple[Guess, Offer]]:
         heads: set[str] = set()
@@ -113,7 +100,7 @@ def echoes(producer: Profile, need: Need, guess: Guess | None = None) -> bool:
     for other in producer.requires.values():
         if other is None or other.nature is Nature.SCOPE:
             continue
-        if not need.generic and terms(other.slot.name) == name:
+        if terms(other.slot.name) == name and (not need.generic or other.entity == need.entity):
             return True
         if entity and other.entity[-1:] == entity[-1:] and not _other_kind(other, entity):
             by_other_key = need.keys and other.keys and not _keys_meet(need, other)

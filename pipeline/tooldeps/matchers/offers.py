@@ -11,7 +11,7 @@ from tooldeps.analysis.actions import READERS, Role, variants
 from tooldeps.analysis.lexicon import LIST_VERBS, VIEW_NOUNS
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile, Toolkit
-from tooldeps.analysis.prose import MAX_PROSE, prose_terms
+from tooldeps.analysis.prose import prose_terms
 from tooldeps.analysis.routes import Route
 from tooldeps.analysis.words import Phrase, terms
 
@@ -37,6 +37,7 @@ class Offer:
     claim: Claim
     entity: Phrase
     fields: list[Field] = field(default_factory=list)
+    tail: str = ""  # the word that follows the entity in the tool's name, as in `sheet names`
 
 
 class Shelf:
@@ -130,19 +131,23 @@ class OfferIndex:
         speakers = defaultdict(list)
         for profile in self._producers:
             if profile.action.role in READERS:
-                for term in prose_terms(profile.tool.description[:MAX_PROSE]):
+                for term in prose_terms(profile.tool.description):
                     speakers[term].append(profile)
         return speakers
 
     def _shelve(self, profile: Profile, wanted: set[str]) -> None:
         spell = self._toolkit.vocabulary.spell
         own: list[Offer] = []
+        longer: Phrase = ()
         for claim, phrase in _claims(profile):
             entity = spell(phrase)
             if entity[-1] in wanted:
                 offers = self._shelves[entity[-1]].offers
                 if profile not in offers:
-                    own.append(offers.setdefault(profile, Offer(profile, claim, entity)))
+                    tail = longer[-1] if longer[:-1] == entity else ""
+                    offers[profile] = Offer(profile, claim, entity, [], tail)
+                    own.append(offers[profile])
+            longer = entity
         for found in profile.fields:
             heads = set()
             for entity in map(spell, found.entities):
@@ -154,7 +159,12 @@ class OfferIndex:
                     offers[profile].fields.append(found)
             if found.inherits:
                 for offer in own:
-                    if offer.entity[-1] not in heads:
+                    if (
+                        (offer.entity[-1] not in heads
+                        and offer.claim is not Claim.DESCRIBED)
+                        or (offer.entity[-1] not in heads
+                        and not found.entities)
+                    ):
                         offer.fields.append(found)
 
 

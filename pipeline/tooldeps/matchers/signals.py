@@ -2,29 +2,42 @@
 
 from dataclasses import dataclass
 
-from tooldeps.analysis.actions import Role
-from tooldeps.analysis.lexicon import VAGUE_NOUNS
-from tooldeps.analysis.needs import Guess, Nature, Need
+from tooldeps.analysis.actions import READERS, Role
+from tooldeps.analysis.lexicon import KEYS, VAGUE_NOUNS
+from tooldeps.analysis.needs import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile
+from tooldeps.analysis.prose import first_sentence, keyed_nouns, prose_terms
+from tooldeps.analysis.vocabulary import Vocabulary
 from tooldeps.matchers.offers import Claim, Offer
 
 Signals = dict[str, float]
 
+_ATTACHING = frozenset({"add", "assign", "set", "follow", "enable", "insert", "attach", "invite"})
+_BY_NAME = (Claim.NAMED, Claim.DESCRIBED, Claim.OPTION)
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(slots=True)
 class Setting:
     """One input, and the words of the tool around it."""
 
     consumer: Profile
     need: Need
+    vocabulary: Vocabulary
     topics: frozenset[str]  # in its tool's name and its entities
     known: frozenset[str]  # those, and the nouns of its descriptions and sibling inputs
-    nouns: frozenset[str]  # all that the toolkit's names use
+
+    @classmethod
+    def of(cls, consumer: Profile, need: Need, vocabulary: Vocabulary) -> "Setting":
+        told = prose_terms(first_sentence(need.slot.description)) & vocabulary.nouns
+        entities = {w for g in need.guesses if g.basis is not Basis.KINSHIP for w in g.entity}
+        inputs = {word for name in consumer.requires for word in name.split()}
+        known = consumer.text_terms.union(told, entities, inputs)
+        return cls(consumer, need, vocabulary, consumer.name_terms | entities, known)
 
 
 def signals_of(setting: Setting, guess: Guess, offer: Offer, field: Field | None) -> Signals:
-    producer, need = offer.profile, setting.need
+    producer = offer.profile
     signals: Signals = {
         f"claim_{offer.claim.value}": 1,
         f"role_{producer.action.role.value}": 1,
@@ -32,63 +45,94 @@ def signals_of(setting: Setting, guess: Guess, offer: Offer, field: Field | None
     }
     if producer.deprecated:
         signals["deprecated"] = 1
-    if not need.stated:
-        signals["not_stated"] = 1
-    if need.nature is not Nature.OPAQUE and offer.claim not in (Claim.NAMED, Claim.DESCRIBED):
-        signals["known_value_indirect"] = 1
-    if need.collection and producer.route == need.collection:
+    if setting.need.collection and producer.route == setting.need.collection:
         signals["same_collection"] = 1
     if field:
         signals[f"field_{field.place.name.lower()}"] = 1
         signals["field_depth"] = field.depth
+        signals["field_many"] = field.many
     elif producer.fields:
         signals["field_absent"] = 1
+    _add_certainty(signals, setting, offer)
+    _add_claim(signals, setting, guess, offer)
     _add_wording(signals, setting, guess, offer)
     _add_inputs(signals, setting.consumer, producer)
     _add_kinship(signals, setting.consumer, producer)
     return signals
 
 
+def _add_certainty(signals: Signals, setting: Setting, offer: Offer) -> None:
+    """A name or a bare noun may be plain content, above all in a call that writes."""
+    need = setting.need
+    if need.by_id:
+        return
+    signals["spoken_value" if need.stated else "bare_noun"] = 1
+    if offer.claim not in _BY_NAME:
+        signals["spoken_indirect"] = 1
+    if offer.profile.action.role not in READERS:
+        signals["spoken_from_writer"] = 1
+    if setting.consumer.action.role not in (*READERS, Role.DELETE):
+        signals["spoken_to_writer"] = 1
+
+
+def _add_claim(signals: Signals, setting: Setting, guess: Guess, offer: Offer) -> None:
+    producer, head = offer.profile, guess.entity[-1]
+    if offer.tail:
+        if setting.vocabulary.is_thing((*offer.entity, offer.tail)):
+            signals["other_thing"] = 1
+        elif offer.tail in KEYS and setting.need.keys and offer.tail not in setting.need.keys:
+            signals["other_key"] = 1
+    if offer.claim in (Claim.MENTIONED, Claim.PARENT, Claim.SEARCH):
+        description = producer.tool.description
+        signals["speaks_of_key"] = head in keyed_nouns(description)
+        signals["speaks_first"] = head in prose_terms(first_sentence(description))
+        if offer.claim is not Claim.MENTIONED:
+            signals["speaks_too"] = head in prose_terms(description)
+    elif offer.claim is Claim.NAMED and producer.name_terms <= setting.topics:
+        signals["plain_name"] = 1
+
+
 def _add_wording(signals: Signals, setting: Setting, guess: Guess, offer: Offer) -> None:
     """Homonyms differ in the words around them: an issue comment is no commit comment."""
     producer, head = offer.profile, guess.entity[-1]
     modifiers = set(offer.entity[:-1])
-    spoken = producer.text_terms | modifiers
     wanted = {
         word
         for each in setting.need.guesses
         if each.entity[-1] == head
         for word in each.entity[:-1]
-        if word in setting.nouns and word not in VAGUE_NOUNS
     }
-    if wanted:
-        signals["modifier_missing"] = len(wanted - spoken) / len(wanted)
+    if wanted := (wanted & setting.vocabulary.nouns) - VAGUE_NOUNS:
+        signals["modifier_missing"] = len(wanted - producer.text_terms - modifiers) / len(wanted)
         signals["modifier_shared"] = len(wanted & (modifiers | producer.name_terms)) / len(wanted)
-    signals["modifier_foreign"] = min(2, len(modifiers - setting.known))
-    signals["name_foreign"] = min(3, len(producer.name_terms - setting.known - modifiers))
-    signals["text_foreign"] = min(4, len(producer.text_terms - producer.name_terms - setting.known))
+    known = setting.known
     shared = (producer.name_terms & setting.topics) - {head}
+    signals["modifier_foreign"] = min(2, len(modifiers - known))
+    signals["name_foreign"] = min(3, len(producer.name_terms - known - modifiers - {head}))
+    signals["text_foreign"] = min(4, len(producer.text_terms - producer.name_terms - known))
     signals["name_shared"] = min(3, len(shared))
-    signals["text_shared"] = min(3, len((producer.text_terms & setting.known) - shared - {head}))
+    signals["text_shared"] = min(3, len((producer.text_terms & known) - shared - {head}))
 
 
 def _add_inputs(signals: Signals, consumer: Profile, producer: Profile) -> None:
     """The best producer takes what the consumer has, and nothing more."""
     for name, need in producer.requires.items():
-        if name in consumer.takes:
-            signal = "input_shared" if need else None
-        elif need is None:
-            signal = "extra_content" if producer.action.role is not Role.CREATE else None
+        if need is None:
+            if name in consumer.takes or producer.action.role not in READERS:
+                continue
+            signal = "extra_content"
+        elif need.nature is Nature.SCOPE:
+            signal = "scope_shared" if name in consumer.takes else "extra_scope"
+        elif name not in consumer.takes:
+            signal = "extra_lookup"
+        elif consumer.action.verb in _ATTACHING:
+            signal = "already_attached"  # it lists what the consumer is about to add to
         else:
-            signal = "extra_scope" if need.nature is Nature.SCOPE else "extra_lookup"
-        if signal:
-            signals[signal] = min(2, signals.get(signal, 0) + 1)
-    ignored = sum(
-        need is not None and need.nature is Nature.SCOPE and name not in producer.takes
-        for name, need in consumer.requires.items()
-    )
-    if ignored:
-        signals["scope_ignored"] = 1
+            signal = "lookup_shared"
+        signals[signal] = min(2, signals.get(signal, 0) + 1)
+    for name, need in consumer.requires.items():
+        if need and need.nature is Nature.SCOPE and name not in producer.takes:
+            signals["scope_ignored"] = 1
 
 
 def _add_kinship(signals: Signals, consumer: Profile, producer: Profile) -> None:

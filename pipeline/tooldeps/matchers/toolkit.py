@@ -13,7 +13,7 @@ from tooldeps.matchers.description import description_evidence
 from tooldeps.matchers.heuristic import heuristic_evidence
 from tooldeps.matchers.mentions import Directory
 from tooldeps.matchers.schema import field_evidence, link_evidence
-from tooldeps.matchers.weights import ACCEPTED
+from tooldeps.matchers.weights import ACCEPTED, LIKELY
 from tooldeps.model import Effect, Evidence, Tool
 
 SHORTLIST = 6  # candidates of one value that are reported, or put to a model
@@ -61,8 +61,13 @@ def read_toolkit(
             groups=input_groups(profile),
         )
         reading.stated += description_evidence(profile, directory)
+        demanding = {
+            n.slot.input for n in profile.needs if n.slot.required and n.nature is Nature.OPAQUE
+        }
         for need in profile.needs:
             looked_up = need.nature in (Nature.OPAQUE, Nature.KNOWN)
+            # Three producers cannot cover a whole object, so its required values come first.
+            looked_up &= need.slot.required or need.slot.input not in demanding
             candidates = matchmaker.candidates(profile, need)[:SHORTLIST] if looked_up else []
             _record(reading, profile, need, candidates)
     for evidence in link_evidence(toolkit):
@@ -76,8 +81,10 @@ def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Can
     entity = " ".join(need.entity)
     reference = Reference(need.nature, entity, slot.path, slot.required, need.stated, shortlist)
     reading.references.setdefault(slot.input, []).append(reference)
+    # A doubtful producer helps more than none only where the call cannot do without the value.
+    least = ACCEPTED if slot.required else LIKELY
     for candidate in candidates:
-        if candidate.score >= ACCEPTED:
+        if candidate.score >= least:
             for matcher in (field_evidence, heuristic_evidence):
                 if evidence := matcher(profile, need, candidate):
                     reading.inferred.append(evidence)

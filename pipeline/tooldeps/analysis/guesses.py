@@ -1,0 +1,139 @@
+"""Which entities an input may identify, by its name, its path, its text and its tool."""
+
+from collections.abc import Iterator
+
+from tooldeps.analysis.actions import Action, Role
+from tooldeps.analysis.lexicon import (
+    ENVELOPES,
+    FILE_HOLDERS,
+    ID_KEYS,
+    KEYS,
+    OPAQUE_KEYS,
+    PERSON_NOUNS,
+    PERSON_ROLES,
+    VAGUE_NOUNS,
+)
+from tooldeps.analysis.needs import Basis, Guess, Need
+from tooldeps.analysis.prose import identified
+from tooldeps.analysis.routes import VARIABLE
+from tooldeps.analysis.vocabulary import Vocabulary
+from tooldeps.analysis.words import Phrase, terms
+
+MAX_GUESSES = 7
+_WRAPPERS = ENVELOPES | {"request", "input", "parameter", "update", "argument"}
+
+
+def guess_entities(
+    need: Need, action: Action, vocabulary: Vocabulary, taken: set[str]
+) -> tuple[Guess, ...]:
+    """`taken` holds the entities that the tool's other inputs name."""
+    told = list(_from_description(need, vocabulary))
+    guesses = [*_from_name(need, vocabulary), *_from_path(need, vocabulary), *told]
+    if need.generic and not need.collection and need.keys:
+        weight = 0.95
+        if need.named:
+            weight = 0.55
+        elif any(guess.weight > 0.85 for guess in told):
+            weight = 0.6
+        owners = _from_holder(need, vocabulary) or _from_tool(need, action, vocabulary, weight)
+        guesses += [
+            guess
+            for guess in owners
+            if guess.entity[-1] not in taken or need.slot.parent or not need.by_id
+        ]
+    guesses += _from_kinship(need, guesses)
+    best: dict[Phrase, Guess] = {}
+    for guess in sorted(guesses, key=lambda guess: -guess.weight):
+        best.setdefault(guess.entity, guess)
+    return tuple(best.values())[:MAX_GUESSES]
+
+
+def _from_name(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
+    named, keys = need.named, need.keys
+    if not named:
+        if keys[0] in vocabulary.entities and keys[0] not in (*ID_KEYS, "name", "path"):
+            yield Guess(keys[:1], 0.7, Basis.NAME)
+        return
+    core = tuple(word for word in named if word not in VAGUE_NOUNS)
+    if named[-1] in VAGUE_NOUNS:
+        # In `project_item_id` the last word is the entity; in `task_parent` it is a role.
+        whole = (*core, named[-1])
+        yield Guess(whole, 1.0 if core or named[-1] in vocabulary.things_named else 0.7, Basis.NAME)
+        if core and not vocabulary.is_thing(whole):
+            yield Guess(core, 0.85, Basis.NAME)
+    else:
+        for position, entity in enumerate(vocabulary.readings(core)):
+            yield Guess(entity, 1.0 - 0.15 * position, Basis.NAME)
+    if keys and (named[-1], keys[0]) in vocabulary.pairs:
+        yield Guess((*named, keys[0]), 0.9, Basis.NAME)
+
+
+def _from_path(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
+    if need.collection and need.collection[-1] != VARIABLE:
+        entity = vocabulary.spell(terms(need.collection[-1]))
+        if entity:
+            sure = need.generic or entity[-1] == need.named[-1]
+            yield Guess(entity, 1.0 if sure else 0.8, Basis.PATH)
+
+
+def _from_description(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
+    head = "" if need.generic else need.named[-1]
+    for order, (_, phrase, sentence) in enumerate(identified(need.slot.description)):
+        entity = vocabulary.spell(vocabulary.unbranded(phrase))
+        for position, reading in enumerate(vocabulary.readings(entity)):
+            if VAGUE_NOUNS.issuperset(reading):
+                continue
+            if not head:
+                weight = 0.95 - 0.15 * sentence - 0.03 * min(order, 3)
+            elif reading[-1] == head:
+                weight = 0.95
+            elif head in reading and not sentence:
+                weight = 0.9
+            elif need.by_id or head not in vocabulary.entities:
+                weight = 0.7 - 0.2 * sentence
+            else:
+                continue
+            yield Guess(reading, weight - 0.05 * position, Basis.DESCRIPTION)
+            # A notification thread may be listed as a notification.
+            if need.by_id and len(reading) > 1 and reading[-1] not in vocabulary.entities:
+                yield Guess(reading[:-1], weight - 0.25, Basis.DESCRIPTION)
+
+
+def _from_holder(need: Need, vocabulary: Vocabulary) -> list[Guess]:
+    """`tasks[].id` identifies a task."""
+    holder = vocabulary.spell(terms(need.slot.parent))
+    if not holder or _WRAPPERS.issuperset(holder):
+        return []
+    weight = 0.8 if need.named else 1.0
+    return [Guess(entity, weight, Basis.NAME) for entity in vocabulary.readings(holder)]
+
+
+def _from_tool(need: Need, action: Action, vocabulary: Vocabulary, weight: float) -> list[Guess]:
+    """A bare key belongs to what the tool acts on, or else to what that is part of."""
+    subjects = [vocabulary.spell(subject) for subject in (action.subjects or action.described)[:3]]
+    if not OPAQUE_KEYS.intersection(need.keys):
+        return [Guess(subject, weight, Basis.TOOL) for subject in subjects]
+    owners = [subject[:-1] for subject in subjects if len(subject) > 1]
+    owners += [(word,) for word in action.context if word not in KEYS][-1:]
+    # What a tool lists or creates has no id yet, so there the id is the owner's.
+    of_owner = bool(owners) and action.role in (Role.LIST, Role.CREATE)
+    return [
+        *(Guess(subject, weight - 0.2 * of_owner, Basis.TOOL) for subject in subjects),
+        *(Guess(owner, weight - 0.15 * (not of_owner), Basis.TOOL) for owner in owners),
+    ]
+
+
+def _from_kinship(need: Need, guesses: list[Guess]) -> list[Guess]:
+    """An assignee is a user, and a file's path shows in its folder."""
+    heads = {guess.entity[-1] for guess in guesses if guess.weight >= 0.9}
+    nouns: tuple[str, ...] = ()
+    if "email" in need.keys and (need.generic or not heads.isdisjoint(PERSON_ROLES | PERSON_NOUNS)):
+        nouns = ("contact", "person", "user")
+    elif not heads.isdisjoint(PERSON_ROLES | PERSON_NOUNS) or need.keys[:1] in (
+        ("username",),
+        ("login",),
+    ):
+        nouns = ("user", "member", "collaborator", "person")
+    elif need.keys == ("path",) and not heads.isdisjoint(("file", "directory", "folder")):
+        nouns = FILE_HOLDERS
+    return [Guess((noun,), 0.8, Basis.KINSHIP) for noun in nouns]

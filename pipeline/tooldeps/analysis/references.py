@@ -1,0 +1,187 @@
+"""Tells the inputs that point at an entity from content, choices and protocol."""
+
+import re
+from functools import lru_cache
+
+from tooldeps.analysis.actions import Action
+from tooldeps.analysis.guesses import guess_entities
+from tooldeps.analysis.lexicon import (
+    CALLERS_IDS,
+    CONTENT_NOUNS,
+    ID_KEYS,
+    KEYS,
+    MEASURE_WORDS,
+    OPAQUE_KEYS,
+    PERSON_NOUNS,
+    PERSON_ROLES,
+    PREPOSITIONS,
+    PROTOCOL_NOUNS,
+    SCOPE_INPUTS,
+    VAGUE_NOUNS,
+)
+from tooldeps.analysis.needs import Basis, Guess, Nature, Need
+from tooldeps.analysis.novelty import is_new
+from tooldeps.analysis.prose import identified, plain
+from tooldeps.analysis.routes import Route, collections_of, route_of, template_collections
+from tooldeps.analysis.slots import Slot
+from tooldeps.analysis.vocabulary import Vocabulary
+from tooldeps.analysis.words import Phrase, terms
+from tooldeps.model import Tool
+
+_SPOKEN_FORM = re.compile(
+    r"""['"`](?:primary|me|@me|@default|default|self|current)['"`]"""
+    r"|\bor (?:the |an? |its )?(?:\w+ )?(?:name|slug|email|username|handle|alias|key)\b"
+    r"|\b(?:name|slug|email|key|address),? or (?:the |an? |its )?(?:\w+ )?ids?\b",
+    re.IGNORECASE,
+)
+_CALLER = re.compile(r"""['"`]me['"`]""")
+_VALUE_FORMATS = frozenset({"date", "date-time", "time", "binary", "byte", "path", "password"})
+# Optional inputs in these forms are nearly always content or filters.
+_CONTENT_KEYS = frozenset({"title", "code", "url", "uri", "timestamp", "path"})
+
+
+def read_needs(
+    tool: Tool, action: Action, slots: list[Slot], vocabulary: Vocabulary
+) -> tuple[Need, ...]:
+    needs = [need for slot in slots if (need := _find_reference(tool, slot, vocabulary))]
+    # An entity that another input names is not what a bare `id` stands for.
+    taken = {need.named[-1] for need in needs if need.named and need.by_id and not need.slot.parent}
+    for need in needs:
+        if need.nature is not Nature.SCOPE and not need.guesses:
+            need.guesses = guess_entities(need, action, vocabulary, taken)
+    for need in needs:
+        if need.nature is not Nature.SCOPE and is_new(need, needs, action, vocabulary):
+            need.nature = Nature.NEW
+    return tuple(need for need in needs if need.guesses or need.nature is not Nature.KNOWN)
+
+
+def aliased(slot: Slot, entity: Phrase) -> Need:
+    """The need of an input whose entity a rule gives."""
+    named, keys = split_name(terms(slot.name))
+    nature = Nature.OPAQUE if OPAQUE_KEYS.intersection(keys) else Nature.KNOWN
+    return Need(slot, named, keys, nature, (Guess(entity, 1.0, Basis.RULE),))
+
+
+def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | None:
+    shape = slot.shape
+    if shape.choices or shape.type == "boolean" or shape.format in _VALUE_FORMATS:
+        return None
+    if slot.name.lower() in SCOPE_INPUTS and not slot.parent:
+        return Need(slot, nature=Nature.SCOPE)
+    named, keys = split_name(vocabulary.spell(terms(slot.name)))
+    if not (named or keys) or _is_protocol(named, keys):
+        return None
+    need = Need(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
+    if template := _template(need):
+        need.collection = _template_route(tool.path, template)
+        need.guesses = (
+            Guess(vocabulary.spell(terms(template[-1])) or template[-1:], 1.0, Basis.TEMPLATE),
+        )
+        need.keys, need.nature = ("name", "id"), Nature.OPAQUE
+        return need
+    if tool.path and not slot.parent:
+        need.collection = collections_of(tool.path).get(slot.name, ())
+    if not keys and not _read_bare_name(need, vocabulary):
+        return None
+    if named and named[-1] in PERSON_NOUNS and _CALLER.search(slot.description):
+        return Need(slot, nature=Nature.SCOPE)
+    opaque = OPAQUE_KEYS.issuperset(need.keys) if need.keys else bool(need.collection)
+    if opaque and not _SPOKEN_FORM.search(slot.description, 0, 400):
+        need.nature = Nature.OPAQUE
+    return need if slot.required or _is_worth_an_optional_edge(need) else None
+
+
+def _is_worth_an_optional_edge(need: Need) -> bool:
+    if need.by_id:
+        return True
+    if need.slot.parent:
+        return need.keys == ("email",)
+    if need.keys and _CONTENT_KEYS.issuperset(need.keys):
+        return False
+    return (
+        not need.generic or ((bool(need.named) and need.named[-1] not in _NOT_A_PART) and need.stated)
+    )
+
+
+_NOT_A_PART = frozenset({"display", "friendly", "full", "short", "first", "last", "new", "old"})
+
+
+def _read_bare_name(need: Need, vocabulary: Vocabulary) -> bool:
+    """For an input such as `branch`: take its keys from its text, and say if it is a reference."""
+    head, slot = need.named[-1], need.slot
+    if MEASURE_WORDS.intersection(need.named) and not need.collection:
+        return False
+    plausible = head in vocabulary.entities or head in PERSON_ROLES or head in PERSON_NOUNS
+    if not (plausible or slot.required or head in VAGUE_NOUNS):
+        return False
+    lenient = head not in CONTENT_NOUNS
+    need.keys = tuple(
+        dict.fromkeys(
+            key
+            for key, entity, sentence in identified(slot.description)
+            if (sentence == 0 or (head in VAGUE_NOUNS and key in OPAQUE_KEYS))
+            and (key not in _CONTENT_KEYS and key != "number")
+            and (
+                entity[-1:] == (head,)
+                or (lenient and (key in OPAQUE_KEYS or head in PERSON_ROLES or head in VAGUE_NOUNS))
+                or (lenient and not entity)
+            )
+        )
+    )
+    need.stated = bool(need.keys or need.collection)
+    if need.stated:
+        return True
+    return lenient and not need.generic and not slot.description.lower().startswith("the number of")
+
+
+@lru_cache(1 << 14)
+def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
+    """`issueIdOrKey` gives the entity `issue` and the keys `id` and `key`."""
+    if words[-2:] == ("email", "address"):
+        words = words[:-1]
+    if len(words) > 1 and words[-1] in ("list", "array") and words[-2] in KEYS:
+        words = words[:-1]
+    if words and words[-1] not in KEYS:
+        if len(words) > 1 and words[0] in ID_KEYS and words[-1] not in CONTENT_NOUNS:
+            return words[1:], words[:1]
+        cut = next((i for i, word in enumerate(words) if i and word in ("to", "for")), len(words))
+        words = words[:cut]
+    keys: list[str] = []
+    while words and words[-1] in KEYS:
+        keys.insert(0, words[-1])
+        words = words[:-1]
+        if words[-1:] != ("or",):
+            break
+        words = words[:-1]
+    return tuple(word for word in words if word not in PREPOSITIONS), tuple(keys)
+
+
+def _is_protocol(named: Phrase, keys: tuple[str, ...]) -> bool:
+    """Credentials, paging, and ids that the caller makes up."""
+    if keys == ("token",):
+        return not named or not PROTOCOL_NOUNS.isdisjoint(named)
+    if not named:
+        return False
+    if keys == ("id",):
+        return named == ("request",) or named[-1] in CALLERS_IDS
+    if keys == ("number",):
+        return named == ("page",)
+    return keys == ("key",) and named[-1] in PROTOCOL_NOUNS
+
+
+def _template(need: Need) -> tuple[str, ...]:
+    """The collections of a composite name, unless the input is just one part of it."""
+    slot = need.slot
+    if slot.shape.pattern and (found := template_collections(slot.shape.pattern)):
+        return found
+    if need.keys[:1] not in ((), ("name",)) or "/" not in slot.description:
+        return ()
+    if need.named and need.named[-1] in CONTENT_NOUNS and not slot.required:
+        return ()
+    return template_collections(plain(slot.description))
+
+
+def _template_route(path: str, template: tuple[str, ...]) -> Route:
+    route = route_of(path)
+    ends = [i + 1 for i, segment in enumerate(route[:-1]) if segment == template[-1]]
+    return route[: ends[-1]] if ends else ()
