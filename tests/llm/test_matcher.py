@@ -10,6 +10,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.llm import ModelClient
 from tooldeps.matchers.llm import ModelMatcher
 from tooldeps.matchers.llm_prompt import ABSTAIN
+from tooldeps.matchers.llm_shortlist import RelatedTools
 from tooldeps.matchers.question import Question
 from tooldeps.sources import parse_catalog
 
@@ -134,3 +135,16 @@ def test_it_works_inside_a_running_event_loop():
 
     with ModelServer([PICK]) as server:
         assert len(asyncio.run(notebook(server))) == 1
+
+
+def test_related_tools_share_words_and_do_not_need_the_value_themselves():
+    catalog = [
+        tool("redeem", "voucher_id", description="Spends a member's reward."),
+        tool("list_offers", description="Vouchers that are still open."),
+        tool("list_members"),
+        tool("get_voucher", "voucher_id"),
+        tool("list_stores"),
+    ]
+    tools = {each.slug: each for each in parse_catalog(catalog).tools}
+    ranked = RelatedTools(tools.values()).ranked(tools["redeem"], "voucher_id")
+    assert ranked == ["list_offers", "list_members"]
