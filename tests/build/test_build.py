@@ -180,7 +180,8 @@ def test_an_interrupt_leaves_earlier_artifacts_whole(desk, tmp_path):
             # A test run in the background inherits an ignored SIGINT.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
-        assert asked.wait(120)
+        while not asked.wait(0.1):
+            assert process.poll() is None, "the build ended without asking the model"
         process.send_signal(signal.SIGINT)
         errors = process.communicate(timeout=120)[1]
         release.set()

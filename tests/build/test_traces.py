@@ -1,4 +1,5 @@
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -126,11 +127,12 @@ def test_failed_calls_choices_and_undeclared_inputs_are_ignored():
         {"data": {"zelda@example.com": {"id": ID}}},
         {"total": 1, "zelda": {"name": "zelda", "id": ID}},
         {"data": {"zelda_48213": [ID]}},
+        {"data": {"ticket42": [ID]}},
     ],
 )
 def test_keys_that_are_data_stay_out_of_paths(result):
     (evidence,) = observed(call("scan", result=result), call("act", {"handle": ID}))
-    assert "zelda" not in repr(evidence)
+    assert not re.search("zelda|42", repr(evidence))
     assert ID in jsonpath_rfc9535.find(evidence.output_path, result).values()
 
 

@@ -3,34 +3,18 @@
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
-from tooldeps.analysis.words import singular, split_words
+from tooldeps.analysis.shapes import child_path
+from tooldeps.analysis.words import terms
 
 EACH_ITEM = "[*]"
 EACH_ENTRY = ".*"
 _MAX_DEPTH = 32
 _LONGEST_VALUE = 2000
 
-
-def words_of(name: str) -> tuple[str, ...]:
-    return tuple(map(singular, split_words(name)))
-
-
-KEY_WORDS = frozenset(
-    words_of(
-        "arn code email gid guid handle id identifier key login name number path ref sha sid slug "
-        "uid uri url username uuid"
-    )
-)
-ENVELOPE_WORDS = frozenset(
-    words_of(
-        "body content data detail edge element entry hit info item list match meta metadata "
-        "node object output payload record resource response result row value"
-    )
-)
-_FIELD_NAME = re.compile(r"[@$_]*[^\W\d](?:[^\W\d]|[-.]){0,48}\d{0,3}")
-_PLAIN_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_FIELD_NAME = re.compile(r"[@$_]*[^\W\d](?:[^\W\d]|[-.]){0,48}")
 # Dates, times, versions, small or round numbers, and names such as sha256.
 _COMMON = re.compile(
     r"\d{4}[-/]\d\d[-/]\d\d(?:[T ][\d:.,]+ ?(?:Z|[-+][\d:]+)?)?|\d\d?:\d\d[\d:.]*"
@@ -47,7 +31,7 @@ class Place:
 
     @property
     def path(self) -> str:
-        return "$" + "".join(map(_path_step, self.steps))
+        return reduce(_extended, self.steps, "$")
 
     @property
     def many(self) -> bool:
@@ -107,11 +91,12 @@ def _field_names(entries: dict[str, Any], vocabulary: Set[str]) -> Set[str]:
     A name with a word that the catalog never uses passes only beside familiar names, in an
     object that does not look like a table, and when it is not also a value nearby.
     """
-    named = {key for key in entries if _FIELD_NAME.fullmatch(key) and not is_distinctive(key)}
-    familiar = {key for key in named if set(words_of(key)) <= vocabulary}
-    if len(named) < len(entries) or all(isinstance(item, dict) for item in entries.values()):
+    declared = {key for key in entries if key in vocabulary}
+    named = declared | {k for k in entries if _FIELD_NAME.fullmatch(k) and not is_distinctive(k)}
+    familiar = declared | {key for key in named if set(terms(key)) <= vocabulary}
+    if all(isinstance(item, dict) for item in entries.values()):
         return familiar
-    if not any(word in vocabulary for key in named for word in words_of(key)):
+    if not any(word in vocabulary for key in named for word in terms(key)):
         return familiar
     return familiar | {key for key in named if not _repeats(key, entries[key])}
 
@@ -120,7 +105,5 @@ def _repeats(key: str, item: Any) -> bool:
     return key in item.values() if isinstance(item, dict) else key == item
 
 
-def _path_step(step: str) -> str:
-    if step in (EACH_ITEM, EACH_ENTRY):
-        return step
-    return f".{step}" if _PLAIN_NAME.fullmatch(step) else f"['{step}']"
+def _extended(path: str, step: str) -> str:
+    return path + step if step in (EACH_ITEM, EACH_ENTRY) else child_path(path, step)

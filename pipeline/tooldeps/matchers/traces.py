@@ -6,23 +6,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tooldeps.matchers.trace_calls import Call, read_conversations
-from tooldeps.matchers.trace_values import (
-    ENVELOPE_WORDS,
-    KEY_WORDS,
-    Place,
-    as_text,
-    is_distinctive,
-    values_in,
-    words_of,
+from tooldeps.analysis.lexicon import (
+    ENVELOPES,
+    GET_VERBS,
+    KEYS,
+    LIST_VERBS,
+    PLAIN_VERBS,
+    STOP_WORDS,
 )
+from tooldeps.analysis.words import terms
+from tooldeps.matchers.trace_calls import Call, read_conversations
+from tooldeps.matchers.trace_values import Place, as_text, is_distinctive, values_in
 from tooldeps.model import Evidence, Schema, Tool
 
 CONFIDENCE = 0.98
 CONFIDENCE_OF_A_COMMON_VALUE = 0.8
-_NOT_ENTITIES = ENVELOPE_WORDS.union(
-    words_of("a add all an by create delete fetch find for get in of read remove search set update")
-)
+_NOT_ENTITIES = ENVELOPES | STOP_WORDS | LIST_VERBS | GET_VERBS | PLAIN_VERBS
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +77,7 @@ class _Observer:
         self._tools = {tool.local_name: tool for tool in tools if spellings[tool.local_name] == 1}
         self._tools.update((tool.slug, tool) for tool in tools)
         names = {name for tool in tools for name in (tool.local_name, *tool.inputs)}
-        self._common = {w for name in names for w in words_of(name)} | KEY_WORDS | ENVELOPE_WORDS
+        self._common = {w for name in names for w in terms(name)} | KEYS | ENVELOPES
         self._vocabularies: dict[str, set[str]] = {}
         self.seen: dict[tuple[str, str, str], _Sightings] = defaultdict(_Sightings)
         self.unknown: set[str] = set()
@@ -123,8 +122,9 @@ class _Observer:
         """The words that the catalog itself uses, which a path can hold without telling data."""
         if tool.slug not in self._vocabularies:
             schemas = [tool.standalone(s) for s in (tool.input_schema, tool.output_schema) if s]
-            names = [tool.description, *_property_names(schemas)]
-            self._vocabularies[tool.slug] = self._common.union(*map(words_of, names))
+            names = list(_property_names(schemas))
+            words = map(terms, [tool.description, *names])
+            self._vocabularies[tool.slug] = self._common.union(names, *words)
         return self._vocabularies[tool.slug]
 
 
@@ -155,15 +155,15 @@ def _names_agree(producer: Tool, output: Place, consumer: Tool, into: Place) -> 
     if yielded_key is None or needed_key not in (None, yielded_key):
         return False
     # A shared server prefix, such as `github`, is not a shared entity.
-    prefix = words_of(producer.toolkit)
+    prefix = terms(producer.toolkit)
     return bool((yielded_entity & needed_entity).difference(prefix))
 
 
 def _meaning(tool: Tool, place: Place) -> tuple[set[str], str | None]:
     """The entity's words, from the nearest name that has any, and the word for its key."""
-    names = [words_of(name) for name in (tool.local_name, *place.fields)]
+    names = [terms(name) for name in (tool.local_name, *place.fields)]
     key = None
-    if place.fields and names[-1] and names[-1][-1] in KEY_WORDS:
+    if place.fields and names[-1] and names[-1][-1] in KEYS:
         *entity, key = names.pop()
         names.append(tuple(entity))
     entities = (set(words) - _NOT_ENTITIES for words in reversed(names))
