@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from tooldeps.graph.merge import merge_input
 from tooldeps.graph.model import (
@@ -22,6 +23,8 @@ from tooldeps.matchers.rules import RuleSet
 from tooldeps.matchers.targeted import InputKey, Rulings, apply_rules
 from tooldeps.matchers.toolkit import SHORTLIST, Reading
 from tooldeps.model import Evidence, Tool
+
+_MAX_TITLE = 120  # a longer title is a description, which the artifacts leave out
 
 
 def build_graph(
@@ -48,9 +51,10 @@ def build_graph(
     ledger = _Ledger(nodes, rulings)
     for reading in readings.values():
         ledger.enter(reading.stated, reading.inferred)
-    ledger.enter([*rulings.evidence, *observed])
+    ledger.enter(_with_entities([*rulings.evidence, *observed], readings))
     if ask:
-        ledger.enter(ask(list(_open_questions(by_slug, readings, ledger, rulings))))
+        answers = ask(list(_open_questions(by_slug, readings, ledger, rulings)))
+        ledger.enter(_with_entities(answers, readings))
     links = {key: ledger.links(key) for key in ledger.inputs()}
     return Graph(
         nodes.values(),
@@ -89,6 +93,16 @@ class _Ledger:
         return merge_input(stated, inferred, self._nodes, exclusive=exclusive)
 
 
+def _with_entities(
+    evidence: Iterable[Evidence], readings: Mapping[str, Reading]
+) -> Iterator[Evidence]:
+    """Rules, traces and models name a producer only; a run also needs the entity to look for."""
+    for each in evidence:
+        references = readings[each.consumer].references.get(each.input, ())
+        found = next((ref for ref in references if ref.path == each.input_path), None)
+        yield replace(each, entity=found.entity, key=found.key) if found and not each.entity else each
+
+
 def _node(tool: Tool, reading: Reading, rulings: Rulings) -> Node:
     required = set(tool.required)
     return Node(
@@ -102,9 +116,6 @@ def _node(tool: Tool, reading: Reading, rulings: Rulings) -> Node:
         tags=tuple(sorted(tool.tags)),
         operation=tool.operation,
     )
-
-
-_MAX_TITLE = 120
 
 
 def _open_questions(

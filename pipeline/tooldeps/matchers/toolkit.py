@@ -24,10 +24,10 @@ class Reference:
     """A value in an input that points at an entity."""
 
     nature: Nature
-    entity: str
+    entity: str | None
+    key: str | None
     path: str | None
     required: bool
-    stated: bool
     shortlist: tuple[str, ...]
 
 
@@ -78,8 +78,8 @@ def read_toolkit(
 def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Candidate]) -> None:
     slot = need.slot
     shortlist = tuple(candidate.producer.slug for candidate in candidates)
-    entity = " ".join(need.entity)
-    reference = Reference(need.nature, entity, slot.path, slot.required, need.stated, shortlist)
+    entity, key = " ".join(need.entity) or None, next(iter(need.keys), None)
+    reference = Reference(need.nature, entity, key, slot.path, slot.required, shortlist)
     reading.references.setdefault(slot.input, []).append(reference)
     # A doubtful producer helps more than none only where the call cannot do without the value.
     least = ACCEPTED if slot.required else LIKELY
