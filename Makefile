@@ -67,6 +67,7 @@ $(BIN)/python:
 .venv/has-google .venv/has-dev: .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing tooldeps[$*] into .venv"
 	@$(INSTALL) -e '.[$*]'
+	@$(BIN)/python -m compileall -q pipeline
 	@touch $@ .venv/has-google
 
 .venv/has-peer: | $(BIN)/python

@@ -68,6 +68,7 @@ def build_command(
     as_json: JsonOption = False,
 ) -> None:
     """Build graph.json, preconditions.json and tools.json from tool catalogs."""
+    gc.disable()  # nearly all that this process allocates lives until it exits
     from tooldeps.cli.build_summary import summary_lines, summary_record
     from tooldeps.config import load_config
     from tooldeps.graph import pipeline
@@ -90,7 +91,7 @@ def build_command(
         max_calls=pipeline.DEFAULT_MAX_CALLS if max_calls is None else max_calls,
     )
     result = pipeline.run_build(sources or config.sources, options, progress_bar)
-    gc.freeze()  # the graph lives until exit, so no later collection need scan it
+    gc.freeze()  # spares the collection that Python runs at exit
 
     outdated = None
     if check:
