@@ -6,6 +6,7 @@ import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stdout
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +18,6 @@ from tooldeps.sources.python_signature import Signature, UnsupportedFunctionErro
 
 Function = Callable[..., Any]
 
-_DEFAULT_TOOLKIT = "python"
 _FRAMEWORK_MODULES = (None, "builtins", "pydantic.main")
 _log = logging.getLogger(__name__)
 
@@ -25,17 +25,17 @@ _log = logging.getLogger(__name__)
 def python_tools(spec: str) -> Catalog:
     """Import `MODULE[:NAME]` and read its functions. One that cannot be read is set aside."""
     target = import_target(spec)
-    toolkit = toolkit_of(spec)
+    toolkit, call = _toolkit_of(spec), {"python": short_spec(spec)}
     tools, set_aside = [], []
     for name, function in sorted(find_functions(target).items()):
         try:
-            tools.append(function_tool(name, function, toolkit))
+            tools.append(replace(function_tool(name, function), toolkit=toolkit, call=call))
         except UnsupportedFunctionError as error:
             set_aside.append(SetAside(f"python:{spec}", name, error.reason))
     return Catalog(tuple(tools), tuple(set_aside))
 
 
-def function_tool(name: str, function: Function, toolkit: str = _DEFAULT_TOOLKIT) -> Tool:
+def function_tool(name: str, function: Function) -> Tool:
     signature = Signature(name, function)
     input_schema, output_schema, definitions = signature.schemas()
     read_only = getattr(function, "read_only", None)
@@ -43,7 +43,7 @@ def function_tool(name: str, function: Function, toolkit: str = _DEFAULT_TOOLKIT
     return Tool(
         slug=name,
         local_name=name,
-        toolkit=toolkit,
+        toolkit="python",
         source="python",
         input_schema=input_schema,
         description=signature.docs.description,
@@ -54,7 +54,12 @@ def function_tool(name: str, function: Function, toolkit: str = _DEFAULT_TOOLKIT
     )
 
 
-def toolkit_of(spec: str) -> str:
+def short_spec(spec: str) -> str:
+    """A spec without its folder, which belongs to one machine."""
+    return f"{_toolkit_of(spec)}:{_split(spec)[1]}".removesuffix(":")
+
+
+def _toolkit_of(spec: str) -> str:
     module, _ = _split(spec)
     return Path(module).stem if module.endswith(".py") else module
 

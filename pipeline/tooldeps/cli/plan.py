@@ -1,0 +1,82 @@
+"""`tooldeps plan`: from a request, or a known tool, to steps."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tooldeps.cli import planning
+from tooldeps.cli.common import GraphOption, JsonOption, printable, say
+from tooldeps.errors import TooldepsError
+
+if TYPE_CHECKING:
+    from tooldeps.graph.model import Graph
+    from tooldeps.run.plan import Plan
+
+_FORMATS = ("text", "json", "mermaid", "dot", "html")
+_SUFFIXES = {".txt": "text", ".mmd": "mermaid", ".dot": "dot", ".gv": "dot", ".html": "html"}
+
+
+def plan_command(
+    request: Annotated[str | None, typer.Argument(help="What to do, in everyday words.")] = None,
+    tool: planning.ToolOption = None,
+    arg: planning.ArgOption = None,
+    look_up: planning.LookUpOption = None,
+    each: planning.EachOption = None,
+    load: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Check, complete and show a saved plan.")
+    ] = None,
+    graph: GraphOption = None,
+    source: planning.SourceOption = None,
+    model: planning.ModelOption = None,
+    api_base: planning.ApiBaseOption = None,
+    format: Annotated[
+        str | None,
+        typer.Option(help="text, json, mermaid, dot or html. Default: by --out, or text."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the plan, by default as JSON.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Split a request into steps, with the lookups that they need. Nothing is called."""
+    import asyncio
+
+    from tooldeps.export.providers import unknown_format
+    from tooldeps.files import write_atomically
+    from tooldeps.run.checks import check_plan
+    from tooldeps.run.complete import complete_plan
+
+    if format is not None and format not in _FORMATS:
+        raise unknown_format(format, _FORMATS)
+    if load is not None and (request or tool):
+        raise TooldepsError("--load takes neither a request nor --tool.")
+    planning.require_tool(tool, arg, look_up, each)
+    built = planning.open_graph(graph, source or ())
+    if load is not None:
+        plan = complete_plan(planning.read_plan(load), built)
+        check_plan(plan, built)
+    else:
+        client = planning.open_model(model, api_base)
+        plan = asyncio.run(planning.make_plan(built, request, client, tool, arg, look_up, each))
+    if out is not None:
+        saved_as = format or _SUFFIXES.get(out.suffix.lower(), "json")
+        write_atomically({out: _render(plan, built, saved_as)})
+    shown_as = "json" if as_json else format if format and out is None else "text"
+    print(_render(plan, built, shown_as), end="")
+    if out is not None and not as_json:
+        say(f"Saved {out}")
+
+
+def _render(plan: "Plan", graph: "Graph", format: str) -> str:
+    import json
+
+    from tooldeps.run import diagrams
+    from tooldeps.run.show import plan_lines
+
+    if format == "json":
+        return json.dumps(plan.to_dict(), indent=2) + "\n"
+    if format == "text":
+        return printable("\n".join([*plan_lines(plan, graph), ""]))
+    draw = {"mermaid": diagrams.plan_mermaid, "dot": diagrams.plan_dot, "html": diagrams.plan_page}
+    return draw[format](plan, graph)

@@ -1,0 +1,130 @@
+"""The options that `plan`, `run` and `resume` share, and what they stand for."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tooldeps.cli.common import graph_folder, warn
+from tooldeps.errors import TooldepsError
+
+if TYPE_CHECKING:
+    from tooldeps.graph.model import Graph
+    from tooldeps.llm import ModelClient
+    from tooldeps.run.plan import Plan
+
+SourceOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--source",
+        metavar="SOURCE",
+        help="Where the tools are, such as python:MODULE or mcp:COMMAND. Without --graph, the "
+        "graph is built from these. Repeatable.",
+    ),
+]
+ToolOption = Annotated[
+    str | None, typer.Option("--tool", metavar="NAME", help="Plan for this tool, with no model.")
+]
+ArgOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--arg",
+        metavar="[TOOL.]INPUT=VALUE",
+        help="With --tool: a value for it, or for one of its lookups. Repeatable.",
+    ),
+]
+LookUpOption = Annotated[
+    list[str] | None,
+    typer.Option("--look-up", metavar="INPUT", help="With --tool: find this optional input too."),
+]
+EachOption = Annotated[
+    list[str] | None,
+    typer.Option("--each", metavar="INPUT", help="With --tool: use every value found for it."),
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model", "--llm", metavar="MODEL", help="A litellm model. Default: the config's."
+    ),
+]
+ApiBaseOption = Annotated[
+    str | None, typer.Option("--api-base", metavar="URL", help="The model server's address.")
+]
+
+# A model on a laptop's processor can take minutes over a plan.
+_MODEL_TIMEOUT = 600.0
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
+def open_graph(folder: str | Path | None, sources: Sequence[str]) -> "Graph":
+    from tooldeps.config import load_config
+    from tooldeps.graph.read import load_graph
+
+    logger = logging.getLogger("tooldeps")
+    if not logger.handlers:
+        logger.addHandler(_Warnings(logging.WARNING))
+    if folder is not None or not sources:
+        return load_graph(graph_folder(None if folder is None else Path(folder)))
+    from tooldeps.graph.pipeline import build
+
+    config = load_config()
+    return build(sources, rules=config.rules, versions=config.versions)
+
+
+def open_model(name: str | None, api_base: str | None) -> "ModelClient | None":
+    from tooldeps.config import load_config
+    from tooldeps.llm import ModelClient
+
+    name = name or load_config().model
+    return ModelClient(name, api_base=api_base, timeout=_MODEL_TIMEOUT) if name else None
+
+
+def read_plan(path: str) -> "Plan":
+    from tooldeps.files import decode_text, parse_json
+    from tooldeps.run.plan import MAX_PLAN_BYTES, Plan
+
+    if path != "-":
+        return Plan.load(path)
+    text = decode_text(sys.stdin.buffer.read(MAX_PLAN_BYTES), "stdin")
+    return Plan.from_dict(parse_json(text, "stdin"), name="stdin")
+
+
+def pairs(flag: str, items: Sequence[str] | None) -> dict[str, str]:
+    for item in items or ():
+        if "=" not in item:
+            raise TooldepsError(f"{flag} {item}: write it as NAME=VALUE.")
+    return dict(item.split("=", 1) for item in items or ())
+
+
+async def make_plan(
+    graph: "Graph",
+    request: str | None,
+    model: "ModelClient | None",
+    tool: str | None,
+    arg: list[str] | None,
+    look_up: list[str] | None,
+    each: list[str] | None,
+) -> "Plan":
+    """With a tool, the request is kept only as words for a model to choose by."""
+    from tooldeps.run.complete import Text, plan_tool
+    from tooldeps.run.planner import plan_request
+
+    if tool is not None:
+        arguments: dict[str, Any] = {name: Text(text) for name, text in pairs("--arg", arg).items()}
+        plan = plan_tool(graph, tool, arguments=arguments, look_up=look_up or (), each=each or ())
+        return plan.model_copy(update={"request": request or ""})
+    if request is None or model is None:
+        raise TooldepsError("Give a request and --model MODEL, or --tool NAME, or a plan file.")
+    return await plan_request(graph, request, model=model)
+
+
+def require_tool(tool: str | None, *options: list[str] | None) -> None:
+    if tool is None and any(options):
+        raise TooldepsError("--arg, --look-up and --each go with --tool.")

@@ -1,0 +1,42 @@
+"""An MCP server whose tools answer in text, fail, die, and ask the person."""
+
+import os
+from typing import Annotated
+
+from mcp.server.mcpserver import Elicit, MCPServer, Resolve
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import BaseModel
+
+server = MCPServer("desk")
+
+
+class Seats(BaseModel):
+    count: int
+
+
+def ask_for_seats():
+    return Elicit("How many seats?", Seats)
+
+
+@server.tool()
+def book_table(seats: Annotated[Seats, Resolve(ask_for_seats)]) -> str:
+    return f"a table for {seats.count}"
+
+
+@server.tool(structured_output=False)
+def list_tables():
+    return '{"tables": [{"id": 4}]}'
+
+
+@server.tool()
+def close_table(table_id: int) -> str:
+    raise ToolError(f"table {table_id} is busy, says {os.environ['DESK_PASS']}")
+
+
+@server.tool()
+def send_bill() -> str:
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    server.run()
