@@ -107,7 +107,7 @@ def test_trace_lights_all_ancestors_and_numbers_the_chain_of_needs(explore):
     steps = [step.tool for step in needs(shop(), "refund_order").steps]
     assert steps.index("list_stores") < steps.index("list_orders")
     assert explorer.tools_in("Recommended chain") == steps
-    expect(explorer.section("Recommended chain")).to_contain_text("Ask the user for note")
+    expect(explorer.section("Recommended chain")).to_contain_text("note from the user")
     ancestors = {"list_stores", "list_orders", "searchOldOrders", "find_customer", "list_coupons"}
     assert set(explorer.tools_in("Ancestors")) == ancestors
     labels = explorer.labels().keys()

@@ -61,7 +61,7 @@ def _tool(node: Node, described: Tool | None) -> Record:
 
 
 def _inputs(graph: Graph, node: Node, described: Tool | None) -> list[Record]:
-    """Required inputs first. Only those that the panel explains carry their description."""
+    """Only the inputs that the panel explains carry their description."""
     required = {each.name: each for each in graph.preconditions[node.slug].required}
     explained = required.keys() | {link.input for link in graph.links_into(node.slug)}
     types = {entry.name: entry.type for entry in required.values()}

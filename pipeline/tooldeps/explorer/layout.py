@@ -21,14 +21,15 @@ SEED = 1
 
 # Lengths are in radii of a tool that nothing depends on.
 _TOOL_GAP = 1.0
-_CORE_GAP = 2.0
+_CORE_GAP = 2.3
 _ROSETTE_GAP = 1.6
 _SERVICE_MARGIN = 2.2
 _SERVICE_GAP = 7.0
-_TOOLKIT_GAP = 26.0
+_TOOLKIT_GAP = 0.07  # a share of the size of the map
 _FRAME_ASPECT = 1.35
 _BLOCK_ASPECTS = (0.5, 2.0)
 _MAX_CORE = 12
+_MIN_RING = 4  # fewer consumers than this join the core, since a ring of them is mostly empty
 # Below 1, so that producers which share their consumers stay in one rosette.
 _COMMUNITY_RESOLUTION = 0.6
 
@@ -101,17 +102,19 @@ class _Planner:
     ) -> dict[tuple[str, str], Disc]:
         """Set the toolkits in centred rows, from the top down."""
         areas = [sum((g.radius + _SERVICE_GAP) ** 2 for g in block.values()) for block in blocks]
+        # A larger map is seen from farther away, and a toolkit's name needs the same room.
+        gap = _TOOLKIT_GAP * math.sqrt(sum(areas)) + 2 * _SERVICE_GAP
         placed: dict[tuple[str, str], Disc] = {}
         top = 0.0
         for row in split_into_rows(areas, _FRAME_ASPECT):
             packed = [self._block(blocks[index], aspect) for index, aspect in row.items()]
             boxes = [_bounds(block.values()) for block in packed]
-            left = -sum((high - low).real + _TOOLKIT_GAP for low, high in boxes) / 2
+            left = -sum((high - low).real + gap for low, high in boxes) / 2
             for block, (low, high) in zip(packed, boxes, strict=True):
                 shift = complex(left - low.real, top - high.imag)
                 placed |= {key: Disc(d.centre + shift, d.radius) for key, d in block.items()}
-                left += (high - low).real + _TOOLKIT_GAP
-            top -= max((high - low).imag for low, high in boxes) + _TOOLKIT_GAP
+                left += (high - low).real + gap
+            top -= max((high - low).imag for low, high in boxes) + gap
         return placed
 
     def _block(
@@ -148,6 +151,8 @@ class _Planner:
         if not feeds:
             return self._rings(sorted(family, key=self.radius, reverse=True), _Group({}, 0), 0)
         core = [slug for slug, _ in feeds.most_common(_MAX_CORE)]
+        if len(family) - len(core) < _MIN_RING:
+            core = list(family)
         radii = [self.radius(slug) for slug in core]
         centres = pack_circles(radii, _CORE_GAP, Random(SEED))
         middle, radius = enclose(centres, radii)

@@ -32,7 +32,8 @@ export function swatch(service) {
   return dot;
 }
 
-export const number = (value) => value.toLocaleString("en");
+// toLocaleString would load the browser's locale data, which delays the first frame.
+export const number = (value) => String(value).replace(/\B(?=(\d{3})+$)/g, ",");
 
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 

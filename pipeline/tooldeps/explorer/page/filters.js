@@ -36,9 +36,14 @@ export function filterBar(model, change) {
   byId("toggle-filters").addEventListener("click", ({ currentTarget: button }) => {
     button.setAttribute("aria-expanded", form.classList.toggle("open"));
   });
-  fill(service, option("", "All services"), serviceOptions(model.toolkits));
 
+  let listedFor;
   return (state) => {
+    if (state.toolkit !== listedFor) {
+      listedFor = state.toolkit;
+      const listed = [...model.toolkits].filter(([name]) => [null, name].includes(state.toolkit));
+      fill(service, option("", "All services"), serviceOptions(listed));
+    }
     toolkit.value = state.toolkit === null ? "" : toolkits.indexOf(state.toolkit);
     service.value = state.service?.id ?? "";
     confidence.value = state.confidence;
@@ -56,9 +61,9 @@ export function filterBar(model, change) {
 const option = (value, label) => el("option", { value }, label);
 
 function serviceOptions(toolkits) {
-  return [...toolkits].map(([label, services]) => {
+  return toolkits.map(([label, services]) => {
     const options = services.map((service) => option(service.id, service.label));
-    return toolkits.size > 1 ? el("optgroup", { label }, options) : options;
+    return toolkits.length > 1 ? el("optgroup", { label }, options) : options;
   });
 }
 

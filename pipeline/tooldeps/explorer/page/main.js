@@ -10,7 +10,7 @@ import { toolPanel } from "./panel-tool.js";
 import { sceneOf } from "./scene.js";
 import { searchDialog } from "./search-dialog.js";
 import { ALL_FILTERED, EMPTY, NO_WEBGL, showNotice, showStatus, WEBGL_LOST } from "./stage.js";
-import { addressOf, enter, readState } from "./state.js";
+import { addressOf, enter, LEAVE, readState } from "./state.js";
 import { watchTheme } from "./theme.js";
 
 const model = readModel(JSON.parse(byId("graph-data").textContent));
@@ -29,14 +29,14 @@ const showFilters = filterBar(model, (changes) => go(changes, { replace: true })
 bindControls({
   map,
   search: searchDialog(model.tools, (tool) => {
-    go({ tool });
+    go({ tool }, { move: "stay" });
     map?.frame();
     focusHeading();
   }),
   trace: () => state.tool && go({ trace: !state.trace }),
-  clear: () => go({ tool: null }),
+  clear: () => go(state.tool ? { tool: null } : LEAVE),
 });
-addEventListener("hashchange", () => update(true));
+addEventListener("hashchange", () => update("fly"));
 for (const type of ["pointerover", "focusin", "pointerleave"]) {
   panel.addEventListener(type, ({ target }) => {
     map?.hover(model.tools[target.closest("[data-tool]")?.dataset.tool] ?? null);
@@ -45,15 +45,14 @@ for (const type of ["pointerover", "focusin", "pointerleave"]) {
 
 document.body.classList.toggle("empty", mapFault === EMPTY);
 byId("legend").open = matchMedia("(min-width: 1100px)").matches;
-draw();
-map?.frame({ animate: false });
+draw("jump");
 requestAnimationFrame(() => document.body.setAttribute("data-ready", ""));
 
 function createMap() {
   return new ToolMap(model, {
-    tool: (tool) => go({ tool }, { fly: state.trace }),
+    tool: (tool) => go({ tool }, { move: state.trace ? "fly" : "stay" }),
     service: (service) => model.services.length > 1 && go(enter(service)),
-    nothing: () => go({ tool: null }, { fly: false }),
+    nothing: () => go({ tool: null }, { move: "stay" }),
     lost: () => {
       mapFault = WEBGL_LOST;
       showNotice(mapFault);
@@ -62,36 +61,34 @@ function createMap() {
 }
 
 /** Change the state. Filters replace the history entry, so Back steps through selections. */
-function go(changes, { replace = false, fly = true } = {}) {
+function go(changes, { replace = false, move = "fly" } = {}) {
   const address = addressOf({ ...state, ...changes });
   if (address === (location.hash || "#")) return;
   history[replace ? "replaceState" : "pushState"](null, "", address);
-  update(fly);
+  update(move);
 }
 
-function update(fly) {
+function update(move) {
   const before = state;
   state = readState(model);
   const changed = (...keys) => keys.some((key) => state[key] !== before[key]);
   const focused = panel.contains(document.activeElement) ? document.activeElement : null;
-  draw();
-  if (changed("tool", "trace", "toolkit", "service")) {
-    panel.scrollTop = 0;
-    if (fly) map?.frame();
-  }
+  const isNewPlace = changed("tool", "trace", "toolkit", "service");
+  draw(isNewPlace ? move : "stay");
+  if (isNewPlace) panel.scrollTop = 0;
   // Redrawing the panel drops the keyboard's place in it.
   if (focused?.id === "trace" && !changed("tool")) byId("trace").focus();
   else if (focused) focusHeading();
 }
 
-function draw() {
+function draw(move) {
   const scene = sceneOf(model, state);
   document.title = state.tool ? `${state.tool.slug} · ${title}` : title;
   showFilters(state);
   showStatus(model, state, scene);
   showNotice(mapFault ?? (scene.tools.size === 0 ? ALL_FILTERED : null));
   fill(panel, state.tool ? toolPanel(state, scene, go) : overviewPanel(state, scene));
-  map?.show(scene);
+  map?.show(scene, move);
 }
 
 function focusHeading() {

@@ -5,7 +5,7 @@ const STEP_MS = 160;
 const PADDING = { top: 64, bottom: 52, side: 28 };
 // Pixels per layout unit. Past LIFE_SIZE, dots grow more slowly than the space between them.
 const LIFE_SIZE = 3.2;
-const SMALLEST_DOT = 0.9;
+const SMALLEST_DOT = 0.65;
 const CLOSEST_FIT = 22;
 const CLOSEST_ZOOM = 70;
 
@@ -44,6 +44,11 @@ export class MapCamera {
   scaleAt(ratio) {
     const { width, height } = this.sigma.getDimensions();
     return Math.min(width, height) / this.side / ratio;
+  }
+
+  /** The scale at the end of the flight that is under way, if there is one. */
+  finalScale() {
+    return this.scaleAt((this.camera.isAnimated() && this.target?.ratio) || this.camera.ratio);
   }
 
   /** The current view: its size, its scales, and where a point of the layout is on screen. */
@@ -90,6 +95,7 @@ export class MapCamera {
   }
 
   move(target, duration) {
+    this.target = target;
     if (duration === 0 || matchMedia("(prefers-reduced-motion: reduce)").matches) {
       this.camera.setState(target);
     } else {

@@ -54,6 +54,6 @@ function drawBand(context, view, { ends, size, confidence }, palette) {
     b.y,
   );
   context.lineWidth = Math.min(0.35 * Math.sqrt(size), 3.5) * view.dot;
-  context.strokeStyle = rgba(palette.muted, 0.4 * opacityOf(confidence));
+  context.strokeStyle = rgba(palette.muted, 0.34 * opacityOf(confidence));
   context.stroke();
 }

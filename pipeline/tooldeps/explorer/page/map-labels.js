@@ -4,12 +4,16 @@ import { boundsOf } from "./map-camera.js";
 import { Sheet } from "./map-sheet.js";
 import { byDependents, groupBy } from "./model.js";
 
-const MAX_TOOL_LABELS = 90;
-const MAX_ATTEMPTS = 400;
+const MAX_TOOL_NAMES = 160;
+const FEW_TOOLS = 80;
+const MAX_SERVICE_NAMES = 400;
 // Sizes in pixels. A service or tool is named once its radius in the layout covers this many.
 const NAMED_SERVICE = 8;
 const NAMED_TOOL = 13;
 const STEP_RADIUS = 10;
+const STEP_GAP = 16;
+const ROOMY_SERVICE = 22;
+const WIDEST_NAME = 3.5; // times the width of its disc
 const WIDE_TOOLKIT = 260;
 
 /** What may get a label in a scene, in order of importance. */
@@ -34,7 +38,7 @@ export function drawLabels(context, view, covered, { scene, plan, palette, hover
   if (scene.focus) drawFocus(sheet, scene.focus, plan.first);
   for (const toolkit of plan.toolkits) drawToolkitName(sheet, toolkit);
   if (!scene.focus) drawServiceNames(sheet, scene.services, 1);
-  drawToolNames(sheet, plan.rest, scene.focus ? 0 : NAMED_TOOL);
+  drawToolNames(sheet, plan.rest, scene.focus);
   if (scene.focus) drawServiceNames(sheet, scene.services, 0.75);
   if (hovered) sheet.ring(dotOf(hovered, view), palette.text);
 }
@@ -46,29 +50,54 @@ function drawFocus(sheet, { tool: selected, steps, chain }, tools) {
   const spaces = new Map();
   for (const tool of tools) {
     const dot = dotOf(tool, sheet.view);
+    const mark = steps.length > 0 ? badgePlace(dot, [...spaces.values()]) : dot;
     if (steps.length > 0) {
-      dot.radius = Math.max(dot.radius, STEP_RADIUS);
-      sheet.badge(dot, steps.indexOf(tool) + 1);
+      sheet.leader(mark, dot);
+      sheet.badge(mark, steps.indexOf(tool) + 1);
     }
-    if (tool === selected) sheet.ring(dot, sheet.palette.accent);
-    spaces.set(tool, { ...dot, radius: dot.radius + (tool === selected ? 5 : 2) });
+    if (tool === selected) sheet.ring(mark, sheet.palette.accent);
+    spaces.set(tool, { ...mark, radius: mark.radius + (tool === selected ? 5 : 2) });
     sheet.reserve(spaces.get(tool));
   }
   for (const edge of chain) sheet.arrow(spaces.get(edge.from), spaces.get(edge.to));
-  for (const [tool, space] of spaces) sheet.beside(tool.label, space, { weight: 650, size: 12 });
+  for (const [tool, space] of spaces)
+    sheet.beside(tool.label, space, freeSide(tool), { weight: 650, size: 12 });
 }
 
-function drawToolNames(sheet, tools, smallest) {
-  const { view } = sheet;
-  const named = tools
-    .filter((tool) => tool.radius * view.scale >= smallest && view.shows(view.project(tool), 0))
-    .slice(0, MAX_ATTEMPTS)
-    .map((tool) => [tool, dotOf(tool, view)]);
-  for (const [, dot] of named) sheet.reserve(dot);
-  let room = MAX_TOOL_LABELS;
-  for (const [tool, dot] of named) {
-    if (room > 0 && sheet.beside(tool.label, dot, { weight: 480, size: 10.5 })) room--;
+/** On its dot if there is room for an arrow, or else at the nearest such place on a spiral. */
+function badgePlace(dot, others) {
+  const radius = Math.max(dot.radius, STEP_RADIUS);
+  for (let turn = 0; ; turn++) {
+    const [x, y] = [dot.x + turn * Math.cos(turn), dot.y + turn * Math.sin(turn)];
+    const isClear = (other) =>
+      Math.hypot(other.x - x, other.y - y) > other.radius + radius + STEP_GAP;
+    if (others.every(isClear)) return { x, y, radius };
   }
+}
+
+/** Large dots are always named. Small ones are in a focus, or when few tools are in sight. */
+function drawToolNames(sheet, tools, focus) {
+  const { view, palette } = sheet;
+  const inSight = tools.filter((tool) => view.shows(view.project(tool), 0));
+  const write = (named, colour) => {
+    const dots = named.slice(0, MAX_TOOL_NAMES).map((tool) => [tool, dotOf(tool, view)]);
+    const style = { weight: 480, size: 11, colour };
+    for (const [, dot] of dots) sheet.reserve(dot);
+    for (const [tool, dot] of dots) sheet.beside(tool.label, dot, freeSide(tool), style);
+  };
+  // In a trace, the chain is the story and the other ancestors step back.
+  if (focus) return write(inSight, focus.steps.length > 0 ? palette.muted : palette.text);
+  const bySize = groupBy(inSight, (tool) => tool.radius * view.scale >= NAMED_TOOL);
+  write(bySize.get(true) ?? [], palette.text);
+  if (inSight.length <= FEW_TOOLS && view.scale >= NAMED_TOOL / 2) {
+    write(bySize.get(false) ?? [], palette.muted);
+  }
+}
+
+/** -1 for left or 1 for right, whichever hides fewer of the tool's edges. */
+function freeSide({ x, incoming, outgoing }) {
+  const others = [...incoming.map((link) => link.from), ...outgoing.map((link) => link.to)];
+  return others.reduce((sum, other) => sum + Math.sign(other.x - x), 0) > 0 ? -1 : 1;
 }
 
 function drawToolkitName(sheet, { name, left, right, top }) {
@@ -86,19 +115,21 @@ function drawServiceNames(sheet, services, opacity) {
   const named = discs.filter(
     ({ service, radius }) => radius >= NAMED_SERVICE || service.label === service.toolkit,
   );
-  for (const disc of named.slice(0, MAX_ATTEMPTS)) {
+  for (const disc of named.slice(0, MAX_SERVICE_NAMES)) {
     const size = Math.min(9.5 + disc.radius / 22, 15);
     const style = { weight: 620, size, opacity, colour: palette.names.get(disc.service) };
     sheet.write(disc.service.label, style, (extent) => rimPlaces(disc, extent, discs));
   }
 }
 
-/** The top and the bottom of a disc, unless a name there would seem to be a neighbour's. */
+/** The top and the bottom of a disc, best where the name lies on no neighbour. */
 function rimPlaces(disc, { halfWidth }, discs) {
   const intrudes = ({ x, y }, other) => {
     const across = Math.max(Math.abs(other.x - x) - halfWidth, 0);
     return other !== disc && Math.hypot(across, other.y - y) < other.radius - 3;
   };
+  if (halfWidth > WIDEST_NAME * disc.radius) return [];
   const rims = [-1, 1].map((side) => ({ x: disc.x, y: disc.y + side * disc.radius }));
-  return rims.filter((place) => !discs.some((other) => intrudes(place, other)));
+  const clear = rims.filter((place) => !discs.some((other) => intrudes(place, other)));
+  return disc.radius >= ROOMY_SERVICE ? [...clear, ...rims] : clear;
 }

@@ -52,13 +52,14 @@ export class Sheet {
     return true;
   }
 
-  beside(text, { x, y, radius }, style) {
+  /** Write next to a circle, on `side` (-1 or 1) if there is room. */
+  beside(text, { x, y, radius }, side, style) {
     return this.write(text, style, ({ halfWidth, halfHeight }) => {
       const [across, down] = [radius + halfWidth + 1, radius + halfHeight + 1];
       const slide = halfWidth - radius;
       return [
-        { x: x + across, y },
-        { x: x - across, y },
+        { x: x + side * across, y },
+        { x: x - side * across, y },
         ...[0, slide, -slide].flatMap((by) => [
           { x: x + by, y: y + down },
           { x: x + by, y: y - down },
@@ -74,6 +75,20 @@ export class Sheet {
     context.lineWidth = 2;
     context.strokeStyle = rgba(colour);
     context.stroke();
+  }
+
+  /** A dotted line from a badge that had to move, back to its tool. */
+  leader(from, to) {
+    const { context } = this;
+    context.save();
+    context.setLineDash([2, 3]);
+    context.lineWidth = 1.5;
+    context.strokeStyle = rgba(this.palette.accent);
+    context.beginPath();
+    context.moveTo(from.x, from.y);
+    context.lineTo(to.x, to.y);
+    context.stroke();
+    context.restore();
   }
 
   badge({ x, y, radius }, text) {

@@ -3,25 +3,33 @@
 import { crossesServices, opacityOf } from "./map-ground.js";
 import { mix, premultiplied, rgba } from "./theme.js";
 
-const OUT_OF_FOCUS = 0.2;
+const OUT_OF_FOCUS = 0.26;
+// Pixels per layout unit at which edges become visible, and at which arrowheads fit.
+const LINES_FROM = 1;
+const ARROWS_FROM = 6;
+
+/** Sigma's type of edge for a scale, or null where the edges in a service would be a smear. */
+export function edgeTypeAt(scale) {
+  if (scale >= ARROWS_FROM) return "arrow";
+  return scale >= LINES_FROM ? "line" : null;
+}
 
 export function toolStyle(tool, { scene, palette }) {
-  const { x, y, radius } = tool;
   const colour = palette.dots.get(tool.service);
   const isLit = !scene.focus || scene.focus.tools.has(tool);
   const color = rgba(isLit ? colour : mix(palette.background, colour, OUT_OF_FOCUS));
-  return { x, y, size: radius, color };
+  return { x: tool.x, y: tool.y, size: tool.radius, color };
 }
 
-/** Null for an edge that is out of focus, or that another layer draws: a band or the chain. */
-export function edgeStyle(edge, { scene, bands, palette }) {
+/** Null for an edge that is out of sight, or that another layer draws: a band or the chain. */
+export function edgeStyle(edge, { scene, bands, palette, edgeType }) {
   const { focus, edges } = scene;
-  const opacity = opacityOf(edges.get(edge));
-  const colour = palette.dots.get(edge.from.service);
-  if (!focus) {
-    if (bands.length > 0 && crossesServices(edge)) return null;
-    return { size: 0.16, color: premultiplied(colour, 0.7 * opacity) };
-  }
-  if (!focus.edges.has(edge) || focus.chain.has(edge)) return null;
-  return { size: 0.26, color: premultiplied(colour, opacity) };
+  const style = (type, size, strength) => {
+    const opacity = strength * opacityOf(edges.get(edge));
+    return { type, size, color: premultiplied(palette.dots.get(edge.from.service), opacity) };
+  };
+  if (focus)
+    return focus.edges.has(edge) && !focus.chain.has(edge) ? style("arrow", 0.46, 1) : null;
+  if (crossesServices(edge) ? bands.length > 0 : edgeType === null) return null;
+  return style(edgeType ?? "line", 0.36, edgeType === "arrow" ? 0.75 : 0.5);
 }

@@ -4,12 +4,14 @@ import { byId, count, el, fill } from "./dom.js";
 import { MapCamera } from "./map-camera.js";
 import { bandsOf, drawGround } from "./map-ground.js";
 import { drawLabels, labelPlan } from "./map-labels.js";
-import { edgeStyle, toolStyle } from "./map-style.js";
+import { edgeStyle, edgeTypeAt, toolStyle } from "./map-style.js";
 import { readPalette } from "./theme.js";
 
 const REACH = 9; // pixels beyond a dot that still count as on it
 const FOCUS_MARGIN = 14; // layout units
+const FRAMED_SHARE = 0.85;
 const MAX_MOVING_EDGES = 8000;
+const REST_MS = 150;
 const CONTROLS = ["status", "legend", "zoom"];
 
 export function hasWebGL() {
@@ -23,7 +25,7 @@ export class ToolMap {
     loadLibraries();
     this.model = model;
     this.container = byId("map");
-    this.picture = { palette: readPalette(model.services), hovered: null };
+    this.picture = { hovered: null };
     this.sigma = new Sigma(new graphology.DirectedGraph(), this.container, settings(model));
     this.camera = new MapCamera(this.sigma, model.services);
     this.sigma.createCanvasContext("ground").resize(true);
@@ -34,12 +36,16 @@ export class ToolMap {
     nodes.addEventListener("webglcontextlost", on.lost);
     new ResizeObserver(() => this.sigma.scheduleRender()).observe(this.container);
     this.watchPointer(on);
+    this.watchZoom();
   }
 
-  show(scene) {
+  /** Draw a scene. `move` is how the view gets to it: "fly", "jump" or "stay". */
+  show(scene, move) {
     Object.assign(this.picture, { scene, bands: bandsOf(scene), plan: labelPlan(scene) });
     byId("legend-bands").hidden = this.picture.bands.length === 0;
-    this.hover(null);
+    byId("tooltip").hidden = true;
+    this.picture.hovered = null;
+    if (move !== "stay") this.frame(move);
     this.restyle();
   }
 
@@ -47,6 +53,7 @@ export class ToolMap {
   restyle() {
     const { picture } = this;
     picture.palette = readPalette(this.model.services);
+    picture.edgeType = edgeTypeAt(this.camera.finalScale());
     const graph = new graphology.DirectedGraph();
     for (const tool of picture.scene.tools) graph.addNode(tool.id, toolStyle(tool, picture));
     for (const edge of picture.scene.edges.keys()) {
@@ -57,7 +64,8 @@ export class ToolMap {
   }
 
   /** Frame the tools in focus, or else all that are shown. */
-  frame({ animate = true } = {}) {
+  frame(move = "fly") {
+    const animate = move === "fly";
     const { focus, services } = this.picture.scene;
     this.sigma.resize();
     if (focus) this.camera.fit(framedTools(focus), { margin: FOCUS_MARGIN, animate });
@@ -65,7 +73,6 @@ export class ToolMap {
   }
 
   paint() {
-    if (!this.picture.scene) return;
     const view = this.camera.view();
     this.layers.ground.clearRect(0, 0, view.width, view.height);
     drawGround(this.layers.ground, view, this.picture);
@@ -103,8 +110,19 @@ export class ToolMap {
       if (tool) showTooltip(tool, this.camera.view());
     });
     this.container.addEventListener("pointerleave", () => this.hover(null));
+  }
+
+  /** Once the view rests, draw edges in the detail that suits it. */
+  watchZoom() {
+    let timer = null;
+    const rested = () => {
+      const { scene, edgeType } = this.picture;
+      if (!scene.focus && edgeType !== edgeTypeAt(this.camera.finalScale())) this.restyle();
+    };
     this.sigma.getCamera().on("updated", () => {
       byId("tooltip").hidden = true;
+      clearTimeout(timer);
+      timer = setTimeout(rested, REST_MS);
     });
   }
 
@@ -134,23 +152,24 @@ function boxOf(id) {
   return { x: offsetLeft + halfWidth, y: offsetTop + halfHeight, halfWidth, halfHeight };
 }
 
-/** A trace shows all of itself. A selection stays in the middle, among its neighbours. */
+/** A trace shows all of itself. A selection stays in the middle, among most of its neighbours. */
 function framedTools({ tool, tools, steps }) {
   if (steps.length > 0) return tools;
   const mirrored = ({ x, y, radius }) => ({ x: 2 * tool.x - x, y: 2 * tool.y - y, radius });
-  return [...tools].flatMap((each) => [each, mirrored(each)]);
+  const nearestFirst = [...tools].sort((a, b) => distance(a, tool) - distance(b, tool));
+  const near = nearestFirst.slice(0, Math.ceil(tools.size * FRAMED_SHARE));
+  return near.flatMap((each) => [each, mirrored(each)]);
 }
 
 function settings(model) {
-  const head = { lengthToThicknessRatio: 6, widenessToThicknessRatio: 4.5 };
+  const head = { lengthToThicknessRatio: 3.6, widenessToThicknessRatio: 2.8 };
   return {
     allowInvalidContainer: true,
     defaultDrawNodeHover: () => {},
-    defaultEdgeType: "arrow",
     edgeProgramClasses: { arrow: Sigma.rendering.createEdgeArrowProgram(head) },
     enableCameraRotation: false,
     hideEdgesOnMove: model.edges.length > MAX_MOVING_EDGES,
-    minEdgeThickness: 0.7,
+    minEdgeThickness: 1.7,
     renderLabels: false,
     stagePadding: 0,
   };

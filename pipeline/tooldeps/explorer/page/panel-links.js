@@ -1,17 +1,15 @@
 /** A list of producers or consumers, each with its evidence and the rule that would forbid it. */
 
 import { copyButton, el } from "./dom.js";
-import { deprecatedTag, effectTag, toolLink } from "./panel-parts.js";
+import { deprecatedTag, effectTag, longList, toolLink } from "./panel-parts.js";
 import { forbidRule } from "./rule.js";
 import { linkPasses } from "./scene.js";
 
 /** `end` names the tool to show: "from" for producers, "to" for consumers. */
 export function linkList(links, end, state) {
   const label = end === "from" ? "Producers" : "Consumers";
-  return el(
-    "ul.links",
-    { "aria-label": label },
-    links.map((link) => linkRow(link, end, state)),
+  return longList(el("ul.links", { "aria-label": label }), links, (link) =>
+    linkRow(link, end, state),
   );
 }
 

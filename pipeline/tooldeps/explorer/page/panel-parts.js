@@ -1,6 +1,6 @@
 /** Pieces that the panel's views share. */
 
-import { breakable, el, number, swatch } from "./dom.js";
+import { breakable, el, fill, number, swatch } from "./dom.js";
 import { addressOf } from "./state.js";
 
 export function section(title, total, ...content) {
@@ -17,9 +17,25 @@ export function toolLink(tool, state) {
   );
 }
 
+const FIRST_ROWS = 300;
+
+/** Fill a list. Thousands of rows would stall the page, so they come on request. */
+export function longList(list, items, row) {
+  const click = () => {
+    fill(list, items.map(row));
+    list.children[FIRST_ROWS].querySelector("a").focus();
+  };
+  const all = el("button.plain", { type: "button", click }, `Show all ${number(items.length)}`);
+  return fill(
+    list,
+    items.slice(0, FIRST_ROWS).map(row),
+    items.length > FIRST_ROWS && el("li", {}, all),
+  );
+}
+
 export function toolList(tools, state, aside) {
   const row = (tool) => el("li.row", {}, toolLink(tool, state), el("span.aside", {}, aside(tool)));
-  return el("ul.rows", {}, tools.map(row));
+  return longList(el("ul.rows"), tools, row);
 }
 
 const EFFECTS = {

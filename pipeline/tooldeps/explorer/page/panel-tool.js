@@ -68,7 +68,9 @@ function heading(state, go) {
 
 function requiredSection(state, feeds) {
   const { inputs, groups } = state.tool;
-  const required = inputs.filter((input) => input.resolution);
+  const required = Object.keys(SOURCES).flatMap((source) =>
+    inputs.filter((input) => input.resolution === source),
+  );
   const choice = ({ condition, inputs }) =>
     el("p.choice", {}, `Needs ${condition} `, names(inputs));
   return section(

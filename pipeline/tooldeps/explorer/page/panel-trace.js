@@ -36,7 +36,7 @@ function stepItem(step, numbers, state) {
     {},
     toolLink(tool, state),
     links.map(feed),
-    ask.length > 0 && el("p.ask", {}, "Ask the user for ", questions),
+    ask.length > 0 && el("p.ask", {}, questions, " from the user"),
     optional && el("p.muted", {}, "Skip it if the user knows the value."),
     el("div.facts", {}, writesOnTheWay && effectTag(tool), deprecatedTag(tool)),
   );

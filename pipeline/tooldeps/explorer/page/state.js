@@ -46,5 +46,8 @@ export const filtersOf = (state) => addressOf({ ...state, tool: null });
 
 export const isFiltered = (state) => filtersOf(state) !== "#";
 
+/** The changes that undo `enter`. */
+export const LEAVE = { toolkit: null, service: null };
+
 /** The changes that narrow the map to one service. */
 export const enter = (service) => ({ tool: null, toolkit: service.toolkit, service });
