@@ -185,9 +185,9 @@ def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
     if not verbs:
         return None
     first, last = verbs[0], verbs[-1]
-    if verbs[:2] == [0, 1] and (words[0] == "post" or words[0] == method.lower()):
-        if words[1] in PLAIN_VERBS or words[1] in ("list", "search") or method == "GET" == words[1]:
-            return 1 if len(words) > 2 or words[0] == "post" else 0
+    # `GET_ListTopics` and `post-search` open with an HTTP method; `get_list` does not.
+    if verbs[:2] == [0, 1] and (words[0] == "post" or (words[0] == method.lower() and words[2:])):
+        return int(words[1] in PLAIN_VERBS or words[1] in ("list", "search", "put", "set"))
     leads = all(word in ADVERBS for word in words[:first])
     if leads and (words[first] in PLAIN_VERBS or not noun_first):
         ends_plainly = last == len(words) - 1 and words[last] in PLAIN_VERBS

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tooldeps.analysis.actions import Action, Role
 from tooldeps.analysis.lexicon import (
+    CONTENT_NOUNS,
     ENVELOPES,
     FILE_HOLDERS,
     ID_KEYS,
@@ -14,7 +15,7 @@ from tooldeps.analysis.lexicon import (
     VAGUE_NOUNS,
 )
 from tooldeps.analysis.needs import Basis, Guess, Need
-from tooldeps.analysis.prose import identified
+from tooldeps.analysis.prose import identified, plain
 from tooldeps.analysis.routes import VARIABLE
 from tooldeps.analysis.vocabulary import Vocabulary
 from tooldeps.analysis.words import Phrase, terms
@@ -41,6 +42,12 @@ def guess_entities(
             for guess in owners
             if guess.entity[-1] not in taken or need.slot.parent or not need.by_id
         ]
+    if (
+        need.generic
+        and need.by_id
+        and not any(g.entity[-1] in vocabulary.entities for g in guesses if g.weight > 0.7)
+    ):
+        guesses += _from_loose_text(need, vocabulary)
     guesses += _from_kinship(need, guesses)
     best: dict[Phrase, Guess] = {}
     for guess in sorted(guesses, key=lambda guess: -guess.weight):
@@ -97,6 +104,14 @@ def _from_description(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
             # A notification thread may be listed as a notification.
             if need.by_id and len(reading) > 1 and reading[-1] not in vocabulary.entities:
                 yield Guess(reading[:-1], weight - 0.25, Basis.DESCRIPTION)
+
+
+def _from_loose_text(need: Need, vocabulary: Vocabulary) -> list[Guess]:
+    """Any entities that the text speaks of, as in "This can be a project or a goal"."""
+    spoken = (term for word in plain(need.slot.description).split() for term in terms(word))
+    listed = vocabulary.entities - VAGUE_NOUNS - CONTENT_NOUNS - KEYS
+    found = list(dict.fromkeys(term for term in spoken if term in listed))
+    return [Guess((term,), 0.6, Basis.DESCRIPTION) for term in found[:3]]
 
 
 def _from_holder(need: Need, vocabulary: Vocabulary) -> list[Guess]:

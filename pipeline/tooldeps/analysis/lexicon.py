@@ -1,7 +1,7 @@
 """The English of APIs in general. Knowledge of one vendor belongs in `rules/`."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -16,7 +16,7 @@ IRREGULAR_PLURALS = _pairs("""
     shelves:shelf leaves:leaf menus:menu skus:sku cpus:cpu gpus:gpu heroes:hero
     diagnoses:diagnosis viruses:virus niches:niche lenses:lens vertices:vertex
 """)
-NOT_PLURAL = _words("""
+NOT_PLURAL = word_set("""
     alias canvas dns sms mms tls https aws news series species lens gps ios cors its this has
     was does as is plus always various previous kubernetes analytics
 """)
@@ -37,20 +37,20 @@ ABBREVIATIONS = {
 
 # --- Verbs
 
-LIST_VERBS = _words(
+LIST_VERBS = word_set(
     "list search find query browse discover enumerate ls scan autocomplete typeahead"
 )
-GET_VERBS = _words("""
+GET_VERBS = word_set("""
     get fetch retrieve read show describe view lookup look load inspect return obtain check
     download count preview validate verify compare is has whoami
 """)
-CREATE_VERBS = _words("""
+CREATE_VERBS = word_set("""
     create add insert new make register upload import copy duplicate clone fork post send submit
     generate provision book place schedule open start launch invite compose reserve allocate
     initiate draft
 """)
-UPSERT_VERBS = _words("upsert put set write save store ensure")
-UPDATE_VERBS = _words("""
+UPSERT_VERBS = word_set("upsert put set write save store ensure")
+UPDATE_VERBS = word_set("""
     update patch edit modify change replace rename move merge assign unassign enable disable
     lock unlock approve reject accept decline mark star unstar follow unfollow block unblock
     pin unpin close reopen complete uncomplete resolve restore unarchive untrash hide unhide
@@ -59,30 +59,30 @@ UPDATE_VERBS = _words("""
     unsubscribe watch tag untag dismiss refund pay confirm activate deactivate manage configure
     toggle reorder reschedule snooze join leave grant renew release hold void
 """)
-DELETE_VERBS = _words("""
+DELETE_VERBS = word_set("""
     delete remove destroy purge drop erase clear trash archive revoke cancel terminate
     deregister unregister uninstall empty abort discard kick ban wipe rm del
 """)
 # Verbs that are rarely nouns, so they are the verb wherever they stand in a name.
-PLAIN_VERBS = _words("""
+PLAIN_VERBS = word_set("""
     get fetch retrieve describe find create add insert upsert update patch edit modify delete
     remove destroy rename enable disable replace
 """)
-ADVERBS = _words("batch bulk force re quick auto mass multi async")
+ADVERBS = word_set("batch bulk force re quick auto mass multi async")
 
 # --- Grammar
 
-PREPOSITIONS = _words("""
+PREPOSITIONS = word_set("""
     for in of on by from to with without at into within under about across via using per
     that which who whose where when whom if as between through against after before than
 """)
-CONJUNCTIONS = _words("and or")
-DETERMINERS = _words("""
+CONJUNCTIONS = word_set("and or")
+DETERMINERS = word_set("""
     a an the all any each every one some this these those your my our their its s another
     multiple many several single specific specified given existing valid available unique
     particular certain current more both either
 """)
-AUXILIARIES = _words("""
+AUXILIARIES = word_set("""
     is are be been being was were will would can could should must may has have had do does
     not you we it they e g i eg etc such like also only then so
 """)
@@ -90,9 +90,9 @@ STOP_WORDS = PREPOSITIONS | CONJUNCTIONS | DETERMINERS | AUXILIARIES
 
 # --- Keys: the last word of an input's name that says in what form it points at an entity
 
-ID_KEYS = _words("id gid sid uuid guid uid oid pk")
-OPAQUE_KEYS = ID_KEYS | _words("arn urn sha hash digest token")
-HUMAN_KEYS = _words("""
+ID_KEYS = word_set("id gid sid uuid guid uid oid iid rid pid cid tid xid ulid cuid ksuid pk")
+OPAQUE_KEYS = ID_KEYS | word_set("arn urn sha hash digest token href")
+HUMAN_KEYS = word_set("""
     name number slug key code email path url uri handle login username alias title reference
     timestamp
 """)
@@ -101,38 +101,40 @@ KEYS = OPAQUE_KEYS | HUMAN_KEYS
 # --- Nouns
 
 # Who and where a call is about. People state these, and a name alone proves no producer.
-SCOPE_INPUTS = _words("owner repo org username")
+SCOPE_INPUTS = word_set("owner repo org username")
 # Words after an entity that say how much of it comes back, not which entity it is.
-VIEW_NOUNS = _words("""
+VIEW_NOUNS = word_set("""
     detail information metadata summary data list overview object resource instance item entry
     record action tool api json batch profile paginated collection response result full compact
     base model dto output wrapper simple
 """)
-ENVELOPES = _words("""
+ENVELOPES = word_set("""
     data item result value record resource content response body payload entry element object
     list row edge node hit match document embedded output detail collection
 """)
 # These point at another entity than the one that the call is about.
-RELATIVE_NOUNS = _words("""
+RELATIVE_NOUNS = word_set("""
     parent child target source destination origin root base head other old start end next
     previous before after above below seed template related linked
 """)
 # These leave open which entity it is.
-VAGUE_NOUNS = RELATIVE_NOUNS | _words("""
+VAGUE_NOUNS = RELATIVE_NOUNS | word_set("""
     object resource entity item subject reference new first last second selected default primary
     add remove include exclude display friendly full short
 """)
-MEASURE_WORDS = _words("max min maximum minimum count total number size length per is has percent")
+MEASURE_WORDS = word_set(
+    "max min maximum minimum count total number size length per is has percent"
+)
 FILE_HOLDERS = ("file", "tree", "directory", "folder", "content")
-CALLERS_IDS = _words("mutation external correlation idempotency")
-PERSON_NOUNS = _words("user person member contact collaborator")
-PERSON_ROLES = _words("""
+CALLERS_IDS = word_set("mutation external correlation idempotency")
+PERSON_NOUNS = word_set("user person member contact collaborator")
+PERSON_ROLES = word_set("""
     assignee reviewer recipient attendee author owner creator follower watcher manager approver
     invitee guest lead participant sender actor requester reporter organizer maintainer
     moderator admin cc bcc
 """)
 # What a caller writes or chooses, though a catalog may list things of the same name.
-CONTENT_NOUNS = _words("""
+CONTENT_NOUNS = word_set("""
     body content text message description comment note summary subject query filter search
     value data state status type kind format mode method action operation sort order direction
     limit offset page size count range field property attribute option setting parameter
@@ -141,10 +143,10 @@ CONTENT_NOUNS = _words("""
     visibility position index amount price quantity duration start end dimension reaction
     password secret keyword term question answer feedback reply view style location address
     detail information request response output result instruction caption expression pattern
-    row column markdown html spec specification endpoint
+    q timeout row column markdown html spec specification endpoint
 """)
 # Entities of tokens, keys and ids that belong to the protocol or the caller.
-PROTOCOL_NOUNS = _words("""
+PROTOCOL_NOUNS = word_set("""
     page next previous sync continuation pagination cursor access refresh api authenticated
     bearer oauth secret idempotency idempotence correlation trace mutation external csrf client
     private encryption sort order tracking

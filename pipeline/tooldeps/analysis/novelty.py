@@ -6,7 +6,7 @@
 import re
 
 from tooldeps.analysis.actions import READERS, Action, Role
-from tooldeps.analysis.lexicon import ID_KEYS, RELATIVE_NOUNS
+from tooldeps.analysis.lexicon import ID_KEYS, RELATIVE_NOUNS, word_set
 from tooldeps.analysis.needs import Basis, Nature, Need
 from tooldeps.analysis.prose import first_sentence
 from tooldeps.analysis.vocabulary import Vocabulary
@@ -19,16 +19,16 @@ _CHOSEN = re.compile(
 _ANY_ID = re.compile(r"An? (?:\w+ ){0,2}(?:UUID|ID|identifier)\b")
 _EXISTING = re.compile(r"\bexisting\b|\balready exist|\bmust exist|\bparent\b", re.IGNORECASE)
 # These make one thing out of another, which must exist.
-_DERIVING = frozenset(
-    ("copy", "duplicate", "clone", "fork", "send", "submit", "start", "open", "launch", "invite")
-    + ("schedule", "book", "reserve", "initiate")
-)
+_DERIVING = word_set("""
+    copy duplicate clone fork send submit start open launch invite schedule book reserve initiate
+""")
 _ATTACHING = frozenset({"add", "insert", "upload", "post", "import"})
 _ESTABLISHING = frozenset({"watch", "subscribe"})
 
 
 def is_new(need: Need, siblings: list[Need], action: Action, vocabulary: Vocabulary) -> bool:
-    if action.role in READERS or action.role is Role.DELETE:
+    # A watch changes nothing, but the caller names the channel that it opens.
+    if action.role in (*READERS, Role.DELETE) and action.verb not in _ESTABLISHING:
         return False
     creates = action.role is Role.CREATE
     if need.collection and not (creates and need.keys[:1] == ("name",) and not need.named):
@@ -61,8 +61,9 @@ def is_new(need: Need, siblings: list[Need], action: Action, vocabulary: Vocabul
 
 
 def _is_about(need: Need, other: Need, action: Action) -> bool:
-    if need.generic and need.keys and all(guess.basis is Basis.TOOL for guess in need.guesses):
-        return any(subject[-1:] == other.entity[-1:] for subject in action.subjects)
+    acts_on_other = any(subject[-1:] == other.entity[-1:] for subject in action.subjects[:2])
+    if acts_on_other and need.keys and need.generic and RELATIVE_NOUNS.isdisjoint(need.named):
+        return need.keys[0] not in ("reference", "path")
     return bool(need.entity) and need.entity[-1:] == other.entity[-1:]
 
 
@@ -71,6 +72,14 @@ def _is_new_id(need: Need, sentence: str, action: Action, vocabulary: Vocabulary
         return False
     if action.role is not Role.CREATE and action.verb not in _ESTABLISHING:
         return False
+    if not need.named and need.slot.parent and not need.slot.required:
+        return True
+    if (
+        not need.named
+        and action.verb in _ESTABLISHING
+        and not any(g.entity[-1] in vocabulary.entities and g.weight > 0.7 for g in need.guesses)
+    ):
+        return True
     if need.generic and _CHOSEN.search(sentence):
         return True
     if _ANY_ID.match(sentence) and (not need.named or need.named[-1] not in vocabulary.nouns):

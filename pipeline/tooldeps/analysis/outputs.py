@@ -26,6 +26,7 @@ class Place(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Field:
+    label: Phrase  # the words of its own name
     entities: tuple[Phrase, ...]
     key: str  # empty where the field is named after the entity alone
     path: str
@@ -103,10 +104,10 @@ def _field(
     many = record.many or is_array
     own = Place.NESTED if record.nesting else Place.MAIN
     if len(label) == 1 and label[0] in KEYS:
-        return Field(entities, label[0], path, many, own, record.nesting, own is Place.MAIN)
+        return Field(label, entities, label[0], path, many, own, record.nesting, own is Place.MAIN)
     entity, key = (label[:-1], label[-1]) if label[-1] in KEYS else (label, "")
     if label[0] in ID_KEYS:
         entity, key = label[1:], label[0]
     is_own = any(entity[-1] == each[-1] for each in entities) or (wraps and is_array)
     place = own if is_own else Place.FOREIGN
-    return Field((entity,), key, path, many, place, record.nesting, False)
+    return Field(label, (entity,), key, path, many, place, record.nesting, False)

@@ -68,7 +68,7 @@ def profile_toolkit(
     tools = sorted(tools, key=lambda tool: tool.slug)
     habits = Habits.of(tools)
     actions = [read_action(tool, habits) for tool in tools]
-    vocabulary = Vocabulary(actions, habits)
+    vocabulary = Vocabulary(tools, actions, habits)
     shapes: dict[int, Shapes] = {}
     results: dict[tuple[int, str], tuple[Field, ...]] = {}
     profiles = []

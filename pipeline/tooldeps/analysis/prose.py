@@ -9,6 +9,7 @@ from tooldeps.analysis.lexicon import (
     DETERMINERS,
     KEYS,
     STOP_WORDS,
+    word_set,
 )
 from tooldeps.analysis.words import Phrase, split_words, terms
 
@@ -31,14 +32,12 @@ _IDENTIFIES = frozenset({"identify", "identifying"})
 _SEPARATORS = CONJUNCTIONS | {",", "/"}
 _BREAKS = STOP_WORDS | KEYS | _IDENTIFIES | {",", "/", "(", ")", ":"}
 # Words about the form of a key, which stand where the entity's name could.
-_FORM_WORDS = frozenset(
-    (  # noqa: SIM905
-        "numeric numerical integer string opaque immutable global globally full exact uniquely "
-        "alphanumeric hexadecimal character encoded internal optional required separated comma "
-        "array friendly readable human short stable canonical qualified fully identifying "
-        "provided assigned generated use provide pass specify accept return filter"
-    ).split()
-)
+_FORM_WORDS = word_set("""
+    numeric numerical integer string opaque immutable global globally full exact uniquely
+    alphanumeric hexadecimal character encoded internal optional required separated comma array
+    friendly readable human short stable canonical qualified fully provided assigned generated
+    defined use provide pass specify accept return
+""")
 
 
 def plain(text: str) -> str:
@@ -120,7 +119,9 @@ def _alternatives(tokens: list[str], *, adjacent: bool = False) -> list[Phrase]:
             phrases.append([])
         elif token in DETERMINERS and not current and not adjacent:
             continue
-        elif (token in _BREAKS and (adjacent or not current or token not in KEYS)) or (current and not adjacent and token.endswith(("ing", "ed")) and _is_verbal(token)):
+        elif (token in _BREAKS and (adjacent or not current or token not in KEYS)) or (
+            current and not adjacent and token.endswith(("ing", "ed")) and _is_verbal(token)
+        ):
             break
         else:
             current.append(token)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from tooldeps.analysis.actions import Action
+from tooldeps.analysis.actions import Action, Role
 from tooldeps.analysis.guesses import guess_entities
 from tooldeps.analysis.lexicon import (
     CALLERS_IDS,
@@ -16,16 +16,17 @@ from tooldeps.analysis.lexicon import (
     PERSON_ROLES,
     PREPOSITIONS,
     PROTOCOL_NOUNS,
+    RELATIVE_NOUNS,
     SCOPE_INPUTS,
     VAGUE_NOUNS,
 )
 from tooldeps.analysis.needs import Basis, Guess, Nature, Need
 from tooldeps.analysis.novelty import is_new
 from tooldeps.analysis.prose import identified, plain
-from tooldeps.analysis.routes import Route, collections_of, route_of, template_collections
+from tooldeps.analysis.routes import VARIABLE, Route, collections_of, route_of, template_collections
 from tooldeps.analysis.slots import Slot
 from tooldeps.analysis.vocabulary import Vocabulary
-from tooldeps.analysis.words import Phrase, terms
+from tooldeps.analysis.words import Phrase, split_words, terms
 from tooldeps.model import Tool
 
 _SPOKEN_FORM = re.compile(
@@ -35,7 +36,7 @@ _SPOKEN_FORM = re.compile(
     re.IGNORECASE,
 )
 _CALLER = re.compile(r"""['"`]me['"`]""")
-_VALUE_FORMATS = frozenset({"date", "date-time", "time", "binary", "byte", "path", "password"})
+_VALUE_FORMATS = frozenset({"date", "date-time", "time", "binary", "byte", "path"})
 # Optional inputs in these forms are nearly always content or filters.
 _CONTENT_KEYS = frozenset({"title", "code", "url", "uri", "timestamp", "path"})
 
@@ -44,6 +45,9 @@ def read_needs(
     tool: Tool, action: Action, slots: list[Slot], vocabulary: Vocabulary
 ) -> tuple[Need, ...]:
     needs = [need for slot in slots if (need := _find_reference(tool, slot, vocabulary))]
+    for need in needs:
+        if not need.stated and need.slot.required and not need.slot.parent:
+            _read_unknown_key(need, tool, action, vocabulary)
     # An entity that another input names is not what a bare `id` stands for.
     taken = {need.named[-1] for need in needs if need.named and need.by_id and not need.slot.parent}
     for need in needs:
@@ -66,10 +70,10 @@ def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | No
     shape = slot.shape
     if shape.choices or shape.type == "boolean" or shape.format in _VALUE_FORMATS:
         return None
-    if slot.name.lower() in SCOPE_INPUTS and not slot.parent:
+    if not slot.parent and " ".join(split_words(slot.name)) in SCOPE_INPUTS:
         return Need(slot, nature=Nature.SCOPE)
     named, keys = split_name(vocabulary.spell(terms(slot.name)))
-    if not (named or keys) or _is_protocol(named, keys):
+    if not (named or keys) or _is_protocol(named, keys, slot.required):
         return None
     need = Need(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
     if template := _template(need):
@@ -86,7 +90,8 @@ def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | No
     if named and named[-1] in PERSON_NOUNS and _CALLER.search(slot.description):
         return Need(slot, nature=Nature.SCOPE)
     opaque = OPAQUE_KEYS.issuperset(need.keys) if need.keys else bool(need.collection)
-    if opaque and not _SPOKEN_FORM.search(slot.description, 0, 400):
+    credential = need.keys == ("token",) and not PROTOCOL_NOUNS.isdisjoint(named)
+    if opaque and not credential and not _SPOKEN_FORM.search(slot.description, 0, 400):
         need.nature = Nature.OPAQUE
     return need if slot.required or _is_worth_an_optional_edge(need) else None
 
@@ -98,17 +103,14 @@ def _is_worth_an_optional_edge(need: Need) -> bool:
         return need.keys == ("email",)
     if need.keys and _CONTENT_KEYS.issuperset(need.keys):
         return False
-    return (
-        not need.generic or ((bool(need.named) and need.named[-1] not in _NOT_A_PART) and need.stated)
-    )
-
-
-_NOT_A_PART = frozenset({"display", "friendly", "full", "short", "first", "last", "new", "old"})
+    return not need.generic or (need.stated and not RELATIVE_NOUNS.isdisjoint(need.named))
 
 
 def _read_bare_name(need: Need, vocabulary: Vocabulary) -> bool:
     """For an input such as `branch`: take its keys from its text, and say if it is a reference."""
     head, slot = need.named[-1], need.slot
+    if need.collection[-1:] == (VARIABLE,) and head in CONTENT_NOUNS:
+        return False
     if MEASURE_WORDS.intersection(need.named) and not need.collection:
         return False
     plausible = head in vocabulary.entities or head in PERSON_ROLES or head in PERSON_NOUNS
@@ -134,6 +136,27 @@ def _read_bare_name(need: Need, vocabulary: Vocabulary) -> bool:
     return lenient and not need.generic and not slot.description.lower().startswith("the number of")
 
 
+def _read_unknown_key(need: Need, tool: Tool, action: Action, vocabulary: Vocabulary) -> None:
+    """Catalogs have their own words for a key: `parcel_barcode`, or the `isbn` of `get_book`."""
+    *owner, word = need.named
+    if (
+        word in vocabulary.entities
+        or word in PERSON_ROLES
+        or need.named not in vocabulary.selectors
+    ):
+        return
+    whole = Guess(need.named, 1.0, Basis.NAME)
+    if owner and owner[-1] in vocabulary.entities:
+        need.guesses = (Guess(tuple(owner), 1.0, Basis.NAME), whole)
+    elif not owner and action.subjects and action.role not in (Role.LIST, Role.CREATE):
+        if any(name != need.slot.name and split_name(terms(name))[1] for name in tool.required):
+            return
+        need.guesses = (whole, Guess(vocabulary.spell(action.subjects[0]), 0.8, Basis.TOOL))
+    else:
+        return
+    need.stated = True
+
+
 @lru_cache(1 << 14)
 def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
     """`issueIdOrKey` gives the entity `issue` and the keys `id` and `key`."""
@@ -156,14 +179,18 @@ def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
     return tuple(word for word in words if word not in PREPOSITIONS), tuple(keys)
 
 
-def _is_protocol(named: Phrase, keys: tuple[str, ...]) -> bool:
+def _is_protocol(named: Phrase, keys: tuple[str, ...], required: bool) -> bool:
     """Credentials, paging, and ids that the caller makes up."""
     if keys == ("token",):
-        return not named or not PROTOCOL_NOUNS.isdisjoint(named)
+        return not named or (not required and not PROTOCOL_NOUNS.isdisjoint(named))
     if not named:
         return False
     if keys == ("id",):
-        return named == ("request",) or named[-1] in CALLERS_IDS
+        return (
+            named == ("request",)
+            or named[-1] in CALLERS_IDS
+            or (len(named) > 1 and named[0] in CALLERS_IDS | {"client"})
+        )
     if keys == ("number",):
         return named == ("page",)
     return keys == ("key",) and named[-1] in PROTOCOL_NOUNS

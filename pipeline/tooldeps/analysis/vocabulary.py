@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from tooldeps.analysis.actions import READERS, Action, Habits, Role, variants
-from tooldeps.analysis.lexicon import STOP_WORDS
-from tooldeps.analysis.words import Phrase
+from tooldeps.analysis.lexicon import ID_KEYS, KEYS, STOP_WORDS
+from tooldeps.analysis.words import Phrase, terms
+from tooldeps.model import Tool
 
 # Trailing words that make a thing of its own where some tool writes one: a task list is no task.
-_THING_NOUNS = frozenset(
-    {"list", "item", "entry", "record", "resource", "instance", "profile", "collection", "key"}
+_THING_NOUNS = (KEYS - ID_KEYS - {"name", "title"}).union(
+    ("list", "item", "entry", "record", "resource", "instance", "profile", "collection")
 )
 
 
 class Vocabulary:
-    def __init__(self, actions: Sequence[Action], habits: Habits) -> None:
+    def __init__(self, tools: Sequence[Tool], actions: Sequence[Action], habits: Habits) -> None:
         phrases = {phrase for action in actions for phrase in action.subjects}
         self.brand = habits.brand
         self.pairs = {pair for phrase in phrases for pair in pairwise(phrase)}
@@ -38,6 +39,13 @@ class Vocabulary:
             self.spell(action.subjects[0])[-2:]
             for action in actions
             if action.subjects and action.role not in READERS
+        }
+        # The names of inputs that pick what is read or deleted, so they cannot be content.
+        self.selectors = {
+            self.spell(terms(name))
+            for tool, action in zip(tools, actions, strict=True)
+            if action.role in (Role.GET, Role.DELETE)
+            for name in tool.required
         }
         self.things_named = {thing[0] for thing in self._things if len(thing) == 1}
         self.entities = frozenset(

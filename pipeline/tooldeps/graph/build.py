@@ -100,7 +100,9 @@ def _with_entities(
     for each in evidence:
         references = readings[each.consumer].references.get(each.input, ())
         found = next((ref for ref in references if ref.path == each.input_path), None)
-        yield replace(each, entity=found.entity, key=found.key) if found and not each.entity else each
+        yield (
+            replace(each, entity=found.entity, key=found.key) if found and not each.entity else each
+        )
 
 
 def _node(tool: Tool, reading: Reading, rulings: Rulings) -> Node:

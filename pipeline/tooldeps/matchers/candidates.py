@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tooldeps.analysis.actions import READERS, Role
 from tooldeps.analysis.lexicon import ID_KEYS, VAGUE_NOUNS
 from tooldeps.analysis.needs import Basis, Guess, Nature, Need
-from tooldeps.analysis.outputs import Field
+from tooldeps.analysis.outputs import Field, Place
 from tooldeps.analysis.profiles import Profile, Toolkit, same_key, value_name
 from tooldeps.analysis.words import terms
 from tooldeps.matchers.offers import Claim, Offer, OfferIndex
@@ -85,7 +85,9 @@ class Matchmaker:
             if producer is setting.consumer or echoes(producer, need, guess):
                 continue
             field = best_field(offer.fields, need)
-            if field is None and offer.claim is Claim.DECLARED:
+            if offer.claim is Claim.DECLARED and not (
+                field and _may_be_looked_up(setting, guess, field)
+            ):
                 continue
             signals = signals_of(setting, guess, offer, field)
             score = score_of(signals)
@@ -93,12 +95,31 @@ class Matchmaker:
                 best[producer] = Candidate(producer, offer.claim, guess, field, signals, score)
 
 
+def _may_be_looked_up(setting: Setting, guess: Guess, field: Field) -> bool:
+    """A record's `city` comes back from a read too, but a write takes it from the user."""
+    need = setting.need
+    if need.by_id or setting.consumer.action.role in (*READERS, Role.DELETE):
+        return True
+    return (need.stated or bool(field.key)) and (
+        field.place is not Place.FOREIGN or guess.entity[-1] in setting.vocabulary.entities
+    )
+
+
 def echoes(producer: Profile, need: Need, guess: Guess | None = None) -> bool:
     """A tool that requires the value can only hand back what it was given."""
     name = terms(need.slot.name)
     entity = guess.entity if guess else need.entity
-    for other in producer.requires.values():
-        if other is None or other.nature is Nature.SCOPE:
+    for other in producer.needs:
+        if not other.slot.required or other.nature is Nature.SCOPE:
+            continue
+        if other.nature is Nature.NEW:
+            made = any(subject[-1:] == entity[-1:] for subject in producer.action.subjects)
+            if (
+                made
+                and _keys_meet(need, other)
+                and (other.generic or other.entity[-1:] == entity[-1:])
+            ):
+                return True
             continue
         if terms(other.slot.name) == name and (not need.generic or other.entity == need.entity):
             return True
@@ -120,6 +141,8 @@ def _keys_meet(first: Need, second: Need) -> bool:
 
 def best_field(fields: list[Field], need: Need) -> Field | None:
     """The declared field in the form that the input takes, nearest the top of the result."""
+    if not need.keys and (same := [field for field in fields if field.label == need.named]):
+        return min(same, key=lambda field: field.depth)
     wanted = need.keys or _USUAL_KEYS
     if need.keys and need.keys[0] in ID_KEYS:
         wanted = (*wanted, *sorted(ID_KEYS), "")

@@ -98,7 +98,12 @@ def hints_of(consumer: Profile, directory: Directory) -> Iterator[Hint]:
         seen = {consumer}
         for mention in found[:_MAX_HINTS]:
             producer = mention.profile
-            if producer and producer not in seen and _can_yield(producer, slot, need):
+            if (
+                producer
+                and producer not in seen
+                and _can_yield(producer, slot, need)
+                and not _serves_another(producer, need, consumer)
+            ):
                 seen.add(producer)
                 yield Hint(slot, need, mention, producer, _declared_field(producer, slot, need))
 
@@ -142,6 +147,19 @@ def _can_yield(producer: Profile, slot: Slot, need: Need | None) -> bool:
         name = split_words(slot.name)
         return role in READERS and all(split_words(n) != name for n in producer.tool.required)
     return not echoes(producer, need)
+
+
+def _serves_another(producer: Profile, need: Need | None, consumer: Profile) -> bool:
+    """In "list the boards, then their cards", the first tool is for the `board_id`."""
+    heads = {subject[-1] for subject in producer.action.subjects[:1]}
+    if need is None or any(guess.entity[-1] in heads for guess in need.guesses):
+        return False
+    others = (other for other in consumer.needs if other.slot.required and other.by_id)
+    return (
+        not producer.fields
+        and any(o.entity and o.entity[-1] in heads for o in others)
+        and producer.action.role is Role.LIST
+    )
 
 
 def _declared_field(producer: Profile, slot: Slot, need: Need | None) -> Field | None:

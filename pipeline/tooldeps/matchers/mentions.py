@@ -8,7 +8,7 @@ from enum import Enum
 from functools import cached_property
 
 from tooldeps.analysis.actions import is_verb
-from tooldeps.analysis.lexicon import PREPOSITIONS, STOP_WORDS
+from tooldeps.analysis.lexicon import LIST_VERBS, PLAIN_VERBS, PREPOSITIONS, STOP_WORDS
 from tooldeps.analysis.profiles import Profile, Toolkit
 from tooldeps.analysis.routes import route_of
 from tooldeps.analysis.words import Phrase, split_words, to_terms
@@ -19,10 +19,16 @@ _MAX_NEAR = 200  # names compared for one near miss
 
 _REQUEST = r"(?:GET|POST) +`?(?:https?://[^/\s]+)?(?P<path>/[\w/{}:.-]*[\w}])"
 _QUOTED = r"""(?<!\w)['"`\[](?P<quoted>[A-Za-z][\w ./-]{2,80})['"`\]]"""
-_IDENTIFIER = r"(?<![\w/.{<-])(?P<identifier>[A-Za-z][A-Za-z0-9]*(?:[_./-][A-Za-z0-9]+)+|[A-Za-z][a-z]+(?:[A-Z][A-Za-z0-9]*)+)"
+_IDENTIFIER = (
+    r"(?<![\w/.{<-])(?P<identifier>[A-Za-z][A-Za-z0-9]*(?:[_./-][A-Za-z0-9]+)+"
+    r"|[A-Za-z][a-z]+(?:[A-Z][A-Za-z0-9]*)+)"
+)
 _TITLED = r"(?P<titled>(?:[A-Z][a-z]+ ){1,5}|(?<=the )[a-z]+ )(?=(?:API|[Ee]ndpoint|tool|action)\b)"
 _MENTION = re.compile("|".join((_REQUEST, _QUOTED, _TITLED, _IDENTIFIER)))
 _CALLED_A_TOOL = re.compile(r"\W{0,2}(?:API|endpoint|tool|action|method|operation|function)\b")
+
+
+_INVITATION = re.compile(r"\b(?:[Uu]s(?:e|ing)|[Cc]all(?:ing)?|via|from|[Rr]un) (?:the )?\W?$")
 
 
 class Fit(Enum):
@@ -61,7 +67,10 @@ class Directory:
                     fit = fit if _CALLED_A_TOOL.match(sentence, match.end()) else None
             else:
                 fit, profile = self._resolve(text)
-                if fit is Fit.ABSENT and not self._looks_like_a_tool(text):
+                invited = bool(
+                    _INVITATION.search(sentence, max(0, match.start() - 16), match.start())
+                )
+                if fit is Fit.ABSENT and not self._looks_like_a_tool(text, invited):
                     fit = None
             if fit:
                 yield Mention(text, match.start(), match.end(), fit, profile)
@@ -82,22 +91,32 @@ class Directory:
         written = split_words(text)
         if len(written) < 2 or not any(map(is_verb, written)):
             return Fit.ABSENT, None
-        bare = _significant(self._toolkit.habits.strip(written))
-        prefixed = text.isupper() or "." in text
-        for dropped in range(_MAX_PREFIX + 1 if prefixed else 1):
-            words = bare[dropped:]
-            if dropped and (len(words) < 2 or is_verb(bare[dropped - 1])):
-                break
-            fit = Fit.RENAMED if dropped and text.isupper() else Fit.REWORDED
-            if profile := self._by_words.get(words) or self._by_bag.get(_bag(words)):
-                return fit, profile
-        if " " in text and (profile := self._by_ending.get(bare)):
+        bare = self._toolkit.habits.strip(written)
+        if profile := self._by_literal.get(bare):
             return Fit.REWORDED, profile
-        start = next((i for i, word in enumerate(bare[: _MAX_PREFIX + 1]) if is_verb(word)), None)
-        if start is not None and (prefixed or not start):
-            if profile := self._near(bare[start:], _NEAR_MISS):
-                return Fit.RENAMED, profile
-        return Fit.ABSENT, None
+        # Spelled like the catalog's names and yet none of them: it was one once.
+        fit = Fit.RENAMED if _style(text) in self._styles else Fit.REWORDED
+        prefixed = text.isupper() or "." in text
+        endings = [bare]
+        while (
+            prefixed
+            and len(endings) <= _MAX_PREFIX
+            and len(endings[-1]) > 2
+            and not is_verb(endings[-1][0])
+        ):
+            endings.append(endings[-1][1:])
+        for index, form in (
+            (self._by_literal, tuple),
+            (self._by_words, _significant),
+            (self._by_bag, _bag),
+        ):
+            for ending in endings:
+                if profile := index.get(form(ending)):
+                    return fit, profile
+        if " " in text and (profile := self._by_ending.get(_significant(bare))):
+            return Fit.REWORDED, profile
+        profile = self._near(_significant(endings[-1]), _NEAR_MISS)
+        return (Fit.RENAMED, profile) if profile else (Fit.ABSENT, None)
 
     def _near(self, words: Phrase, cutoff: int) -> Profile | None:
         """Compare only the names that share the mention's rarest word."""
@@ -111,14 +130,15 @@ class Directory:
         match = process.extractOne(" ".join(words), spelled, scorer=fuzz.ratio, score_cutoff=cutoff)
         return self._by_words[names[match[2]]] if match else None
 
-    def _looks_like_a_tool(self, text: str) -> bool:
+    def _looks_like_a_tool(self, text: str, invited: bool) -> bool:
         words = split_words(text)
         prefix = self._toolkit.habits.prefix
-        if len(words) < 2 or " " in text or not any(map(is_verb, words[:3])):
+        if len(words) < 2 or " " in text or not any(map(is_verb, words[:4])):
             return False
         if prefix:
             return words[0][:5] == prefix[0][:5] and len(words) > len(prefix) + 1
-        return _style(text) in self._styles and words[0] in self._openers
+        acts = words[0] in self._openers or (invited and words[0] in PLAIN_VERBS | LIST_VERBS)
+        return acts and _style(text) in self._styles
 
     def _by_route(self, method: str, path: str) -> Profile | None:
         route = route_of(path)
@@ -127,6 +147,13 @@ class Directory:
     @cached_property
     def _preferred(self) -> list[Profile]:
         return sorted(self._toolkit.profiles, key=lambda profile: profile.deprecated)
+
+    @cached_property
+    def _by_literal(self) -> dict[Phrase, Profile]:
+        """By name without the toolkit's prefix, or by a path that ends in a name of its own."""
+        strip = self._toolkit.habits.strip
+        names = {split_words(p.route[-1]): p for p in reversed(self._preferred) if p.route}
+        return names | {strip(split_words(p.tool.local_name)): p for p in reversed(self._preferred)}
 
     @cached_property
     def _by_words(self) -> dict[Phrase, Profile]:
@@ -140,7 +167,7 @@ class Directory:
         return names
 
     @cached_property
-    def _by_bag(self) -> dict[frozenset[str], Profile]:
+    def _by_bag(self) -> dict[Phrase, Profile]:
         return {_bag(words): profile for words, profile in reversed(self._by_words.items())}
 
     @cached_property
@@ -179,10 +206,9 @@ def _significant(words: Phrase) -> Phrase:
     return to_terms(tuple(w for w in words if w not in STOP_WORDS or w in PREPOSITIONS))
 
 
-def _bag(words: Phrase) -> frozenset[str]:
-    return (
-        frozenset("get" if word in ("fetch", "retrieve") else word for word in words) - PREPOSITIONS
-    )
+def _bag(words: Phrase) -> Phrase:
+    alike = ("get" if word in ("fetch", "retrieve") else word for word in _significant(words))
+    return tuple(sorted(set(alike) - PREPOSITIONS))
 
 
 def _style(name: str) -> str:

@@ -12,7 +12,7 @@ from tooldeps.analysis.lexicon import LIST_VERBS, VIEW_NOUNS
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile, Toolkit
 from tooldeps.analysis.prose import prose_terms
-from tooldeps.analysis.routes import Route
+from tooldeps.analysis.routes import VARIABLE, Route
 from tooldeps.analysis.words import Phrase, terms
 
 MAX_OFFERS = 60  # offers weighed for one entity of one input; this keeps a build linear
@@ -105,7 +105,9 @@ class OfferIndex:
 
     def at(self, collection: Route) -> list[Profile]:
         """The tools that list or create at a collection's own route."""
-        found = self._routes.get(collection, ())[:MAX_OFFERS] if collection else ()
+        if collection[-1:] in ((), (VARIABLE,)):
+            return []
+        found = self._routes.get(collection, ())[:MAX_OFFERS]
         return [p for p in found if p.action.role in (*READERS, Role.CREATE)]
 
     def mentions(self, head: str, consumer: Profile) -> list[Offer]:
@@ -159,11 +161,8 @@ class OfferIndex:
                     offers[profile].fields.append(found)
             if found.inherits:
                 for offer in own:
-                    if (
-                        (offer.entity[-1] not in heads
-                        and offer.claim is not Claim.DESCRIBED)
-                        or (offer.entity[-1] not in heads
-                        and not found.entities)
+                    if (offer.entity[-1] not in heads and offer.claim is not Claim.DESCRIBED) or (
+                        offer.entity[-1] not in heads and not found.entities
                     ):
                         offer.fields.append(found)
 

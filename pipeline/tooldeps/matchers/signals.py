@@ -9,6 +9,7 @@ from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile
 from tooldeps.analysis.prose import first_sentence, keyed_nouns, prose_terms
 from tooldeps.analysis.vocabulary import Vocabulary
+from tooldeps.analysis.words import terms
 from tooldeps.matchers.offers import Claim, Offer
 
 Signals = dict[str, float]
@@ -51,6 +52,9 @@ def signals_of(setting: Setting, guess: Guess, offer: Offer, field: Field | None
         signals[f"field_{field.place.name.lower()}"] = 1
         signals["field_depth"] = field.depth
         signals["field_many"] = field.many
+        signals["field_same_name"] = len(field.label) > 1 and field.label == terms(
+            setting.need.slot.name
+        )
     elif producer.fields:
         signals["field_absent"] = 1
     _add_certainty(signals, setting, offer)
@@ -78,9 +82,11 @@ def _add_certainty(signals: Signals, setting: Setting, offer: Offer) -> None:
 def _add_claim(signals: Signals, setting: Setting, guess: Guess, offer: Offer) -> None:
     producer, head = offer.profile, guess.entity[-1]
     if offer.tail:
-        if setting.vocabulary.is_thing((*offer.entity, offer.tail)):
+        if offer.tail in setting.need.keys:
+            signals["named_key"] = 1
+        elif setting.vocabulary.is_thing((*offer.entity, offer.tail)):
             signals["other_thing"] = 1
-        elif offer.tail in KEYS and setting.need.keys and offer.tail not in setting.need.keys:
+        elif offer.tail in KEYS and setting.need.keys:
             signals["other_key"] = 1
     if offer.claim in (Claim.MENTIONED, Claim.PARENT, Claim.SEARCH):
         description = producer.tool.description

@@ -34,6 +34,8 @@ WEIGHTS = {
     "speaks_first": 0.6,
     "speaks_too": 0.8,
     "plain_name": 0.4,
+    "field_same_name": 0.8,
+    "named_key": 0.3,
     "field_many": 0.2,
     "same_collection": 2.0,
     "field_main": 1.2,
