@@ -9,7 +9,7 @@ OUT =
 ARGS =
 
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check -c constraints.txt
 PEER := graph-tool-call==0.47.0
 LABELS := $(addprefix --labels ,eval/tasks.jsonl \
 	$(wildcard ../shared/labels/composio-inputs.jsonl ../shared/labels/plexus-tasks.jsonl))

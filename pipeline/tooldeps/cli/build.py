@@ -50,11 +50,12 @@ def build_command(
         Option(metavar="FILE", help="Replay model answers from this file; --llm adds new ones."),
     ] = None,
     concurrency: Annotated[
-        int | None, Option(min=1, metavar="N", help="Model calls at a time. Default: 4.")
-    ] = None,
-    max_calls: Annotated[
-        int | None, Option(min=0, metavar="N", help="Model calls in all. Default: 500.")
-    ] = None,
+        int, Option(min=1, max=256, metavar="N", help="Model calls at a time.")
+    ] = 4,
+    max_calls: Annotated[int, Option(min=0, metavar="N", help="Model calls in all.")] = 500,
+    timeout: Annotated[
+        float, Option(min=1, metavar="SECONDS", help="The wait for one model call.")
+    ] = 120,
     check: Annotated[
         bool, Option("--check", help="Write nothing; exit 1 if the artifacts are out of date.")
     ] = False,
@@ -87,8 +88,9 @@ def build_command(
         api_base=api_base,
         answers=answers or config.answers,
         save_answers=not check,
-        concurrency=concurrency or pipeline.DEFAULT_CONCURRENCY,
-        max_calls=pipeline.DEFAULT_MAX_CALLS if max_calls is None else max_calls,
+        concurrency=concurrency,
+        max_calls=max_calls,
+        timeout=timeout,
     )
     result = pipeline.run_build(sources or config.sources, options, progress_bar)
     gc.freeze()  # spares the collection that Python runs at exit

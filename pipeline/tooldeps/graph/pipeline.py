@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from tooldeps.matchers.llm import ModelMatcher, ModelReport
     from tooldeps.matchers.traces import TraceReport
 
-DEFAULT_CONCURRENCY = 4
-DEFAULT_MAX_CALLS = 500
 _MOST_NAMED = 10
 
 PathLike = str | os.PathLike[str]
@@ -46,8 +44,9 @@ class BuildOptions:
     api_base: str | None = None
     answers: Path | None = None
     save_answers: bool = True
-    concurrency: int = DEFAULT_CONCURRENCY
-    max_calls: int = DEFAULT_MAX_CALLS
+    concurrency: int = 4
+    max_calls: int = 500
+    timeout: float = 120
 
     @classmethod
     def from_config(cls, config: Config) -> Self:
@@ -213,5 +212,10 @@ def _model_matcher(options: BuildOptions) -> "ModelMatcher | None":
 
     client = None
     if options.model:
-        client = ModelClient(options.model, api_base=options.api_base, max_calls=options.max_calls)
+        client = ModelClient(
+            options.model,
+            api_base=options.api_base,
+            max_calls=options.max_calls,
+            timeout=options.timeout,
+        )
     return ModelMatcher(client, answers=options.answers, concurrency=options.concurrency)
