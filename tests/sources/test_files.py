@@ -15,6 +15,7 @@ PRETTY = json.dumps({"tools": TOOLS}, indent=2, ensure_ascii=False)
 SPELLINGS = {
     "json": PRETTY,
     "commented": "// Our tools\n" + PRETTY.removesuffix("\n}") + ", /* more soon */\n}",
+    "fenced": f"```json\n{PRETTY}\n```\n",
     "lines": "\n\n".join(map(json.dumps, TOOLS)) + "\n",
     "pages": "\n".join(json.dumps({"result": {"tools": [tool]}}, indent=1) for tool in TOOLS),
     "yaml": yaml.safe_dump({"tools": TOOLS}, sort_keys=False, allow_unicode=True),
@@ -74,6 +75,8 @@ def alias_bomb():
         pytest.param('{"tools": [\n{"name" "a"}]}', 2, "Expecting ':'", id="json"),
         pytest.param('{"name": "a"}\n{"name": "b\n{"name": "c"}', 2, "cut short", id="lines"),
         pytest.param("openapi: 3.0.0\npaths:\n  a: b: c\n", 3, "not valid YAML", id="yaml"),
+        pytest.param("a:\n\tb: 1\n", 2, "indented with a tab", id="tab"),
+        pytest.param("a:\xa01\nb: 2\n", 2, "no-break space", id="no-break-space"),
         pytest.param("a: é\nb: \x01\n", 2, "not valid YAML", id="control"),
         pytest.param("a: 1\nb: &b [*b]", 2, "inside its own value", id="cycle"),
         pytest.param(alias_bomb(), 8, "aliases expand past the limit", id="aliases"),

@@ -46,6 +46,15 @@ def test_every_shape_gives_the_same_tool(document, source):
     assert document == untouched
 
 
+def test_the_written_schema_is_kept_only_where_normalising_changed_it():
+    written = object_schema(note={"type": "str", "required": True})
+
+    assert only_tool([{**MCP, "inputSchema": written}]).written_schema == written
+    assert only_tool([{"slug": "SHOP_X", "input_parameters": written}]).written_schema == written
+    assert only_tool([MCP]).written_schema is None
+    assert only_tool([{**FUNCTION, "parameters": FIELDS}]).written_schema is None
+
+
 def test_fields_may_be_called_like_keywords():
     fields = {"type": {"type": "string", "required": True}, "title": {"type": "string"}}
     tool = only_tool([{"name": "add", "parameters": fields, "output_parameters": fields}])

@@ -14,7 +14,7 @@ from tooldeps.sources.reading import (
     as_texts,
     first_of,
 )
-from tooldeps.sources.schemas import checked_input_schema, normalise_schemas
+from tooldeps.sources.schemas import as_written, checked_input_schema, normalise_schemas
 
 _INPUT_KEYS = ("inputParameters", "input_parameters")
 _OUTPUT_KEYS = ("outputParameters", "output_parameters")
@@ -31,8 +31,9 @@ def read_composio_tool(record: Mapping[str, Any], inferred_toolkits: Mapping[str
     slug = record.get("slug")
     if not isinstance(slug, str) or not slug.strip():
         raise BrokenToolError("it has no slug")
+    declared = checked_input_schema(first_of(record, *_INPUT_KEYS))
     input_schema, output_schema, definitions = normalise_schemas(
-        checked_input_schema(first_of(record, *_INPUT_KEYS)), first_of(record, *_OUTPUT_KEYS)
+        declared, first_of(record, *_OUTPUT_KEYS)
     )
     tags = as_texts(record.get("tags"))
     return Tool(
@@ -51,6 +52,7 @@ def read_composio_tool(record: Mapping[str, Any], inferred_toolkits: Mapping[str
         read_only=True if "readOnlyHint" in tags else None,
         destructive=True if "destructiveHint" in tags else None,
         version=as_text(record.get("version")),
+        written_schema=as_written(declared, input_schema),
     )
 
 

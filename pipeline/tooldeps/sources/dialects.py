@@ -5,7 +5,7 @@ a list of names, a description is text, and every value can be written as JSON.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from tooldeps.model import Schema
@@ -40,6 +40,15 @@ _DROPPED = frozenset(
     {"$defs", "definitions", "$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$dynamicRef"}
     | {"additionalItems", "xml", "externalDocs", "discriminator"}
 )
+_STRUCTURE = _ONE_SCHEMA | _SCHEMA_OR_FLAG | _SCHEMA_LISTS | _SCHEMA_MAPS | {"$ref", "items"}
+_CHECKED = _TEXTS | _FLAGS | _NUMBERS | {"examples", "required", "enum", "type"}
+_SCALARS = frozenset({str, int, bool, type(None)})
+_ALREADY_CLEAN: dict[str, Collection[type]] = {
+    **dict.fromkeys(_TEXTS, (str,)),
+    **dict.fromkeys(_FLAGS | _SCHEMA_OR_FLAG, (bool,)),
+    **dict.fromkeys(_NUMBERS, (int,)),
+    "default": _SCALARS,
+}
 _NEEDING_CONTEXT = frozenset({"nullable", "example", "dependencies", *_BOUNDS})
 
 
@@ -51,13 +60,15 @@ def clean_schema(raw: Any, refer: Refer, depth: int = 1) -> Schema:
     schema: Schema = {}
     for key, value in raw.items():
         # These branches spare a call for the commonest keywords.
-        if key in _TEXTS:
-            if type(value) is str or (value := as_text(value)):
-                schema[key] = value
-        elif key == "type" and type(value) is str and value in _TYPES:
+        kind = type(value)
+        if kind in _ALREADY_CLEAN.get(key, ()) or (
+            key == "type" and kind is str and value in _TYPES
+        ):
             schema[key] = value
-        elif key == "properties" and type(value) is dict:
+        elif key == "properties" and kind is dict:
             schema[key] = {name: clean_schema(v, refer, depth + 2) for name, v in value.items()}
+        elif key in ("examples", "enum") and _are_scalars(value):
+            schema[key] = value.copy()
         else:
             _clean_keyword(schema, key, value, refer, depth + 1)
     if "properties" in schema:
@@ -76,6 +87,10 @@ def plain_value(value: Any, depth: int = 1) -> Any:
         _check_depth(depth)
         return {key: plain_value(item, depth + 1) for key, item in value.items()}
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _are_scalars(value: Any) -> bool:
+    return type(value) is list and value != [] and _SCALARS.issuperset(map(type, value))
 
 
 def _check_depth(depth: int) -> None:
@@ -134,6 +149,8 @@ def _clean_assertion(key: str, value: Any, depth: int) -> Any:
         return plain_value(value, depth) if value and isinstance(value, list) else None
     if key == "type":
         return _clean_type(value)
+    if key in _TEXTS:
+        return as_text(value) or None
     return as_flag(value) if key in _FLAGS else _clean_number(value)
 
 
@@ -181,7 +198,3 @@ def _modernise(raw: dict[str, Any], schema: Schema) -> None:
     if isinstance(dependencies := schema.pop("dependencies", None), dict):
         lists = {name: each for name, each in dependencies.items() if isinstance(each, list)}
         schema["dependentRequired"] = {name: list(as_texts(each)) for name, each in lists.items()}
-
-
-_STRUCTURE = _ONE_SCHEMA | _SCHEMA_OR_FLAG | _SCHEMA_LISTS | _SCHEMA_MAPS | {"$ref", "items"}
-_CHECKED = _FLAGS | _NUMBERS | {"examples", "required", "enum", "type"}

@@ -9,6 +9,7 @@ from tooldeps.sources.limits import MAX_NESTING, TOO_DEEP
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # joined files may carry a byte order mark each
 _HTML = re.compile(r"<(!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+_OPENING_FENCE = re.compile(r"(\s*)```+\w*")
 _LFS_POINTER = "version https://git-lfs."
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
 _BRACKET_OR_STRING = r"[\[\]{}]|" + _STRING
@@ -20,6 +21,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 def parse_documents(text: str, name: str) -> list[Any]:
     """Return each top-level value: one for JSON, one a line for JSON lines, one a YAML document."""
+    text = _without_fence(text)
     start = _skip_space(text, 0)
     if start == len(text):
         raise TooldepsError(f"{name}: line 1: the file is empty")
@@ -52,6 +54,14 @@ def _line_at(text: str, position: int) -> int:
 def _skip_space(text: str, position: int) -> int:
     space = _SPACE.match(text, position)
     return space.end() if space else position
+
+
+def _without_fence(text: str) -> str:
+    """Take off the Markdown fence around text copied from a chat or a page, keeping its lines."""
+    opening = _OPENING_FENCE.match(text)
+    if not opening or not text.rstrip().endswith("```"):
+        return text
+    return opening[1] + text[opening.end() :].rstrip().rstrip("`")
 
 
 def _refuse_stand_ins(text: str, start: int, name: str) -> None:

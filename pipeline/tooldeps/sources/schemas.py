@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tooldeps.model import REF_PREFIX, Schema
+from tooldeps.sources.dialects import plain_value
 from tooldeps.sources.limits import MAX_MERGED_SCHEMAS, MAX_REF_CHAIN
 from tooldeps.sources.reading import BrokenToolError, kind_of
 from tooldeps.sources.references import Definitions, Document
@@ -47,6 +48,14 @@ def checked_input_schema(declared: Any) -> Schema:
     if required and not isinstance(required, list | bool):
         raise BrokenToolError(f"its 'required' is {kind_of(required)}, not a list")
     return declared
+
+
+def as_written(declared: Schema, input_schema: Schema) -> Schema | None:
+    """The catalog's own schema if normalising changed it, since that is what a provider sees."""
+    if not declared or {"required": [], **declared} == input_schema:
+        return None
+    written: Schema = plain_value(declared)
+    return written
 
 
 def flatten_object(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:

@@ -17,7 +17,7 @@ from tooldeps.sources.reading import (
     first_of,
     kind_of,
 )
-from tooldeps.sources.schemas import checked_input_schema, normalise_schemas
+from tooldeps.sources.schemas import as_written, checked_input_schema, normalise_schemas
 
 _INPUT_KEYS = ("inputSchema", "input_schema", "parametersJsonSchema", "parameters")
 _PLACED_INPUT_KEYS = ("path_parameters", "query_parameters", "body_parameters", "arguments")
@@ -75,7 +75,8 @@ def _read_tool(record: dict[str, Any], toolkit: str) -> Tool:
         raise BrokenToolError("it is one of the provider's own tools, which have no schema")
     if not isinstance(name, str) or not name.strip():
         raise BrokenToolError("it has no name")
-    input_schema, output_schema, definitions = normalise_schemas(_inputs(record), _outputs(record))
+    declared, is_schema = _inputs(record)
+    input_schema, output_schema, definitions = normalise_schemas(declared, _outputs(record))
     hints = as_dict(record.get("annotations"))
     read_only = as_flag(first_of(hints, "readOnlyHint", "read_only_hint"))
     destructive = as_flag(first_of(hints, "destructiveHint", "destructive_hint"))
@@ -94,6 +95,7 @@ def _read_tool(record: dict[str, Any], toolkit: str) -> Tool:
         read_only=read_only,
         # MCP gives this hint no meaning on a read-only tool, and some SDKs default it to true.
         destructive=None if read_only else destructive,
+        written_schema=as_written(declared, input_schema) if is_schema else None,
     )
 
 
@@ -104,20 +106,21 @@ def _source(record: dict[str, Any]) -> str:
     return "anthropic" if "input_schema" in record else "openai"
 
 
-def _inputs(record: dict[str, Any]) -> Schema:
+def _inputs(record: dict[str, Any]) -> tuple[Schema, bool]:
+    """The inputs as a schema, and whether the record wrote them as one or as plain fields."""
     declared = first_of(record, *_INPUT_KEYS)
     if declared is None:
         fields: dict[str, Any] = {}
         for key in _PLACED_INPUT_KEYS:
             fields |= _field_schemas(record.get(key))
-        return {"properties": fields}
+        return {"properties": fields}, False
     if isinstance(declared, dict) and declared.keys() == {"json"} and "inputSchema" in record:
         declared = declared["json"]  # Amazon Bedrock's wrapper
     if isinstance(declared, str):
         declared = _parse_embedded(declared)
     if isinstance(declared, list) or ("parameters" in record and _is_field_map(declared)):
-        return {"properties": _field_schemas(declared)}
-    return checked_input_schema(declared)
+        return {"properties": _field_schemas(declared)}, False
+    return checked_input_schema(declared), True
 
 
 def _parse_embedded(text: str) -> Any:

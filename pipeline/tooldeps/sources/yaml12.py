@@ -66,13 +66,22 @@ def parse_yaml(text: str, name: str) -> list[Any]:
         raise TooldepsError(f"{name}: line {builder.line()}: {error}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else builder.line()
-        # libyaml's scanner reads ahead, and may meet a limit of its own first.
-        is_deep = "nesting depth" in (error.problem or "")
-        cause = TOO_DEEP if is_deep else f"not valid YAML: {error.problem}"
+        cause = _cause(error.problem or "", text.splitlines()[max(line - 2, 0) : line])
         raise TooldepsError(f"{name}: line {line}: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise TooldepsError(f"{name}: line {line}: not valid YAML: {error.reason}") from None
+
+
+def _cause(problem: str, lines: list[str]) -> str:
+    """Name the invisible characters behind the parser's vaguest complaints."""
+    if "nesting depth" in problem:  # libyaml reads ahead, and may meet a limit of its own first
+        return TOO_DEEP
+    if lines and lines[-1].lstrip(" ").startswith("\t"):
+        problem = "it is indented with a tab, and YAML allows only spaces"
+    elif any(re.search(r"^ *\xa0|:\xa0", line) for line in lines):
+        problem += "; a no-break space (U+00A0) here or a line above should be a plain space"
+    return f"not valid YAML: {problem}"
 
 
 def _repair(text: str) -> str:
