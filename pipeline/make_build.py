@@ -15,7 +15,7 @@ from tooldeps.evaluate.labels import read_labels
 from tooldeps.evaluate.scoring import labels_apply, score
 from tooldeps.evaluate.text import absent_line, headline, validation_lines
 from tooldeps.graph.model import Graph
-from tooldeps.graph.pipeline import BuildOptions, run_build
+from tooldeps.graph.pipeline import BuildOptions, protect_sources, run_build
 from tooldeps.graph.write import write_graph
 from tooldeps.sources import default_sources
 from tooldeps.sources.defaults import bundled_defaults
@@ -58,6 +58,7 @@ def make_build(catalog: str, out: str, label_files: list[Path]) -> int:
     sources = choose_sources(catalog)
     result = run_build(sources, BuildOptions.from_config(config), progress_bar)
     folder = choose_folder(result.graph, sources, out)
+    protect_sources(sources, folder)
     write_graph(result.graph, folder)
     for note in result.notes:
         warn(note)

@@ -105,6 +105,14 @@ def test_bad_input_leaves_earlier_artifacts_whole(cli, desk, tmp_path, text, arg
     assert snapshot(tmp_path / "output") == before
 
 
+@pytest.mark.parametrize("source", ["tools.json", "."])
+def test_a_source_is_never_overwritten(cli, tmp_path, source):
+    before = save(tmp_path / "tools.json", DESK).read_bytes()
+    assert "would overwrite this source" in cli("build", source, "--out", ".").stderr
+    assert (tmp_path / "tools.json").read_bytes() == before
+    assert [cli("build", source).returncode for _ in range(2)] == [0, 0]
+
+
 def test_the_config_gives_the_defaults(cli, desk, tmp_path):
     assert "Name a SOURCE" in cli("build").stderr
     (tmp_path / "tooldeps.toml").write_text('sources = ["desk.json"]\nout = "deps"\n')

@@ -19,7 +19,7 @@ def build_command(
     sources: Annotated[
         list[str] | None,
         Argument(
-            metavar="SOURCE...",
+            metavar="SOURCE",
             help="A file, a folder, - for stdin, composio:TOOLKIT, google:API, mcp:SERVER or "
             "python:MODULE. Default: the config's.",
         ),
@@ -92,7 +92,9 @@ def build_command(
         max_calls=max_calls,
         timeout=timeout,
     )
-    result = pipeline.run_build(sources or config.sources, options, progress_bar)
+    chosen = sources or config.sources
+    pipeline.protect_sources(chosen, folder)
+    result = pipeline.run_build(chosen, options, progress_bar)
     gc.freeze()  # spares the collection that Python runs at exit
 
     outdated = None

@@ -84,7 +84,7 @@ def _example_chain(graph: Graph) -> tuple[Link, ...]:
         slug: [need.name for need in precondition.required if need.resolution == "tool"]
         for slug, precondition in graph.preconditions.items()
     }
-    best = [link for link in graph.links if link.rank == 1]
+    best = [link for link in graph.links if link.rank == 1 and link.input_path is None]
     lookups = {
         link.consumer: link
         for link in best

@@ -14,7 +14,13 @@ from tooldeps.errors import TooldepsError
 from tooldeps.files import read_text
 from tooldeps.graph.build import build_graph
 from tooldeps.graph.model import Graph
-from tooldeps.graph.write import GRAPH_FILE, PRECONDITIONS_FILE, render_artifacts, write_graph
+from tooldeps.graph.write import (
+    GRAPH_FILE,
+    PRECONDITIONS_FILE,
+    TOOLS_FILE,
+    render_artifacts,
+    write_graph,
+)
 from tooldeps.matchers.rules import load_rules
 from tooldeps.model import Catalog
 from tooldeps.sources import load_catalog
@@ -112,6 +118,8 @@ def build(
         api_base=api_base,
         answers=None if answers is None else Path(answers),
     )
+    if out is not None:
+        protect_sources(_listed(sources), Path(out))
     result = run_build(_listed(sources), options)
     for note in result.notes:
         logger.warning("%s", note)
@@ -146,6 +154,18 @@ def run_build(
     if matcher and options.save_answers:
         matcher.save_answers()
     return BuildResult(catalog, graph, traces, matcher.report if matcher else None)
+
+
+def protect_sources(sources: Sequence[str | Path], folder: Path) -> None:
+    """Refuse to write over a catalog, as `build tools.json --out .` would."""
+    places = {os.path.realpath(source) for source in sources}
+    for name in (TOOLS_FILE, GRAPH_FILE):
+        target = Path(os.path.realpath(folder / name))
+        is_read = not places.isdisjoint(map(str, (target, *target.parents)))
+        if is_read and target.is_file() and '"formatVersion"' not in read_text(target)[:100]:
+            raise TooldepsError(
+                f"{folder / name}: the build would overwrite this source. Choose another --out."
+            )
 
 
 def outdated_artifacts(graph: Graph, folder: Path, *, descriptions: bool = False) -> list[Path]:
