@@ -23,6 +23,7 @@ def notes(**options):
                 ),
                 "to[]": source("search_people", resolution="tool_or_user"),
                 "lock_id": source(),
+                "folder_id": source("list_folders", required=False),
                 "message": user(required=False),
             },
             "get_time": {},
@@ -42,6 +43,7 @@ def test_dependent_inputs_say_where_their_values_come_from():
         "create_note (at $.id; may change data); do not guess it.",
         "to": "If the user has not given this, get it from search_people.",
         "lock_id": "No tool here yields this: ask the user, and do not guess.",
+        "folder_id": "If this is needed, it comes from list_folders.",
         "message": None,
     }
 

@@ -232,12 +232,12 @@ def test_every_real_catalog_exports_within_each_providers_rules(shared):
         ("anthropic", "a.b", {}, "holds a character"),
         ("gemini", "1a", {}, "does not start with a letter"),
         ("gemini", "a", {"properties": {"a-b": TEXT}}, "an input's name holds"),
-        ("gemini", "a", {"properties": {"a": {"const": 1}}}, "const is not supported"),
+        ("gemini", "a", {"properties": {"a": {"const": 1}}}, "const"),
         ("gemini", "a", {"properties": {"a": {"enum": [1]}}}, "not a string"),
         ("openai", "a", {"properties": {"a": {"type": "array"}}}, "no items"),
         ("openai", "a", {"type": "array", "items": {}}, "not of type object"),
         ("anthropic", "a", {"oneOf": [{}]}, "oneOf stands at the top"),
-        ("anthropic", "a", {"properties": {"a": {"required": True}}}, "required holds a value"),
+        ("anthropic", "a", {"properties": {"a": {"required": True}}}, "forbids required"),
         ("mcp", "a", {"properties": {"a": {"$ref": "#/definitions/A"}}}, "points at nothing"),
         (
             "openai-strict",
@@ -250,4 +250,4 @@ def test_every_real_catalog_exports_within_each_providers_rules(shared):
 def test_the_rules_catch_what_providers_refuse(provider, name, schema, fault):
     definition = {"name": name, "parameters": {"type": "object", **schema}}
     (violation,) = violations(definition, provider)
-    assert fault in violation.fault
+    assert fault in f"{violation.fault} {violation.detail}"

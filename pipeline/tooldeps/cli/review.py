@@ -80,7 +80,7 @@ def lint_command(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SOURCE...]",
+            metavar="SOURCE...",
             help="Catalogs, as for build, or one built folder. Default: the config's sources, "
             "or else the built folder.",
         ),

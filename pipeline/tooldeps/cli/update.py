@@ -21,7 +21,7 @@ _MOST_REPORTED_LINES = 20
 def update_command(
     sources: Annotated[
         list[str] | None,
-        Argument(metavar="[SOURCE...]", help="As for build. Default: the config's."),
+        Argument(metavar="SOURCE...", help="As for build. Default: the config's."),
     ] = None,
     out: Annotated[
         Path | None,

@@ -4,7 +4,7 @@ docs/export.md gives the source of each.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
 
@@ -37,6 +37,7 @@ COMBINATORS = ("allOf", "anyOf", "oneOf")
 class Violation:
     fault: str  # worded alike for every tool that has it
     path: tuple[str, ...] = ()  # the keys that lead to it in the input schema
+    detail: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ class Provider:
     tool_name: NameRule
     input_name: NameRule | None = None
     refused_at_root: tuple[str, ...] = ()
-    checks: tuple[Callable[[Schema], Iterator[str]], ...] = ()  # run on every schema inside
+    checks: tuple[Callable[[Schema], Iterator[Violation]], ...] = ()  # run on every schema inside
     strict: bool = False
 
     def name_violations(self, name: str, schema: Schema) -> Iterator[Violation]:
@@ -65,8 +66,8 @@ class Provider:
         for path, inner in walk(schema):
             faults = [fault for check in self.checks for fault in check(inner)]
             if isinstance(inner.get("$ref"), str) and not _resolves(inner["$ref"], schema):
-                faults.append("a $ref points at nothing")
-            yield from (Violation(fault, path) for fault in faults)
+                faults.append(Violation("a $ref points at nothing"))
+            yield from (replace(fault, path=path) for fault in faults)
         if self.strict:
             yield from map(Violation, strict_size_faults(schema))
 
@@ -88,44 +89,51 @@ def _resolves(reference: str, root: Schema) -> bool:
     return True
 
 
-def _invalid_values(schema: Schema) -> Iterator[str]:
+def _invalid_values(schema: Schema) -> Iterator[Violation]:
     for keyword, value in schema.items():
         if keyword in VALID and not VALID[keyword](value):
-            yield f"{keyword} holds a value that JSON Schema 2020-12 forbids"
+            yield Violation("a keyword holds a value that JSON Schema 2020-12 forbids", (), keyword)
 
 
-def _array_without_items(schema: Schema) -> Iterator[str]:
+def _array_without_items(schema: Schema) -> Iterator[Violation]:
     if "array" in types_of(schema) and "items" not in schema:
-        yield "an array has no items"
+        yield Violation("an array has no items")
+
+
+def _subset(
+    fault: str, find: Callable[[Schema], Iterator[str]]
+) -> Callable[[Schema], Iterator[Violation]]:
+    """Whatever lies outside a provider's subset is one fault, as one converter mends it all."""
+    return lambda schema: (Violation(fault, detail=detail) for detail in find(schema))
 
 
 def _outside_strict_subset(schema: Schema) -> Iterator[str]:
-    yield from (f"{keyword} is not supported" for keyword in sorted(_STRICT_REFUSED & set(schema)))
+    yield from sorted(_STRICT_REFUSED & set(schema))
     if not {"type", "anyOf", "$ref"} & set(schema):
-        yield "a value has no type"
+        yield "a value with no type"
     if "$ref" in schema and len(schema) > 1:
-        yield "a $ref has other keywords beside it"
+        yield "keywords beside a $ref"
     if "format" in schema and str(schema["format"]) not in STRICT_FORMATS:
-        yield "a format is not supported"
+        yield f"the format {schema['format']}"
     if "object" in types_of(schema):
         if schema.get("additionalProperties") is not False:
-            yield "an object does not set additionalProperties to false"
+            yield "an object without additionalProperties: false"
         properties, required = schema.get("properties"), schema.get("required", [])
         if isinstance(properties, dict) and not (
             isinstance(required, list) and all(name in required for name in properties)
         ):
-            yield "an object has a property that is not required"
+            yield "a property that is not required"
 
 
 def _outside_gemini_subset(schema: Schema) -> Iterator[str]:
     for keyword in schema:
         if keyword in VALID and keyword not in _GEMINI_KEYWORDS:
-            yield f"{keyword} is not supported"
+            yield keyword
     if isinstance(schema.get("type"), list):
-        yield "type is a list"
+        yield "a list of types"
     enum = schema.get("enum")
     if isinstance(enum, list) and not all(isinstance(value, str) for value in enum):
-        yield "an enum holds a value that is not a string"
+        yield "an enum value that is not a string"
 
 
 def strict_size_faults(schema: Schema) -> Iterator[str]:
@@ -178,7 +186,11 @@ PROVIDERS = {
         "OpenAI's strict mode",
         _OPENAI_NAME,
         refused_at_root=_OPENAI_ROOT,
-        checks=(_invalid_values, _array_without_items, _outside_strict_subset),
+        checks=(
+            _invalid_values,
+            _array_without_items,
+            _subset("a schema leaves its subset of JSON Schema", _outside_strict_subset),
+        ),
         strict=True,
     ),
     "anthropic": Provider(
@@ -192,7 +204,11 @@ PROVIDERS = {
         "Gemini",
         NameRule("_.:-", 128, starts_with_letter=True),
         input_name=NameRule("_", 64, starts_with_letter=True),
-        checks=(_outside_gemini_subset,),
+        checks=(
+            _subset(
+                "a schema sent as `parameters` leaves its subset of OpenAPI", _outside_gemini_subset
+            ),
+        ),
     ),
     "mcp": Provider("MCP", NameRule("_.-", 128), checks=(_invalid_values,)),
 }

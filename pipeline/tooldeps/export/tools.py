@@ -13,6 +13,13 @@ from tooldeps.model import Tool
 
 MAP_VERSION = 1
 
+_ORIGINS = {
+    "tool": "Get {value} from {tools}; do not guess it.",
+    "tool_or_user": "If the user has not given {value}, get it from {tools}.",
+}
+_OPTIONAL_ORIGIN = "If {value} is needed, it comes from {tools}."
+_NO_ORIGIN = "No tool here yields this: ask the user, and do not guess."
+
 
 class ToolExport:
     """Schemas to send to a provider, and the way back from the model's calls."""
@@ -78,27 +85,17 @@ def _outline(node: Node) -> Tool:
 
 def _origins(graph: Graph, slug: str, names: Mapping[str, str]) -> dict[str, str]:
     """For each dependent input, sentences that name only tools which the model will have."""
-    opaque = {r.name for r in graph.preconditions[slug].required if r.resolution == "tool"}
-    places: defaultdict[str, defaultdict[str | None, list[Link]]]
-    places = defaultdict(lambda: defaultdict(list))
+    resolutions = {each.name: each.resolution for each in graph.preconditions[slug].required}
+    producers = defaultdict(list)
     for link in graph.links_into(slug):
         if link.producer in names:
-            places[link.input][link.input_path].append(link)
-    notes = dict.fromkeys(opaque, "No tool here yields this: ask the user, and do not guess.")
-    for input, groups in places.items():
-        notes[input] = " ".join(
-            _origin(
-                path or "this", [_producer(graph, link, names) for link in links], input in opaque
-            )
-            for path, links in groups.items()
-        )
-    return notes
-
-
-def _origin(what: str, producers: list[str], opaque: bool) -> str:
-    if opaque:
-        return f"Get {what} from {' or '.join(producers)}; do not guess it."
-    return f"If the user has not given {what}, get it from {' or '.join(producers)}."
+            producers[link.input, link.input_path].append(_producer(graph, link, names))
+    sentences = defaultdict(list)
+    for (input, path), named in producers.items():
+        template = _ORIGINS.get(resolutions.get(input, ""), _OPTIONAL_ORIGIN)
+        sentences[input].append(template.format(value=path or "this", tools=" or ".join(named)))
+    orphans = {input: _NO_ORIGIN for input, each in resolutions.items() if each == "tool"}
+    return orphans | {input: " ".join(said) for input, said in sentences.items()}
 
 
 def _producer(graph: Graph, link: Link, names: Mapping[str, str]) -> str:

@@ -1,8 +1,8 @@
 """A lint finding: a stable code, the places that have the fault, and a fix."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from tooldeps.export.rules import PROVIDERS
@@ -27,6 +27,7 @@ class Place:
     tool: str
     input: str = ""
     pointer: str = ""  # into the tool's input schema, for a fault below the top level
+    detail: str = ""  # what differs among the places of one finding
 
     def __str__(self) -> str:
         inside = self.pointer or self.input
@@ -50,13 +51,19 @@ class Finding:
     message: str
     fix: str
 
+    @property
+    def details(self) -> tuple[str, ...]:
+        """The commonest first."""
+        counts = Counter(place.detail for place in self.places if place.detail)
+        return tuple(detail for detail, _ in counts.most_common())
+
     def record(self) -> dict[str, Any]:
         return {
             "code": self.code,
             "message": self.message,
             "fix": self.fix,
             "places": [
-                {"tool": place.tool, "input": place.input or None, "pointer": place.pointer or None}
+                {key: value or None for key, value in asdict(place).items()}
                 for place in self.places
             ],
         }

@@ -26,12 +26,23 @@ class _Field:
 
 
 def input_changes(old: Graph, was: str, new: Graph, now: str) -> Iterator[Change]:
-    old_tool, new_tool = old.tools.get(was), new.tools.get(now)
-    if old_tool and new_tool:
+    old_tool, new_tool = _current(old, was), _current(new, now)
+    if old_tool and new_tool and _whole_schema(old_tool) != _whole_schema(new_tool):
         yield from _schema_changes(old_tool, new_tool)
     else:
         yield from _field_changes(now, "", _declared(old, was), _declared(new, now))
     yield from _group_changes(old, was, new, now)
+
+
+def _current(graph: Graph, slug: str) -> Tool | None:
+    """Git leaves `tools.json` behind when it moves the graph, so the two may disagree."""
+    tool = graph.tools.get(slug)
+    declared = {input.name: input.required for input in graph.nodes[slug].inputs}
+    return tool if tool and declared == {n: n in tool.required for n in tool.inputs} else None
+
+
+def _whole_schema(tool: Tool) -> Schema:
+    return tool.standalone(tool.input_schema)
 
 
 def _declared(graph: Graph, slug: str) -> dict[str, _Field]:
@@ -98,8 +109,6 @@ def _group_changes(old: Graph, was: str, new: Graph, now: str) -> Iterator[Chang
 
 def _schema_changes(old: Tool, new: Tool) -> Iterator[Change]:
     """Walk both schemas in step. A definition that is used twice is compared once."""
-    if old.standalone(old.input_schema) == new.standalone(new.input_schema):
-        return
     was, now = _Fields(old), _Fields(new)
     pending = [("", was.members(was.root), now.members(now.root))]
     seen: set[tuple[str, str]] = set()

@@ -17,7 +17,7 @@ from tooldeps.review.lint_tools import hint_faults, provider_faults
 
 LINT_VERSION = 1
 DEFAULT_PROVIDERS = ("openai", "anthropic", "gemini")
-_MOST_PLACES = 3
+_MOST_PLACES, _MOST_DETAILS = 3, 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +39,16 @@ class LintReport:
     def lines(self) -> Iterator[str]:
         for finding in self.findings:
             yield visible(f"{finding.code}: {finding.message}")
-            yield f"  at:  {listed(tuple(map(str, finding.places)), visible, _MOST_PLACES)}"
-            yield visible(f"  fix: {finding.fix}")
+            places = tuple(dict.fromkeys(map(str, finding.places)))
+            yield f"  at:   {listed(places, visible, _MOST_PLACES)}"
+            if finding.details:
+                yield f"  with: {listed(finding.details, visible, _MOST_DETAILS)}"
+            yield visible(f"  fix:  {finding.fix}")
             yield ""
-        places = sum(len(finding.places) for finding in self.findings)
-        total = f"{counted(len(self.findings), 'finding')} in {counted(places, 'place')}"
+        count = sum(len(finding.places) for finding in self.findings)
+        total = f"{counted(len(self.findings), 'finding')} in {counted(count, 'place')}"
         silenced = f"; {counted(self.silenced, 'place')} silenced" if self.silenced else ""
-        yield f"{total if places else 'No findings'}{silenced}."
+        yield f"{total if count else 'No findings'}{silenced}."
 
 
 def lint_graph(

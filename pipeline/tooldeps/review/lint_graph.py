@@ -3,12 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from tooldeps.analysis.words import terms
 from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph, Requirement
 from tooldeps.query.needs import needs
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.changes import listed
 from tooldeps.review.findings import Fault, Place
+
+_HANDLES = frozenset(
+    {"batch", "export", "job", "operation", "session", "token", "transaction", "upload"}
+)
 
 
 def _opaque_inputs(graph: Graph, slug: str) -> list[Requirement]:
@@ -23,36 +28,50 @@ def _is_lookup(graph: Graph, slug: str) -> bool:
 def producer_faults(graph: Graph) -> Iterator[Fault]:
     for slug, node in graph.nodes.items():
         for required in () if node.deprecated else _opaque_inputs(graph, slug):
-            if not any(_is_lookup(graph, candidate) for candidate in required.candidates):
-                yield _producer_fault(graph, slug, required)
+            if not required.candidates:
+                yield _no_producer(graph, slug, required.name)
+            elif not any(_is_lookup(graph, candidate) for candidate in required.candidates):
+                yield from _poor_producers(graph, slug, required)
 
 
-def _producer_fault(graph: Graph, slug: str, required: Requirement) -> Fault:
-    place, name = Place(slug, required.name), required.name
+def _no_producer(graph: Graph, slug: str, input: str) -> Fault:
+    words = terms(input)
+    # `noteId` and `note_id` are one finding, but each tool's bare `id` is its own.
+    value = f"the {' '.join(words)}" if len(words) > 1 else f"the {input} of {slug}"
+    return Fault(
+        "no-producer",
+        Place(slug, input),
+        f"No tool in {graph.nodes[slug].toolkit} yields {value}, which is required.",
+        "Add a tool that lists or finds these. If one exists, name it in the input's description "
+        "or in a rule.",
+    )
+
+
+def _poor_producers(graph: Graph, slug: str, required: Requirement) -> Iterator[Fault]:
+    place = Place(slug, required.name)
     current = tuple(sorted(c for c in required.candidates if not graph.nodes[c].deprecated))
     retired = tuple(sorted(c for c in required.candidates if graph.nodes[c].deprecated))
-    if not required.candidates:
-        return Fault(
-            "no-producer",
-            place,
-            f"{name} is a required id, and no tool in {graph.nodes[slug].toolkit} yields it.",
-            "Add a tool that lists or finds these. If one exists, name it in the input's "
-            "description or in a rule.",
-        )
     if not current or any(graph.nodes[candidate].read_only for candidate in retired):
-        return Fault(
+        yield Fault(
             "deprecated-producer",
             place,
-            f"{name} is looked up only with the deprecated {listed(retired)}.",
+            f"A required id can be looked up only with the deprecated {listed(retired)}.",
             "Add a current tool that yields it before the deprecated one is removed.",
         )
-    return Fault(
-        "write-only-producer",
-        place,
-        f"{name} comes only from {listed(current)}, which may change data.",
-        "Add a read-only tool that lists or finds these, so that an agent can reach one that it "
-        "did not just make.",
-    )
+    elif not _is_handle(graph, slug, required.name):
+        yield Fault(
+            "write-only-producer",
+            place,
+            f"A required id comes only from {listed(current)}, which may change data.",
+            "Add a read-only tool that lists or finds these, so that an agent can reach one that "
+            "it did not just make.",
+        )
+
+
+def _is_handle(graph: Graph, slug: str, input: str) -> bool:
+    """Whether the id names a piece of running work, which is meant to come from starting it."""
+    entities = (link.entity or "" for link in graph.links_into(slug, input))
+    return any(not _HANDLES.isdisjoint(terms(name)) for name in (input, *entities))
 
 
 def cycle_faults(graph: Graph) -> Iterator[Fault]:

@@ -1,7 +1,11 @@
 """Faults in a tool's own text and schema."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from tooldeps.analysis.actions import is_verb
+from tooldeps.analysis.words import split_words
 from tooldeps.export.keywords import pointer
 from tooldeps.export.providers import TOOL_FORMATS
 from tooldeps.export.rules import PROVIDERS, Violation
@@ -26,6 +30,13 @@ def _hint_fault(problem: HintProblem) -> Fault:
             "declared output has no such field.",
             f"Declare the field in the output schema of {problem.producer}, or name another tool.",
         )
+    if problem.kind == "renamed" and (prefixes := _prefixes(problem)):
+        return Fault(
+            "misnamed-tool",
+            replace(place, detail=problem.mention),
+            f"Descriptions name tools as {prefixes[0]}*, which this catalog calls {prefixes[1]}*.",
+            f"Write {prefixes[1]} for {prefixes[0]} in these names.",
+        )
     if problem.kind == "renamed":
         return Fault(
             "misnamed-tool",
@@ -40,6 +51,20 @@ def _hint_fault(problem: HintProblem) -> Fault:
         f"The description names {problem.mention}, which the catalog lacks.",
         f"Name a tool that exists, or remove the mention.{guess}",
     )
+
+
+def _prefixes(problem: HintProblem) -> tuple[str, str] | None:
+    """The old and the new prefix, where nothing else differs. One edit mends all such names."""
+    old, new = (
+        re.split(r"(?<=[_.-])", name) for name in (problem.mention, problem.suggestion or "")
+    )
+    shared = 0
+    while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
+        del old[-1], new[-1]
+        shared += 1
+    prefixes = "".join(old), "".join(new)
+    has_verb = any(is_verb(word) for prefix in prefixes for word in split_words(prefix))
+    return prefixes if shared > 1 and not has_verb else None
 
 
 def provider_faults(tools: Iterable[Tool], providers: Sequence[str]) -> Iterator[Fault]:
@@ -63,7 +88,7 @@ def _provider_fault(tool: Tool, provider: str, violation: Violation, remedy: str
     nested = len(violation.path) > 2 or not input
     return Fault(
         f"{provider}-rejects",
-        Place(tool.slug, input, pointer(violation.path) if nested else ""),
-        f"{PROVIDERS[provider].title} rejects tools of {tool.toolkit} where {violation.fault}.",
+        Place(tool.slug, input, pointer(violation.path) if nested else "", violation.detail),
+        f"{PROVIDERS[provider].title} rejects a tool where {violation.fault}.",
         f"{remedy}.",
     )

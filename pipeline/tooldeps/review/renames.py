@@ -225,6 +225,8 @@ def _score(parts: Mapping[str, float], existing: bool) -> float:
         return sum(_WEIGHTS[n] * parts[n] for n in known) / sum(_WEIGHTS[n] for n in known)
 
     score = mean("name", "description", "inputs")
+    if existing and "description" not in parts:
+        score *= _ONE_WITNESS
     if parts["name"] >= _UNCHANGED:
         score = max(score, _ONE_WITNESS * mean("name", "inputs"))
     if parts["name"] == 1 and not existing:
