@@ -4,17 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from tooldeps.analysis.lexicon import ABBREVIATIONS, KEYS
 from tooldeps.analysis.words import singular, split_words
 from tooldeps.graph.model import Graph, Link
 from tooldeps.model import Resolution
 
 Words = tuple[str, ...]
-
-# Alone, such a name says what form a value has but not what it identifies.
-_BARE_KEYS = frozenset(
-    {"arn", "code", "gid", "guid", "id", "identifier", "key", "name", "number", "path", "ref"}
-    | {"sid", "slug", "title", "token", "uid", "uri", "url", "uuid"}
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +27,8 @@ class Demand:
 @lru_cache(maxsize=65536)
 def name_words(name: str) -> Words:
     """One spelling for `threadIds`, `thread_id` and `Thread-ID`."""
-    return tuple(map(singular, split_words(name))) or (name,)
+    words = map(singular, split_words(name))
+    return tuple(full for word in words for full in ABBREVIATIONS.get(word, (word,))) or (name,)
 
 
 def as_names(names: Iterable[str]) -> tuple[str, ...]:
@@ -41,7 +37,8 @@ def as_names(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def is_bare_key(words: Words) -> bool:
-    return len(words) == 1 and words[0] in _BARE_KEYS
+    """Alone, `id` or `name` says what form a value has, but not what it identifies."""
+    return len(words) == 1 and words[0] in KEYS
 
 
 def meanings_of(names: Iterable[str], links: Iterable[Link]) -> frozenset[Words]:

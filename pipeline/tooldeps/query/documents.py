@@ -1,84 +1,75 @@
 """The text by which a tool is found."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from tooldeps.analysis.prose import first_sentence, plain
 from tooldeps.analysis.words import split_words
 from tooldeps.graph.model import Graph, Node
 from tooldeps.model import REF_PREFIX, Schema, Tool
 
-_TEXT_LIMIT = 1000  # characters of a description
-_INPUT_TEXT_LIMIT = 200
+_INPUT_TEXT_LIMIT = 200  # characters
+_CHOICE_LIMIT = 20
 _FIELD_LIMIT = 80
 _SCHEMA_LIMIT = 400
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n\n")
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    name: str  # the words of the name, less a prefix that the whole toolkit shares
-    title: str
+    name: str  # the words of the name, less the toolkit's prefix
+    title: str  # with the path, for an operation
     place: str  # toolkit and service
-    summary: str  # the first sentence of the description
+    summary: str
     description: str
     inputs: str
     outputs: str
 
-    @property
-    def passage(self) -> str:
-        """What a sentence model reads."""
-        return f"{self.name}. {self.title}. {self.description}"
-
 
 def documents_of(graph: Graph) -> list[Document]:
-    prefixes = _shared_prefixes(graph)
+    prefixes = _prefixes(graph)
     return [
         _document(node, graph.tools.get(slug), prefixes.get(node.toolkit))
         for slug, node in graph.nodes.items()
     ]
 
 
-def first_sentence(description: str) -> str:
-    return _SENTENCE_END.split(description[:_TEXT_LIMIT].strip(), maxsplit=1)[0]
-
-
-def _shared_prefixes(graph: Graph) -> dict[str, str]:
-    """The first word of the names in each toolkit where it only repeats the toolkit."""
-    firsts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+def _prefixes(graph: Graph) -> dict[str, str]:
+    """The word that opens every name of a toolkit, where it only repeats the toolkit."""
+    openings: defaultdict[str, set[str]] = defaultdict(set)
     for node in graph.nodes.values():
-        if not node.operation:
-            firsts[node.toolkit].update(split_words(node.slug)[:1])
+        openings[node.toolkit].update(split_words(node.slug)[:1])
     return {
         toolkit: word
-        for toolkit, counts in firsts.items()
-        for word in counts
-        if len(counts) == 1 and word in toolkit.lower()
+        for toolkit, words in openings.items()
+        for word in words
+        if len(words) == 1 and word in toolkit.lower()
     }
 
 
 def _document(node: Node, tool: Tool | None, prefix: str | None) -> Document:
-    words = list(split_words(node.slug))
-    if words[:1] == [prefix]:
-        del words[0]
     path = _PLACEHOLDER.sub(" ", node.operation.partition(" ")[2])
-    title = [word for word in split_words(f"{node.name} {path}") if word != prefix]
-    description = tool.description[:_TEXT_LIMIT] if tool else ""
+    # A name made from a route, such as `GET_movie-movie_id`, repeats its placeholders.
+    skipped = {prefix, "id"} if path else {prefix}
     inputs = [entry.name for entry in node.inputs]
     outputs: list[str] = []
     if tool:
         inputs = [_input_text(*field) for field in _fields(tool, tool.input_schema)]
         outputs = [name for name, _ in _fields(tool, tool.output_schema or {})]
+    name, title = (
+        " ".join(dict.fromkeys(word for word in split_words(text) if word not in skipped))
+        for text in (node.slug, f"{node.name} {path}")
+    )
     return Document(
-        name=" ".join(dict.fromkeys(word for word in words if word != "id" or not path)),
-        title=" ".join(dict.fromkeys(title)),
+        name=name,
+        title=title,
         place=f"{node.toolkit} {node.service}",
-        summary=first_sentence(description),
-        description=description,
+        summary=first_sentence(tool.description) if tool else "",
+        description=plain(tool.description) if tool else "",
         inputs=" ".join(inputs),
         outputs=" ".join(dict.fromkeys(outputs)),
     )
@@ -86,7 +77,7 @@ def _document(node: Node, tool: Tool | None, prefix: str | None) -> Document:
 
 def _input_text(name: str, schema: Schema) -> str:
     choices = schema.get("enum")
-    named = [str(choice) for choice in choices[:20]] if isinstance(choices, list) else []
+    named = map(str, choices[:_CHOICE_LIMIT]) if isinstance(choices, list) else ()
     return " ".join([name, str(schema.get("description", ""))[:_INPUT_TEXT_LIMIT], *named])
 
 

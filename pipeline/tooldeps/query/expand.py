@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph
-from tooldeps.query.chain import Call, cheapest_chain
+from tooldeps.query.chain import cheapest_chain
 from tooldeps.query.demands import as_names
 from tooldeps.query.selection import Basket, Selection
 
@@ -31,27 +31,13 @@ def expand(
     too_long = []
     for slug in kept:
         calls, _ = cheapest_chain(graph, slug, at_hand, present=basket.slugs)
-        note_needs(basket, calls)
+        basket.note_chain(calls)
         if not basket.add(call.tool for call in calls):
             too_long.append(calls)
     for calls in too_long:
-        add_nearest(basket, calls)
+        basket.add_nearest(calls)
     return basket.selection(
         f"No tool is named {slug!r}, so it was skipped.{did_you_mean(slug, graph.nodes)}"
         for slug in given
         if slug not in graph.nodes
     )
-
-
-def note_needs(basket: Basket, calls: Iterable[Call]) -> None:
-    for call in calls:
-        for parent in call.parents:
-            basket.note_need(call.tool, parent)
-
-
-def add_nearest(basket: Basket, calls: list[Call]) -> None:
-    """Add what fits of a chain, from the target backwards: the user may know the rest."""
-    for call in reversed(calls):
-        if call.tool in basket.slugs:
-            for parent in call.parents:
-                basket.add([parent])

@@ -7,10 +7,11 @@ from typing import Any
 
 import jsonpath_rfc9535 as jsonpath
 
+from tooldeps.analysis.lexicon import ID_KEYS
 from tooldeps.graph.model import Graph, Link
 from tooldeps.query.grounding import Location, last_name, leaves, text_of
 
-_OPAQUE_KEYS = frozenset({"arn", "gid", "guid", "id", "sha", "sid", "uid", "uuid"})
+_OPAQUE_KEYS = ID_KEYS | {"arn", "sha"}
 _CODE_LIKE = re.compile(r"\S*[\d@]\S*")
 
 

@@ -10,123 +10,117 @@ from numpy.typing import NDArray
 from tooldeps.graph.model import Node
 from tooldeps.model import Effect
 from tooldeps.query.documents import Document
-from tooldeps.query.lexicon import Mention, Reading, Sense, lexicon
-from tooldeps.query.terms import Terms
+from tooldeps.query.lexicon import Reading, Sense, lexicon
 
-Scores = NDArray[np.float32]
+Scores = NDArray[np.float32]  # one for each tool
+
+_REMEMBERED_SENSES = 2000
 
 
-class _Field:
-    """BM25 over one part of every tool."""
+class _Text:
+    """BM25 over some parts of every tool. Each part has its own lengths and rare words."""
 
-    def __init__(self, texts: Sequence[Sequence[str]]) -> None:
-        self._size = len(texts)
-        self._index = bm25s.BM25()
-        self._known = {term for text in texts for term in text}
-        if self._known:
-            self._index.index(list(texts), show_progress=False)
-        self._scale = float(np.log(self._size + 1))  # a rare word counts alike in any catalog
+    def __init__(self, *parts: Sequence[str]) -> None:
+        self._zeros = np.zeros(len(parts[0]), dtype=np.float32)
+        self._scale = float(np.log(len(parts[0]) + 1))  # a rare word counts alike in any catalog
+        self._indexes = []
+        self._by_sense: dict[Sense, Scores] = {}
+        for texts in parts:
+            corpus = [lexicon().topical(text) for text in texts]
+            if any(corpus):
+                self._indexes.append(bm25s.BM25())
+                self._indexes[-1].index(corpus, show_progress=False)
 
-    def score(self, terms: Iterable[str]) -> Scores:
-        known = [term for term in terms if term in self._known]
-        if not known:
-            return np.zeros(self._size, dtype=np.float32)
-        scores: Scores = self._index.get_scores(known) / self._scale
+    def score_words(self, terms: Iterable[str]) -> Scores:
+        return sum((self._score(index, terms) for index in self._indexes), self._zeros)
+
+    def score_senses(self, senses: Iterable[Sense]) -> Scores:
+        return sum(map(self._score_sense, senses), self._zeros)
+
+    def _score_sense(self, sense: Sense) -> Scores:
+        """A tool scores by the one wording that suits it best, so synonyms do not pile up."""
+        if (scores := self._by_sense.get(sense)) is None:
+            scores = self._zeros
+            for index in self._indexes:
+                known = [w for w in sense.wordings if all(term in index.vocab_dict for term in w)]
+                options = [self._score(index, wording) / len(wording) ** 0.5 for wording in known]
+                scores = scores + np.max([self._zeros, *options], axis=0)
+            if len(self._by_sense) < _REMEMBERED_SENSES:
+                self._by_sense[sense] = scores
         return scores
 
-    def best(self, wordings: Iterable[Terms]) -> Scores:
-        """Score each tool by the wording that suits it best."""
-        scores = np.zeros(self._size, dtype=np.float32)
-        for wording in wordings:
-            if self._known.issuperset(wording):
-                np.maximum(scores, self.score(wording) / len(wording) ** 0.5, out=scores)
-        return scores
+    def _score(self, index: bm25s.BM25, terms: Iterable[str]) -> Scores:
+        known = [term for term in terms if term in index.vocab_dict]
+        return index.get_scores(known) / self._scale if known else self._zeros
+
+
+class _Sets:
+    """Counts how many of some terms each tool has."""
+
+    def __init__(self, sets: Sequence[Iterable[str]]) -> None:
+        rows = defaultdict(list)
+        for row, terms in enumerate(sets):
+            for term in terms:
+                rows[term].append(row)
+        self._rows = {term: np.array(found) for term, found in rows.items()}
+        self._size = len(sets)
+        self.totals = self.count(self._rows)
+
+    def count(self, terms: Iterable[str]) -> Scores:
+        counts = np.zeros(self._size, dtype=np.float32)
+        for term in set(terms):
+            if term in self._rows:
+                counts[self._rows[term]] += 1
+        return counts
 
 
 class LexicalIndex:
     def __init__(self, nodes: Sequence[Node], documents: Sequence[Document]) -> None:
-        topical = lexicon().topical
-        names = [list(dict.fromkeys(topical(f"{d.name} {d.title}"))) for d in documents]
-        self._fields = {
-            "name": _Field(names),
-            "summary": _Field([topical(d.summary) for d in documents]),
-            "description": _Field([topical(f"{d.place} {d.description}") for d in documents]),
-            "inputs": _Field([topical(d.inputs) for d in documents]),
-            "outputs": _Field([topical(d.outputs) for d in documents]),
-        }
-        self._size = len(nodes)
-        self._effects = {e: np.array([n.effect is e for n in nodes], np.float32) for e in Effect}
-        verbs = lexicon().verbs
-        self._verbs = _postings([[t for t in name if t in verbs][:1] for name in names])
-        own = [list(dict.fromkeys(topical(d.name))) for d in documents]
-        nouns = [
-            [t for t in name if t != next((v for v in name if v in verbs), None)] for name in own
-        ]
-        self._nouns = _postings(nouns)
-        self._noun_counts = np.array([len(name) for name in nouns], dtype=np.float32)
+        names = [f"{each.name} {each.title}" for each in documents]
+        self._about = _Text(
+            names,
+            [each.summary for each in documents],
+            [f"{each.place} {each.description}" for each in documents],
+        )
+        self._inputs = _Text([each.inputs for each in documents])
+        self._outputs = _Text([each.outputs for each in documents])
+        self._effects = _Sets([[node.effect] for node in nodes])
+        self._reads = self._effects.count([Effect.READ])
+        topical, known_verbs = lexicon().topical, lexicon().verbs
+        verbs = [[term for term in topical(name) if term in known_verbs][:1] for name in names]
+        self._verbs = _Sets(verbs)
+        self._nouns = _Sets(
+            [
+                set(topical(d.name)).difference(verb)
+                for d, verb in zip(documents, verbs, strict=True)
+            ]
+        )
 
     def signals(self, reading: Reading) -> dict[str, Scores]:
-        things = _by_position(reading.mentions, actions=False)
-        actions = _by_position(reading.mentions, actions=True)
-        signals = {}
-        for name, field in self._fields.items():
-            signals[name] = field.score(reading.words)
-            signals[f"{name}_thing"] = self._sum(field.best(_wordings(g)) for g in things)
-            signals[f"{name}_action"] = self._sum(field.best(_wordings(g)) for g in actions)
-        meant = {term for group in things + actions for w in _wordings(group) for term in w}
-        covered = self._count(self._nouns, meant.union(reading.words))
-        signals["covered"] = covered / np.maximum(self._noun_counts, 1)
-        signals["uncovered"] = self._noun_counts - covered
-        signals["literal_covered"] = self._count(self._nouns, reading.words) / np.maximum(
-            self._noun_counts, 1
-        )
-        lead = [] if reading.is_question or not actions else actions[0]
-        signals["lead_verb"] = self._count(self._verbs, {w[-1] for w in _wordings(lead)})
-        signals["any_verb"] = self._count(
-            self._verbs, {w[-1] for g in actions for w in _wordings(g)}
-        )
-        signals["said_verb"] = self._count(self._verbs, reading.words)
-        effects = {sense.effect for sense in lead if sense.effect}
-        signals["lead_effect"] = self._sum(self._effects[e] for e in effects)
-        signals["any_effect"] = self._sum(
-            self._effects[e] for e in {s.effect for g in actions for s in g if s.effect}
-        )
-        asks = reading.is_question or effects == {Effect.READ}
-        signals["asks_read"] = self._effects[Effect.READ] * asks
-        signals["read"] = self._effects[Effect.READ]
-        signals["delete"] = self._effects[Effect.DELETE] * (
-            Effect.DELETE not in {s.effect for g in actions for s in g}
-        )
-        return signals
-
-    def _sum(self, parts: Iterable[Scores]) -> Scores:
-        return sum(parts, np.zeros(self._size, dtype=np.float32))
-
-    def _count(self, postings: dict[str, NDArray[np.intp]], terms: Iterable[str]) -> Scores:
-        counts = np.zeros(self._size, dtype=np.float32)
-        for term in terms:
-            if term in postings:
-                counts[postings[term]] += 1
-        return counts
+        """The evidence for each tool, by kind; `ranking.WEIGHTS` says what each kind is."""
+        order = () if reading.is_question else reading.actions[:1]
+        asks_to_read = reading.is_question or _effects(order) == {Effect.READ}
+        asks_to_write = bool(order) and Effect.READ not in _effects(order)
+        nouns_meant = self._nouns.count(reading.meant)
+        return {
+            "words": self._about.score_words(reading.words),
+            "things": self._about.score_senses(reading.things),
+            "order": self._about.score_senses(order) + self._inputs.score_senses(order),
+            "inputs": self._inputs.score_words(reading.words),
+            "outputs": self._outputs.score_words(reading.words),
+            "name_meant": nouns_meant / np.maximum(self._nouns.totals, 1),
+            "name_unmeant": self._nouns.totals - nouns_meant,
+            "first_verb": self._verbs.count(_verbs(order)),
+            "any_verb": self._verbs.count(_verbs(reading.actions)),
+            "effect": self._effects.count(_effects(reading.actions)),
+            "reads_as_asked": self._reads * asks_to_read,
+            "only_reads": self._reads * asks_to_write,
+        }
 
 
-def _postings(texts: Sequence[Sequence[str]]) -> dict[str, NDArray[np.intp]]:
-    rows = defaultdict(list)
-    for row, terms in enumerate(texts):
-        for term in terms:
-            rows[term].append(row)
-    return {term: np.array(found, dtype=np.intp) for term, found in rows.items()}
+def _verbs(actions: Iterable[Sense]) -> set[str]:
+    return {wording[-1] for action in actions for wording in action.wordings}
 
 
-def _by_position(mentions: Iterable[Mention], *, actions: bool) -> list[tuple[Sense, ...]]:
-    """The senses at each place in the request; a repeat adds nothing."""
-    senses = defaultdict(list)
-    for mention in mentions:
-        for sense in mention.senses:
-            if (sense.effect is not None) == actions:
-                senses[mention.position].append(sense)
-    return list(dict.fromkeys(map(tuple, senses.values())))
-
-
-def _wordings(senses: Iterable[Sense]) -> set[Terms]:
-    return {wording for sense in senses for wording in sense.wordings}
+def _effects(actions: Iterable[Sense]) -> set[Effect]:
+    return {effect for action in actions for effect in action.effects}

@@ -1,7 +1,7 @@
 """Reading a request in everyday words: what it is about, and what it wants done."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,26 +17,25 @@ _LONGEST_GAP = 5
 
 @dataclass(frozen=True, slots=True)
 class Sense:
-    """One line of the lexicon: a catalog's words for one action or one thing."""
+    """What a catalog may say for one action or one thing."""
 
-    wordings: tuple[Terms, ...]
-    effect: Effect | None  # None for a thing
-
-
-@dataclass(frozen=True, slots=True)
-class Mention:
-    """Words of a request that may mean one of several senses."""
-
-    position: int
-    words: Terms
-    senses: tuple[Sense, ...]
+    wordings: frozenset[Terms]
+    effects: frozenset[Effect]  # empty for a thing
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    words: Terms  # the request's own, without stop words
-    mentions: tuple[Mention, ...]
+    text: str
+    words: Terms  # the request's own, less stop words
+    things: tuple[Sense, ...]
+    actions: tuple[Sense, ...]  # in the order of the request
     is_question: bool
+
+    @property
+    def meant(self) -> set[str]:
+        """Every term that the request uses or stands for."""
+        wordings = (wording for sense in self.things + self.actions for wording in sense.wordings)
+        return set(self.words).union(*wordings)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,31 +50,43 @@ class Lexicon:
 
     def read(self, request: str) -> Reading:
         terms = terms_of(request)
+        found = list(self._matches(terms))
+        things, actions = defaultdict(list), defaultdict(list)
+        for places, sense in found:
+            # In "call off", "call" has no sense of its own.
+            if not any(places < other for other, _ in found):
+                (actions if sense.effects else things)[min(places)].append(sense)
         return Reading(
+            text=request,
             words=tuple(dict.fromkeys(term for term in terms if term not in self.stop_words)),
-            mentions=tuple(self._mentions(terms)),
-            is_question=bool(terms) and terms[0] in self.question_words,
+            things=_merged(things.values()),
+            actions=_merged(actions.values()),
+            is_question=self._is_question(terms),
         )
 
-    def _mentions(self, terms: Sequence[str]) -> Iterator[Mention]:
-        for position, term in enumerate(terms):
+    def _is_question(self, terms: Sequence[str]) -> bool:
+        """ "Can Jo see it?" asks for a fact, but "Can you delete it?" for a deed."""
+        is_polite = terms[1:2] in (["you"], ["we"], ["i"]) and terms[0] in ("can", "could", "will")
+        return bool(terms) and terms[0] in self.question_words and not is_polite
+
+    def _matches(self, terms: Sequence[str]) -> Iterator[tuple[frozenset[int], Sense]]:
+        for start, term in enumerate(terms):
             for phrase, senses in self.phrases.get(term, {}).items():
-                if _opens_with(terms[position:], phrase):
-                    words = tuple(word for word in phrase if word != _GAP)
-                    yield Mention(position, words, tuple(senses))
+                if places := _places(terms, start, phrase):
+                    yield from ((frozenset(places), sense) for sense in senses)
 
 
 @cache
 def lexicon() -> Lexicon:
     text = Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8")
     data = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    sections = [(Effect(name), lines) for name, lines in data["actions"].items()]
+    sections = [({Effect(name)}, lines) for name, lines in data["actions"].items()]
     phrases: defaultdict[str, dict[Terms, list[Sense]]] = defaultdict(dict)
     verbs: set[str] = set()
-    for effect, lines in [*sections, (None, data["things"])]:
+    for effects, lines in [*sections, (set(), data["things"])]:
         for wordings, everyday in lines.items():
-            sense = Sense(_phrases(wordings), effect)
-            own = sense.wordings if effect else ()
+            sense = Sense(frozenset(_phrases(wordings)), frozenset(effects))
+            own = _phrases(wordings) if effects else ()
             verbs.update(wording[-1] for wording in own)
             for phrase in dict.fromkeys(_phrases(everyday) + own):
                 phrases[phrase[0]].setdefault(phrase, []).append(sense)
@@ -94,11 +105,24 @@ def _phrases(line: str) -> tuple[Terms, ...]:
     )
 
 
-def _opens_with(terms: Sequence[str], phrase: Terms) -> bool:
-    if _GAP not in phrase:
-        return tuple(terms[: len(phrase)]) == phrase
-    gap = phrase.index(_GAP)
-    return _opens_with(terms, phrase[:gap]) and any(
-        _opens_with(terms[gap + skipped :], phrase[gap + 1 :])
-        for skipped in range(_LONGEST_GAP + 1)
+def _places(terms: Sequence[str], start: int, phrase: Terms) -> list[int]:
+    """Where the words of a phrase stand, if it begins at `start`. It has at most one gap."""
+    gap = phrase.index(_GAP) if _GAP in phrase else len(phrase)
+    head, tail = phrase[:gap], phrase[gap + 1 :]
+    if tuple(terms[start : start + gap]) == head:
+        for resume in range(start + gap, start + gap + _LONGEST_GAP + 1):
+            if tuple(terms[resume : resume + len(tail)]) == tail:
+                return [*range(start, start + gap), *range(resume, resume + len(tail))]
+    return []
+
+
+def _merged(groups: Iterable[list[Sense]]) -> tuple[Sense, ...]:
+    """One sense for each place in the request, holding all that it may mean; none twice."""
+    senses = (
+        Sense(
+            frozenset(wording for sense in group for wording in sense.wordings),
+            frozenset(effect for sense in group for effect in sense.effects),
+        )
+        for group in groups
     )
+    return tuple(dict.fromkeys(senses))

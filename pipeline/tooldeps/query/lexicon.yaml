@@ -256,4 +256,4 @@ stop_words: >-
 
 # A request that opens with one of these asks for something to be read.
 question_words: >-
-  any anything are did do does has have how is was were what when where which who whose why
+  any anything are can could did do does has have how is was were what when where which who whose why will

@@ -1,12 +1,13 @@
 """A set of tools to show a model, kept within a budget."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
+from tooldeps.query.chain import Call
 from tooldeps.query.memo import per_graph
 
 _CHARACTERS_PER_TOKEN = 4
@@ -72,6 +73,7 @@ class Basket:
         self._k = k
         self._max_tokens = max_tokens
         self._tokens = 0
+        self._needed: dict[str, None] = {}
         self._needed_by: dict[str, dict[str, None]] = {}
 
     @property
@@ -90,12 +92,27 @@ class Basket:
         self._tokens = tokens
         return True
 
-    def note_need(self, consumer: str, prerequisite: str) -> None:
-        self._needed_by.setdefault(prerequisite, {})[consumer] = None
+    def add_nearest(self, calls: Sequence[Call]) -> None:
+        """Add what fits of a chain, from the target backwards: the user may know the rest."""
+        self.note_chain(calls)
+        for call in reversed(calls):
+            if call.tool in self.slugs:
+                for parent in call.parents:
+                    self.add([parent])
+
+    def note_chain(self, calls: Iterable[Call]) -> None:
+        """Record tools that are needed, so that any that do not fit are reported."""
+        for call in calls:
+            for parent in call.parents:
+                self.note_help(call.tool, parent)
+                self._needed[parent] = None
+
+    def note_help(self, consumer: str, producer: str) -> None:
+        self._needed_by.setdefault(producer, {})[consumer] = None
 
     def selection(self, warnings: Iterable[str] = ()) -> Selection:
         tools = tuple(map(self._selected, self.slugs))
-        wanted = dict.fromkeys([*sorted(self.matches), *self._needed_by])
+        wanted = dict.fromkeys([*sorted(self.matches), *self._needed])
         left_out = tuple(
             LeftOut(slug, tuple(self._needed_by.get(slug, ())), tokens_of(self._graph, slug))
             for slug in wanted

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from tooldeps.analysis.words import singular, split_words
+from tooldeps.analysis.words import split_words, word_terms
 
 Terms = tuple[str, ...]
 
@@ -27,5 +27,7 @@ def _chunk_terms(chunk: str) -> Terms:
     if _IS_UNSPACED.match(chunk):
         return tuple(chunk[start : start + 2] for start in range(max(len(chunk) - 1, 1)))
     words = split_words(chunk) if chunk.isascii() else (chunk.casefold(),)
+    # In prose, "no" is not short for "number".
+    spelled = [term for word in words for term in ((word,) if word == "no" else word_terms(word))]
     # A stemmer must not be shared between threads, and a new one costs a microsecond.
-    return tuple(Stemmer.Stemmer("english", 0).stemWords([singular(word) for word in words]))
+    return tuple(Stemmer.Stemmer("english", 0).stemWords(spelled))

@@ -14,7 +14,7 @@ from pydantic import Field
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.query.check import check
-from tooldeps.query.documents import first_sentence
+from tooldeps.analysis.prose import first_sentence
 from tooldeps.query.needs import needs
 from tooldeps.query.search import search
 
