@@ -6,6 +6,7 @@ import pytest
 from support.graphs import graph_of, source, user
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.build import build_graph
+from tooldeps.graph.model import Graph
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.findings import CODES
 from tooldeps.review.lint import lint_graph
@@ -160,6 +161,29 @@ def test_an_old_prefix_is_one_finding_for_all_the_names_that_carry_it():
     (finding,) = lint_graph(build_graph(parse_catalog(tools).tools)).findings
     assert (finding.code, len(finding.places)) == ("misnamed-tool", 3)
     assert finding.fix == "Write STUDIO_ for GALLERY_ in these names."
+
+
+@pytest.mark.parametrize(
+    ("reader", "expected"),
+    [
+        (tool("get_home", output={"properties": {"album": {"properties": {"id": text("")}}}}), []),
+        (tool("read_home", job=text("get_all: the albums") | {"enum": ["get_all"]}), []),
+        (tool("get_home", output={"properties": {"album": text("")}}), ["no-producer"]),
+        (
+            tool("get_album", album_id=text(""), output={"properties": {"id": text("")}}),
+            ["no-producer"],
+        ),
+    ],
+)
+def test_a_gap_in_the_graph_is_no_finding_while_a_tool_seems_to_fill_it(reader, expected):
+    tools = parse_catalog([reader, tool("delete_album", album_id=text(""))]).tools
+    unlinked = graph_of(
+        {each.slug: {} for each in tools} | {"delete_album": {"album_id": source()}}
+    )
+    graph = Graph(
+        unlinked.nodes.values(), (), unlinked.preconditions.values(), load_tools=lambda: tools
+    )
+    assert [finding.code for finding in lint_graph(graph).findings] == expected
 
 
 def test_the_config_gives_sources_allowlist_and_silence(cli, faulty):

@@ -10,9 +10,10 @@ from tooldeps.query.needs import needs
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.changes import listed
 from tooldeps.review.findings import Fault, Place
+from tooldeps.review.second_look import SecondLook
 
 _HANDLES = frozenset(
-    {"batch", "export", "job", "operation", "session", "token", "transaction", "upload"}
+    {"batch", "export", "job", "operation", "session", "stream", "token", "transaction", "upload"}
 )
 
 
@@ -26,11 +27,15 @@ def _is_lookup(graph: Graph, slug: str) -> bool:
 
 
 def producer_faults(graph: Graph) -> Iterator[Fault]:
+    second_look = SecondLook(graph)
     for slug, node in graph.nodes.items():
         for required in () if node.deprecated else _opaque_inputs(graph, slug):
-            if not required.candidates:
+            if any(_is_lookup(graph, candidate) for candidate in required.candidates):
+                continue
+            possible = second_look.possible_producers(slug, required.name)
+            if not required.candidates and not possible:
                 yield _no_producer(graph, slug, required.name)
-            elif not any(_is_lookup(graph, candidate) for candidate in required.candidates):
+            elif required.candidates and not any(_is_lookup(graph, each) for each in possible):
                 yield from _poor_producers(graph, slug, required)
 
 
@@ -71,7 +76,8 @@ def _poor_producers(graph: Graph, slug: str, required: Requirement) -> Iterator[
 def _is_handle(graph: Graph, slug: str, input: str) -> bool:
     """Whether the id names a piece of running work, which is meant to come from starting it."""
     entities = (link.entity or "" for link in graph.links_into(slug, input))
-    return any(not _HANDLES.isdisjoint(terms(name)) for name in (input, *entities))
+    named = any(not _HANDLES.isdisjoint(terms(name)) for name in (input, *entities))
+    return named or "stop" in terms(slug)
 
 
 def cycle_faults(graph: Graph) -> Iterator[Fault]:

@@ -41,8 +41,8 @@ def _hint_fault(problem: HintProblem) -> Fault:
         return Fault(
             "misnamed-tool",
             place,
-            f"The description names {problem.mention}, which this catalog spells differently.",
-            f"Write {problem.suggestion}.",
+            f"The description names {problem.mention}, which is no tool's name.",
+            f"Correct it; it probably means {problem.suggestion}.",
         )
     guess = f" The nearest name is {problem.suggestion}." if problem.suggestion else ""
     return Fault(
