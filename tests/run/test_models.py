@@ -107,6 +107,15 @@ def test_a_step_is_bound_to_the_one_it_names_even_through_a_lookup(graph):
     assert plan.steps[-1].fans_out_over == {"list_orders"}
 
 
+def test_a_step_can_use_a_result_that_the_graph_has_no_link_from():
+    note = source("list_notes", entity="note", key="id", output_path="$[*].id")
+    graph = graph_of({"list_notes": {}, "create_note": {}, "pin_note": {"id": note}})
+    steps = [call("create_note"), call("pin_note", uses=[{"name": "id", "step": 1}])]
+    plan, _ = plan_with(graph, {"steps": steps}, request="create a note and pin it")
+    made = {"$from": "create_note", "entity": "note", "key": "id"}
+    assert [step.arguments for step in plan.steps] == [{}, {"id": made}]
+
+
 class Session:
     def __init__(self, graph, server, **options):
         self.server = server

@@ -149,6 +149,14 @@ def test_what_a_write_made_is_used_only_where_the_plan_says_so(after, parent):
     assert complete_plan(plan, GRAPH).steps[-1].arguments["order_id"]["$from"] == parent
 
 
+def test_of_two_like_reads_the_one_not_yet_used_is_taken_and_else_neither():
+    ada, bob = (step("find_people", id=name, org="o", name=name) for name in ("ada", "bob"))
+    first, second = (step("list_orders", id=name, org="o") for name in ("first", "second"))
+    in_turn = complete_plan(plan_of(ada, first, bob, second), GRAPH)
+    assert [each.parents for each in in_turn.steps] == [(), ("ada",), (), ("bob",)]
+    assert complete_plan(plan_of(ada, bob, first), GRAPH).steps[-1].parents == ("find_people",)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_plan_survives_saving_and_an_editor(tmp_path, encoding):
     plan = plan_tool(GRAPH, "ship_order", arguments={"org": "Zoë"})

@@ -74,8 +74,9 @@ def test_a_failure_stops_only_its_dependents():
         "get_one": "success",
     }
     assert run.status == "partial"
-    messages = [each["message"] for each in run.to_dict()["steps"]]
-    assert messages == ["KeyError: 'oops'", "stopped by get_broken", "stopped by get_broken", ""]
+    messages = {each["id"]: each["message"] for each in run.to_dict()["steps"]}
+    assert messages["get_broken"] == "KeyError: 'oops'"
+    assert messages["child"] == messages["grandchild"] == "stopped by get_broken"
     assert not bench.calls_of("get_echo")
 
 
@@ -125,7 +126,8 @@ def test_several_matches_are_a_question_and_never_the_first():
 
 
 @pytest.mark.parametrize(
-    ("reply", "calls"), [(7, [7]), ("The Lamp, please", [7]), ("none of them", [])]
+    ("reply", "calls"),
+    [(7, [7]), ("The Lamp, please", [7]), ("other: 99", [99]), ("none of them", [])],
 )
 def test_a_choice_by_value_by_words_or_not_at_all(reply, calls):
     bench = Bench(list_orders, cancel, yes=True)
@@ -231,7 +233,11 @@ def test_part_of_a_result_feeds_a_fan_out_alone_and_a_retry_adds_the_rest():
         step("cancel", order_id=found("copy", "$", many="each")),
         step("wipe", after=["copy"]),
     )
-    assert list(statuses(run).values()) == ["success", "partial", "success", "pending"]
+    assert [statuses(run)[name] for name in ("copy", "cancel", "wipe")] == [
+        "partial",
+        "success",
+        "pending",
+    ]
     assert bench.resume(run).status == "partial"
     down.clear()
     assert bench.resume(run, retry=True).status == "success"

@@ -13,8 +13,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "examples"))
 
 import shop
 
-__all__ = ["cancel_order", "find_couriers", "find_customers", "list_orders", "ship_order"]
-
 
 def _watched(function):
     @functools.wraps(function)
@@ -31,7 +29,12 @@ def _watched(function):
     return call
 
 
-globals().update({name: _watched(getattr(shop, name)) for name in __all__})
+__all__ = ["cancel_order", "find_couriers", "find_customers", "list_orders", "ship_order"]
+cancel_order = _watched(shop.cancel_order)
+find_couriers = _watched(shop.find_couriers)
+find_customers = _watched(shop.find_customers)
+list_orders = _watched(shop.list_orders)
+ship_order = _watched(shop.ship_order)
 
 if __name__ == "__main__":
     from mcp.server.mcpserver import MCPServer

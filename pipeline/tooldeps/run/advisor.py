@@ -102,7 +102,7 @@ class Advisor:
     async def revise(self, reply: str) -> Plan:
         """Keep what has touched the world, or has finished, and plan the rest afresh."""
         run = self._run
-        states = [run.steps[step.id] for step in run.plan.ordered()]
+        states = list(run.steps.values())
         kept_ids: set[str] = set()
         for state in reversed(states):
             if state.step.id in kept_ids or _is_past(state):

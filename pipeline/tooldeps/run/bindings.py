@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal
 
 import jsonpath_rfc9535 as jsonpath
@@ -12,6 +13,8 @@ from tooldeps.run.records import Record
 MAX_NESTING = 64
 
 Location = tuple[str | int, ...]
+
+compiled = lru_cache(maxsize=1024)(jsonpath.compile)
 
 
 class FromStep(Record):
@@ -28,7 +31,7 @@ class FromStep(Record):
     def _compiles(cls, path: str | None) -> str | None:
         try:
             if path is not None:
-                jsonpath.compile(path)
+                compiled(path)
         except (jsonpath.JSONPathError, RecursionError) as error:
             raise ValueError(f"{path!r} is not a JSONPath ({error})") from None
         return path

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -112,6 +112,7 @@ class PlanBuilder:
     def __init__(self, graph: Graph, steps: Iterable[Step] = (), taken: Iterable[str] = ()) -> None:
         self.graph = graph
         self.steps = list(steps)
+        self._parents: dict[str, tuple[str, ...]] = {}
         self._taken = {*taken, *(step.id for step in self.steps)}
 
     def new_id(self, name: str) -> str:
@@ -132,17 +133,7 @@ class PlanBuilder:
         if step.tool is None:
             self.steps.append(step)
             return
-        # What an earlier write made is used only where the plan says so.
-        ids = {
-            earlier.tool: earlier.id
-            for earlier in self.steps
-            if earlier.tool is not None
-            and earlier.tool != step.tool
-            and (
-                earlier.id in step.parents
-                or (self.graph.node(earlier.tool).read_only and not earlier.inserted)
-            )
-        }
+        ids = self._results_at_hand(step)
         hints = hints or {}
         given = [name for name in step.arguments if not self._has_gaps(step, name)]
         include = [name for name in [*look_up, *each, *step.arguments] if name not in given]
@@ -155,6 +146,25 @@ class PlanBuilder:
         after = dict.fromkeys([*step.after, *self._after(found.steps[-1], chain)])
         self.steps.append(step.model_copy(update={"arguments": arguments, "after": tuple(after)}))
         _require_hints_used(chain, [tool_of(self.graph, each.tool) for each in found.steps])
+
+    def _results_at_hand(self, step: Step) -> dict[str, str]:
+        """By tool, the earlier step to draw on: one that the plan names, or the only read left.
+
+        What a write made is used only where the plan says so.
+        """
+        calls = {each.id: each for each in self.steps if each.tool not in (None, step.tool)}
+        named = {str(calls[name].tool): name for name in step.parents if name in calls}
+        self._parents |= {each.id: each.parents for each in self.steps[len(self._parents) :]}
+        used = {parent for parents in self._parents.values() for parent in parents}
+        rivals: set[str] = set()
+        reads: defaultdict[str, list[str]] = defaultdict(list)
+        for name, each in calls.items():
+            tool = str(each.tool)
+            if named.get(tool, name) != name or not rivals.isdisjoint(self._parents[name]):
+                rivals.add(name)
+            elif self.graph.node(tool).read_only and not each.inserted:
+                reads[tool].append(name)
+        return {tool: ids[-1] for tool, ids in reads.items() if used.issuperset(ids[:-1])} | named
 
     def _has_gaps(self, step: Step, name: str) -> bool:
         """Whether a required object is given without the ids that go inside it."""

@@ -49,6 +49,7 @@ class Executor:
         chooser: Chooser | None,
     ) -> None:
         self._record = journal.record
+        self._sync = journal.sync
         self._run = journal.run
         self._graph = graph
         self._invoker = guarded(invoker, limits.timeout)
@@ -162,6 +163,8 @@ class Executor:
                 self._record(
                     events.Calling(step=step.id, index=index, writes=writes, replies=len(replies))
                 )
+                if writes:
+                    await self._sync()
                 arguments = copy.deepcopy(call.bound.arguments)
                 self._settle(state, index, await self._invoker(Call(tool, arguments, replies)))
         return None

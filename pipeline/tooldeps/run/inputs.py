@@ -11,7 +11,14 @@ from tooldeps.run.bindings import Location, spell
 from tooldeps.run.records import brief
 
 _BOOLEANS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
-_JSON_TYPES = ("string", "integer", "number", "boolean", "array", "object")
+_TYPE_NAMES: dict[type, str] = {
+    str: "string",
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    list: "array",
+    dict: "object",
+}
 
 
 def tool_of(graph: Graph, slug: str) -> Tool:
@@ -22,7 +29,7 @@ def tool_of(graph: Graph, slug: str) -> Tool:
     schema = {
         "type": "object",
         "properties": {
-            i.name: {"type": i.type} if i.type in _JSON_TYPES else {} for i in node.inputs
+            i.name: {"type": i.type} if i.type in _TYPE_NAMES.values() else {} for i in node.inputs
         },
         "required": [entry.name for entry in node.inputs if entry.required],
     }
@@ -79,6 +86,8 @@ def fault_in(value: Any, schema: Schema) -> str | None:
 
 def fit(value: Any, schema: Schema) -> Any:
     """Return the value, or else a reading of it that fits: "7" as 7, 7 as "7", one as a list."""
+    if _TYPE_NAMES.get(type(value)) in types_of(schema) - {"array"}:
+        return value
     return next((each for each in _readings(value, schema) if not fault_in(each, schema)), value)
 
 

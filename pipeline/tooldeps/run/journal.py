@@ -1,5 +1,6 @@
 """Writing a run down as it goes, and reading it back."""
 
+import asyncio
 import json
 import logging
 import os
@@ -42,6 +43,10 @@ class Journal:
         _log.debug("run %s: %s %s", self.run.id, event.event, getattr(event, "step", ""))
         if self._observer:
             self._observer(self.run, event)
+
+    async def sync(self) -> None:
+        """Wait for the disk, without holding up other steps."""
+        await asyncio.to_thread(self._store.sync, self.run.id)
 
 
 class Runs:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, create_model, field_validator
@@ -11,10 +12,12 @@ from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph
 from tooldeps.llm import ModelClient
 from tooldeps.model import Tool
+from tooldeps.query.needs import needs
 from tooldeps.run.bindings import bindings_in
 from tooldeps.run.checks import check_plan, takes
 from tooldeps.run.complete import PlanBuilder, source_of
 from tooldeps.run.inputs import branches, fault_in, from_text, schema_at, tool_of, types_of
+from tooldeps.run.places import fill, place_of
 from tooldeps.run.plan import Plan, Step
 from tooldeps.run.records import Tokens, brief
 
@@ -168,7 +171,7 @@ class Drafter:
         arguments, invented = self._literals(draft, tool)
         self._refuse_repeat(draft, arguments, earlier)
         for use in draft.uses:
-            arguments |= self._used(use, draft, tool, earlier)
+            self._use(use, draft, earlier, into=arguments)
         step = Step(
             id=builder.new_id(tool.slug),
             words=draft.words,
@@ -224,19 +227,25 @@ class Drafter:
             if same and all(step.arguments.get(name) == each for name, each in arguments.items()):
                 raise ValueError(f"it repeats step {number}; leave it out")
 
-    def _used(self, use: _Use, draft: _Draft, tool: Tool, earlier: list[Step]) -> dict[str, Any]:
-        parent = _numbered(use.step, earlier)
+    def _use(self, use: _Use, draft: _Draft, earlier: list[Step], into: dict[str, Any]) -> None:
+        parent, tool = _numbered(use.step, earlier), self._tools[str(draft.tool)]
         if parent.tool is None:
             raise ValueError(f"step {use.step} calls no tool, so it has no result")
         links = self._graph.links_into(tool.slug, use.name)
         link = next((each for each in links if each.producer == parent.tool), None)
-        if links and (link is None or link.input_path):
-            # The value is further on, or nested: the graph finds the way from that step.
-            draft.after.append(use.step)
-            draft.look_up.append(use.name)
-            return {}
-        each = use.name in draft.for_each
-        return {use.name: source_of(parent.id, link, tool, (use.name,), each)}
+        if links and link is None:
+            lookups = needs(self._graph, tool.slug, [parent.tool], include=[use.name]).steps[:-1]
+            if any(lookup.have for lookup in lookups):
+                # That step's result leads to the value only through further lookups.
+                draft.after.append(use.step)
+                draft.look_up.append(use.name)
+                return
+            # The graph keeps only the best producers, but still says what is looked for.
+            link = replace(links[0], output_path=None)
+        at = place_of(link) if link else (use.name,)
+        if len(at) == 1:
+            into.pop(use.name, None)
+        fill(into, at, source_of(parent.id, link, tool, at, use.name in draft.for_each))
 
 
 def _quotes(schema: dict[str, Any], word: str) -> bool:

@@ -9,6 +9,7 @@ from tooldeps.run.records import brief
 
 NONE_OF_THESE = None
 
+_OTHER = re.compile(r"other:\s*(.+)", re.IGNORECASE | re.DOTALL)
 _YES = re.compile("y|yes|yeah|yep|ok|okay|sure|approved?|confirm(ed)?|proceed|go|do|true")
 _NO = re.compile("n|no|nope|cancel|stop|decline|deny|reject|false|don'?t|not|none|neither")
 _POLITE = re.compile("ahead|it|of|one|please|thanks?|that|the|them|these|this|you")
@@ -26,6 +27,10 @@ def read_reply(question: Question, reply: Any) -> Any:
             if len(words := _words(str(reply))) == 1 and words[0] in verdicts:
                 return words[0]
             raise ValueError(f"reply with one of {', '.join(verdicts)}")
+    return _value(question, reply)
+
+
+def _value(question: Question, reply: Any) -> Any:
     schema = question.reply_schema
     value = from_text(reply, schema) if isinstance(reply, str) else fit(reply, schema)
     if fault := fault_in(value, schema):
@@ -58,6 +63,8 @@ def _choice(question: Question, reply: Any) -> Any:
     for option in question.options:
         if text in (str(option.value), brief(option.value, 10**6)):
             return option.value
+    if other := _OTHER.fullmatch(text):
+        return _value(question, other[1])
     words = set(_words(text))
     fitting = [
         option
@@ -70,4 +77,4 @@ def _choice(question: Question, reply: Any) -> Any:
     if not fitting and _refuses(words):
         return NONE_OF_THESE
     problem = "fits several options" if fitting else "fits no option"
-    raise ValueError(f"{text!r} {problem}; reply with one option's value, or none")
+    raise ValueError(f"{text!r} {problem}; reply with one option's value, other:VALUE, or none")

@@ -18,6 +18,7 @@ from tooldeps.run.events import BoundCall, Option, Pick, Question
 from tooldeps.run.inputs import fit, schema_at
 from tooldeps.run.plan import Step
 from tooldeps.run.records import brief
+from tooldeps.run.replies import NONE_OF_THESE
 from tooldeps.run.state import Run
 from tooldeps.run.values import Match, find, is_selective
 
@@ -60,7 +61,7 @@ class _Resolver:
             if isinstance(binding, FromUser):
                 rows = self._asked(rows, at, f"value {binding.question}", binding.question) or rows
         # A later step's record settles the earlier ones that it was looked up by.
-        depth = {step.id: place for place, step in enumerate(self.run.plan.ordered())}
+        depth = {name: place for place, name in enumerate(self.run.steps)}
         sources = [(at, binding) for at, binding in bindings if isinstance(binding, FromStep)]
         sources.sort(key=lambda each: (each[1].many != "each", -depth[each[1].step]))
         for at, source in sources:
@@ -125,9 +126,10 @@ class _Resolver:
             if question.key not in self.run.answers:
                 self.questions[question.key] = question
                 return []
-            chosen = content_key(self.run.answers[question.key])
-            if chosen not in alike:
+            if (answer := self.run.answers[question.key]) is NONE_OF_THESE:
                 raise UnboundError(f"none of the values found for {spell(at)} was wanted")
+            if (chosen := content_key(answer)) not in alike:
+                return [self._with(row, at, answer)]
         first = alike[chosen][0]
         locations = tuple(each.pick.locations[0] for each in alike[chosen])
         pick = first.pick.model_copy(update={"locations": locations})
@@ -143,6 +145,7 @@ class _Resolver:
             step=self.step.id,
             text=f"Which {spell(at)} should {self.step.id} use? {source.step} found:",
             options=tuple(Option(value=match.value, label=match.label) for match in matches),
+            reply_schema=schema_at(self.tool, at),
         )
 
     def _asked(self, rows: list[BoundCall], at: Location, key: str, text: str) -> list[BoundCall]:

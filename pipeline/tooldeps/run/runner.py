@@ -98,6 +98,7 @@ class Runner:
         is_due = journal.run.status in FINISHED and journal.run.answer is None
         if advisor and is_due and (answer := await advisor.conclude()):
             journal.record(events.Concluded(answer=answer))
+        await journal.sync()
 
     @contextmanager
     def _advisor(self, journal: Journal) -> Iterator[Advisor | None]:

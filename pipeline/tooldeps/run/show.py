@@ -78,7 +78,7 @@ def question_lines(question: Question, most: int = _MOST_OPTIONS) -> list[str]:
     if len(question.options) > most:
         lines.append(f"    and {len(question.options) - most} more, which --json lists")
     schema = question.reply_schema
-    if "enum" in schema or "properties" in schema:
+    if not question.options and ("enum" in schema or "properties" in schema):
         shape = "one of" if "enum" in schema else "a JSON object with"
         lines.append(
             f"    Reply with {shape} {brief(list(schema.get('enum') or schema['properties']))}."
@@ -89,8 +89,8 @@ def question_lines(question: Question, most: int = _MOST_OPTIONS) -> list[str]:
 def run_lines(run: Run) -> list[str]:
     lines = [f"Run {run.id}: {run.status}"]
     width = max(len(visible(name)) for name in run.steps)
-    for step in run.plan.ordered():
-        state = run.steps[step.id]
+    for state in run.steps.values():
+        step = state.step
         detail = run.note(state) or ("" if state.status != "success" else brief(state.result, 120))
         detail += f": {brief(step.words)}" if step.kind != "call" else ""
         lines.append(

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from tooldeps.run import events
 from tooldeps.run.events import BoundCall, Event, Outcome, Question
-from tooldeps.run.plan import Step
+from tooldeps.run.plan import Plan, Step
 
 Status = Literal["success", "failed", "partial", "human", "error", "pending", "new_discussion"]
 FINISHED: frozenset[Status] = frozenset({"success", "failed", "partial", "error"})
@@ -85,10 +85,10 @@ class Run:
     def __init__(self, run_id: str, start: events.Started) -> None:
         self.id = run_id
         self.start = start
-        self.plan = start.plan
         self.usage = start.plan.usage
-        self.steps = {step.id: StepState(step) for step in start.plan.steps}
-        self.used_ids = set(self.steps)
+        self.steps: dict[str, StepState] = {}
+        self.used_ids: set[str] = set()
+        self._adopt(start.plan)
         self.asked: dict[str, Question] = {}
         self.answers: dict[str, Any] = {}
         self.revisions: list[str] = []
@@ -125,9 +125,7 @@ class Run:
             case events.Retried():
                 self._reopen()
             case events.Revised():
-                self.plan = event.plan
-                self.steps = {s.id: self.steps.get(s.id) or StepState(s) for s in event.plan.steps}
-                self.used_ids.update(self.steps)
+                self._adopt(event.plan)
                 self.revisions.append(event.reply)
             case events.Digressed():
                 self.digression = event.reply
@@ -135,6 +133,12 @@ class Run:
                 self.answer = event.answer
             case events.Spent():
                 self.usage = self.usage.plus(event.usage)
+
+    def _adopt(self, plan: Plan) -> None:
+        self.plan = plan
+        # Parents come first.
+        self.steps = {s.id: self.steps.get(s.id) or StepState(s) for s in plan.ordered()}
+        self.used_ids.update(self.steps)
 
     def _numbered(self, question: Question) -> Question:
         numbered = question.model_copy(update={"id": f"q{len(self.asked) + 1}"})
@@ -144,8 +148,8 @@ class Run:
         """Forget failed calls. Steps that fanned out over them are bound again, to add theirs."""
         self.retries += 1
         reopened: set[str] = set()
-        for step in self.plan.ordered():
-            state = self.steps[step.id]
+        for state in self.steps.values():
+            step = state.step
             failed = [call for call in state.calls if call.status in ("failed", "error")]
             for call in failed:
                 call.outcome = None

@@ -26,7 +26,10 @@ def open_store(location: str | os.PathLike[str] | None = None) -> "Store":
 
 
 class Store(ABC):
-    """Lists of entries by run id. An entry is on disk, whole, when `append` returns."""
+    """Lists of entries by run id.
+
+    An entry outlives its process once `append` returns, and a power cut once `sync` does.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -45,6 +48,21 @@ class Store(ABC):
 
     @abstractmethod
     def _erase(self, run_id: str) -> None: ...
+
+    @abstractmethod
+    def _path(self, run_id: str) -> Path: ...
+
+    def sync(self, run_id: str) -> None:
+        # Only POSIX can, and must, flush the folder that names a new file.
+        flushed = {self._path(run_id): os.O_RDWR}
+        flushed |= {self.folder: os.O_RDONLY} if os.name == "posix" else {}
+        with self._explained():
+            for path, flags in flushed.items():
+                descriptor = os.open(path, flags)
+                try:
+                    os.fsync(descriptor)
+                finally:
+                    os.close(descriptor)
 
     def require(self, run_id: str) -> None:
         if not (_RUN_ID.fullmatch(run_id) and self.exists(run_id)):
@@ -107,21 +125,11 @@ class JsonStore(Store):
 
     def append(self, run_id: str, entry: bytes) -> None:
         path = self._path(run_id)
-        with self._explained():
-            is_new = not path.exists()
-            with open(path, "a+b", opener=_private) as stream:
-                stream.seek(max(stream.tell() - 1, 0))
-                if stream.read(1) not in (b"", b"\n"):
-                    stream.truncate(path.read_bytes().rfind(b"\n") + 1)
-                stream.write(entry + b"\n")
-                stream.flush()
-                os.fsync(stream.fileno())
-            if is_new and os.name == "posix":
-                folder = os.open(self.folder, os.O_RDONLY)
-                try:
-                    os.fsync(folder)
-                finally:
-                    os.close(folder)
+        with self._explained(), open(path, "a+b", opener=_private) as stream:
+            stream.seek(max(stream.tell() - 1, 0))
+            if stream.read(1) not in (b"", b"\n"):
+                stream.truncate(path.read_bytes().rfind(b"\n") + 1)
+            stream.write(entry + b"\n")
 
     def exists(self, run_id: str) -> bool:
         return self._path(run_id).is_file()
@@ -167,8 +175,11 @@ class LmdbStore(Store):
             for key in _keys_in(transaction, f"{run_id}/"):
                 transaction.delete(key)
 
+    def _path(self, run_id: str = "") -> Path:
+        return self.folder / "data.mdb"
+
     def _keys(self, prefix: str) -> list[bytes]:
-        if not (self.folder / "data.mdb").exists():
+        if not self._path().exists():
             return []
         with self._transaction() as transaction:
             return _keys_in(transaction, prefix)
@@ -179,11 +190,11 @@ class LmdbStore(Store):
             import lmdb
         except ImportError:
             raise missing_extra("An LMDB run store", "lmdb") from None
-        data = self.folder / "data.mdb"
+        data = self._path()
         with self._opening, self._explained(lmdb.Error):
             size = 2 * ((data.stat().st_size if data.exists() else 0) + room) + _LMDB_HEADROOM
             with (
-                lmdb.open(str(self.folder), map_size=size, mode=0o700) as environment,
+                lmdb.open(str(self.folder), map_size=size, mode=0o700, sync=False) as environment,
                 environment.begin(write=write) as transaction,
             ):
                 yield transaction

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import jsonpath_rfc9535 as jsonpath
-
 from tooldeps.query.demands import Words, is_bare_key, name_words
-from tooldeps.run.bindings import FromStep, Location
+from tooldeps.run.bindings import FromStep, Location, compiled
 
 # Names that wrap a result's records without saying what they are.
 _ENVELOPE = re.compile(
@@ -32,7 +30,7 @@ class Match:
 def find(source: FromStep, input_name: str, result: Any, producer: str) -> list[Match] | None:
     """Return the matches, or None where the result holds something but not in a known place."""
     if source.path is not None:
-        nodes = jsonpath.find(source.path, result)
+        nodes = compiled(source.path).find(result)
         # A declared path can miss because the result has another shape than was declared.
         if nodes or source.entity is None or is_selective(source.path) or _is_empty(result):
             found = [(node.location, node.value) for node in nodes if node.value is not None]
