@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from support.composio_server import KEY, ComposioServer, composio_tool
+
 GOLDEN = """
 version: 1
 must_have:
@@ -64,6 +66,26 @@ def test_an_unreadable_source_keeps_the_artifacts(cli, project, tmp_path):
     (tmp_path / "notes.json").write_text('[{"name": ')
     assert cli("update").returncode == 2
     assert artifacts(tmp_path) == before
+
+
+def test_an_update_refetches_and_a_failed_fetch_is_not_taken_for_no_change(cli, tmp_path):
+    tools = [composio_tool("notes", "list_notes")]
+    with ComposioServer({"notes": tools}) as server:
+        env = {"COMPOSIO_API_KEY": KEY, "COMPOSIO_BASE_URL": server.url}
+        assert cli("build", "composio:notes", env=env).returncode == 0
+        tools.append(composio_tool("notes", "pin_note", ["note_id"]))
+        result = cli("update", "composio:notes", "--json", env=env)
+        assert json.loads(result.stdout)["diff"]["added"] == ["NOTES_PIN_NOTE"]
+        before = artifacts(tmp_path)
+        result = cli("update", "composio:notes", env=env | {"COMPOSIO_API_KEY": "wrong"})
+    assert result.returncode == 2
+    assert artifacts(tmp_path) == before
+
+
+def test_a_catalog_named_like_an_artifact_is_not_overwritten(cli, tmp_path):
+    (catalog := tmp_path / "tools.json").write_text(text := '[{"name": "a", "inputSchema": {}}]')
+    assert cli("update", "tools.json", "--out", ".").returncode == 2
+    assert catalog.read_text() == text
 
 
 def test_a_missing_key_never_swaps_in_another_catalog(cli, tmp_path):

@@ -51,6 +51,7 @@ def update_command(
     from tooldeps.evaluate.text import validation_lines
     from tooldeps.files import write_atomically
     from tooldeps.graph.model import Graph
+    from tooldeps.graph.pipeline import protect_sources
     from tooldeps.graph.read import load_graph
     from tooldeps.graph.write import render_artifacts
     from tooldeps.review.diff import diff_graphs
@@ -58,13 +59,13 @@ def update_command(
 
     config = load_config()
     folder = out or config.out
+    chosen = sources or config.sources or _default_sources()
+    protect_sources(chosen, folder)
     # Everything that can be wrong on disk is read before anything is fetched.
     golden_set = load_golden(golden or config.golden)
     labelled = {path: read_labels(path) for path in labels or config.labels}
     old = load_graph(folder) if is_built(folder) else Graph(())
-    built = build_as_configured(
-        sources or config.sources or _default_sources(), config, update=True
-    )
+    built = build_as_configured(chosen, config, update=True)
 
     diff = diff_graphs(old, built.graph, used=used_tools(tools or config.tools, old, built.graph))
     validation = validate(built.graph, golden_set)

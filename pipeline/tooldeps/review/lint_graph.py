@@ -140,7 +140,7 @@ def allowlist_faults(graph: Graph, allowlist: Allowlist) -> Iterator[Fault]:
                 yield Fault(
                     "missing-lookup",
                     Place(slug, required.name),
-                    f"No allowed tool looks up {required.name}.",
+                    "The allowlist omits every lookup for a required id.",
                     _additions(graph, sources[0], allowlist),
                 )
 
