@@ -11,8 +11,8 @@ def fetch_command(
     toolkits: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[TOOLKIT[@VERSION]]...",
-            help="Default: the config's composio: sources, or else those of `make build`.",
+            metavar="TOOLKIT",
+            help="A slug, or SLUG@VERSION. Default: the config's, or else those of `make build`.",
         ),
     ] = None,
     refresh: Annotated[bool, typer.Option("--refresh", help="Fetch even what is cached.")] = False,

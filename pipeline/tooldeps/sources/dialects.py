@@ -42,7 +42,7 @@ _DROPPED = frozenset(
 )
 _STRUCTURE = _ONE_SCHEMA | _SCHEMA_OR_FLAG | _SCHEMA_LISTS | _SCHEMA_MAPS | {"$ref", "items"}
 _CHECKED = _TEXTS | _FLAGS | _NUMBERS | {"examples", "required", "enum", "type"}
-_SCALARS = frozenset({str, int, bool, type(None)})
+_SCALARS: frozenset[type] = frozenset({str, int, bool, type(None)})
 _ALREADY_CLEAN: dict[str, Collection[type]] = {
     **dict.fromkeys(_TEXTS, (str,)),
     **dict.fromkeys(_FLAGS | _SCHEMA_OR_FLAG, (bool,)),
