@@ -4,7 +4,6 @@ import numpy as np
 from accuracy.retrieval import SETS, Case, restbench
 
 from tooldeps.query.embedding import choose_embedder
-from tooldeps.query.lexicon import lexicon
 from tooldeps.query.ranking import ranker_of
 
 SHRINKAGE = 0.7
@@ -15,7 +14,7 @@ Example = tuple[np.ndarray, np.ndarray]  # signals by tool, and which tools are 
 
 def example(case: Case, *, model: bool) -> tuple[list[str], Example]:
     ranker = ranker_of(case.graph)
-    signals = ranker.signals(lexicon().read(case.request), choose_embedder(model))
+    signals = ranker.signals(ranker.read(case.request), choose_embedder(model))
     is_target = np.array([slug in case.wanted[0] for slug in ranker.slugs])
     return list(signals), (np.array(list(signals.values()), dtype=float).T, is_target)
 
@@ -42,7 +41,8 @@ def fit(examples: list[Example], shrinkage: float = SHRINKAGE) -> np.ndarray:
 
 
 def main() -> None:
-    cases = [*SETS["own-tune"](), *restbench("tmdb", training=True)]
+    cases = [*SETS["own-tune"](), *restbench("spotify"), *restbench("tmdb", training=True)]
+    cases += list(SETS["toollinkos"]())[::25]
     columns = []
     for model in (False, True):
         names, examples = zip(*(example(case, model=model) for case in cases), strict=True)

@@ -386,8 +386,25 @@ def test_a_reference_never_fetches_a_url(keyword):
 
 
 KEYS = st.sampled_from(
-    "role content type tool_calls function name arguments tool result messages id parts "
-    "thread_id body status text functionResponse".split()
+    [
+        "role",
+        "content",
+        "type",
+        "tool_calls",
+        "function",
+        "name",
+        "arguments",
+        "tool",
+        "result",
+        "messages",
+        "id",
+        "parts",
+        "thread_id",
+        "body",
+        "status",
+        "text",
+        "functionResponse",
+    ]
 )
 WORDS = st.sampled_from(["user", "assistant", "tool", "tool_use", "tool_result", "text", "{", "/"])
 JSON = st.recursive(

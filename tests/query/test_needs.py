@@ -208,3 +208,13 @@ def test_any_chain_can_be_run_and_reads_whenever_reading_is_enough(tools, target
         assert asked | {link.input for link in step.links} == set(tools[step.tool])
     if reachable_by_reading(tools, target):
         assert not any(step.writes for step in result.steps[:-1])
+
+
+def test_a_group_is_met_through_its_first_member():
+    inputs = {
+        "to": source("search_people", required=False, confidence=0.8),
+        "bcc": source("get_people", required=False),
+    }
+    tools = {"search_people": {"query": user()}, "get_people": {}, "send": inputs}
+    graph = graph_of(tools, groups={"send": [["to", "bcc"]]})
+    assert chain(graph, "send") == ["search_people", "send"]

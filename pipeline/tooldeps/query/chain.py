@@ -19,6 +19,7 @@ _CALL = 1.0
 _CALL_PRESENT = 0.01
 _LOWER_RANK = 0.4
 _DOUBT = 2.0  # times the confidence that a link lacks
+_LATER_MEMBER = 1.5  # a group lists its main input first
 _ASK_CONTENT = 0.5
 _ASK_KNOWABLE = 5.0
 _ASK_OPAQUE = 8.0
@@ -59,10 +60,6 @@ def cheapest_chain(
     return search.chain(), tuple(name for name in have if name not in at_hand.used)
 
 
-def link_cost(link: Link) -> float:
-    return _LOWER_RANK * (link.rank - 1) + _DOUBT * (1 - link.confidence)
-
-
 @per_graph
 def orderings_by_tool(graph: Graph) -> dict[str, list[Ordering]]:
     grouped = defaultdict(list)
@@ -90,6 +87,8 @@ class _AtHand:
 
     def input_filled(self, demand: Demand) -> str | None:
         """The input of this demand that is at hand, if any."""
+        if not self.spelled:
+            return None
         for name in demand.inputs:
             links = [link for link in demand.links if link.input == name]
             given = {self.meanings.get(words) for words in meanings_of([name], links)} - {None}
@@ -180,7 +179,7 @@ class _Search:
         best: tuple[float, Link | None] = (_asking_cost(demand), None)
         for link in demand.links:
             if self._comes_before(link.producer, demand.tool):
-                cost = prices[link.producer] + link_cost(link)
+                cost = prices[link.producer] + _link_cost(demand, link)
                 if cost < best[0]:
                     best = (cost, link)
         return best
@@ -233,9 +232,14 @@ class _Search:
             and link.producer != chosen.producer
             and self.price.get(link.producer, _WRITE) < _WRITE
             and self._comes_before(link.producer, demand.tool)
-            and link_cost(link) <= link_cost(chosen) + _CALL
+            and _link_cost(demand, link) <= _link_cost(demand, chosen) + _CALL
         ]
-        return min(others, key=link_cost, default=None)
+        return min(others, key=lambda link: _link_cost(demand, link), default=None)
+
+
+def _link_cost(demand: Demand, link: Link) -> float:
+    cost = _LOWER_RANK * (link.rank - 1) + _DOUBT * (1 - link.confidence)
+    return cost + _LATER_MEMBER * (link.input != demand.links[0].input)
 
 
 def _asking_cost(demand: Demand) -> float:

@@ -1,6 +1,6 @@
 """What one call demands: each value that it needs, and the tools that could supply it."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,6 +8,7 @@ from tooldeps.analysis.lexicon import ABBREVIATIONS, KEYS
 from tooldeps.analysis.words import singular, split_words
 from tooldeps.graph.model import Graph, Link
 from tooldeps.model import Resolution
+from tooldeps.query.memo import per_tool
 
 Words = tuple[str, ...]
 
@@ -48,8 +49,17 @@ def meanings_of(names: Iterable[str], links: Iterable[Link]) -> frozenset[Words]
     return frozenset(words for words in spelled | inferred if not is_bare_key(words))
 
 
-def demands_of(graph: Graph, tool: str, include: Collection[str] = ()) -> list[Demand]:
+def demands_of(graph: Graph, tool: str, include: Sequence[str] = ()) -> list[Demand]:
     """The demands of a tool's required inputs, its groups, and the optional ones in `include`."""
+    return _demands(graph, tool, include) if include else _usual_demands(graph, tool)
+
+
+@per_tool
+def _usual_demands(graph: Graph, tool: str) -> list[Demand]:
+    return _demands(graph, tool, ())
+
+
+def _demands(graph: Graph, tool: str, include: Sequence[str]) -> list[Demand]:
     precondition = graph.preconditions[tool]
     demands = [
         demand

@@ -27,7 +27,6 @@ class Document:
     summary: str
     description: str
     inputs: str
-    outputs: str
 
 
 def documents_of(graph: Graph) -> list[Document]:
@@ -56,10 +55,8 @@ def _document(node: Node, tool: Tool | None, prefix: str | None) -> Document:
     # A name made from a route, such as `GET_movie-movie_id`, repeats its placeholders.
     skipped = {prefix, "id"} if path else {prefix}
     inputs = [entry.name for entry in node.inputs]
-    outputs: list[str] = []
     if tool:
         inputs = [_input_text(*field) for field in _fields(tool, tool.input_schema)]
-        outputs = [name for name, _ in _fields(tool, tool.output_schema or {})]
     name, title = (
         " ".join(dict.fromkeys(word for word in split_words(text) if word not in skipped))
         for text in (node.slug, f"{node.name} {path}")
@@ -71,7 +68,6 @@ def _document(node: Node, tool: Tool | None, prefix: str | None) -> Document:
         summary=first_sentence(tool.description) if tool else "",
         description=plain(tool.description) if tool else "",
         inputs=" ".join(inputs),
-        outputs=" ".join(dict.fromkeys(outputs)),
     )
 
 

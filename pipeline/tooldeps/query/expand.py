@@ -26,10 +26,10 @@ def expand(
     basket = Basket(graph, k, max_tokens)
     given = list(dict.fromkeys(as_names(tools)))
     at_hand = as_names(have)
-    basket.matches.update(slug for slug in given if slug in graph.nodes)
-    kept = [slug for slug in given if slug in graph.nodes and basket.add([slug])]
+    for slug in filter(graph.nodes.__contains__, given):
+        basket.add_match(slug)
     too_long = []
-    for slug in kept:
+    for slug in list(basket.slugs):
         calls, _ = cheapest_chain(graph, slug, at_hand, present=basket.slugs)
         basket.note_chain(calls)
         if not basket.add(call.tool for call in calls):

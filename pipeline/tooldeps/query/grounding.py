@@ -18,6 +18,7 @@ _MAX_VALUE_LENGTH = 2000
 _AMOUNTS = frozenset({"count", "length", "limit", "offset", "page", "size", "total"})
 _QUERIES = frozenset({"filter", "keyword", "pattern", "q", "query", "search", "term", "text"})
 _HEX_ID = re.compile(r"[0-9a-f]{32,}", re.IGNORECASE)
+_QUOTE = "['\"`\u2018\u2019\u201c\u201d]"
 _ADDRESS = re.compile(r"<([^<>\s]+@[^<>\s]+)>")
 _WORD = re.compile(r"[@~]?[a-z]+|[A-Z][A-Z_]+|[A-Z][a-z]+|[-~*.]")
 _EXAMPLE = re.compile(
@@ -160,7 +161,7 @@ def _documents(schema: Schema, value: str) -> bool:
         return True
     description = str(schema.get("description", ""))
     escaped = re.escape(value)
-    quoted = rf"""['"`\u2018\u201c]{escaped}['"`\u2019\u201d]|\b(?i:use|pass|defaults to) {escaped}(?![\w-])"""
+    quoted = rf"{_QUOTE}{escaped}{_QUOTE}|\b(?i:use|pass|defaults to) {escaped}(?![\w-])"
     if not _WORD.fullmatch(value):
         return bool(re.search(quoted, _EXAMPLE.sub(" ", description)))
     return (

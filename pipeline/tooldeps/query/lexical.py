@@ -1,11 +1,15 @@
 """How well each tool's words fit a request."""
 
+import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import bm25s
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from tooldeps.graph.model import Node
 from tooldeps.model import Effect
@@ -14,7 +18,13 @@ from tooldeps.query.lexicon import Reading, Sense, lexicon
 
 Scores = NDArray[np.float32]  # one for each tool
 
-_REMEMBERED_SENSES = 2000
+_REMEMBERED_SENSES = 500
+_LONG_WORD = re.compile(
+    r"\b[a-z]{6,}\b"
+)  # a capital marks a name, and short words have many neighbours
+
+# bm25s sets its own logger to DEBUG, which would fill the log of any program that has one.
+logging.getLogger("bm25s").setLevel(logging.WARNING)
 
 
 class _Text:
@@ -30,6 +40,9 @@ class _Text:
             if any(corpus):
                 self._indexes.append(bm25s.BM25())
                 self._indexes[-1].index(corpus, show_progress=False)
+
+    def knows(self, term: str) -> bool:
+        return any(term in index.vocab_dict for index in self._indexes)
 
     def score_words(self, terms: Iterable[str]) -> Scores:
         return sum((self._score(index, terms) for index in self._indexes), self._zeros)
@@ -77,15 +90,14 @@ class _Sets:
 class LexicalIndex:
     def __init__(self, nodes: Sequence[Node], documents: Sequence[Document]) -> None:
         names = [f"{each.name} {each.title}" for each in documents]
+        self._name_words = sorted({word for name in names for word in name.split()})
         self._about = _Text(
             names,
             [each.summary for each in documents],
             [f"{each.place} {each.description}" for each in documents],
         )
         self._inputs = _Text([each.inputs for each in documents])
-        self._outputs = _Text([each.outputs for each in documents])
-        self._effects = _Sets([[node.effect] for node in nodes])
-        self._reads = self._effects.count([Effect.READ])
+        self._reads = np.array([node.read_only for node in nodes], dtype=np.float32)
         topical, known_verbs = lexicon().topical, lexicon().verbs
         verbs = [[term for term in topical(name) if term in known_verbs][:1] for name in names]
         self._verbs = _Sets(verbs)
@@ -95,6 +107,20 @@ class LexicalIndex:
                 for d, verb in zip(documents, verbs, strict=True)
             ]
         )
+
+    def knows_any(self, terms: Iterable[str]) -> bool:
+        return any(self._about.knows(term) or self._inputs.knows(term) for term in terms)
+
+    def respelled(self, request: str) -> str:
+        """Mend each unknown word that is one slip away from a word in a tool's name."""
+        return _LONG_WORD.sub(lambda match: self._respelled(match.group()), request)
+
+    def _respelled(self, word: str) -> str:
+        terms = lexicon().topical(word)
+        if all(self._about.knows(term) or term in lexicon().phrases for term in terms):
+            return word
+        near = process.extractOne(word, self._name_words, scorer=OSA.distance, score_cutoff=1)
+        return near[0] if near and near[0][0] == word[0] else word
 
     def signals(self, reading: Reading) -> dict[str, Scores]:
         """The evidence for each tool, by kind; `ranking.WEIGHTS` says what each kind is."""
@@ -107,12 +133,9 @@ class LexicalIndex:
             "things": self._about.score_senses(reading.things),
             "order": self._about.score_senses(order) + self._inputs.score_senses(order),
             "inputs": self._inputs.score_words(reading.words),
-            "outputs": self._outputs.score_words(reading.words),
             "name_meant": nouns_meant / np.maximum(self._nouns.totals, 1),
             "name_unmeant": self._nouns.totals - nouns_meant,
-            "first_verb": self._verbs.count(_verbs(order)),
             "any_verb": self._verbs.count(_verbs(reading.actions)),
-            "effect": self._effects.count(_effects(reading.actions)),
             "reads_as_asked": self._reads * asks_to_read,
             "only_reads": self._reads * asks_to_write,
         }

@@ -1,7 +1,8 @@
 """Reading a request in everyday words: what it is about, and what it wants done."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from tooldeps.query.terms import Terms, terms_of
 
 _GAP = "*"
 _LONGEST_GAP = 5
+_CLAUSE_BREAK = re.compile(r"(?:[.;?!,]\s+|\n|\b(?:and|then|also|after that)\s+)+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,16 @@ class Reading:
         wordings = (wording for sense in self.things + self.actions for wording in sense.wordings)
         return set(self.words).union(*wordings)
 
+    def apart_from(self, terms: Collection[str]) -> "Reading":
+        """The rest of the request, as a question: what else it speaks of may need looking up."""
+        words = tuple(word for word in self.words if word not in terms)
+        things = tuple(
+            thing
+            for thing in self.things
+            if not any(wording[-1] in terms for wording in thing.wordings)
+        )
+        return Reading(" ".join(words), words, things, (), is_question=True)
+
 
 @dataclass(frozen=True, slots=True)
 class Lexicon:
@@ -51,7 +63,8 @@ class Lexicon:
     def read(self, request: str) -> Reading:
         terms = terms_of(request)
         found = list(self._matches(terms))
-        things, actions = defaultdict(list), defaultdict(list)
+        things: defaultdict[int, list[Sense]] = defaultdict(list)
+        actions: defaultdict[int, list[Sense]] = defaultdict(list)
         for places, sense in found:
             # In "call off", "call" has no sense of its own.
             if not any(places < other for other, _ in found):
@@ -64,8 +77,23 @@ class Lexicon:
             is_question=self._is_question(terms),
         )
 
+    def clauses(self, request: str) -> list[str]:
+        """Split "find X and delete Y" before each new verb, but leave "X and Y" whole."""
+        clauses: list[str] = []
+        for piece in _CLAUSE_BREAK.split(request):
+            if not clauses or self._opens_clause(terms_of(piece)):
+                clauses.append(piece)
+            else:
+                clauses[-1] += f" {piece}"
+        return clauses
+
+    def _opens_clause(self, terms: Sequence[str]) -> bool:
+        return self._is_question(terms) or any(
+            sense.effects and 0 in places for places, sense in self._matches(terms)
+        )
+
     def _is_question(self, terms: Sequence[str]) -> bool:
-        """ "Can Jo see it?" asks for a fact, but "Can you delete it?" for a deed."""
+        """A polite order, such as "Can you delete it?", is no question."""
         is_polite = terms[1:2] in (["you"], ["we"], ["i"]) and terms[0] in ("can", "could", "will")
         return bool(terms) and terms[0] in self.question_words and not is_polite
 

@@ -17,7 +17,7 @@ actions:
     count, aggregate, sum: how many, total, add up, tally, average, number of
   create:
     create, add, insert, new, post: >-
-      make a, make an, make me, set up, setup, start a, start an, begin, open a, open an, put in,
+      make a, make an, make me, need a, need an, want a, want an, prepare, set up, setup, start a, start an, begin, open a, open an, put in,
       put * in, put * on, put * into, put together, pop, stick, throw * in, drop * in, jot, log,
       record, register, spin up, whip up, knock up, draw up, write up, file a, file an, raise,
       book, build a, generate, another, fresh, include, enter, note down, write down, cut a, chuck
@@ -34,11 +34,11 @@ actions:
     update, edit, modify, patch, set, change: >-
       fix, correct, tweak, adjust, amend, alter, revise, reword, rewrite, redo, switch * to, bump,
       make the, make my, make it, make that, make our, should be, should say, instead, typo,
-      wrong, configure, increase, decrease, extend, shorten, lower, refresh, touch up, overwrite
+      wrong, configure, increase, decrease, widen, resize, enlarge, shrink, extend, shorten, lower, refresh, touch up, overwrite
     rename, update, patch: retitle, name * to, title * to, better name, new name, different name
     move, transfer: shift, relocate, drag, file * under, file * in, put * in, over to, hand over
     reschedule, update, patch, move: postpone, put off, push * back, push * to, bring * forward, delay, defer
-    replace, substitute: swap, switch * for, instead of, everywhere, every mention, every occurrence
+    replace, substitute: swap, switch * for, instead of, everywhere, throughout, every mention, every occurrence
     complete, close, resolve, update, patch: >-
       done, finish, tick * off, check * off, cross * off, wrap up, sorted, fixed, mark * as, solved
     reopen, uncomplete, update: open * again, not done, not finished, not fixed
@@ -75,16 +75,16 @@ actions:
       get rid, bin, throw * away, throw * out, toss, ditch, scrap, drop, erase, wipe, purge, nuke,
       discard, dump, junk, chuck * out, lose, kill, axe, take * off, take * out, take * down,
       take * away, tear * down, clean * up, clean * out, clear * out, no longer, any more, anymore,
-      for good, gone, strip, prune, unregister, detach, unlink
+      any longer, don't need, don't want, not needed, can go, forget about, for good, gone, strip, prune, unregister, detach, unlink
     clear, empty, reset: blank * out, wipe, flush, sweep, start over, clean * out, clear * out
-    cancel, abort, stop, end, delete: call * off, kill, halt, terminate, scrap, hang up, withdraw, take back
+    cancel, abort, stop, end, delete: call * off, kill, halt, terminate, scrap, hang up, abandon, give up, withdraw, take back
     revoke, remove, delete: cut * off, lock * out, take * away, stop sharing, unshare, leaked, compromised
     kick, remove, leave: boot, throw * out, take * off, uninvite, quit, offboard, left the
 
 # Things. The words on the left do not stand for each other unless the right repeats them.
 things:
   # Mail and chat
-  email, message, mail: email, e mail, mail, inbox, mailbox, newsletter, unread, sender, spam, wrote, write to, write back, heard from, letter, correspondence
+  email, message, mail: email, e mail, mail, inbox, mailbox, newsletter, unread, sender, spam, wrote, write to, write back, heard from, hear back, get back to, got back to, drop * a line, letter, correspondence
   message: text, dm, note, post, ping, said, memo, announcement, tell
   thread, conversation: conversation, thread, back and forth, exchange, chain, discussion, chat
   draft: unsent, unfinished, never sent, not sent, half written, started writing, without sending, don't send, compose
@@ -103,10 +103,11 @@ things:
   sms, message: text message, text
   call, phone: ring, dial, phone, voicemail
   # Time
-  event, calendar: >-
+  event, calendar event: >-
     meeting, appointment, calendar, schedule, agenda, diary, lunch, dinner, breakfast, coffee with,
     standup, stand up, interview, party, session, class, lesson, catch up with, one on one,
     booking, book, reschedule, rsvp, block out, block off, invite, sync with, visit, demo, workshop
+  calendar event, date: today, tonight, tomorrow, next week, this weekend, have * on
   attendee, participant, guest: attendee, guest, invitee, attend, showed up, turned up, joined, coming, uninvite, who was
   free, busy, availability, slot: free, available, busy, gap, open slot, find a time, good time, spare
   recurring, instance, recurrence: repeat, every week, every day, every month, weekly, daily, monthly, occurrence, series
@@ -169,6 +170,7 @@ things:
   pull request, pull, merge request: pr, mr, pull request, patch, contribution, changes, proposed change, propose
   review, reviewer: look over, take a look, second pair of eyes, sign off, approve, feedback, inline
   branch, reference, ref: branch, main, master, trunk
+  code: function, method, class, source code
   commit: checked in, check in, push, change, revision, sha
   content, file: readme, source, config, json, yaml, yml, md, txt
   workflow, run, action, pipeline: ci, build, pipeline, test, nightly, automation, job, went red, go red, failing, flaky

@@ -21,3 +21,17 @@ def per_graph(compute: Callable[[Graph], T]) -> Callable[[Graph], T]:
         return results[graph]
 
     return remembered
+
+
+def per_tool(compute: Callable[[Graph, str], T]) -> Callable[[Graph, str], T]:
+    """The same, for each tool of a graph, worked out when it is first asked for."""
+    results_of: Callable[[Graph], dict[str, T]] = per_graph(lambda _: {})
+
+    @wraps(compute)
+    def remembered(graph: Graph, slug: str) -> T:
+        results = results_of(graph)
+        if slug not in results:
+            results[slug] = compute(graph, slug)
+        return results[slug]
+
+    return remembered

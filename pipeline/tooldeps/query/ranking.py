@@ -1,6 +1,6 @@
 """How likely each tool is to be the one that a request is after."""
 
-from collections import Counter
+from collections.abc import Iterator
 from math import log1p
 
 import numpy as np
@@ -9,50 +9,73 @@ from tooldeps.graph.model import Graph
 from tooldeps.query.documents import documents_of
 from tooldeps.query.embedding import Embedder, Vectors
 from tooldeps.query.lexical import LexicalIndex, Scores
-from tooldeps.query.lexicon import Reading
+from tooldeps.query.lexicon import Reading, lexicon
 from tooldeps.query.memo import per_graph
 
 # Each signal's weight without and with the sentence model, as eval/fit_search.py prints them.
 WEIGHTS = {
-    "words": (1.53, 0.38),  # the request's own words, in the name, summary and description
-    "things": (2.94, 2.48),  # a catalog's words for the things that the request mentions
-    "order": (1.18, 1.11),  # a catalog's words for the request's first verb
-    "inputs": (3.48, 2.64),  # the request's own words, in the inputs
-    "outputs": (0.84, 0.81),  # and in the output fields
-    "name_meant": (0.89, 0.47),  # the share of the name's nouns that the request accounts for
-    "name_unmeant": (-0.75, -0.87),  # how many it does not: the general tool beats the special one
-    "first_verb": (0.43, 0.11),  # the name's verb stands for the request's first
-    "any_verb": (1.51, 1.46),  # or for any of them
-    "effect": (0.36, 0.44),  # the tool has the effect of one of them
-    "reads_as_asked": (3.19, 3.18),  # a question, and a tool that reads
-    "only_reads": (-2.03, -1.84),  # an order to change something, and a tool that reads
-    "deprecated": (-1.06, -0.78),
-    "promoted": (0.30, 0.49),  # the catalog's tags put it forward, or in the background
-    "breadth": (0.59, 0.60),  # how many inputs it takes
-    "central": (-0.02, -0.02),  # how many tools deal with the same entity
-    "depth": (-0.18, -0.08),  # how many looked-up values it requires
-    "meaning": (0.00, 1.31),  # the sentence model's similarity
+    "words": (2.38, 0.46),  # the request's own words, in the name, summary and description
+    "things": (2.40, 2.11),  # a catalog's words for the things that the request mentions
+    "order": (0.56, 0.37),  # a catalog's words for the request's first verb
+    "inputs": (3.13, 2.36),  # the request's own words, in the inputs
+    "name_meant": (1.29, 0.70),  # the share of the name's nouns that the request accounts for
+    "name_unmeant": (-0.46, -0.58),  # how many it does not: the general tool beats the special one
+    "any_verb": (1.40, 1.52),  # the name's verb stands for one of the request's
+    "reads_as_asked": (1.88, 2.16),  # a question, and a tool that reads
+    "only_reads": (-2.58, -2.39),  # an order to change something, and a tool that reads
+    "deprecated": (-1.03, -0.75),
+    "promoted": (0.40, 0.61),  # the catalog's tags put it forward, or in the background
+    "breadth": (0.51, 0.63),  # how many inputs it takes
+    "depth": (-0.26, -0.19),  # how many looked-up values it requires
+    "meaning": (0.00, 1.59),  # the sentence model's similarity
 }
 _PROMOTING_TAGS = frozenset({"important", "featured", "popular"})
 _DEMOTING_TAGS = frozenset({"mcpignore", "internal", "hidden", "legacy"})
+_MAX_CLAUSES = 8
+_REST_SHARE = 0.3
+_CLAUSE_SHARE = 0.7
+_CONTEXT = 0.3  # how much the whole request counts in reading a clause such as "delete it"
 _SIMILARITY_SCALE = 10  # brings it to the range of the other signals
 
 
 class Ranker:
     def __init__(self, graph: Graph) -> None:
         self.slugs = list(graph.nodes)
-        self.rows = {slug: row for row, slug in enumerate(self.slugs)}
         self._documents = documents_of(graph)
         self._lexical = LexicalIndex(list(graph.nodes.values()), self._documents)
         self._priors = _priors(graph)
         self._vectors: dict[Embedder, Vectors] = {}
 
-    def chances(self, reading: Reading, embedder: Embedder | None) -> Scores:
-        """A probability for each tool."""
+    def read(self, request: str) -> Reading:
+        return lexicon().read(self._lexical.respelled(request))
+
+    def rank(self, reading: Reading, embedder: Embedder | None, count: int) -> dict[str, float]:
+        """Return the best match, then the likeliest others, each with its chance of being used."""
+        if not embedder and not self._lexical.knows_any(reading.meant):
+            return {}
+        whole = self._scores(reading, embedder)
+        best = int(whole.argmax())
+        chances = _softmax(whole)
+        for share, own in self._parts(reading, embedder, best):
+            chances += share * _softmax((1 - _CONTEXT) * own + _CONTEXT * whole)
+        rows = [best, *np.argsort(-chances, kind="stable")[:count]]
+        return {self.slugs[row]: float(chances[row]) for row in rows}
+
+    def _parts(
+        self, reading: Reading, embedder: Embedder | None, best: int
+    ) -> Iterator[tuple[float, Scores]]:
+        """A request may want a tool for each clause, and one for what its best match leaves out."""
+        clauses = lexicon().clauses(reading.text)[:_MAX_CLAUSES]
+        for clause in clauses if len(clauses) > 1 else ():
+            yield _CLAUSE_SHARE, self._scores(lexicon().read(clause), embedder)
+        rest = reading.apart_from(lexicon().topical(self._documents[best].name))
+        if rest.words:
+            yield _REST_SHARE, self._scores(rest, None)
+
+    def _scores(self, reading: Reading, embedder: Embedder | None) -> Scores:
         signals = self.signals(reading, embedder)
-        total = sum(WEIGHTS[name][bool(embedder)] * signal for name, signal in signals.items())
-        odds = np.exp(total - np.max(total))
-        return np.asarray(odds / odds.sum(), dtype=np.float32)
+        weighted = [WEIGHTS[name][bool(embedder)] * signal for name, signal in signals.items()]
+        return np.asarray(np.sum(weighted, axis=0), dtype=np.float32)
 
     def signals(self, reading: Reading, embedder: Embedder | None) -> dict[str, Scores]:
         signals = self._lexical.signals(reading) | self._priors
@@ -76,20 +99,22 @@ class Ranker:
 ranker_of = per_graph(Ranker)
 
 
+def _softmax(scores: Scores) -> Scores:
+    odds = np.exp(scores - scores.max())
+    return np.asarray(odds / odds.sum(), dtype=np.float32)
+
+
 def _priors(graph: Graph) -> dict[str, Scores]:
     """What speaks for a tool before any request is read."""
-    consumers = Counter(link.producer for link in graph.links)
     rows = []
     for slug, node in graph.nodes.items():
         tags = {tag.lower() for tag in node.tags}
         required = [each for each in graph.preconditions[slug].required if each.candidates]
-        producers = [slug, *(each.candidates[0] for each in required)]
         rows.append(
             {
                 "deprecated": node.deprecated,
                 "promoted": bool(tags & _PROMOTING_TAGS) - bool(tags & _DEMOTING_TAGS),
                 "breadth": log1p(len(node.inputs)),
-                "central": log1p(max(consumers[producer] for producer in producers)),
                 "depth": len(required),
             }
         )

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.query.demands import as_names
 from tooldeps.query.embedding import choose_embedder
-from tooldeps.query.lexicon import lexicon
 from tooldeps.query.naming import named_tools
 from tooldeps.query.packing import Packer
 from tooldeps.query.ranking import ranker_of
@@ -16,6 +13,7 @@ from tooldeps.query.selection import Basket, Selection
 
 _MAX_REQUEST_LENGTH = 2000
 _SPARE_CANDIDATES = 10
+_MOST_CANDIDATES = 1000  # packing is quadratic, and no model reads more tools than this
 
 
 def search(
@@ -43,12 +41,15 @@ def search(
         warnings.append(f"Only the first {_MAX_REQUEST_LENGTH:,} characters were searched for.")
     if not graph.tools:
         warnings.append("Only names were searched: run `tooldeps build` to make tools.json.")
-    reading = lexicon().read(request[:_MAX_REQUEST_LENGTH])
+    text = request[:_MAX_REQUEST_LENGTH]
     ranker = ranker_of(graph)
-    scores = ranker.chances(reading, choose_embedder(model))
-    rows = np.argsort(-scores, kind="stable")[: k + _SPARE_CANDIDATES]
-    chances = {ranker.slugs[row]: float(scores[row]) for row in rows}
-    packer = Packer(graph, basket, as_names(have), reading.meant)
-    packer.lead_with(named_tools(graph, reading.text) or list(chances)[:1], chances)
-    packer.fill(chances)
+    reading = ranker.read(text)
+    count = min(k + _SPARE_CANDIDATES, _MOST_CANDIDATES)
+    chances = ranker.rank(reading, choose_embedder(model), count)
+    leading = named_tools(graph, text) or list(chances)[:1]
+    if not leading:
+        warnings.append("No tool shares a word with the request. Try other words.")
+    packer = Packer(graph, basket, chances, have=as_names(have), meant=reading.meant)
+    packer.lead_with(leading)
+    packer.fill()
     return basket.selection(warnings)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.query.chain import Call
-from tooldeps.query.memo import per_graph
+from tooldeps.query.memo import per_tool
 
 _CHARACTERS_PER_TOKEN = 4
 # Without tools.json only the number of inputs is known.
@@ -68,7 +68,7 @@ class Basket:
             if limit is not None and limit < 1:
                 raise TooldepsError(f"{name} must be at least 1, not {limit}.")
         self.slugs: dict[str, None] = {}  # an ordered set
-        self.matches: set[str] = set()
+        self._matches: dict[str, None] = {}
         self._graph = graph
         self._k = k
         self._max_tokens = max_tokens
@@ -92,6 +92,11 @@ class Basket:
         self._tokens = tokens
         return True
 
+    def add_match(self, slug: str) -> None:
+        """Add a tool that is wanted for its own sake, or else report that it did not fit."""
+        self._matches[slug] = None
+        self.add([slug])
+
     def add_nearest(self, calls: Sequence[Call]) -> None:
         """Add what fits of a chain, from the target backwards: the user may know the rest."""
         self.note_chain(calls)
@@ -112,7 +117,7 @@ class Basket:
 
     def selection(self, warnings: Iterable[str] = ()) -> Selection:
         tools = tuple(map(self._selected, self.slugs))
-        wanted = dict.fromkeys([*sorted(self.matches), *self._needed])
+        wanted = dict.fromkeys([*self._matches, *self._needed])
         left_out = tuple(
             LeftOut(slug, tuple(self._needed_by.get(slug, ())), tokens_of(self._graph, slug))
             for slug in wanted
@@ -123,28 +128,21 @@ class Basket:
     def _selected(self, slug: str) -> Selected:
         return Selected(
             slug,
-            "match" if slug in self.matches else "prerequisite",
+            "match" if slug in self._matches else "prerequisite",
             tuple(tool for tool in self._needed_by.get(slug, ()) if tool in self.slugs),
             not self._graph.nodes[slug].read_only,
             tokens_of(self._graph, slug),
         )
 
 
+@per_tool
 def tokens_of(graph: Graph, slug: str) -> int:
     """Estimate the tokens of a tool's name, description and input schema."""
-    known = _token_counts(graph)
-    if slug not in known:
-        if tool := graph.tools.get(slug):
-            shown = [slug, tool.description, tool.standalone(tool.input_schema)]
-            known[slug] = len(json.dumps(shown, separators=(",", ":"))) // _CHARACTERS_PER_TOKEN
-        else:
-            known[slug] = _TOKENS_PER_TOOL + _TOKENS_PER_INPUT * len(graph.nodes[slug].inputs)
-    return known[slug]
-
-
-@per_graph
-def _token_counts(_: Graph) -> dict[str, int]:
-    return {}
+    tool = graph.tools.get(slug)
+    if tool is None:
+        return _TOKENS_PER_TOOL + _TOKENS_PER_INPUT * len(graph.nodes[slug].inputs)
+    shown = [slug, tool.description, tool.standalone(tool.input_schema)]
+    return len(json.dumps(shown, separators=(",", ":"))) // _CHARACTERS_PER_TOKEN
 
 
 def _write_warnings(tools: Iterable[Selected]) -> Iterator[str]:

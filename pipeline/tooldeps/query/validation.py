@@ -6,7 +6,8 @@ the work is bounded. Whatever part of a schema cannot be applied is skipped.
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
+from contextvars import ContextVar
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -26,6 +27,10 @@ _SKIPPED = ("$dynamicRef", "unevaluatedItems", "unevaluatedProperties")
 
 Keyword = Callable[[Any, Any, Any, Schema], Iterable[ValidationError] | None]
 
+# jsonschema gives its keywords no place for the state of one validation.
+_definitions: ContextVar[Mapping[str, Schema]] = ContextVar("definitions")
+_steps_left: ContextVar[Iterator[int]] = ContextVar("steps_left")
+
 
 class _TooCostlyError(Exception):
     pass
@@ -34,7 +39,10 @@ class _TooCostlyError(Exception):
 def schema_faults(tool: Tool, arguments: Mapping[str, Any]) -> list[tuple[Location, str]] | None:
     """Return where each fault lies and what would mend it, or None if checking takes too long."""
     try:
-        errors = _validator(tool).iter_errors(arguments)
+        schema = _without_dialects(tool.standalone(tool.input_schema))
+        _definitions.set(schema.get("$defs", {}))
+        _steps_left.set(iter(range(_MAX_STEPS)))
+        errors = _validator_class()(schema).iter_errors(arguments)
         return [
             _explained(best_match([error]) if error.context else error)
             for error in islice(errors, _MAX_FAULTS)
@@ -69,31 +77,12 @@ def _alternatives(tool: Tool, *schemas: Any) -> list[Schema]:
     return list(reached.values())
 
 
-def _validator(tool: Tool) -> Any:
-    schema = _without_dialects(tool.standalone(tool.input_schema))
-    steps = iter(range(_MAX_STEPS))
-
-    def reference(validator: Any, target: str, instance: Any, _: Schema) -> Any:
-        definition = schema.get("$defs", {}).get(target.removeprefix(REF_PREFIX), True)
-        return validator.descend(instance, definition)
-
-    def guarded(keyword: Keyword) -> Keyword:
-        def apply(validator: Any, value: Any, instance: Any, parent: Schema) -> Any:
-            if next(steps, None) is None:
-                raise _TooCostlyError
-            try:
-                return list(islice(keyword(validator, value, instance, parent) or (), _MAX_FAULTS))
-            except (_TooCostlyError, RecursionError):
-                raise
-            except Exception:  # a malformed keyword can raise anything, and proves nothing
-                return ()
-
-        return apply
-
+@cache
+def _validator_class() -> Any:
     keywords: dict[str, Keyword] = {
         **Draft202012Validator.VALIDATORS,
         **dict.fromkeys(_SKIPPED, lambda *_: None),
-        "$ref": reference,
+        "$ref": _reference,
         "additionalProperties": _additional_properties,
         "oneOf": Draft202012Validator.VALIDATORS["anyOf"],  # catalogs seldom mean "exactly one"
         "pattern": _pattern,
@@ -101,7 +90,26 @@ def _validator(tool: Tool) -> Any:
         "required": _required,
     }
     extend: Callable[..., Any] = validators.extend
-    return extend(Draft202012Validator, {k: guarded(v) for k, v in keywords.items()})(schema)
+    return extend(Draft202012Validator, {name: _guarded(each) for name, each in keywords.items()})
+
+
+def _guarded(keyword: Keyword) -> Keyword:
+    def apply(validator: Any, value: Any, instance: Any, parent: Schema) -> Any:
+        if next(_steps_left.get(), None) is None:
+            raise _TooCostlyError
+        try:
+            return list(islice(keyword(validator, value, instance, parent) or (), _MAX_FAULTS))
+        except (_TooCostlyError, RecursionError):
+            raise
+        except Exception:  # a malformed keyword can raise anything, and proves nothing
+            return ()
+
+    return apply
+
+
+def _reference(validator: Any, target: str, instance: Any, _: Schema) -> Any:
+    definition = _definitions.get().get(target.removeprefix(REF_PREFIX), True)
+    return validator.descend(instance, definition)
 
 
 def _without_dialects(value: Any) -> Any:

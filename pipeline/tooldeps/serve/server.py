@@ -11,10 +11,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from tooldeps.analysis.prose import first_sentence
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.query.check import check
-from tooldeps.analysis.prose import first_sentence
 from tooldeps.query.needs import needs
 from tooldeps.query.search import search
 
