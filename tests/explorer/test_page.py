@@ -43,6 +43,14 @@ def test_search_forgives_the_way_people_type(explore):
         expect(explorer.page.get_by_text("No tool matches.")).to_be_visible()
 
 
+def test_search_prefers_the_exact_name_and_then_the_plainest(explore):
+    slugs = ["CREATE_ISSUE_TYPE", "CREATE_AN_ISSUE", "createIssue_type"]
+    explorer = explore(graph_from([node(slug) for slug in slugs]))
+    assert explorer.search("create issue")[0] == "CREATE_AN_ISSUE"
+    for slug in slugs:
+        assert explorer.search(slug)[0] == slug
+
+
 def test_search_flies_to_a_tool_and_a_click_selects_it(explore):
     explorer = explore()
     page = explorer.page
@@ -51,7 +59,6 @@ def test_search_flies_to_a_tool_and_a_click_selects_it(explore):
     page.keyboard.press("Enter")
     expect(explorer.heading).to_have_text("get_time")
     middle = explorer.map_middle()
-    page.keyboard.press("0")
     page.mouse.click(5, 300)
     expect(explorer.heading).to_have_text("What must run first?")
     page.mouse.move(*middle)

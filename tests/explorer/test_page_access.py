@@ -53,16 +53,16 @@ def test_the_keyboard_alone_searches_traces_and_follows_edges(explore):
 
 
 def test_the_keyboard_moves_the_map(explore):
-    explorer = explore()
+    explorer = explore(graph_from([node("ping")]))
     page = explorer.page
-    start = explorer.labels()["orders"]
+    start = explorer.labels()["main"]
     tab_to(page, page.locator("#map"))
     page.keyboard.press("ArrowRight")
-    assert explorer.labels()["orders"]["x"] < start["x"] - 50
+    assert explorer.labels()["main"]["x"] < start["x"] - 50
     page.keyboard.press("0")
-    assert explorer.labels()["orders"] == start
+    assert explorer.labels()["main"] == start
     page.keyboard.press("-")
-    assert explorer.labels()["orders"]["width"] < start["width"]
+    assert explorer.labels()["main"]["y"] > start["y"] + 10
 
 
 def test_the_theme_follows_the_system_until_it_is_chosen(explore):

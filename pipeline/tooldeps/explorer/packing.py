@@ -1,11 +1,15 @@
 """Placing circles and boxes so that none overlap. A point is a complex number."""
 
+import cmath
 import math
 from collections.abc import Mapping, Sequence
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
+
+Points = NDArray[np.complex128]
+Lengths = NDArray[np.float64]
 
 _RAYS = np.exp(2j * np.pi * np.arange(72) / 72)
 _PULL = 0.35  # how much nearness to linked circles counts against compactness
@@ -29,31 +33,34 @@ def pack_circles(
     turn_of = {index: turn for turn, index in enumerate(order)}
     padded = np.array([radii[index] + gap / 2 for index in order])
     centres = np.zeros(len(order), dtype=complex)
+    solid = 0.0  # no circle comes nearer to the origin than this, so those deep inside are skipped
     for turn in range(1, len(order)):
         rays = _RAYS * np.exp(2j * np.pi * random.random())
-        stops = _stops(rays, centres[:turn], padded[:turn] + padded[turn])
+        reach = padded[:turn] + padded[turn]
+        outer = np.abs(centres[:turn]) + reach > solid
+        distances = _stopping_distances(rays, centres[:turn][outer], reach[outer], solid)
+        solid = max(solid, distances.min() - 4 * padded[turn])
+        stops = rays * distances
         areas = padded[:turn] ** 2
         cost = _remoteness(stops - centres[:turn] @ areas / areas.sum(), aspect)
         linked = ties[order[turn]] if ties else {}
         if placed := {turn_of[i]: count for i, count in linked.items() if turn_of[i] < turn}:
-            distances = np.abs(stops[:, None] - centres[list(placed)])
-            cost += _PULL * np.average(distances, axis=1, weights=list(placed.values()))
+            apart = np.abs(stops[:, None] - centres[list(placed)])
+            cost += _PULL * np.average(apart, axis=1, weights=list(placed.values()))
         centres[turn] = stops[np.argmin(cost)]
     return [complex(centres[turn_of[index]]) for index in range(len(radii))]
 
 
-def _stops(
-    rays: NDArray[np.complex128], centres: NDArray[np.complex128], reach: NDArray[np.float64]
-) -> NDArray[np.complex128]:
-    """On each ray from the origin, the outermost point that is `reach` away from a centre."""
+def _stopping_distances(rays: Points, centres: Points, reach: Lengths, least: float) -> Lengths:
+    """On each ray from the origin, how far out a point can still be `reach` from a centre."""
     turned = rays.conj()[:, None] * centres
     clearance = reach**2 - turned.imag**2
     exits = np.where(clearance >= 0, turned.real + np.sqrt(np.abs(clearance)), 0)
-    stops: NDArray[np.complex128] = rays * exits.max(axis=1)
-    return stops
+    farthest: Lengths = exits.max(axis=1, initial=least)
+    return farthest
 
 
-def _remoteness(points: NDArray[np.complex128], aspect: float | None) -> NDArray[np.float64]:
+def _remoteness(points: Points, aspect: float | None) -> Lengths:
     if aspect is None:
         return np.abs(points)
     stretch = math.sqrt(aspect)
@@ -62,14 +69,17 @@ def _remoteness(points: NDArray[np.complex128], aspect: float | None) -> NDArray
 
 def enclose(centres: Sequence[complex], radii: Sequence[float]) -> tuple[complex, float]:
     """Return the centre and radius of a circle around all circles, close to the smallest."""
-    points, sizes = np.array(centres), np.array(radii)
-    middle = points[np.argmax(sizes)]
-    for step in range(1, _ENCLOSING_STEPS if len(points) > 1 else 0):
-        offsets = points - middle
-        farthest = np.argmax(np.abs(offsets) + sizes)
-        rim = offsets[farthest] + sizes[farthest] * np.exp(1j * np.angle(offsets[farthest]))
-        middle += rim / (step + 4)
-    return complex(middle), float(np.max(np.abs(points - middle) + sizes))
+    circles = list(zip(centres, radii, strict=True))
+    middle = max(circles, key=lambda circle: circle[1])[0]
+
+    def extent(circle: tuple[complex, float]) -> float:
+        return abs(circle[0] - middle) + circle[1]
+
+    # Ever shorter steps towards the farthest rim close in on the best middle.
+    for step in range(_ENCLOSING_STEPS if len(circles) > 1 else 0):
+        farthest = max(circles, key=extent)
+        middle += cmath.rect(extent(farthest), cmath.phase(farthest[0] - middle)) / (step + 5)
+    return middle, max(map(extent, circles))
 
 
 def split_into_rows(areas: Sequence[float], aspect: float) -> list[dict[int, float]]:

@@ -9,7 +9,15 @@ import { overviewPanel } from "./panel-overview.js";
 import { toolPanel } from "./panel-tool.js";
 import { sceneOf } from "./scene.js";
 import { searchDialog } from "./search-dialog.js";
-import { ALL_FILTERED, EMPTY, NO_WEBGL, showNotice, showStatus, WEBGL_LOST } from "./stage.js";
+import {
+  ALL_FILTERED,
+  EMPTY,
+  NO_WEBGL,
+  openLegendWhenWide,
+  showNotice,
+  showStatus,
+  WEBGL_LOST,
+} from "./stage.js";
 import { addressOf, enter, LEAVE, readState } from "./state.js";
 import { watchTheme } from "./theme.js";
 
@@ -44,7 +52,7 @@ for (const type of ["pointerover", "focusin", "pointerleave"]) {
 }
 
 document.body.classList.toggle("empty", mapFault === EMPTY);
-byId("legend").open = matchMedia("(min-width: 1100px)").matches;
+openLegendWhenWide();
 draw("jump");
 requestAnimationFrame(() => document.body.setAttribute("data-ready", ""));
 

@@ -32,7 +32,7 @@ export class ToolMap {
     const { ground, edges, nodes, labels } = this.sigma.getCanvases();
     edges.before(ground);
     this.layers = { ground: ground.getContext("2d"), labels: labels.getContext("2d") };
-    this.sigma.on("afterRender", () => this.paint());
+    this.sigma.on("afterRender", () => this.paint()).on("resize", () => this.dropHover());
     nodes.addEventListener("webglcontextlost", on.lost);
     new ResizeObserver(() => this.sigma.scheduleRender()).observe(this.container);
     this.watchPointer(on);
@@ -43,8 +43,7 @@ export class ToolMap {
   show(scene, move) {
     Object.assign(this.picture, { scene, bands: bandsOf(scene), plan: labelPlan(scene) });
     byId("legend-bands").hidden = this.picture.bands.length === 0;
-    byId("tooltip").hidden = true;
-    this.picture.hovered = null;
+    this.dropHover();
     if (move !== "stay") this.frame(move);
     this.restyle();
   }
@@ -93,6 +92,12 @@ export class ToolMap {
     this.paintLabels();
   }
 
+  /** Forget the hovered tool, ahead of a redraw that may take it from under the pointer. */
+  dropHover() {
+    byId("tooltip").hidden = true;
+    this.picture.hovered = null;
+  }
+
   watchPointer(on) {
     const click = ({ event }) => {
       const tool = this.toolAt(event);
@@ -120,7 +125,7 @@ export class ToolMap {
       if (!scene.focus && edgeType !== edgeTypeAt(this.camera.finalScale())) this.restyle();
     };
     this.sigma.getCamera().on("updated", () => {
-      byId("tooltip").hidden = true;
+      this.dropHover();
       clearTimeout(timer);
       timer = setTimeout(rested, REST_MS);
     });

@@ -57,6 +57,7 @@ function forbidButton(link, row) {
     if (box.isConnected) box.remove();
     else row.append(box);
     button.setAttribute("aria-expanded", box.isConnected);
+    box.scrollIntoView({ block: "nearest" });
   };
   const button = el("button.plain", { type: "button", "aria-expanded": false, click }, "Wrong?");
   return button;
@@ -76,6 +77,8 @@ function ruleBox(link) {
       ".",
     ),
     shown,
+    rule.includes("*") &&
+      el("p.alert", {}, "In a rule, * matches any text, so this may remove other edges too."),
     copyButton("Copy rule", rule, shown),
   );
 }

@@ -4,7 +4,7 @@ import { breakable, el, fill, number, swatch } from "./dom.js";
 import { addressOf } from "./state.js";
 
 export function section(title, total, ...content) {
-  const badge = total !== null && el("span.total", {}, number(total));
+  const badge = total > 0 && el("span.total", {}, number(total));
   return el("section.section", { "aria-label": title }, el("h3", {}, title, badge), content);
 }
 

@@ -85,7 +85,8 @@ function requiredSection(state, feeds) {
 function optionalSection(state, feeds) {
   const optional = state.tool.inputs.filter((input) => !input.resolution);
   if (optional.length === 0) return null;
-  const fed = optional.filter((input) => feeds.has(input.name));
+  const best = (input) => feeds.get(input.name)[0].confidence;
+  const fed = optional.filter((input) => feeds.has(input.name)).sort((a, b) => best(b) - best(a));
   const others = optional.filter((input) => !feeds.has(input.name)).map((input) => input.name);
   return section(
     "Optional inputs",

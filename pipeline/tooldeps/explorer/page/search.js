@@ -6,6 +6,8 @@ const TITLE_WEIGHT = 0.8;
 const SERVICE_WEIGHT = 0.6;
 const EXTRA_WORD_COST = 0.03;
 const DEPRECATED_COST = 0.1;
+const IN_ORDER_BONUS = 0.1;
+const ARTICLES = new Set(["a", "an", "the"]);
 const MIN_TYPO_LENGTH = 4;
 const TWO_TYPOS_LENGTH = 8;
 
@@ -24,9 +26,14 @@ export function searchIndex(tools) {
   const vocabulary = [...new Set(entries.flatMap((entry) => [...entry.weights.keys()]))];
   return (query) => {
     const typed = query.trim();
-    const terms = wordsOf(typed).map((term) => ({ term, similar: similarWords(term, vocabulary) }));
     if (typed === "") return entries.map((entry) => entry.tool);
-    const scored = entries.map((entry) => ({ tool: entry.tool, ...match(entry, typed, terms) }));
+    const words = wordsOf(typed);
+    const asked = {
+      typed,
+      terms: words.map((term) => ({ term, similar: similarWords(term, vocabulary) })),
+      phrase: words.filter((word) => !ARTICLES.has(word)).join(""),
+    };
+    const scored = entries.map((entry) => ({ tool: entry.tool, ...match(entry, asked) }));
     // Words that match nothing are forgiven only when no tool has them all.
     const most = scored.reduce((best, { matched }) => Math.max(best, matched), 1);
     return scored
@@ -43,11 +50,18 @@ function entryOf(tool) {
     ...wordsOf(`${tool.title ?? ""} ${tool.operation ?? ""}`).map((w) => [w, TITLE_WEIGHT]),
     ...name.map((word) => [word, 1]),
   ]);
-  const cost = EXTRA_WORD_COST * name.length + (tool.deprecated ? DEPRECATED_COST : 0);
-  return { tool, weights, cost, joined: name.join(""), lowered: tool.slug.toLowerCase() };
+  const meaningful = name.filter((word) => !ARTICLES.has(word));
+  return {
+    tool,
+    weights,
+    cost: EXTRA_WORD_COST * meaningful.length + (tool.deprecated ? DEPRECATED_COST : 0),
+    joined: name.join(""),
+    phrase: meaningful.join(""),
+    lowered: tool.slug.toLowerCase(),
+  };
 }
 
-function match(entry, typed, terms) {
+function match(entry, { typed, terms, phrase }) {
   const all = Math.max(terms.length, 1);
   if (entry.tool.slug === typed) return { matched: all, score: Number.MAX_SAFE_INTEGER };
   if (entry.lowered === typed.toLowerCase()) return { matched: all, score: all * 3 };
@@ -59,10 +73,10 @@ function match(entry, typed, terms) {
     }
     return best || runTogetherScore(term, entry.joined);
   });
-  const inOrder = entry.joined.includes(terms.map(({ term }) => term).join(""));
+  const inOrder = entry.phrase.includes(phrase);
   return {
     matched: scores.filter(Boolean).length,
-    score: scores.reduce((sum, score) => sum + score, inOrder ? 0.1 : 0) - entry.cost,
+    score: scores.reduce((sum, score) => sum + score, inOrder ? IN_ORDER_BONUS : 0) - entry.cost,
   };
 }
 

@@ -22,6 +22,13 @@ export function showNotice(notice) {
   if (notice) fill(byId("notice"), el("h2", {}, notice[0]), el("p.muted", {}, notice[1]));
 }
 
+export function openLegendWhenWide() {
+  const wide = matchMedia("(min-width: 1100px)");
+  const apply = () => byId("legend").toggleAttribute("open", wide.matches);
+  wide.addEventListener("change", apply);
+  apply();
+}
+
 export function showStatus(model, state, scene) {
   byId("status").textContent = statusOf(model, state, scene);
 }

@@ -1,0 +1,25 @@
+"""With no browser, CI must fail, while a developer's run only skips."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import browser
+
+ONE_TEST = f"{Path(__file__).with_name('test_page.py')}::test_trace_ends_on_a_cycle"
+
+
+@pytest.mark.parametrize(("ci", "status"), [("true", 1), ("", 0)])
+@pytest.mark.parametrize("command", [[browser.__file__], ["-m", "pytest", "-rs", ONE_TEST]])
+def test_a_missing_browser_fails_only_in_ci(tmp_path, command, ci, status):
+    result = subprocess.run(
+        [sys.executable, *command],
+        env={**os.environ, "CI": ci, "CHROME_PATH": str(tmp_path / "absent")},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == status
+    assert "no Chromium that starts was found" in result.stdout + result.stderr
