@@ -238,6 +238,25 @@ def test_a_name_may_be_a_paraphrase_and_its_writing_producer_is_not_advised():
     assert "Ask the user" in verdict.message
 
 
+def test_the_users_word_for_a_thing_is_not_taken_for_its_id():
+    assert [finding.code for finding in reply("plumber", "Answer the plumber").findings] == [
+        "not-an-id"
+    ]
+    assert reply("plumber", ["Answer the plumber", {"id": "plumber"}]).status == "ok"
+
+
+@pytest.mark.parametrize("blank", ["", None])
+def test_a_blank_id_is_a_missing_one(blank):
+    assert [finding.code for finding in reply(blank, "").findings] == ["missing"]
+
+
+def test_a_list_of_ids_sent_as_text_is_checked_item_by_item():
+    assert origins(reply('["a1", "b2"]', "a1")) == {
+        "thread_id[0]": "user",
+        "thread_id[1]": "nowhere",
+    }
+
+
 def test_missing_inputs_say_call_or_ask():
     messages = [finding.message for finding in check(GRAPH, "reply", {}).findings]
     assert len(messages) == 2
@@ -385,27 +404,9 @@ def test_a_reference_never_fetches_a_url(keyword):
     assert (verdict.status, requests) == ("ok", [])
 
 
-KEYS = st.sampled_from(
-    [
-        "role",
-        "content",
-        "type",
-        "tool_calls",
-        "function",
-        "name",
-        "arguments",
-        "tool",
-        "result",
-        "messages",
-        "id",
-        "parts",
-        "thread_id",
-        "body",
-        "status",
-        "text",
-        "functionResponse",
-    ]
-)
+MESSAGE_KEYS = ["role", "content", "type", "tool_calls", "function", "name", "parts", "text", "id"]
+OTHER_KEYS = ["arguments", "tool", "result", "messages", "thread_id", "status", "functionResponse"]
+KEYS = st.sampled_from(MESSAGE_KEYS + OTHER_KEYS)
 WORDS = st.sampled_from(["user", "assistant", "tool", "tool_use", "tool_result", "text", "{", "/"])
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | WORDS,

@@ -212,9 +212,24 @@ def test_any_chain_can_be_run_and_reads_whenever_reading_is_enough(tools, target
 
 def test_a_group_is_met_through_its_first_member():
     inputs = {
-        "to": source("search_people", required=False, confidence=0.8),
-        "bcc": source("get_people", required=False),
+        "to_id": source("search_people", required=False, confidence=0.8),
+        "bcc_id": source("get_people", required=False),
     }
     tools = {"search_people": {"query": user()}, "get_people": {}, "send": inputs}
-    graph = graph_of(tools, groups={"send": [["to", "bcc"]]})
+    graph = graph_of(tools, groups={"send": [list(inputs)]})
     assert chain(graph, "send") == ["search_people", "send"]
+
+
+def test_a_group_of_values_that_people_know_is_asked_for_with_its_lookup_named():
+    address = source("list_people", required=False, key="email")
+    tools = {"list_people": {}, "send": {"to": address, "cc": address}}
+    result = needs(graph_of(tools, groups={"send": [["to", "cc"]]}), "send")
+    assert (len(result.steps), result.ask) == (1, ("to",))
+    assert result.questions[0].producers == ("list_people",)
+
+
+def test_a_value_at_hand_does_not_fill_its_sibling_of_the_same_entity():
+    branch = source("list_branches", entity="branch", key="name")
+    graph = graph_of({"list_branches": {}, "compare": {"base": branch, "head": branch}})
+    assert chain(graph, "compare", "base") == ["list_branches", "compare"]
+    assert chain(graph, "compare", "base", "head") == ["compare"]

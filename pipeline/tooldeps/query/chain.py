@@ -11,7 +11,8 @@ from collections.abc import Container, Sequence, Set
 from dataclasses import dataclass, field
 
 from tooldeps.graph.model import Graph, Link, Ordering
-from tooldeps.query.demands import Demand, Words, demands_of, meanings_of, name_words
+from tooldeps.query.at_hand import AtHand
+from tooldeps.query.demands import Demand, Words, demands_of
 from tooldeps.query.memo import per_graph
 
 # Costs, in calls. Each gap is wide enough that no number of ordinary steps closes it.
@@ -55,7 +56,7 @@ def cheapest_chain(
 
     Tools in `present` are already in view, so calling them costs next to nothing.
     """
-    at_hand = _AtHand(graph, target, have)
+    at_hand = AtHand(graph, target, have)
     search = _Search(graph, target, at_hand, include, present)
     return search.chain(), tuple(name for name in have if name not in at_hand.used)
 
@@ -68,44 +69,12 @@ def orderings_by_tool(graph: Graph) -> dict[str, list[Ordering]]:
     return dict(grouped)
 
 
-class _AtHand:
-    """The values at hand. A bare `id` is the target's own, and reaches others by its entity."""
-
-    def __init__(self, graph: Graph, target: str, have: Sequence[str]) -> None:
-        self.target = target
-        self.spelled = {name_words(name): name for name in have}
-        self.meanings: dict[Words, str] = {}
-        self.used: set[str] = set()
-        own = {name_words(entry.name): entry.name for entry in graph.nodes[target].inputs}
-        for words, name in self.spelled.items():
-            links = graph.links_into(target, own[words]) if words in own else []
-            self.meanings |= dict.fromkeys(meanings_of([name], links), name)
-            if words in own:
-                self.used.add(name)
-        self.called = {name for name in have if name in graph.nodes} - set(own.values())
-        self.used |= self.called
-
-    def input_filled(self, demand: Demand) -> str | None:
-        """The input of this demand that is at hand, if any."""
-        if not self.spelled:
-            return None
-        for name in demand.inputs:
-            links = [link for link in demand.links if link.input == name]
-            given = {self.meanings.get(words) for words in meanings_of([name], links)} - {None}
-            if demand.tool == self.target and name_words(name) in self.spelled:
-                given.add(self.spelled[name_words(name)])
-            if given or any(link.producer in self.called for link in links):
-                self.used.update(filter(None, given))
-                return name
-        return None
-
-
 class _Search:
     def __init__(
         self,
         graph: Graph,
         target: str,
-        at_hand: _AtHand,
+        at_hand: AtHand,
         include: Sequence[str],
         present: Container[str],
     ) -> None:
@@ -130,7 +99,7 @@ class _Search:
                 calls = self._calls_from_target(calls)
         return sorted(calls.values(), key=lambda call: self.turn[call.tool])
 
-    def _explore(self, at_hand: _AtHand, include: Sequence[str]) -> None:
+    def _explore(self, at_hand: AtHand, include: Sequence[str]) -> None:
         pending = [self.target]
         while pending:
             tool = pending.pop()

@@ -8,7 +8,7 @@ from tooldeps.graph.model import HIGH_CONFIDENCE, Graph
 from tooldeps.query.chain import orderings_by_tool
 from tooldeps.query.conversation import parsed, read_conversation
 from tooldeps.query.demands import name_words
-from tooldeps.query.grounding import Grounds, Location, Subject, text_of
+from tooldeps.query.grounding import Grounds, Location, Subject, is_plain_word, text_of
 from tooldeps.query.ids import Reference, references_in
 from tooldeps.query.needs import describe_effect, needs
 from tooldeps.query.validation import schema_faults, schemas_at
@@ -75,6 +75,7 @@ class _Check:
         findings = [
             *self._missing(),
             *map(self._invented, self.ungrounded),
+            *self._names_for_ids(),
             *self._invalid(faults or []),
             *self._out_of_order(),
         ]
@@ -92,8 +93,12 @@ class _Check:
         return Sourced(_spelled(reference.location), reference.value, origin, tool)
 
     def _missing(self) -> Iterator[Finding]:
+        looked_up = {
+            r.name for r in self.graph.preconditions[self.tool].required if r.resolution == "tool"
+        }
         for name, required in self.inputs.items():
-            if required and name not in self.arguments:
+            is_blank = name in looked_up and self.arguments.get(name) in ("", None)
+            if is_blank or (required and name not in self.arguments):
                 advice, first = self._advice(name, name)
                 yield Finding("missing", "block", name, f"`{name}` is required. {advice}", first)
         for group in self.graph.preconditions[self.tool].groups:
@@ -113,6 +118,14 @@ class _Check:
         advice, first = self._advice(str(reference.location[0]) if reference.links else None, place)
         message = f"`{place}` came from neither the user nor an earlier result. {advice}"
         return Finding("ungrounded", severity, place, message, first)
+
+    def _names_for_ids(self) -> Iterator[Finding]:
+        for reference, value in zip(self.references, self.values, strict=True):
+            is_word = reference.is_opaque and is_plain_word(text_of(value.value))
+            if is_word and reference.links and value.origin == "user":
+                advice, first = self._advice(str(reference.location[0]), value.input)
+                message = f"`{value.input}` holds a word of the user's, but takes an id. {advice}"
+                yield Finding("not-an-id", "warn", value.input, message, first)
 
     def _invalid(self, faults: Sequence[tuple[Location, str]]) -> Iterator[Finding]:
         absent = {(name,) for name in self.inputs if name not in self.arguments}
@@ -156,7 +169,7 @@ class _Check:
 
     def _lookups(self, name: str) -> tuple[str, ...]:
         doubted = {reference.location[0] for reference in self.ungrounded}
-        sound = [each for each in self.arguments if each not in doubted]
+        sound = [each for each in self.arguments if each not in doubted and each != name]
         *earlier, target = needs(self.graph, self.tool, sound, include=[name]).steps
         wanted = {link.producer for link in target.links if link.input == name}
         for step in reversed(earlier):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tooldeps.analysis.lexicon import ABBREVIATIONS, KEYS
+from tooldeps.analysis.lexicon import ABBREVIATIONS, KEYS, OPAQUE_KEYS
 from tooldeps.analysis.words import singular, split_words
 from tooldeps.graph.model import Graph, Link
 from tooldeps.model import Resolution
@@ -89,9 +89,15 @@ def _of_input(
 
 
 def _of_group(graph: Graph, tool: str, names: tuple[str, ...], condition: str) -> Demand:
-    links = tuple(link for name in names for link in graph.links_into(tool, name))
+    """Only an opaque member is worth a lookup: any other, such as an address, the user can give."""
+    every = [link for name in names for link in graph.links_into(tool, name)]
+    links = tuple(link for link in every if _is_opaque(link))
     resolution: Resolution = "tool_or_user" if links else "user"
     if {link.input for link in links} == set(names):
         resolution = "tool"
     reason = f"the call needs {condition} {', '.join(names)}"
-    return Demand(tool, names, resolution, reason, links, meanings_of(names, links))
+    return Demand(tool, names, resolution, reason, links, meanings_of(names, every))
+
+
+def _is_opaque(link: Link) -> bool:
+    return (link.key or name_words(link.input)[-1]) in OPAQUE_KEYS

@@ -48,6 +48,11 @@ def text_of(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
+def is_plain_word(value: str) -> bool:
+    """Whether a value reads as a name, such as "receipts" or "Team Calendar", and not as an id."""
+    return value.replace(" ", "").isalpha() and (value.islower() or value.istitle())
+
+
 class Text:
     """The scalars of some content, searchable by whole token."""
 
@@ -69,6 +74,10 @@ class Text:
         # A Python repr or broken JSON leaves line breaks escaped, right up against an id.
         return f"{text}\n{unquote(text)}".replace("\\n", "\n")
 
+    @cached_property
+    def _lowered(self) -> str:
+        return self._joined.lower()
+
     def holds(self, value: str, *, any_case: bool = False) -> bool:
         """12 is in "#12" and ".../12/files", but not in 123, 1.12, 12:30 or 2024-12-05."""
         if value in self.values or len(value) > _MAX_VALUE_LENGTH:
@@ -76,6 +85,8 @@ class Text:
         if _HEX_ID.fullmatch(bare := value.replace("-", "")):  # links drop the dashes of a UUID
             pattern = rf"(?i)(?<![0-9a-z]){'-?'.join(bare)}(?![0-9a-z])"
             return bool(re.search(pattern, self._joined))
+        if value.lower() not in self._lowered:
+            return False
         before, after = r"(?<![0-9A-Za-z])(?<![0-9A-Za-z][-_.@+])", r"(?![-_.@+]?[0-9A-Za-z])"
         if value.isdigit():
             before, after = rf"{before}(?<!\d:)", rf"{after}(?!:\d)"
@@ -125,7 +136,8 @@ class Grounds:
 
     def _origin_of_whole(self, value: str, subject: Subject) -> tuple[Origin, str]:
         any_case = not subject.is_opaque
-        if self._said.holds(value, any_case=any_case):
+        was_said = self._said.holds(value, any_case=any_case)
+        if was_said and not (subject.is_opaque and is_plain_word(value)):
             return "user", ""
         for result, returned, sent in self._results:
             if sent.holds(value, any_case=True):
@@ -135,8 +147,9 @@ class Grounds:
                 not result.failed or result.arguments is not None
             ):
                 return "result", result.tool
-        is_documented = any(_documents(schema, value) for schema in subject.schemas)
-        return "schema" if is_documented else "nowhere", ""
+        if any(_documents(schema, value) for schema in subject.schemas):
+            return "schema", ""
+        return "user" if was_said else "nowhere", ""
 
 
 def _confirms(result: Result, returned: Text, value: str, subject: Subject) -> bool:

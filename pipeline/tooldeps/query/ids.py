@@ -9,6 +9,7 @@ import jsonpath_rfc9535 as jsonpath
 
 from tooldeps.analysis.lexicon import ID_KEYS
 from tooldeps.graph.model import Graph, Link
+from tooldeps.query.conversation import parsed
 from tooldeps.query.grounding import Location, last_name, leaves, text_of
 
 _OPAQUE_KEYS = ID_KEYS | {"arn", "sha"}
@@ -30,6 +31,7 @@ class Reference:
 
 def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iterator[Reference]:
     resolutions = {each.name: each.resolution for each in graph.preconditions[tool].required}
+    arguments = {name: _opened(value) for name, value in arguments.items()}
     places = [(link, _places(link, arguments)) for link in graph.links_into(tool)]
     for location, value in leaves(arguments):
         if (
@@ -47,6 +49,13 @@ def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iter
         if links or resolution or named_as_id:
             is_opaque = resolution == "tool" if resolution else named_as_id
             yield Reference(location, value, links, is_opaque)
+
+
+def _opened(value: Any) -> Any:
+    """Models often send a list of ids as its JSON text."""
+    items = parsed(value)
+    is_flat = isinstance(items, list) and all(isinstance(item, str | int) for item in items)
+    return items if is_flat else value
 
 
 def _places(link: Link, arguments: Mapping[str, Any]) -> set[Location]:

@@ -47,6 +47,7 @@ class Question:
     resolution: Resolution
     reason: str
     alternatives: tuple[str, ...] = ()
+    producers: tuple[str, ...] = ()  # tools that yield it, should the user not know
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -55,6 +56,7 @@ class Question:
             "resolution": self.resolution,
             "reason": self.reason,
             "alternatives": list(self.alternatives),
+            "producers": list(self.producers),
         }
 
 
@@ -114,7 +116,7 @@ def needs(
         )
         for call in calls
     )
-    questions = dict.fromkeys(_question(demand) for call in calls for demand in call.asked)
+    questions = dict.fromkeys(_question(graph, demand) for call in calls for demand in call.asked)
     return Needs(steps, tuple(questions), unused)
 
 
@@ -136,13 +138,17 @@ def _essential(calls: list[Call]) -> set[str]:
     return essential
 
 
-def _question(demand: Demand) -> Question:
+def _question(graph: Graph, demand: Demand) -> Question:
     reason = demand.reason
     if demand.links and demand.resolution == "tool":
         reason = "the tools that yield it need a value that only they, or this call, can give"
     elif demand.links:
         reason = "the user may know it, and no short read-only chain finds it"
-    return Question(demand.tool, demand.inputs[0], demand.resolution, reason, demand.inputs[1:])
+    name, *alternatives = demand.inputs
+    producers = dict.fromkeys(link.producer for link in graph.links_into(demand.tool, name))
+    return Question(
+        demand.tool, name, demand.resolution, reason, tuple(alternatives), tuple(producers)
+    )
 
 
 def _link_record(link: Link) -> dict[str, Any]:

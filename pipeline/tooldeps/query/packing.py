@@ -76,12 +76,12 @@ class Packer:
         return (self._chances.get(slug, 0) + self._lent.get(slug, 0)) / (1 + sum(missing))
 
     def _lend(self, target: Call, chance: float) -> None:
-        in_chain = {name for demand, _ in target.fed for name in demand.inputs}
+        needed = {link.input for _, link in target.fed} | {each.inputs[0] for each in target.asked}
         shares: dict[str, float] = {}
         for link in self._graph.links_into(target.tool):
             producer = self._graph.nodes[link.producer]
             if producer.read_only and not producer.deprecated and link.input not in target.have:
-                use = 1 if link.input in in_chain else self._chance_of_use(link)
+                use = 1 if link.input in needed else self._chance_of_use(link)
                 share = use * _NEXT_PRODUCER ** (link.rank - 1)
                 shares[link.producer] = max(share, shares.get(link.producer, 0))
         for slug, share in shares.items():

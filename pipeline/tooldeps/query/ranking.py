@@ -14,20 +14,20 @@ from tooldeps.query.memo import per_graph
 
 # Each signal's weight without and with the sentence model, as eval/fit_search.py prints them.
 WEIGHTS = {
-    "words": (2.38, 0.46),  # the request's own words, in the name, summary and description
-    "things": (2.40, 2.11),  # a catalog's words for the things that the request mentions
-    "order": (0.56, 0.37),  # a catalog's words for the request's first verb
-    "inputs": (3.13, 2.36),  # the request's own words, in the inputs
-    "name_meant": (1.29, 0.70),  # the share of the name's nouns that the request accounts for
-    "name_unmeant": (-0.46, -0.58),  # how many it does not: the general tool beats the special one
-    "any_verb": (1.40, 1.52),  # the name's verb stands for one of the request's
-    "reads_as_asked": (1.88, 2.16),  # a question, and a tool that reads
-    "only_reads": (-2.58, -2.39),  # an order to change something, and a tool that reads
-    "deprecated": (-1.03, -0.75),
-    "promoted": (0.40, 0.61),  # the catalog's tags put it forward, or in the background
-    "breadth": (0.51, 0.63),  # how many inputs it takes
-    "depth": (-0.26, -0.19),  # how many looked-up values it requires
-    "meaning": (0.00, 1.59),  # the sentence model's similarity
+    "words": (2.45, 0.50),  # the request's own words, in the name, summary and description
+    "things": (2.42, 2.15),  # a catalog's words for the things that the request mentions
+    "order": (0.53, 0.32),  # a catalog's words for the request's first verb
+    "inputs": (3.13, 2.34),  # the request's own words, in the inputs
+    "name_meant": (1.52, 0.98),  # the share of the name's nouns that the request accounts for
+    "name_unmeant": (-0.40, -0.52),  # how many it does not: the general tool beats the special one
+    "any_verb": (1.53, 1.64),  # the name's verb stands for one of the request's
+    "reads_as_asked": (1.88, 2.14),  # a question, and a tool that reads
+    "only_reads": (-2.66, -2.42),  # an order to change something, and a tool that reads
+    "deprecated": (-0.99, -0.69),
+    "promoted": (0.42, 0.62),  # the catalog's tags put it forward, or in the background
+    "breadth": (0.50, 0.61),  # how many inputs it takes
+    "depth": (-0.27, -0.19),  # how many looked-up values it requires
+    "meaning": (0.00, 1.57),  # the sentence model's similarity
 }
 _PROMOTING_TAGS = frozenset({"important", "featured", "popular"})
 _DEMOTING_TAGS = frozenset({"mcpignore", "internal", "hidden", "legacy"})

@@ -49,7 +49,9 @@ def _branches(result: Needs, step: Step) -> Iterator[tuple[str, str | None]]:
         yield f"{link.input} ← {link.producer}: {link.reason} ({proof})", link.producer
     for name in step.have:
         yield f"{name} ← at hand", None
-    for question in result.questions:
+    # A value that several tools ask for is drawn once, under the last of them.
+    for question in {question.input: question for question in result.questions}.values():
         if question.tool == step.tool:
             names = " or ".join([question.input, *question.alternatives])
-            yield f"{names} ← ask the user: {question.reason}", None
+            fallback = "".join(f" (or else from {slug})" for slug in question.producers[:1])
+            yield f"{names} ← ask the user{fallback}: {question.reason}", None

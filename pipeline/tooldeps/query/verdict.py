@@ -6,7 +6,9 @@ from typing import Any, Literal
 from tooldeps.query.grounding import Origin
 
 Severity = Literal["warn", "block"]
-Code = Literal["unknown-tool", "invalid", "missing", "ungrounded", "unknown-input", "out-of-order"]
+Code = Literal[
+    "unknown-tool", "invalid", "missing", "ungrounded", "not-an-id", "unknown-input", "out-of-order"
+]
 
 
 @dataclass(frozen=True, slots=True)
