@@ -25,6 +25,7 @@ from support.browser import ADVICE, launch  # noqa: E402
 
 RUNS = 5
 USABLE_WITHIN_MS = 2000
+WINDOW_OPENING_MS = 1500  # a new window keeps Chromium busy with work that is not the page's
 NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
@@ -69,6 +70,7 @@ def visit(browser: Browser, path: Path, slug: str) -> dict[str, float]:
     ) as context:
         page = context.new_page()
         keys = page.keyboard
+        page.wait_for_timeout(WINDOW_OPENING_MS)
 
         def load() -> None:
             page.goto(path.as_uri())

@@ -26,6 +26,7 @@ _ROSETTE_GAP = 1.6
 _SERVICE_MARGIN = 2.2
 _SERVICE_GAP = 7.0
 _TOOLKIT_GAP = 0.07  # a share of the size of the map
+_NAMED_TOOLKITS = 20  # with more, the viewer has to zoom in to read them all
 _FRAME_ASPECT = 1.35
 _BLOCK_ASPECTS = (0.5, 2.0)
 _MAX_CORE = 12
@@ -103,7 +104,9 @@ class _Planner:
         """Set the toolkits in centred rows, from the top down."""
         areas = [sum((g.radius + _SERVICE_GAP) ** 2 for g in block.values()) for block in blocks]
         # A larger map is seen from farther away, and a toolkit's name needs the same room.
-        gap = _TOOLKIT_GAP * math.sqrt(sum(areas)) + 2 * _SERVICE_GAP
+        in_sight = sum(areas) * _NAMED_TOOLKITS / max(len(areas), _NAMED_TOOLKITS)
+        gap = _TOOLKIT_GAP * math.sqrt(in_sight) + 2 * _SERVICE_GAP
+        areas = [(2 * math.sqrt(area) + gap) ** 2 for area in areas]
         placed: dict[tuple[str, str], Disc] = {}
         top = 0.0
         for row in split_into_rows(areas, _FRAME_ASPECT):

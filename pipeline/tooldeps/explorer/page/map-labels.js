@@ -14,7 +14,6 @@ const STEP_RADIUS = 10;
 const STEP_GAP = 16;
 const ROOMY_SERVICE = 22;
 const WIDEST_NAME = 3.5; // times the width of its disc
-const WIDE_TOOLKIT = 260;
 
 /** What may get a label in a scene, in order of importance. */
 export function labelPlan(scene) {
@@ -102,9 +101,10 @@ function freeSide({ x, incoming, outgoing }) {
 
 function drawToolkitName(sheet, { name, left, right, top }) {
   const { x, y } = sheet.view.project({ x: (left + right) / 2, y: top });
-  const isWide = (right - left) * sheet.view.scale >= WIDE_TOOLKIT;
-  const style = { weight: 700, size: isWide ? 16 : 12 };
-  sheet.write(name, style, () => [{ x, y: y - (isWide ? 24 : 11) }]);
+  const width = (right - left) * sheet.view.scale;
+  const size = Math.min(10 + width / 60, 16);
+  const place = { x, y: y - Math.min(6 + width / 18, 24) };
+  sheet.write(name, { weight: 700, size }, ({ halfWidth }) => (halfWidth < width ? [place] : []));
 }
 
 function drawServiceNames(sheet, services, opacity) {

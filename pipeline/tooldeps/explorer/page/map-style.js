@@ -4,6 +4,7 @@ import { crossesServices, opacityOf } from "./map-ground.js";
 import { mix, premultiplied, rgba } from "./theme.js";
 
 const OUT_OF_FOCUS = 0.26;
+const CROWDED_SERVICE = 150; // tools; past this, all of a service's edges are drawn lighter
 // Pixels per layout unit at which edges become visible, and at which arrowheads fit.
 const LINES_FROM = 1;
 const ARROWS_FROM = 6;
@@ -31,5 +32,6 @@ export function edgeStyle(edge, { scene, bands, palette, edgeType }) {
   if (focus)
     return focus.edges.has(edge) && !focus.chain.has(edge) ? style("arrow", 0.46, 1) : null;
   if (crossesServices(edge) ? bands.length > 0 : edgeType === null) return null;
-  return style(edgeType ?? "line", 0.36, edgeType === "arrow" ? 0.75 : 0.5);
+  const thinning = Math.min(1, Math.sqrt(CROWDED_SERVICE / edge.to.service.tools.length));
+  return style(edgeType ?? "line", 0.36, thinning * (edgeType === "arrow" ? 0.75 : 0.5));
 }

@@ -10,7 +10,7 @@ import { readPalette } from "./theme.js";
 const REACH = 9; // pixels beyond a dot that still count as on it
 const FOCUS_MARGIN = 14; // layout units
 const FRAMED_SHARE = 0.85;
-const MAX_MOVING_EDGES = 8000;
+const MAX_MOVING_EDGES = 5000;
 const REST_MS = 150;
 const CONTROLS = ["status", "legend", "zoom"];
 
@@ -175,6 +175,8 @@ function settings(model) {
     enableCameraRotation: false,
     hideEdgesOnMove: model.edges.length > MAX_MOVING_EDGES,
     minEdgeThickness: 1.7,
+    // Without a graphics card, points draw many times faster than Sigma's circles.
+    nodeProgramClasses: { circle: Sigma.rendering.NodePointProgram },
     renderLabels: false,
     stagePadding: 0,
   };

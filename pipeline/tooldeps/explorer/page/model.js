@@ -39,7 +39,12 @@ export function readModel({ services, tools, links }) {
     }
   }
   const toolkits = groupBy(services, (service) => service.toolkit);
-  for (const members of toolkits.values()) shortenNames(members.flatMap((each) => each.tools));
+  for (const [toolkit, members] of toolkits) {
+    shortenNames(
+      toolkit,
+      members.flatMap((each) => each.tools),
+    );
+  }
   const largestFirst = services.toSorted((a, b) => b.tools.length - a.tools.length);
   largestFirst.forEach((service, place) => {
     service.hue = (FIRST_HUE + place * GOLDEN_ANGLE) % 360;
@@ -64,12 +69,14 @@ function edgesOf(links) {
   });
 }
 
-/** Give each tool a label for the map, without the toolkit name that all its tools start with. */
-function shortenNames(tools) {
-  const prefix = tools[0].slug.match(/^[\p{L}\p{N}]+[_./-]+/u)?.[0] ?? "";
-  const isToolkitName = tools[0].service.toolkit
-    .toLowerCase()
-    .includes(prefix.toLowerCase().replace(/[_./-]+$/, ""));
-  const shared = isToolkitName && tools.every((tool) => tool.slug.startsWith(prefix));
-  for (const tool of tools) tool.label = (shared && tool.slug.slice(prefix.length)) || tool.slug;
+/** Give each tool of a toolkit a label for the map, without the toolkit's name in front. */
+function shortenNames(toolkit, tools) {
+  const strip = (name, prefix) => (name.startsWith(prefix) && name.slice(prefix.length)) || name;
+  const names = tools.map((tool) => strip(tool.slug, `${toolkit}:`));
+  const [prefix, word] = names[0].match(/^([\p{L}\p{N}]+)[_./-]+/u) ?? ["", ""];
+  const isRedundant =
+    toolkit.toLowerCase().includes(word.toLowerCase()) && names.every((n) => n.startsWith(prefix));
+  tools.forEach((tool, place) => {
+    tool.label = isRedundant ? strip(names[place], prefix) : names[place];
+  });
 }
