@@ -90,5 +90,6 @@ def _close_order(order_id: int, status: str, courier_id: int | None) -> Order:
 def _execute(statement: str, *values: object) -> list[Any]:
     # One connection for each call, since calls run side by side in threads.
     with closing(sqlite3.connect(os.environ.get("SHOP_DB", "shop.db"))) as database, database:
-        database.executescript(_SEED)
+        if not database.execute("SELECT name FROM sqlite_schema").fetchall():
+            database.executescript(_SEED)
         return database.execute(statement, values).fetchall()

@@ -42,6 +42,44 @@ def test_mcp_elicitation_pauses_and_a_new_server_gets_the_reply(desk):
     assert run.results == {"book_table": {"result": "a table for 3"}}
 
 
+OLDER_SERVER = """
+import json, sys
+
+def send(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+for line in sys.stdin:
+    message = json.loads(line)
+    match message.get("method"):
+        case "initialize":
+            info = {"serverInfo": {"name": "old", "version": "1"}, "capabilities": {"tools": {}}}
+            send(id=message["id"], result={"protocolVersion": "2025-06-18", **info})
+        case "tools/call":
+            call, form = message["id"], {"type": "object", "properties": {}}
+            question = {"message": "Sure?", "requestedSchema": form}
+            send(id="e", method="elicitation/create", params=question)
+        case None:
+            block = {"type": "text", "text": message["result"]["action"]}
+            send(id=call, result={"content": [block]})
+        case _ if "id" in message:
+            send(id=message["id"], error={"code": -32601, "message": "unknown method"})
+"""
+
+
+def test_an_older_server_can_ask_too(desk, tmp_path):
+    (tmp_path / "old.py").write_text(OLDER_SERVER)
+
+    async def go():
+        source = f"mcp:desk={shlex.join([sys.executable, str(tmp_path / 'old.py')])}"
+        async with tooldeps.McpInvoker(source) as invoker:
+            runner = tooldeps.Runner(desk, invoker, yes=True)
+            run = await runner.run(plan_of(step("send_bill")))
+            assert run.questions[0].text == "Sure?"
+            return await runner.resume(run.id, "yes")
+
+    assert asyncio.run(go()).results == {"send_bill": "accept"}
+
+
 def test_a_server_that_dies_during_a_write_leaves_it_uncertain(desk):
     run = on_desk(desk, lambda runner: runner.run(plan_of(step("send_bill"))))
     assert [each.kind for each in run.questions] == ["uncertain"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from typing import Literal
 
 import pytest
 
@@ -14,16 +15,33 @@ from tooldeps import ModelClient, TooldepsError
 REQUEST = "Hello! Find Ada, ship her bookcase order by van, and make me some tea"
 
 
-def call(tool, words="", **fields):
-    return {"words": words, "task": f"Do: {words}", "kind": "call", "tool": tool, **fields}
+def call(tool, words="Find Ada", after=(), **inputs):
+    """A step of the outline, with what the model will say when asked for its inputs."""
+    step = {"words": words, "task": f"{tool}: {words}", "kind": "call", "tool": tool}
+    return {**step, "after": list(after), "inputs": [inputs]}
 
 
-def values(**arguments):
-    return [{"name": name, "value": value} for name, value in arguments.items()]
+def from_step(number, each=False):
+    return {"source": f"step {number}", "each": each}
 
 
-FIND = call("find_customers", "Find Ada", arguments=values(name="Ada"))
-VANS = call("find_couriers", "by van", arguments=values(vehicle="van"))
+def scripted(*replies):
+    """Give `replies` in turn. Inputs are asked for side by side, so those go by their task."""
+    remaining, forms = iter(replies), {}
+
+    def respond(request):
+        if request.system.startswith("Fill in"):
+            return forms[request.user.rpartition("Task: ")[2]].pop(0)
+        reply = next(remaining, Failure(400, "no reply is left"))
+        for step in reply.get("steps", ()) if isinstance(reply, dict) else ():
+            forms[step["task"]] = list(step.get("inputs", ()))
+        return reply
+
+    return ModelServer(respond)
+
+
+FIND = call("find_customers", "Find Ada", name="Ada")
+VANS = call("find_couriers", "by van", vehicle="van")
 SHIP = call("ship_order", "ship her bookcase order")
 ABSTAIN = {"value": None}
 
@@ -34,7 +52,7 @@ def graph():
 
 
 def plan_with(graph, *replies, request=REQUEST, **options):
-    with ModelServer(replies) as server:
+    with scripted(*replies) as server:
         model = ModelClient(MODEL, api_base=server.url)
         return asyncio.run(tooldeps.plan_request(graph, request, model=model, **options)), server
 
@@ -52,14 +70,20 @@ def test_a_request_becomes_marked_steps_and_the_graph_adds_the_lookup(graph):
         ("unmatched", "unmatched", False, ()),
     ]
     find = plan.steps[1]
-    assert (find.words, find.task, find.arguments) == ("Find Ada", "Do: Find Ada", {"name": "Ada"})
-    assert plan.to_dict()["usage"] == {"calls": 1, "promptTokens": 100, "completionTokens": 10}
+    assert (find.words, find.task, find.arguments) == (
+        "Find Ada",
+        "find_customers: Find Ada",
+        {"name": "Ada"},
+    )
+    assert plan.to_dict()["usage"] == {"calls": 4, "promptTokens": 400, "completionTokens": 40}
 
 
 def test_the_model_sees_and_may_name_only_what_search_found():
     tools = {"list_drafts": {}, "delete_draft": {"draft_id": source("list_drafts")}}
     graph = graph_of(tools | {f"get_weather_{n}": {"city": user()} for n in range(30)})
-    replies = [{"steps": [call(tool)]} for tool in ("get_weather_29", "delete_draft")]
+    replies = [
+        {"steps": [call(tool, "delete my draft")]} for tool in ("get_weather_29", "delete_draft")
+    ]
     plan, server = plan_with(graph, *replies, request="delete my draft", k=2)
     assert "delete_draft" in server.requests[0].user
     assert "weather" not in json.dumps(server.requests[0].body)
@@ -69,18 +93,44 @@ def test_the_model_sees_and_may_name_only_what_search_found():
 @pytest.mark.parametrize(
     ("faulty", "fault"),
     [
-        ([call(None)], "step 1: a call needs a tool"),
-        ([call("find_customers", arguments=values(nmae="Ada"))], "has no input 'nmae'"),
-        ([call("find_couriers", arguments=values(vehicle="boat"))], "must be one of"),
-        ([FIND, call("list_orders", uses=[{"name": "customer_id", "step": 2}])], "not an earlier"),
-        ([FIND, FIND], "step 2: it repeats step 1"),
+        ([call(None)], "step 1 has no tool"),
+        ([call("drop_tables")], "Input should be"),
+        ([call("list_orders", after=[2]), FIND], "step 1 is after a later step"),
+        ([FIND, FIND], "step 2 repeats"),
         ([], "at least 1 item"),
     ],
 )
-def test_a_faulty_reply_goes_back_with_its_fault(graph, faulty, fault):
+def test_a_faulty_outline_goes_back_with_its_fault(graph, faulty, fault):
     plan, server = plan_with(graph, {"steps": faulty}, {"steps": [FIND]})
     assert fault in server.requests[1].messages[-1]["content"]
-    assert (len(plan.steps), plan.usage.calls) == (1, 2)
+    assert (len(plan.steps), plan.usage.calls) == (1, 3)
+
+
+@pytest.mark.parametrize(
+    ("faulty", "fault"),
+    [
+        ({"town": "Leeds"}, "town: Extra inputs"),
+        ({"vehicle": "boat"}, "'bicycle' or 'van'"),
+        ({"seats": "two"}, 'must be of type "integer"'),
+        ({"seats": from_step(1)}, "seats"),
+        ({"extra": '{"$ask": "Your password?"}'}, "give a plain value"),
+    ],
+)
+def test_faulty_inputs_go_back_with_their_fault(faulty, fault):
+    def hire(vehicle: Literal["bicycle", "van"], seats: int, note: str = "", extra=None): ...
+
+    step = {**call("hire", "hire"), "inputs": [faulty, {"vehicle": "van", "seats": 2, "note": ""}]}
+    plan, server = plan_with(tooldeps.function_graph(hire), {"steps": [step]}, request="hire")
+    assert fault in server.requests[2].messages[-1]["content"]
+    assert plan.steps[0].arguments == {"vehicle": "van", "seats": 2}
+
+
+def test_a_step_that_nobody_asked_for_is_sent_back_and_then_left_out(graph, caplog):
+    outline = {"steps": [FIND, call("cancel_order", "Cancel an open ticket"), VANS]}
+    plan, server = plan_with(graph, outline, outline)
+    assert "does not say 'Cancel an open ticket'" in server.requests[1].messages[-1]["content"]
+    assert [step.id for step in plan.steps] == ["find_customers", "find_couriers"]
+    assert "left out a step" in caplog.text
 
 
 def test_a_model_that_never_gets_it_right_is_an_error(graph):
@@ -92,17 +142,18 @@ def test_a_model_that_never_gets_it_right_is_an_error(graph):
     ("given", "kept"), [(501, True), ("501", True), (50, False), ("lamp", False), (None, False)]
 )
 def test_an_id_that_the_request_does_not_give_is_looked_up(graph, given, kept):
-    reply = {"steps": [call("cancel_order", arguments={"order_id": given})]}
+    reply = {"steps": [call("cancel_order", "cancel order", order_id=given)]}
     plan, _ = plan_with(graph, reply, request="cancel order 501, the lamp")
     looked_up = {"$from": "list_orders", "path": "$[*].id", "entity": "order", "key": "id"}
     assert plan.steps[-1].arguments["order_id"] == (501 if kept else looked_up)
 
 
 def test_a_step_is_bound_to_the_one_it_names_even_through_a_lookup(graph):
-    grace = call("find_customers", "Grace", arguments=values(name="Grace"))
-    uses = [{"name": "order_id", "step": 1}]
-    cancel = call("cancel_order", uses=uses, for_each=["order_id"])
-    plan, _ = plan_with(graph, {"steps": [FIND, grace, cancel]}, request="cancel all Ada's orders")
+    grace = call("find_customers", "Grace", name="Grace")
+    cancel = call("cancel_order", "cancel her orders", order_id=from_step(1, each=True))
+    plan, _ = plan_with(
+        graph, {"steps": [FIND, grace, cancel]}, request="Find Ada, Grace; cancel her orders"
+    )
     assert plan.steps[-2].arguments["customer_id"]["$from"] == "find_customers"
     assert plan.steps[-1].fans_out_over == {"list_orders"}
 
@@ -110,7 +161,7 @@ def test_a_step_is_bound_to_the_one_it_names_even_through_a_lookup(graph):
 def test_a_step_can_use_a_result_that_the_graph_has_no_link_from():
     note = source("list_notes", entity="note", key="id", output_path="$[*].id")
     graph = graph_of({"list_notes": {}, "create_note": {}, "pin_note": {"id": note}})
-    steps = [call("create_note"), call("pin_note", uses=[{"name": "id", "step": 1}])]
+    steps = [call("create_note", "create a note"), call("pin_note", "pin it", id=from_step(1))]
     plan, _ = plan_with(graph, {"steps": steps}, request="create a note and pin it")
     made = {"$from": "create_note", "entity": "note", "key": "id"}
     assert [step.arguments for step in plan.steps] == [{}, {"id": made}]
@@ -136,7 +187,7 @@ def start(graph):
     servers = []
 
     def begin(*replies, **options):
-        servers.append(ModelServer([{"steps": [FIND, VANS, SHIP]}, *replies]).__enter__())
+        servers.append(scripted({"steps": [FIND, VANS, SHIP]}, *replies).__enter__())
         return Session(graph, servers[-1], **options)
 
     yield begin
@@ -152,9 +203,9 @@ def test_the_model_chooses_among_real_matches_and_writes_the_answer(start):
     session = start({"value": 999}, {"value": 502}, {"answer": "It is on its way."}, yes=True)
     assert (session.run.status, session.run.answer) == ("success", "It is on its way.")
     assert orders() == {501: "open", 502: "shipped"}
-    assert "oak bookcase" in session.server.requests[1].user
+    assert "oak bookcase" in session.server.requests[4].user
     assert '"shipped"' in session.server.requests[-1].user
-    assert tooldeps.Runs().load(session.run.id).usage.prompt_tokens == 400
+    assert tooldeps.Runs().load(session.run.id).usage.prompt_tokens == 700
 
 
 @pytest.mark.parametrize("reply", [ABSTAIN, Failure(401)])
@@ -191,8 +242,8 @@ def test_a_new_discussion_leaves_the_run_as_it_was(start):
 
 
 def test_a_reply_revises_what_is_left_and_repeats_nothing(start):
-    cancel = call("cancel_order", "cancel the lamp", uses=[{"name": "order_id", "step": 3}])
-    again = {**FIND, "words": "look for Ada"}
+    cancel = call("cancel_order", "cancel the lamp", order_id=from_step(3))
+    again = {**FIND, "words": "find ada"}
     revisions = [{"steps": [again, cancel]}, {"steps": [cancel]}]
     session = start(ABSTAIN, {"intent": "revise"}, *revisions, {"value": 501}, {"answer": "Done."})
     run = session.reply("Actually, cancel the lamp instead")
@@ -214,11 +265,11 @@ def test_a_reply_can_call_the_rest_off(start):
 
 def test_the_command_runs_a_request_from_start_to_answer(cli):
     script = [{"steps": [FIND, VANS, SHIP]}, {"value": "502"}, {"answer": "It is on its way."}]
-    with ModelServer(script) as server:
+    with scripted(*script) as server:
         model = ["--model", MODEL, "--api-base", server.url]
         result = cli("run", REQUEST, "--source", f"python:{watched_shop.__file__}", *model, "--yes")
     assert result.returncode == 0
     assert result.stdout.endswith(
-        "It is on its way.\nModel calls: 3, with 300 prompt and 30 completion tokens.\n"
+        "It is on its way.\nModel calls: 6, with 600 prompt and 60 completion tokens.\n"
     )
     assert orders()[502] == "shipped"

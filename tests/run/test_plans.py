@@ -33,6 +33,7 @@ TOOLS = {
     "rename_person": {"org": user(), "person_id": source("find_people"), "name": user()},
     "find_contacts": {"email": user()},
     "change_email": {"contact_id": source("find_contacts"), "email": user()},
+    "create_contact": {"email": user()},
     "list_tags": {},
     "list_sheets": {},
     "clear_range": {"range": source("list_sheets", schema=RANGE, input_path="$.range.sheet_id")},
@@ -82,6 +83,18 @@ def test_a_new_value_is_not_used_to_look_up_the_old_record(tool, name):
     lookup, target = plan_tool(GRAPH, tool, arguments={name: "New"}).steps
     assert target.arguments[name] == "New"
     assert "$ask" in lookup.arguments[name]
+
+
+def test_a_value_to_be_written_does_not_filter_the_lookup():
+    label = {"label_id": source("list_labels")}
+    optional = {"label_id": source("list_labels", required=False)}
+    tools = {
+        "list_labels": {},
+        "list_notes": optional,
+        "tag_note": {"id": source("list_notes"), **label},
+    }
+    plan = plan_tool(graph_of(tools), "tag_note", arguments={"label_id": "L1"})
+    assert arguments_of(plan)["list_notes"] == {}
 
 
 def test_each_fans_out_a_single_input_and_fills_a_list():

@@ -7,7 +7,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict, Unpack
 
 import jsonschema
 import pytest
@@ -248,6 +248,38 @@ def test_json_arguments_become_the_functions_own_types():
     result = Signature("book", book).bind(arguments)()
     assert result == (datetime.date(2026, 1, 2), Person(**ada), (Colour.RED,), [], {"seats": 2})
     assert result[3] is sentinel
+
+
+class Flat(Address):
+    door: Colour
+
+
+def test_unpacked_keywords_are_the_keys_of_an_inherited_typed_dict():
+    def deliver(**to: Unpack[Flat]):
+        """Args:
+        door: Its colour.
+        """
+        return to
+
+    tool = tool_of(deliver)
+    assert (list(tool.inputs), tool.required) == (["street", "floor", "door"], ["street", "door"])
+    assert tool.inputs["door"]["description"] == "Its colour."
+    call = Signature("deliver", deliver).bind({"street": "Mill Lane", "door": "red"})
+    assert call() == {"street": "Mill Lane", "door": Colour.RED}
+
+
+class Shelf:
+    class Side(enum.Enum):
+        LEFT = "left"
+
+    def take(this, side: "Side", titles):  # noqa: N805
+        """:param list[str] titles: What to take."""
+
+
+def test_a_method_may_use_its_classs_own_types_and_any_name_for_self():
+    inputs = tool_of(Shelf.take).inputs
+    assert (list(inputs), inputs["side"]["enum"]) == (["side", "titles"], ["left"])
+    assert inputs["titles"]["items"] == {"type": "string"}
 
 
 def test_two_functions_of_one_name_are_refused():

@@ -88,6 +88,7 @@ def test_a_failure_stops_only_its_dependents():
         (ValueError("bug"), "error"),
         (SystemExit(3), "error"),
         (StopIteration(), "error"),
+        (asyncio.CancelledError(), "human"),
     ],
     ids=repr,
 )
@@ -355,6 +356,38 @@ def test_the_result_of_a_confirmed_write_is_asked_for():
     run = bench.run(step("create"), step("cancel", order_id=found("create", "$.id")))
     assert bench.resume(run, "done").questions[0].kind == "value"
     assert bench.resume(run, 9).results["cancel"] == "cancelled 9"
+
+
+def test_a_stopped_run_leaves_its_write_uncertain():
+    started = asyncio.Event()
+
+    async def pay():
+        started.set()
+        await asyncio.sleep(30)
+
+    async def interrupt():
+        task = asyncio.create_task(bench.runner().run(plan_of(step("pay")), run_id="stopped"))
+        await started.wait()
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+
+    bench = Bench(pay, yes=True)
+    asyncio.run(interrupt())
+    assert bench.resume(Runs().load("stopped")).questions[0].kind == "uncertain"
+
+
+def test_an_object_with_its_own_sqlite_connection_is_called_on_its_thread():
+    class Notes:
+        def __init__(self):
+            self.database = sqlite3.connect(":memory:")
+
+        def get_answer(self):
+            return self.database.execute("SELECT 42").fetchone()
+
+    notes = Notes()
+    assert Bench(notes).run(step("get_answer")).results == {"get_answer": [42]}
+    notes.database.close()
 
 
 def test_rows_objects_and_generators_become_json():

@@ -30,6 +30,10 @@ def plan_command(
     source: planning.SourceOption = None,
     model: planning.ModelOption = None,
     api_base: planning.ApiBaseOption = None,
+    k: Annotated[
+        int | None,
+        typer.Option("-k", min=1, help="Tools to show the model for each clause. Default: 10."),
+    ] = None,
     format: Annotated[
         str | None,
         typer.Option(help="text, json, mermaid, dot or html. Default: by --out, or text."),
@@ -58,7 +62,7 @@ def plan_command(
         check_plan(plan, built)
     else:
         client = planning.open_model(model, api_base)
-        plan = asyncio.run(planning.make_plan(built, request, client, tool, arg, look_up, each))
+        plan = asyncio.run(planning.make_plan(built, request, client, tool, arg, look_up, each, k))
     if out is not None:
         saved_as = format or _SUFFIXES.get(out.suffix.lower(), "json")
         write_atomically({out: _render(plan, built, saved_as)})

@@ -111,10 +111,11 @@ async def make_plan(
     arg: list[str] | None,
     look_up: list[str] | None,
     each: list[str] | None,
+    k: int | None = None,
 ) -> "Plan":
     """With a tool, the request is kept only as words for a model to choose by."""
     from tooldeps.run.complete import Text, plan_tool
-    from tooldeps.run.planner import plan_request
+    from tooldeps.run.planner import DEFAULT_TOOLS, plan_request
 
     if tool is not None:
         arguments: dict[str, Any] = {name: Text(text) for name, text in pairs("--arg", arg).items()}
@@ -122,7 +123,7 @@ async def make_plan(
         return plan.model_copy(update={"request": request or ""})
     if request is None or model is None:
         raise TooldepsError("Give a request and --model MODEL, or --tool NAME, or a plan file.")
-    return await plan_request(graph, request, model=model)
+    return await plan_request(graph, request, model=model, k=k or DEFAULT_TOOLS)
 
 
 def require_tool(tool: str | None, *options: list[str] | None) -> None:

@@ -68,7 +68,7 @@ def run_command(
     plan = planning.read_plan(what) if what is not None and is_file else None
     options = RunOptions(folder=str(Path.cwd())).with_options(
         sources=source,
-        graph=graph and str(graph),
+        graph=graph and str(graph.absolute()),
         model=model,
         api_base=api_base,
         yes=yes,

@@ -14,7 +14,6 @@ from tooldeps.graph.model import Graph
 from tooldeps.run import events
 from tooldeps.run.checks import check_plan
 from tooldeps.run.inputs import tool_of
-from tooldeps.run.invokers.python import in_thread
 from tooldeps.run.invokers.router import open_router
 from tooldeps.run.journal import Runs, new_run_id
 from tooldeps.run.options import RunOptions, remember
@@ -22,6 +21,7 @@ from tooldeps.run.plan import Plan, Step
 from tooldeps.run.runner import Runner
 from tooldeps.run.show import plan_lines, question_lines, run_lines
 from tooldeps.run.state import FINISHED, Run
+from tooldeps.run.tasks import in_thread
 
 
 class Console:

@@ -128,7 +128,12 @@ class Advisor:
         drafter = Drafter(
             self._graph,
             [*tools, *find_tools(self._graph, reply)],
-            said=[self._said(), *known, *answered, reply],
+            said=[
+                self._said(),
+                *known,
+                *answered,
+                " ".join([reply, *(s.step.words for s in rest)]),
+            ],
             kept=[state.step for state in kept],
             taken=run.used_ids,
         )

@@ -24,8 +24,9 @@ from tooldeps.run.places import fill, missing_in, place_of
 from tooldeps.run.plan import Plan, Step
 from tooldeps.run.records import faults_of
 
-# An input that this many tools require, such as a workspace, is the same all along a chain.
-_SCOPE_TOOLS = 3
+# An input that this many reads require, such as a workspace, is the same all along a chain.
+_SCOPE_READS = 2
+_SEARCH_TEXT = re.compile("q|query|search|term|keyword|text|filter")
 
 
 def plan_tool(
@@ -187,17 +188,18 @@ class PlanBuilder:
         looked_up = {
             r.name for r in self.graph.preconditions[slug].required if r.resolution != "user"
         }
-        return {
-            name: value
-            for name, value in arguments.items()
-            if name in looked_up
-            or (not is_bare_key(name_words(name)) and self._required_by[name] >= _SCOPE_TOOLS)
-        }
+        return {n: value for n, value in arguments.items() if n in looked_up or n in self._scopes}
 
     @cached_property
-    def _required_by(self) -> Counter[str]:
-        nodes = self.graph.nodes.values()
-        return Counter(entry.name for node in nodes for entry in node.inputs if entry.required)
+    def _scopes(self) -> set[str]:
+        reads = [node for node in self.graph.nodes.values() if node.read_only]
+        counts = Counter(entry.name for node in reads for entry in node.inputs if entry.required)
+        common = {name: name_words(name) for name, n in counts.items() if n >= _SCOPE_READS}
+        return {
+            name
+            for name, words in common.items()
+            if not (is_bare_key(words) or _SEARCH_TEXT.fullmatch(words[-1]))
+        }
 
     def _insert(self, lookup: ChainStep, chain: _Chain) -> None:
         tool = tool_of(self.graph, lookup.tool)
@@ -224,7 +226,10 @@ class PlanBuilder:
     def _shared_name(self, chain: _Chain, tool: Tool, name: str) -> str | None:
         target = chain.needs.steps[-1].tool
         meanings = meanings_of([name], self.graph.links_into(tool.slug, name))
-        for other in chain.shared:
+        # As an optional filter, the label that is to be added would hide the very record sought.
+        for other in (
+            each for each in chain.shared if name in tool.required or each in self._scopes
+        ):
             if meanings & meanings_of([other], self.graph.links_into(target, other)):
                 return other
         return None

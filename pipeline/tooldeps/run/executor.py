@@ -2,7 +2,7 @@
 
 import asyncio
 import copy
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from itertools import count, takewhile
 from typing import Any
@@ -20,6 +20,7 @@ from tooldeps.run.plan import Step
 from tooldeps.run.resolve import UnboundError, resolve
 from tooldeps.run.show import describe_call
 from tooldeps.run.state import FINISHED, CallState, StepState
+from tooldeps.run.tasks import together
 
 # Given a choice and its step, returns the option to take, or None to leave it to the person.
 Chooser = Callable[[Question, Step], Awaitable[Option | None]]
@@ -70,7 +71,7 @@ class Executor:
                     self._record(events.Waiting(step=step.id, questions=tuple(questions)))
             settled[step.id].set()
 
-        await _together(map(when_ready, self._run.plan.steps))
+        await together(map(when_ready, self._run.plan.steps))
 
     async def _attempt(self, state: StepState, tool: Tool) -> list[Question]:
         """Bind, get approval, call. Return the questions that stand in the way."""
@@ -81,7 +82,7 @@ class Executor:
         self._refuse_invalid(state, tool)
         if approval := self._approval(state, tool):
             return [approval]
-        asked = await _together(self._call(state, n, tool) for n in range(len(state.calls)))
+        asked = await together(self._call(state, n, tool) for n in range(len(state.calls)))
         return [question for question in asked if question]
 
     async def _bind(self, state: StepState, tool: Tool) -> list[Question]:
@@ -202,13 +203,3 @@ def _verdict_outcome(verdict: str) -> Outcome:
     if verdict == "done":
         return Outcome(message="a person confirmed it; its result was lost")
     return Outcome(status="failed", message="given up; whether it took effect is unknown")
-
-
-async def _together(coroutines: Iterable[Coroutine[Any, Any, Any]]) -> list[Any]:
-    """Like `gather`, but an error, such as a full disk, also stops the others."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(coroutine) for coroutine in coroutines]
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
-    return [task.result() for task in tasks]

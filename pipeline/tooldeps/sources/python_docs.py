@@ -5,10 +5,14 @@ import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import GenericAlias
 from typing import Any
 
 import docstring_parser
 
+# Dedenting a docstring that opens with its only section takes that section's indent away.
+_FLATTENED = re.compile(r"(Args|Arguments|Parameters|Attributes):\n\S")
+_PLAIN_TYPES = {kind.__name__: kind for kind in (str, int, float, bool, list, dict)}
 _log = logging.getLogger(__name__)
 
 
@@ -16,7 +20,7 @@ _log = logging.getLogger(__name__)
 class Docs:
     description: str = ""
     parameters: Mapping[str, str] = field(default_factory=dict)
-    types: Mapping[str, str] = field(default_factory=dict)
+    types: Mapping[str, Any] = field(default_factory=dict)
     returns: str = ""
     deprecated: bool = False
 
@@ -43,8 +47,10 @@ def _constructor_docstring(subject: type) -> str:
 
 
 def _parse(text: str) -> Docs:
+    if _FLATTENED.match(text):
+        text = text.replace("\n", "\n    ")
     try:
-        # The parser dedents, and would flatten a text that opens with "Args:".
+        # The line break keeps the parser from flattening such a text again.
         parsed = docstring_parser.parse(f"\n{text}")
     except (docstring_parser.ParseError, IndexError):
         _log.debug("a docstring follows no known style", exc_info=True)
@@ -54,8 +60,7 @@ def _parse(text: str) -> Docs:
         # NumPy style documents several parameters at once, as "x, y : int".
         for name in re.findall(r"\w+", parameter.arg_name):
             parameters[name] = _unwrap(parameter.description or "")
-            if parameter.type_name:
-                types[name] = parameter.type_name
+            types[name] = _plain_type(parameter.type_name or "")
     return Docs(
         description=_unwrap(parsed.description or ""),
         parameters=parameters,
@@ -63,6 +68,14 @@ def _parse(text: str) -> Docs:
         returns=_unwrap(parsed.returns.description or "") if parsed.returns else "",
         deprecated=parsed.deprecation is not None,
     )
+
+
+def _plain_type(text: str) -> Any:
+    """The built-in type, or list of one, that a docstring names. Nothing in it is evaluated."""
+    text = text.removesuffix(", optional").strip()
+    if listed := re.fullmatch(r"[Ll]ist(?:\[(\w+)\]| of (\w+))", text):
+        return GenericAlias(list, _plain_type(listed[1] or listed[2]))
+    return _PLAIN_TYPES.get(text, Any)
 
 
 def _unwrap(text: str) -> str:

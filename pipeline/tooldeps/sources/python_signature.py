@@ -7,6 +7,7 @@ import sys
 import typing
 from collections import abc
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property, partial
 from inspect import Parameter
 from types import SimpleNamespace
@@ -20,10 +21,8 @@ from tooldeps.model import Schema
 from tooldeps.sources.python_docs import read_docs
 from tooldeps.sources.python_types import json_schema, standard_typed_dicts
 
-_DOCUMENTED_TYPES: Mapping[str, type] = {
-    kind.__name__: kind for kind in (str, int, float, bool, list, dict)
-}
 _STREAMS = (abc.Iterator, abc.Generator, abc.AsyncIterator, abc.AsyncGenerator, abc.AsyncIterable)
+_ABSENT = object()
 _log = logging.getLogger(__name__)
 
 
@@ -43,11 +42,13 @@ class Signature:
             self._signature = inspect.signature(function)
         except (TypeError, ValueError):
             raise UnsupportedFunctionError(name, "Python reports no signature for it") from None
+        self._owner = _owner_of(self._origin)
         parameters = list(self._signature.parameters.values())
-        self.is_unbound = bool(parameters) and _is_receiver(parameters[0], function)
+        self.is_unbound = bool(parameters) and self._is_receiver(parameters[0])
         # What a partial has fixed, often a client or a key, is not the caller's to see or set.
         fixed = function.keywords if isinstance(function, partial) else {}
-        self._parameters = [p for p in parameters[self.is_unbound :] if p.name not in fixed]
+        own = (each for p in parameters[self.is_unbound :] for each in self._unpacked(p))
+        self._parameters = [parameter for parameter in own if parameter.name not in fixed]
 
     def schemas(self) -> tuple[Schema, Schema | None, dict[str, Schema]]:
         """Return the input schema, the output schema, and the definitions they refer to."""
@@ -63,9 +64,9 @@ class Signature:
         }
         if root.get("additionalProperties"):
             input_schema["additionalProperties"] = root["additionalProperties"]
-        for name, schema in root["properties"].items():
-            if self.docs.parameters.get(name):
-                schema.setdefault("description", self.docs.parameters[name])
+        for field in self._model.model_fields.values():
+            if not field.description and (text := self.docs.parameters.get(str(field.alias))):
+                root["properties"][field.alias]["description"] = text
         if output_schema is not None and self.docs.returns:
             output_schema["description"] = self.docs.returns
         return input_schema, output_schema, inputs | outputs
@@ -79,6 +80,8 @@ class Signature:
             value = getattr(values, f"p{index}")
             if parameter.name not in arguments and _has_plain_default(parameter):
                 value = parameter.default  # the very object: pydantic copies mutable ones
+            if value is _ABSENT:
+                continue
             if parameter.kind is Parameter.VAR_POSITIONAL:
                 positional.extend(value)
             elif parameter.kind is Parameter.POSITIONAL_ONLY or (
@@ -88,6 +91,28 @@ class Signature:
             else:
                 named[parameter.name] = value
         return partial(self._function, *positional, **named)
+
+    def _is_receiver(self, first: Parameter) -> bool:
+        """Whether a parameter is the `self` of a method that was taken from its class."""
+        if not inspect.isfunction(inspect.unwrap(self._function)) or inspect.ismethod(
+            self._function
+        ):
+            return False
+        if self._owner is not None:
+            member = inspect.getattr_static(self._owner, self._origin.__name__, None)
+            return not isinstance(member, staticmethod)
+        *owners, _ = self._origin.__qualname__.split(".")
+        return owners[-1:] not in ([], ["<locals>"]) and first.name in ("self", "cls")
+
+    def _unpacked(self, parameter: Parameter) -> list[Parameter]:
+        """`**options: Unpack[SomeTypedDict]` stands for that dict's keys."""
+        # What goes wrong here is reported later, as a type that cannot be expressed.
+        with suppress(Exception):
+            if parameter.kind is Parameter.VAR_KEYWORD:
+                hint = self._hint(parameter)
+                if getattr(get_origin(hint), "__name__", "") == "Unpack":
+                    return list(_keys_of(*get_args(hint)))
+        return [parameter]
 
     @cached_property
     def _model(self) -> type[BaseModel]:
@@ -153,16 +178,14 @@ class Signature:
     def _hint(self, parameter: Parameter) -> Any:
         if parameter.annotation is not Parameter.empty:
             return self._resolve(parameter.annotation)
-        documented = self.docs.types.get(parameter.name, "").removesuffix(", optional")
-        return _DOCUMENTED_TYPES.get(documented, Any)
+        return self.docs.types.get(parameter.name, Any)
 
     def _resolve(self, annotation: Any) -> Any:
         """Evaluate one annotation alone, so that a bad one is blamed on its own parameter."""
         module = sys.modules.get(getattr(self._origin, "__module__", ""))
         names = getattr(self._origin, "__globals__", vars(module) if module else {})
-        owner = getattr(self._function, "__self__", self._function)
-        owner = owner if inspect.isclass(owner) else type(owner)
-        nested = {name: value for name, value in vars(owner).items() if inspect.isclass(value)}
+        members = vars(self._owner) if self._owner else {}
+        nested = {name: value for name, value in members.items() if inspect.isclass(value)}
         generics = {each.__name__: each for each in getattr(self._origin, "__type_params__", ())}
         holder = SimpleNamespace(__annotations__={"it": annotation})
         return typing.get_type_hints(holder, names, nested | generics, include_extras=True)["it"]
@@ -191,12 +214,23 @@ def _origin_of(function: Any) -> Any:
     return function.__call__ if is_object else function
 
 
-def _is_receiver(parameter: Parameter, function: Any) -> bool:
-    """Whether a parameter is the `self` of a method that was taken from its class."""
-    if inspect.ismethod(function) or inspect.isclass(function):
-        return False
-    *owners, _ = getattr(function, "__qualname__", "").split(".")
-    return bool(owners) and owners[-1] != "<locals>" and parameter.name in ("self", "cls")
+def _owner_of(origin: Any) -> type | None:
+    """The class that defines a method, where its module still has it."""
+    if inspect.isclass(origin):
+        return origin
+    owner = sys.modules.get(getattr(origin, "__module__", ""))
+    for name in getattr(origin, "__qualname__", "").split(".")[:-1]:
+        owner = getattr(owner, name, None)
+    return owner if inspect.isclass(owner) else None
+
+
+def _keys_of(typed_dict: Any) -> abc.Iterator[Parameter]:
+    for name, hint in typing.get_type_hints(typed_dict, include_extras=True).items():
+        required = name in typed_dict.__required_keys__
+        if get_origin(hint) in (typing.Required, typing.NotRequired):
+            required, hint = get_origin(hint) is typing.Required, get_args(hint)[0]
+        default = Parameter.empty if required else _ABSENT
+        yield Parameter(name, Parameter.KEYWORD_ONLY, annotation=hint, default=default)
 
 
 def _has_plain_default(parameter: Parameter) -> bool:

@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any, Literal, is_typeddict
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, JsonSchemaWarningKind
@@ -32,14 +32,28 @@ def standard_typed_dicts() -> Iterator[None]:
         if sys.version_info >= (3, 12):
             yield
             return
-        from pydantic._internal import _generate_schema
+        from pydantic._internal import _decorators, _generate_schema
 
-        settings = vars(_generate_schema)
-        before, settings["_SUPPORTS_TYPEDDICT"] = settings.get("_SUPPORTS_TYPEDDICT"), True
-        try:
+        get_bases = _decorators.get_bases
+
+        def known_bases(cls: type) -> tuple[type, ...]:
+            return getattr(cls, "__orig_bases__", ()) if is_typeddict(cls) else get_bases(cls)
+
+        with (
+            _replaced(_generate_schema, "_SUPPORTS_TYPEDDICT", True),
+            _replaced(_decorators, "get_bases", known_bases),
+        ):
             yield
-        finally:
-            settings["_SUPPORTS_TYPEDDICT"] = before
+
+
+@contextmanager
+def _replaced(module: object, name: str, value: object) -> Iterator[None]:
+    before = getattr(module, name, None)
+    setattr(module, name, value)
+    try:
+        yield
+    finally:
+        setattr(module, name, before)
 
 
 def json_schema(

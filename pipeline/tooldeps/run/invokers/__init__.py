@@ -41,7 +41,9 @@ def guarded(invoker: Invoker, timeout: float) -> Invoker:
                 outcome = await invoker(call)
             if not isinstance(outcome, Outcome):
                 raise TypeError(f"an invoker returns an Outcome, not {type(outcome).__name__}")
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise  # the run itself is being stopped
             _log.debug("the invoker of %s raised", call.tool.slug, exc_info=True)
             message = f"no reply within {timeout:g} s" if deadline.expired() else describe(error)
             outcome = Outcome(status="error", message=message, uncertain=True)

@@ -1,13 +1,11 @@
 """Calling Python functions."""
 
-import asyncio
 import contextvars
 import inspect
 import logging
-import threading
-from collections.abc import AsyncIterator, Callable, Iterator
-from concurrent.futures import Future
-from functools import cache
+import sqlite3
+from collections.abc import AsyncIterator, Iterator
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -16,6 +14,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.run.events import Outcome
 from tooldeps.run.invokers import Call, describe
 from tooldeps.run.records import faults_of
+from tooldeps.run.tasks import in_thread
 from tooldeps.sources.python import find_functions
 from tooldeps.sources.python_signature import Signature
 
@@ -56,15 +55,17 @@ class PythonInvoker:
     """Calls functions, or those of modules and objects. A plain function gets its own thread."""
 
     def __init__(self, *targets: Any) -> None:
-        functions = find_functions(*map(_instance, targets))
-        self.names = frozenset(functions)
-        self._signatures = {name: _lazy(name, function) for name, function in functions.items()}
+        self._functions = find_functions(*map(_instance, targets))
+        self._signatures: dict[str, Signature] = {}
+        self.names = frozenset(self._functions)
 
     async def __call__(self, call: Call) -> Outcome:
         name = call.tool.local_name
-        if name not in self._signatures:
+        if name not in self._functions:
             return Outcome(status="error", message=f"no function is named {name!r}")
-        signature = self._signatures[name]()
+        if name not in self._signatures:
+            self._signatures[name] = Signature(name, self._functions[name])
+        signature = self._signatures[name]
         if signature.is_unbound:
             return Outcome(status="error", message=f"{name} is a method, and needs an instance")
         try:
@@ -87,10 +88,6 @@ class PythonInvoker:
             _replies.reset(token)
 
 
-def _lazy(name: str, function: Callable[..., Any]) -> Callable[[], Signature]:
-    return cache(lambda: Signature(name, function))
-
-
 def _instance(target: Any) -> Any:
     if not inspect.isclass(target) or list(find_functions(target).values()) == [target]:
         return target
@@ -109,26 +106,30 @@ def _lost_touch(error: BaseException) -> bool:
     return any(word in names for word in ("Timeout", "Connection", "TransportError"))
 
 
-async def _result_of(bound: Callable[[], Any]) -> Any:
-    result = bound() if inspect.iscoroutinefunction(bound) else await in_thread(bound)
+async def _result_of(bound: partial[Any]) -> Any:
+    def work() -> Any:
+        try:
+            result = bound()
+        except StopIteration as error:  # no future can carry one
+            raise RuntimeError("the function raised StopIteration") from error
+        return list(result) if isinstance(result, Iterator) else result
+
+    stays = inspect.iscoroutinefunction(bound) or await _is_tied_to_this_thread(bound)
+    result = work() if stays else await in_thread(work)
     if inspect.isawaitable(result):
         result = await result
     return [item async for item in result] if isinstance(result, AsyncIterator) else result
 
 
-def in_thread(bound: Callable[[], Any]) -> "asyncio.Future[Any]":
-    """A daemon thread: a pool would cap concurrency, and hold the process after a timeout."""
-    future: Future[Any] = Future()
-    future.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            result = bound()
-            future.set_result(list(result) if isinstance(result, Iterator) else result)
-        except StopIteration:
-            future.set_exception(RuntimeError("the function raised StopIteration"))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
-    return asyncio.wrap_future(future)
+async def _is_tied_to_this_thread(bound: partial[Any]) -> bool:
+    """Whether the function's module or object holds a SQLite connection that no other may use."""
+    function = inspect.unwrap(bound.func)
+    owner = getattr(bound.func, "__self__", None)
+    spaces = [getattr(function, "__globals__", {}), getattr(owner, "__dict__", {}), bound.keywords]
+    for value in [*bound.args, *(each for space in spaces for each in list(space.values()))]:
+        if isinstance(value, sqlite3.Connection):
+            try:
+                await in_thread(value.cursor)
+            except sqlite3.ProgrammingError:
+                return True
+    return False
