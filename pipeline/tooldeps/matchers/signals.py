@@ -81,10 +81,8 @@ def _add_certainty(signals: Signals, setting: Setting, offer: Offer) -> None:
 
 def _add_claim(signals: Signals, setting: Setting, guess: Guess, offer: Offer) -> None:
     producer, head = offer.profile, guess.entity[-1]
-    if offer.tail:
-        if offer.tail in setting.need.keys:
-            signals["named_key"] = 1
-        elif setting.vocabulary.is_thing((*offer.entity, offer.tail)):
+    if offer.tail and offer.tail not in setting.need.keys:
+        if setting.vocabulary.is_thing((*offer.entity, offer.tail)):
             signals["other_thing"] = 1
         elif offer.tail in KEYS and setting.need.keys:
             signals["other_key"] = 1
@@ -124,10 +122,8 @@ def _add_inputs(signals: Signals, consumer: Profile, producer: Profile) -> None:
     """The best producer takes what the consumer has, and nothing more."""
     for name, need in producer.requires.items():
         if need is None:
-            if name in consumer.takes or producer.action.role not in READERS:
-                continue
-            signal = "extra_content"
-        elif need.nature is Nature.SCOPE:
+            continue
+        if need.nature is Nature.SCOPE:
             signal = "scope_shared" if name in consumer.takes else "extra_scope"
         elif name not in consumer.takes:
             signal = "extra_lookup"
