@@ -108,6 +108,13 @@ def test_without_webgl_search_and_the_panel_still_work(explore, start_browser):
     assert explorer.tools_in("Recommended chain") == ["list_stores", "list_orders", "get_order"]
 
 
+def test_a_faulty_graphics_driver_costs_only_the_map(explore):
+    explorer = explore(script="WebGL2RenderingContext.prototype.getShaderParameter = () => false")
+    expect(explorer.page.get_by_text("The browser failed to draw the map.")).to_be_visible()
+    explorer.select("get_order")
+    assert "shader" in explorer.problems.pop()
+
+
 def test_an_empty_graph_says_that_it_is_empty(explore):
     explorer = explore(graph_from([]))
     expect(explorer.page.get_by_text("This graph is empty.")).to_be_visible()

@@ -34,9 +34,10 @@ def explore_command(
     source = graph_folder(graph)
     loaded = load_graph(source)
     page = out or (source if source.is_dir() else source.parent) / _DEFAULT_NAME
-    write_atomically({page: render_page(loaded, descriptions=descriptions)})
     count = len(loaded.nodes)
-    say(f"Wrote {page} ({count:,} {'tool' if count == 1 else 'tools'}).")
+    say(f"Laying out {count:,} {'tool' if count == 1 else 'tools'}...")
+    write_atomically({page: render_page(loaded, descriptions=descriptions)})
+    say(f"Wrote {page}")
     if descriptions and loaded.nodes and not loaded.tools:
         say("It has no descriptions: those come from tools.json, which `tooldeps build` writes.")
     if out is None and not webbrowser.open(address := page.resolve().as_uri()):

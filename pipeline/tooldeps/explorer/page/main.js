@@ -16,7 +16,7 @@ import {
   openLegendWhenWide,
   showNotice,
   showStatus,
-  WEBGL_LOST,
+  WEBGL_FAILED,
 } from "./stage.js";
 import { addressOf, enter, LEAVE, readState } from "./state.js";
 import { watchTheme } from "./theme.js";
@@ -30,8 +30,8 @@ let mapFault = null;
 
 watchTheme(() => map?.restyle());
 if (model.tools.length === 0) mapFault = EMPTY;
-else if (hasWebGL()) map = createMap();
-else mapFault = NO_WEBGL;
+else if (!hasWebGL()) mapFault = NO_WEBGL;
+else startMap();
 
 const showFilters = filterBar(model, (changes) => go(changes, { replace: true }));
 bindControls({
@@ -56,16 +56,23 @@ openLegendWhenWide();
 draw("jump");
 requestAnimationFrame(() => document.body.setAttribute("data-ready", ""));
 
-function createMap() {
-  return new ToolMap(model, {
+function startMap() {
+  const on = {
     tool: (tool) => go({ tool }, { move: state.trace ? "fly" : "stay" }),
     service: (service) => model.services.length > 1 && go(enter(service)),
     nothing: () => go({ tool: null }, { move: "stay" }),
     lost: () => {
-      mapFault = WEBGL_LOST;
+      mapFault = WEBGL_FAILED;
       showNotice(mapFault);
     },
-  });
+  };
+  try {
+    map = new ToolMap(model, on);
+  } catch (error) {
+    // A faulty graphics driver must not take search and the panel down with the map.
+    reportError(error);
+    mapFault = WEBGL_FAILED;
+  }
 }
 
 /** Change the state. Filters replace the history entry, so Back steps through selections. */

@@ -10,9 +10,9 @@ export const NO_WEBGL = [
   "The map needs WebGL.",
   "This browser does not offer it. Search, the filters and the panel work without it.",
 ];
-export const WEBGL_LOST = [
-  "The browser stopped drawing the map.",
-  "Reload to get it back; your selection is kept. Search and the panel still work.",
+export const WEBGL_FAILED = [
+  "The browser failed to draw the map.",
+  "Reload to try again; your selection is kept. Search and the panel still work.",
 ];
 export const ALL_FILTERED = ["No tool passes these filters.", "Reset them to see the whole map."];
 
