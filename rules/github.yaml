@@ -2,6 +2,7 @@
 # The first `only` rule that matches an input settles it, so narrow rules come first.
 version: 1
 toolkit: github
+source: composio
 
 add:
   # Actions, Codespaces and Dependabot each keep their own secrets and encryption keys.

@@ -2,6 +2,7 @@
 # The first `only` rule that matches an input settles it, so narrow rules come first.
 version: 1
 toolkit: googlesuper
+source: composio
 
 aliases:
   - {input: [parentId, addParents, removeParents, parents], entity: folder}

@@ -8,6 +8,7 @@ from enum import Enum
 
 from tooldeps.analysis.lexicon import (
     ADVERBS,
+    ASPECT_NOUNS,
     CONJUNCTIONS,
     CREATE_VERBS,
     DELETE_VERBS,
@@ -244,7 +245,7 @@ def _read_objects(words: Phrase, habits: Habits) -> tuple[tuple[Phrase, ...], Ph
     for word in words[:end]:
         if word in CONJUNCTIONS or word in (",", "/"):
             groups.append([])
-        elif word not in DETERMINERS and word not in habits.brand and word != ")":
+        elif word not in DETERMINERS and word not in habits.brand and word not in (")", "new"):
             groups[-1].append(word)
     context = [word for word in words[end:] if word not in STOP_WORDS]
     objects: list[Phrase] = []
@@ -256,7 +257,7 @@ def _read_objects(words: Phrase, habits: Habits) -> tuple[tuple[Phrase, ...], Ph
         if head is not None and all(_is_trailer(word) for word in trailing):
             context += trailing
             group = group[: head + 1]
-            plural = plural or singular(group[-1]) not in VIEW_NOUNS - {"item", "entry", "record"}
+            plural = plural or singular(group[-1]) not in ASPECT_NOUNS - {"summary"}
         objects += variants(to_terms(tuple(group)))
     return tuple(objects), to_terms(tuple(context)), plural
 

@@ -13,9 +13,10 @@ from tooldeps.analysis.lexicon import (
     PERSON_NOUNS,
     PERSON_ROLES,
     VAGUE_NOUNS,
+    VIEW_NOUNS,
 )
 from tooldeps.analysis.needs import Basis, Guess, Need
-from tooldeps.analysis.prose import identified, plain
+from tooldeps.analysis.prose import identified, opening_phrase, plain
 from tooldeps.analysis.routes import VARIABLE
 from tooldeps.analysis.vocabulary import Vocabulary
 from tooldeps.analysis.words import Phrase, terms
@@ -29,14 +30,23 @@ def guess_entities(
 ) -> tuple[Guess, ...]:
     """`taken` holds the entities that the tool's other inputs name."""
     told = list(_from_description(need, vocabulary))
+    if need.generic and not told:
+        opening = vocabulary.spell(vocabulary.unbranded(opening_phrase(need.slot.description)))
+        if opening and opening[-1] in vocabulary.entities and opening[-1] not in VAGUE_NOUNS:
+            told = [Guess(opening, 0.9, Basis.DESCRIPTION)]
     guesses = [*_from_name(need, vocabulary), *_from_path(need, vocabulary), *told]
-    if need.generic and not need.collection and need.keys:
+    if need.generic and need.keys and need.collection[-1:] in ((), (VARIABLE,)):
         weight = 0.95
         if need.named:
             weight = 0.55
-        elif any(guess.weight > 0.85 for guess in told):
+        elif any(
+            guess.weight > 0.85 and guess.entity[-1] not in VIEW_NOUNS - vocabulary.entities
+            for guess in told
+        ):
             weight = 0.6
-        owners = _from_holder(need, vocabulary) or _from_tool(need, action, vocabulary, weight)
+        owners = _from_holder(need, vocabulary)
+        if not owners and (need.by_id or not need.slot.parent):
+            owners = _from_tool(need, action, vocabulary, weight)
         guesses += [
             guess
             for guess in owners
@@ -48,7 +58,7 @@ def guess_entities(
         and not any(g.entity[-1] in vocabulary.entities for g in guesses if g.weight > 0.7)
     ):
         guesses += _from_loose_text(need, vocabulary)
-    guesses += _from_kinship(need, guesses)
+    guesses += _from_kinship(need, guesses, vocabulary)
     best: dict[Phrase, Guess] = {}
     for guess in sorted(guesses, key=lambda guess: -guess.weight):
         best.setdefault(guess.entity, guess)
@@ -87,7 +97,8 @@ def _from_description(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
     head = "" if need.generic else need.named[-1]
     for order, (_, phrase, sentence) in enumerate(identified(need.slot.description)):
         entity = vocabulary.spell(vocabulary.unbranded(phrase))
-        for position, reading in enumerate(vocabulary.readings(entity)):
+        is_named = bool(need.named) and entity[-1:] == need.named[-1:] and bool(need.collection)
+        for position, reading in enumerate([entity] if is_named else vocabulary.readings(entity)):
             if VAGUE_NOUNS.issuperset(reading):
                 continue
             if not head:
@@ -138,17 +149,17 @@ def _from_tool(need: Need, action: Action, vocabulary: Vocabulary, weight: float
     ]
 
 
-def _from_kinship(need: Need, guesses: list[Guess]) -> list[Guess]:
+def _from_kinship(need: Need, guesses: list[Guess], vocabulary: Vocabulary) -> list[Guess]:
     """An assignee is a user, and a file's path shows in its folder."""
     heads = {guess.entity[-1] for guess in guesses if guess.weight >= 0.9}
+    people = heads & (PERSON_ROLES | PERSON_NOUNS)
     nouns: tuple[str, ...] = ()
-    if "email" in need.keys and (need.generic or not heads.isdisjoint(PERSON_ROLES | PERSON_NOUNS)):
+    if "email" in need.keys and (need.generic or people):
         nouns = ("contact", "person", "user")
-    elif not heads.isdisjoint(PERSON_ROLES | PERSON_NOUNS) or need.keys[:1] in (
-        ("username",),
-        ("login",),
-    ):
+    elif people or need.keys[:1] in (("username",), ("login",)):
         nouns = ("user", "member", "collaborator", "person")
-    elif need.keys == ("path",) and not heads.isdisjoint(("file", "directory", "folder")):
+    elif need.keys == ("path",) and not heads.isdisjoint(FILE_HOLDERS):
         nouns = FILE_HOLDERS
-    return [Guess((noun,), 0.8, Basis.KINSHIP) for noun in nouns]
+    # Where the catalog lists authors themselves, its users are a second choice.
+    weight = 0.6 if need.by_id and people & vocabulary.entities else 0.8
+    return [Guess((noun,), weight, Basis.KINSHIP) for noun in nouns]

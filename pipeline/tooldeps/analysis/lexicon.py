@@ -103,10 +103,14 @@ KEYS = OPAQUE_KEYS | HUMAN_KEYS
 # Who and where a call is about. People state these, and a name alone proves no producer.
 SCOPE_INPUTS = word_set("owner repo org username")
 # Words after an entity that say how much of it comes back, not which entity it is.
-VIEW_NOUNS = word_set("""
-    detail information metadata summary data list overview object resource instance item entry
-    record action tool api json batch profile paginated collection response result full compact
-    base model dto output wrapper simple
+ASPECT_NOUNS = word_set("""
+    detail information metadata summary data overview json paginated full compact dto output
+    wrapper simple batch api
+""")
+# The same, unless the catalog has such a thing: a task list is no task.
+VIEW_NOUNS = ASPECT_NOUNS | word_set("""
+    list object resource instance item entry record action tool profile collection response
+    result base model
 """)
 ENVELOPES = word_set("""
     data item result value record resource content response body payload entry element object

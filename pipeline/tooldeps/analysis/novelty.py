@@ -109,5 +109,7 @@ def _is_made(need: Need, action: Action, vocabulary: Vocabulary) -> bool:
         for reading in vocabulary.readings(vocabulary.spell(subject))
     }
     if action.role is Role.CREATE and need.keys == ("email",) and need.generic:
-        return not made.isdisjoint(guess.entity[-1] for guess in need.guesses)
+        return any(guess.entity[-1] in made for guess in need.guesses if guess.weight >= 0.8)
+    if need.generic and not need.by_id:
+        return any(guess.entity[-1] in made for guess in need.guesses if guess.weight >= 0.9)
     return need.entity[-1] in made

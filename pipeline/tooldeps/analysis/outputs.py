@@ -13,7 +13,9 @@ from tooldeps.model import Schema
 MAX_DEPTH = 6  # levels of objects, envelopes included
 MAX_RECORDS = 40  # objects read in one result, nearest first
 _MAX_NESTING = 2  # levels read below the main records
-_STATUS_FIELDS = frozenset({"error", "warning", "meta", "link", "pagination", "paging", "header"})
+_STATUS_FIELDS = frozenset({"error", "warning", "meta", "pagination", "paging", "header"})
+
+_NO_ENTITY = (ENVELOPES | VIEW_NOUNS) - {"document", "node", "record", "item", "entry", "model"}
 
 
 class Place(IntEnum):
@@ -46,9 +48,16 @@ class _Record:
     depth: int
 
 
-def output_fields(schema: Schema, shapes: Shapes) -> tuple[Field, ...]:
+@dataclass(frozen=True, slots=True)
+class Output:
+    fields: tuple[Field, ...] = ()
+    complete: bool = False  # whether a field that is not here is surely not returned
+
+
+def read_output(schema: Schema, shapes: Shapes) -> Output:
     """Walk a result breadth first. Envelopes such as `data` do not count as nesting."""
     fields: list[Field] = []
+    complete = True
     root, many = shapes.element(schema)
     pending = deque([_Record(root, "$[*]" if many else "$", many, (), 0, 0)])
     for _ in range(MAX_RECORDS):
@@ -59,30 +68,34 @@ def output_fields(schema: Schema, shapes: Shapes) -> tuple[Field, ...]:
         wraps = record.nesting == 0 and not _has_identity(record, entities)
         for name, member in sorted(record.shape.properties.items()):
             label = terms(name)
-            if not label:
+            if not label or label[-1] in _STATUS_FIELDS:
                 continue
             shape, is_array = shapes.element(member)
-            if shape.is_scalar:
+            if shape.is_scalar and (shape.types or label[-1] in KEYS):
                 if shape.type != "boolean" and not shape.choices:
                     fields.append(_field(record, entities, name, is_array, wraps))
-            elif shape.properties and label[-1] not in _STATUS_FIELDS - {"link"}:
-                nesting = record.nesting + (not wraps)
-                if nesting <= _MAX_NESTING and record.depth < MAX_DEPTH:
-                    path = child_path(record.path, name) + "[*]" * is_array
-                    if label[-1] in ENVELOPES and len(label) == 1 and record.label:
-                        label = record.label if wraps else label
-                    many = record.many or is_array
-                    pending.append(_Record(shape, path, many, label, nesting, record.depth + 1))
-    return tuple(fields)
+            elif not shape.properties:
+                complete = complete and not (wraps or (is_array and not record.nesting))
+            elif child := _child(record, name, shape, is_array, wraps):
+                pending.append(child)
+    return Output(tuple(fields), complete and any(field.key for field in fields))
+
+
+def _child(record: _Record, name: str, shape: Shape, is_array: bool, wraps: bool) -> _Record | None:
+    nesting = record.nesting + (not wraps)
+    if nesting > _MAX_NESTING or record.depth >= MAX_DEPTH:
+        return None
+    label = terms(name)
+    if wraps and len(label) == 1 and label[0] in ENVELOPES:
+        label = record.label or label
+    path = child_path(record.path, name) + "[*]" * is_array
+    return _Record(shape, path, record.many or is_array, label, nesting, record.depth + 1)
 
 
 def _entities(record: _Record) -> tuple[Phrase, ...]:
     names = [record.label, *(terms(name.rpartition(".")[2]) for name in record.shape.names[:2])]
     found = (phrase for name in names for phrase in variants(name))
     return tuple(dict.fromkeys(p for p in found if len(p) > 1 or p[0] not in _NO_ENTITY))
-
-
-_NO_ENTITY = (ENVELOPES | VIEW_NOUNS) - {"document", "node", "record", "item", "entry", "model"}
 
 
 def _has_identity(record: _Record, entities: tuple[Phrase, ...]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tooldeps.analysis.actions import READERS, Action, Habits, Role, read_action
 from tooldeps.analysis.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
 from tooldeps.analysis.needs import Nature, Need
-from tooldeps.analysis.outputs import Field, output_fields
+from tooldeps.analysis.outputs import Output, read_output
 from tooldeps.analysis.prose import first_sentence, prose_terms
 from tooldeps.analysis.references import aliased, read_needs
 from tooldeps.analysis.routes import VARIABLE, Route, route_of
@@ -28,7 +28,7 @@ class Profile:
     shapes: Shapes
     slots: list[Slot]
     needs: tuple[Need, ...]
-    fields: tuple[Field, ...]  # empty where no result is declared
+    output: Output
     route: Route
     name_terms: frozenset[str]  # of its name and path
     text_terms: frozenset[str]  # those, and the toolkit's nouns in its title and first sentence
@@ -70,34 +70,29 @@ def profile_toolkit(
     actions = [read_action(tool, habits) for tool in tools]
     vocabulary = Vocabulary(tools, actions, habits)
     shapes: dict[int, Shapes] = {}
-    results: dict[tuple[int, str], tuple[Field, ...]] = {}
+    results: dict[tuple[int, str], Output] = {}
     profiles = []
     for tool, action in zip(tools, actions, strict=True):
         home = id(tool.definitions)
         if home not in shapes:
             shapes[home] = Shapes(tool.definitions)
-        fields: tuple[Field, ...] = ()
+        output = Output()
         if tool.output_schema and action.role is not Role.DELETE:
             # Many operations return one shared definition; walk it once.
             shared = tool.output_schema.get("$ref") if len(tool.output_schema) == 1 else None
             key = (home, str(shared or id(tool.output_schema)))
             if key not in results:
-                results[key] = _telling(output_fields(tool.output_schema, shapes[home]))
-            fields = results[key]
-        profiles.append(_profile(tool, action, shapes[home], fields, vocabulary, aliases or {}))
+                results[key] = read_output(tool.output_schema, shapes[home])
+            output = results[key]
+        profiles.append(_profile(tool, action, shapes[home], output, vocabulary, aliases or {}))
     return Toolkit(tuple(profiles), habits, vocabulary)
-
-
-def _telling(fields: tuple[Field, ...]) -> tuple[Field, ...]:
-    """A result with nothing but an envelope's own fields counts as undeclared."""
-    return fields if any(field.key or field.many for field in fields) else ()
 
 
 def _profile(
     tool: Tool,
     action: Action,
     shapes: Shapes,
-    fields: tuple[Field, ...],
+    output: Output,
     vocabulary: Vocabulary,
     aliases: Mapping[tuple[str, str], Phrase],
 ) -> Profile:
@@ -124,7 +119,7 @@ def _profile(
         shapes=shapes,
         slots=slots,
         needs=needs,
-        fields=fields,
+        output=output,
         route=route,
         name_terms=name_terms,
         text_terms=name_terms | ((worded & vocabulary.nouns) - _NOT_TOPICAL),

@@ -98,6 +98,12 @@ def identified(description: str) -> tuple[tuple[str, Phrase, int], ...]:
     return tuple(found)
 
 
+def opening_phrase(description: str) -> Phrase:
+    """The noun phrase that a description opens with, as in "The index to search"."""
+    phrases = _alternatives(list(terms(first_sentence(description)[:80])))
+    return phrases[0] if phrases else ()
+
+
 def _entities_around(tokens: list[str], position: int) -> list[Phrase]:
     following = tokens[position + 1 :]
     if tokens[position] in _IDENTIFIES:

@@ -73,7 +73,7 @@ def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | No
     if not slot.parent and " ".join(split_words(slot.name)) in SCOPE_INPUTS:
         return Need(slot, nature=Nature.SCOPE)
     named, keys = split_name(vocabulary.spell(terms(slot.name)))
-    if not (named or keys) or _is_protocol(named, keys, slot.required):
+    if not (named or keys) or _is_protocol(named, keys, slot.required, vocabulary):
         return None
     need = Need(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
     if template := _template(need):
@@ -91,9 +91,20 @@ def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | No
         return Need(slot, nature=Nature.SCOPE)
     opaque = OPAQUE_KEYS.issuperset(need.keys) if need.keys else bool(need.collection)
     credential = need.keys == ("token",) and not PROTOCOL_NOUNS.isdisjoint(named)
-    if opaque and not credential and not _SPOKEN_FORM.search(slot.description, 0, 400):
+    if _has_spoken_form(slot.description):
+        told = (key for key, _, sentence in identified(slot.description) if not sentence)
+        need.keys = tuple(dict.fromkeys((*need.keys, *told))) if need.keys else ()
+    elif opaque and not credential:
         need.nature = Nature.OPAQUE
     return need if slot.required or _is_worth_an_optional_edge(need) else None
+
+
+@lru_cache(1 << 14)
+def _has_spoken_form(description: str) -> bool:
+    """Whether a name or a keyword will do in place of the id."""
+    return (
+        " or " in description or "'" in description or '"' in description or "`" in description
+    ) and bool(_SPOKEN_FORM.search(description, 0, 400))
 
 
 def _is_worth_an_optional_edge(need: Need) -> bool:
@@ -148,7 +159,7 @@ def _read_unknown_key(need: Need, tool: Tool, action: Action, vocabulary: Vocabu
     whole = Guess(need.named, 1.0, Basis.NAME)
     if owner and owner[-1] in vocabulary.entities:
         need.guesses = (Guess(tuple(owner), 1.0, Basis.NAME), whole)
-    elif not owner and action.subjects and action.role not in (Role.LIST, Role.CREATE):
+    elif not owner and action.subjects and action.role in (Role.GET, Role.DELETE, Role.UPDATE):
         if any(name != need.slot.name and split_name(terms(name))[1] for name in tool.required):
             return
         need.guesses = (whole, Guess(vocabulary.spell(action.subjects[0]), 0.8, Basis.TOOL))
@@ -179,18 +190,19 @@ def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
     return tuple(word for word in words if word not in PREPOSITIONS), tuple(keys)
 
 
-def _is_protocol(named: Phrase, keys: tuple[str, ...], required: bool) -> bool:
+def _is_protocol(
+    named: Phrase, keys: tuple[str, ...], required: bool, vocabulary: Vocabulary
+) -> bool:
     """Credentials, paging, and ids that the caller makes up."""
-    if keys == ("token",):
-        return not named or (not required and not PROTOCOL_NOUNS.isdisjoint(named))
     if not named:
-        return False
+        return keys == ("token",)
+    if keys == ("token",):
+        return not required and not PROTOCOL_NOUNS.isdisjoint(named)
     if keys == ("id",):
-        return (
-            named == ("request",)
-            or named[-1] in CALLERS_IDS
-            or (len(named) > 1 and named[0] in CALLERS_IDS | {"client"})
-        )
+        if named == ("request",):
+            return not (required and "request" in vocabulary.nouns)
+        qualifies = len(named) > 1 and named[0] == "client"
+        return qualifies or named[0] in CALLERS_IDS or named[-1] in CALLERS_IDS
     if keys == ("number",):
         return named == ("page",)
     return keys == ("key",) and named[-1] in PROTOCOL_NOUNS

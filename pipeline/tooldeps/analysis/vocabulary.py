@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from tooldeps.analysis.actions import READERS, Action, Habits, Role, variants
-from tooldeps.analysis.lexicon import ID_KEYS, KEYS, STOP_WORDS
+from tooldeps.analysis.lexicon import ASPECT_NOUNS, ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
 from tooldeps.analysis.words import Phrase, terms
 from tooldeps.model import Tool
 
-# Trailing words that make a thing of its own where some tool writes one: a task list is no task.
-_THING_NOUNS = (KEYS - ID_KEYS - {"name", "title"}).union(
-    ("list", "item", "entry", "record", "resource", "instance", "profile", "collection")
-)
+_THING_NOUNS = (KEYS - ID_KEYS - {"name", "title"}) | (VIEW_NOUNS - ASPECT_NOUNS)
 
 
 class Vocabulary:
@@ -56,12 +53,15 @@ class Vocabulary:
         )
 
     def spell(self, phrase: Phrase) -> Phrase:
-        """Split words that this toolkit also writes apart, as `tasklist` and `task list`."""
+        """Write `tasklist` and `task list` alike: apart, if the toolkit's names ever do."""
+        if len(phrase) > 1 and (joined := phrase[-2] + phrase[-1]) in self.nouns:
+            phrase = (*phrase[:-2], joined)
         if self._compounds.keys().isdisjoint(phrase):
             return phrase
         return tuple(part for word in phrase for part in self._compounds.get(word, (word,)))
 
     def is_thing(self, phrase: Phrase) -> bool:
+        """Whether a trailing `list` or `key` is part of an entity that some tool writes."""
         return phrase[-1] in _THING_NOUNS and phrase[-2:] in self._things
 
     def readings(self, phrase: Phrase) -> list[Phrase]:

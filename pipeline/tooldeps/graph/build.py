@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from tooldeps.graph.merge import merge_input
+from tooldeps.graph.merge import Claims, merge_input
 from tooldeps.graph.model import (
     MEDIUM_CONFIDENCE,
     Graph,
@@ -40,7 +40,7 @@ def build_graph(
     toolkits = defaultdict(list)
     for tool in by_slug.values():
         toolkits[tool.toolkit].append(tool)
-    rulings = apply_rules(rules or RuleSet(), toolkits)
+    rulings = apply_rules(rules or RuleSet(), list(by_slug.values()))
     readings: dict[str, Reading] = {}
     for finished in read_toolkits(list(toolkits.values()), rulings.aliases):
         readings |= finished
@@ -50,7 +50,7 @@ def build_graph(
     nodes = {slug: _node(tool, readings[slug], rulings) for slug, tool in by_slug.items()}
     ledger = _Ledger(nodes, rulings)
     for reading in readings.values():
-        ledger.enter(reading.stated, reading.inferred)
+        ledger.enter(reading.stated, reading.inferred, reading.followed)
     ledger.enter(_with_entities([*rulings.evidence, *observed], readings))
     if ask:
         answers = ask(list(_open_questions(by_slug, readings, ledger, rulings)))
@@ -72,25 +72,29 @@ class _Ledger:
     def __init__(self, nodes: Mapping[str, Node], rulings: Rulings) -> None:
         self._nodes = nodes
         self._rulings = rulings
-        self._stated: defaultdict[InputKey, list[Evidence]] = defaultdict(list)
-        self._inferred: defaultdict[InputKey, list[Evidence]] = defaultdict(list)
+        self._claims: defaultdict[InputKey, Claims] = defaultdict(Claims)
 
-    def enter(self, stated: Iterable[Evidence], inferred: Iterable[Evidence] = ()) -> None:
-        for book, entries in ((self._stated, stated), (self._inferred, inferred)):
+    def enter(
+        self,
+        stated: Iterable[Evidence],
+        inferred: Iterable[Evidence] = (),
+        followed: Iterable[Evidence] = (),
+    ) -> None:
+        for position, entries in enumerate((stated, inferred, followed)):
             for each in entries:
                 if each.producer != each.consumer and self._rulings.allows(each):
-                    book[each.consumer, each.input].append(each)
+                    self._claims[each.consumer, each.input].books[position].append(each)
 
-    def inputs(self) -> set[InputKey]:
-        return self._stated.keys() | self._inferred.keys()
+    def inputs(self) -> list[InputKey]:
+        return list(self._claims)
 
     def links(self, key: InputKey) -> list[Link]:
         rule = self._rulings.resolutions.get(key)
         if rule and rule.value == "user":
             return []
-        exclusive = key in self._rulings.exclusive
-        stated, inferred = self._stated.get(key, ()), self._inferred.get(key, ())
-        return merge_input(stated, inferred, self._nodes, exclusive=exclusive)
+        if key not in self._claims:
+            return []
+        return merge_input(self._claims[key], self._nodes, exclusive=key in self._rulings.exclusive)
 
 
 def _with_entities(

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from tooldeps.graph.model import HIGH_CONFIDENCE, Link, Node, Support
-from tooldeps.matchers.weights import MARGIN, SURE
+from tooldeps.matchers.weights import LIKELY, MARGIN, SURE
 from tooldeps.model import Evidence
 
 MAX_PRODUCERS = 3
@@ -13,50 +14,67 @@ MAX_PRODUCERS = 3
 _AUTHORITY = {"trace": 0, "targeted": 1, "description": 2, "schema": 3, "llm": 4}
 
 
-def merge_input(
-    stated: Sequence[Evidence],
-    inferred: Sequence[Evidence],
-    nodes: Mapping[str, Node],
-    *,
-    exclusive: bool = False,
-) -> list[Link]:
-    """`stated` evidence makes a link by itself; `inferred` evidence competes on its score."""
+@dataclass(slots=True)
+class Claims:
+    """All evidence for one input."""
+
+    stated: list[Evidence] = field(default_factory=list)  # makes a link by itself
+    inferred: list[Evidence] = field(default_factory=list)  # competes on its score
+    followed: list[Evidence] = field(default_factory=list)  # takes a place that is left over
+
+    @property
+    def books(self) -> tuple[list[Evidence], ...]:
+        return self.stated, self.inferred, self.followed
+
+
+def merge_input(claims: Claims, nodes: Mapping[str, Node], *, exclusive: bool) -> list[Link]:
+    """With `exclusive`, only the producers that rules name are kept."""
+    stated = sorted(claims.stated, key=lambda e: (_AUTHORITY[e.match_type], -e.score, e.producer))
+    inferred = sorted(claims.inferred, key=lambda each: (-each.score, each.producer))
     if exclusive:
-        chosen = [each.producer for each in _by_authority(stated) if each.match_type == "targeted"]
+        chosen = [each.producer for each in stated if each.match_type in ("targeted", "trace")]
     else:
-        chosen = _choose(stated, inferred)
+        chosen = _choose(stated, inferred, nodes)
+        room = MAX_PRODUCERS - len(set(chosen))
+        chosen += [each.producer for each in claims.followed if each.producer not in chosen][
+            : max(room, 0)
+        ]
     # The sort is stable, so the order of choice holds among equals.
     ranked = sorted(
         dict.fromkeys(chosen), key=lambda slug: (not nodes[slug].read_only, nodes[slug].deprecated)
     )
-    evidence = [*_by_authority(stated), *sorted(inferred, key=lambda each: -each.score)]
+    evidence = [*stated, *inferred, *claims.followed]
     return [
         _link([each for each in evidence if each.producer == slug], rank)
         for rank, slug in enumerate(ranked[:MAX_PRODUCERS], start=1)
     ]
 
 
-def _by_authority(stated: Sequence[Evidence]) -> list[Evidence]:
-    return sorted(stated, key=lambda e: (_AUTHORITY[e.match_type], -e.score, e.producer))
-
-
-def _choose(stated: Sequence[Evidence], inferred: Sequence[Evidence]) -> list[str]:
+def _choose(
+    stated: Sequence[Evidence], inferred: Sequence[Evidence], nodes: Mapping[str, Node]
+) -> list[str]:
     """Take each value of the input in turn, so that a nested input's values all get a producer."""
-    firm = [e for e in stated if e.confidence >= HIGH_CONFIDENCE or e.match_type != "description"]
-    doubtful = [each for each in stated if each not in firm]
-    by_value: defaultdict[str, list[str]] = defaultdict(list)
-    for each in _by_authority(firm):
-        by_value[each.input_path or ""].append(each.producer)
-    settled = set(by_value)
-    best: dict[str, float] = {}
-    for each in sorted(inferred, key=lambda each: (-each.score, each.producer)):
-        value = each.input_path or ""
-        leads = value not in best and value not in settled
-        close = each.score >= best.setdefault(value, each.score) - MARGIN
-        if leads or (close and each.score >= SURE):
-            by_value[value].append(each.producer)
-    for each in _by_authority(doubtful):
-        by_value[each.input_path or ""].append(each.producer)
+    by_value: defaultdict[str | None, list[str]] = defaultdict(list)
+    doubtful = []
+    for each in stated:
+        if each.match_type == "description" and each.confidence < HIGH_CONFIDENCE:
+            doubtful.append(each)
+        else:
+            by_value[each.input_path].append(each.producer)
+    best: dict[str | None, float] = {}
+    for each in inferred:
+        chosen = by_value[each.input_path]
+        close = each.score >= max(SURE, best.setdefault(each.input_path, each.score) - MARGIN)
+        # Nobody should have to write in order to look something up.
+        first_lookup = (
+            each.score >= LIKELY
+            and nodes[each.producer].read_only
+            and not any(nodes[slug].read_only and not nodes[slug].deprecated for slug in chosen)
+        )
+        if not chosen or close or first_lookup:
+            chosen.append(each.producer)
+    for each in doubtful:
+        by_value[each.input_path].append(each.producer)
     turns = zip_longest(*(dict.fromkeys(producers) for producers in by_value.values()))
     return [slug for turn in turns for slug in turn if slug is not None]
 

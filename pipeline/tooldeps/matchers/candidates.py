@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tooldeps.analysis.actions import READERS, Role
-from tooldeps.analysis.lexicon import ID_KEYS, VAGUE_NOUNS
+from tooldeps.analysis.lexicon import ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS
 from tooldeps.analysis.needs import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Field, Place
-from tooldeps.analysis.profiles import Profile, Toolkit, same_key, value_name
+from tooldeps.analysis.profiles import Profile, Toolkit, same_key
+from tooldeps.analysis.prose import prose_terms
 from tooldeps.analysis.words import terms
 from tooldeps.matchers.offers import Claim, Offer, OfferIndex
 from tooldeps.matchers.signals import Setting, Signals, signals_of
@@ -24,6 +25,24 @@ class Candidate:
     field: Field | None  # where its declared result holds the value
     signals: Signals
     score: float
+
+    @property
+    def follows_foreign_key(self) -> bool:
+        """Whether it reads one record that points straight at the entity, as `order.buyer_id`."""
+        field = self.field
+        return (
+            field is not None
+            and field.place is Place.FOREIGN
+            and field.key in OPAQUE_KEYS
+            and not field.many
+            and not field.depth
+            and self.producer.action.role is Role.GET
+            and not self.producer.deprecated
+            and self.guess.weight >= 0.9
+            and field.entities[0] == self.guess.entity
+            and not self.signals.get("modifier_missing")
+            and self.guess.entity[-1] not in VAGUE_NOUNS
+        )
 
 
 class Matchmaker:
@@ -52,7 +71,7 @@ class Matchmaker:
                     yield guess, offer
         for profile in self._index.at(need.collection) if need.guesses else ():
             guess = next((g for g in need.guesses if g.basis is Basis.PATH), need.guesses[0])
-            fields = [field for field in profile.fields if field.inherits]
+            fields = [field for field in profile.output.fields if field.inherits]
             yield guess, Offer(profile, Claim.NAMED, guess.entity, fields)
 
     def _indirect_offers(self, consumer: Profile, need: Need) -> Iterator[tuple[Guess, Offer]]:
@@ -64,13 +83,14 @@ class Matchmaker:
         if not need.guesses:
             return
         guess = need.guesses[0]
-        for holder in consumer.needs:
-            if holder is not need and holder.slot.required and holder.entity:
-                for offer in self._index.offers(holder.entity[-1], consumer):
-                    reader = offer.profile
-                    reads_it = offer.claim is Claim.NAMED and reader.action.role is Role.GET
-                    if reads_it and value_name(holder) in reader.takes:
-                        yield guess, Offer(reader, Claim.PARENT, offer.entity)
+        for holder, given in _holders(consumer, need).items():
+            for offer in self._index.offers(holder, consumer):
+                reader = offer.profile
+                if offer.claim is not Claim.NAMED or reader.action.role not in READERS:
+                    continue
+                reads_it = given and reader.action.role is Role.GET and holder in reader.takes
+                if reads_it or guess.entity[-1] in prose_terms(reader.tool.description):
+                    yield guess, Offer(reader, Claim.PARENT, offer.entity)
         if need.nature is Nature.OPAQUE:
             for profile in self._index.general_searches:
                 yield guess, Offer(profile, Claim.SEARCH, guess.entity)
@@ -93,6 +113,15 @@ class Matchmaker:
             score = score_of(signals)
             if producer not in best or score > best[producer].score:
                 best[producer] = Candidate(producer, offer.claim, guess, field, signals, score)
+
+
+def _holders(consumer: Profile, need: Need) -> dict[str, bool]:
+    """Entities that may hold the needed one, and whether the call is given each of them."""
+    head = need.entity[-1]
+    named = (s[: s.index(head)] for s in consumer.action.subjects[:1] if head in s)
+    holders = {word: False for words in named for word in words[-1:]}
+    given = (n for n in consumer.needs if n is not need and n.slot.required and n.entity)
+    return holders | {other.entity[-1]: True for other in given}
 
 
 def _may_be_looked_up(setting: Setting, guess: Guess, field: Field) -> bool:

@@ -52,7 +52,7 @@ class Hint:
 
     @property
     def field_absent(self) -> bool:
-        return bool(self.producer.fields) and self.field is None
+        return self.producer.output.complete and self.field is None
 
 
 def description_evidence(consumer: Profile, directory: Directory) -> Iterator[Evidence]:
@@ -156,7 +156,7 @@ def _serves_another(producer: Profile, need: Need | None, consumer: Profile) -> 
         return False
     others = (other for other in consumer.needs if other.slot.required and other.by_id)
     return (
-        not producer.fields
+        not producer.output.complete
         and any(o.entity and o.entity[-1] in heads for o in others)
         and producer.action.role is Role.LIST
     )
@@ -165,9 +165,9 @@ def _serves_another(producer: Profile, need: Need | None, consumer: Profile) -> 
 def _declared_field(producer: Profile, slot: Slot, need: Need | None) -> Field | None:
     name = terms(slot.name)
     heads = {guess.entity[-1] for guess in need.guesses} if need else set(name[-1:])
-    of_entity = [f for f in producer.fields if any(e[-1] in heads for e in f.entities)]
+    of_entity = [f for f in producer.output.fields if any(e[-1] in heads for e in f.entities)]
     # The text vouches for the entity, so the key of whatever the tool returns will do.
-    main = [field for field in producer.fields if field.inherits]
+    main = [field for field in producer.output.fields if field.inherits]
     if need is None:
         return min(of_entity, key=lambda field: field.depth, default=None)
     return best_field(of_entity, need) or best_field(main, need)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 
-from tooldeps.analysis.actions import READERS, Role, variants
+from tooldeps.analysis.actions import READERS, Role, is_verb
 from tooldeps.analysis.lexicon import LIST_VERBS, VIEW_NOUNS
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile, Toolkit
@@ -16,7 +16,10 @@ from tooldeps.analysis.routes import VARIABLE, Route
 from tooldeps.analysis.words import Phrase, terms
 
 MAX_OFFERS = 60  # offers weighed for one entity of one input; this keeps a build linear
-_KIND_INPUTS = frozenset({"type", "kind", "method", "object", "entity", "resource", "value"})
+_MAX_CHOICES = 30
+# Inputs whose choices say what a tool returns: one of its jobs, or a kind of thing to search.
+_JOB_INPUTS = frozenset({"method", "action", "operation"})
+_KIND_INPUTS = frozenset({"type", "kind", "object", "entity", "resource", "value"})
 
 
 class Claim(Enum):
@@ -105,10 +108,9 @@ class OfferIndex:
 
     def at(self, collection: Route) -> list[Profile]:
         """The tools that list or create at a collection's own route."""
-        if collection[-1:] in ((), (VARIABLE,)):
-            return []
-        found = self._routes.get(collection, ())[:MAX_OFFERS]
-        return [p for p in found if p.action.role in (*READERS, Role.CREATE)]
+        found = self._routes.get(collection, ())[:MAX_OFFERS] if collection else ()
+        roles = (Role.LIST,) if collection[-1:] == (VARIABLE,) else (*READERS, Role.CREATE)
+        return [profile for profile in found if profile.action.role in roles]
 
     def mentions(self, head: str, consumer: Profile) -> list[Offer]:
         """Readers whose description speaks of an entity."""
@@ -150,7 +152,7 @@ class OfferIndex:
                     offers[profile] = Offer(profile, claim, entity, [], tail)
                     own.append(offers[profile])
             longer = entity
-        for found in profile.fields:
+        for found in profile.output.fields:
             heads = set()
             for entity in map(spell, found.entities):
                 if entity[-1] in wanted and entity[-1] not in heads:
@@ -161,9 +163,8 @@ class OfferIndex:
                     offers[profile].fields.append(found)
             if found.inherits:
                 for offer in own:
-                    if (offer.entity[-1] not in heads and offer.claim is not Claim.DESCRIBED) or (
-                        offer.entity[-1] not in heads and not found.entities
-                    ):
+                    vouched = offer.claim is not Claim.DESCRIBED or not found.entities
+                    if vouched and offer.entity[-1] not in heads:
                         offer.fields.append(found)
 
 
@@ -173,9 +174,13 @@ def _claims(profile: Profile) -> Iterator[tuple[Claim, Phrase]]:
         return
     yield from ((Claim.NAMED, subject) for subject in action.subjects)
     yield from ((Claim.DESCRIBED, subject) for subject in action.described)
-    if action.role is Role.LIST:
-        for slot in profile.slots:
-            if slot.shape.choices and _KIND_INPUTS.intersection(terms(slot.name)[-1:]):
-                for choice in slot.shape.choices[:30]:
-                    words = terms(choice) if isinstance(choice, str) else ()
-                    yield from ((Claim.OPTION, entity) for entity in variants(words)[:1])
+    if action.role not in READERS:
+        return
+    general = action.role is Role.LIST and (action.verb != "get" or not action.subjects)
+    for slot in profile.slots:
+        head = terms(slot.name)[-1:] if slot.shape.choices else ()
+        if _JOB_INPUTS.intersection(head) or (general and _KIND_INPUTS.intersection(head)):
+            for choice in slot.shape.choices[:_MAX_CHOICES]:
+                words = terms(choice) if isinstance(choice, str) else ()
+                if entity := words[1:] if words and is_verb(words[0]) and words[1:] else words:
+                    yield Claim.OPTION, entity

@@ -24,6 +24,7 @@ class Rule:
     section: str
     origin: str  # the file's name and the entry's place, for reports
     toolkit: str | None
+    source: str | None  # the kind of catalog, where two kinds may share a toolkit's name
     bundled: bool
     producers: tuple[str, ...] = ANY
     tools: tuple[str, ...] = ANY
@@ -106,7 +107,14 @@ def _read(path: Path, bundled: bool) -> Iterator[Rule]:
                     raise TooldepsError(f"{path}: forbid #{number}: give from, to or input")
                 values = {fields[key]: value for key, value in entry.items()}
                 origin = f"{path.name}: {section} #{number}"
-                yield Rule(section, origin, checked.get("toolkit"), bundled, **values)
+                yield Rule(
+                    section,
+                    origin,
+                    checked.get("toolkit"),
+                    checked.get("source"),
+                    bundled,
+                    **values,
+                )
 
 
 def _check(document: Any, path: Path) -> dict[str, Any]:
@@ -129,7 +137,9 @@ def _check(document: Any, path: Path) -> dict[str, Any]:
 def _describe(location: tuple[int | str, ...], kind: str, message: str) -> str:
     steps = [f"#{step + 1}" if isinstance(step, int) else step for step in location]
     if kind == "extra_forbidden":
-        known = _SECTIONS[steps[0]] if len(steps) > 1 else ["version", "toolkit", *_SECTIONS]
+        known = (
+            _SECTIONS[steps[0]] if len(steps) > 1 else ["version", "toolkit", "source", *_SECTIONS]
+        )
         advice = did_you_mean(steps[-1], [key.rstrip("?") for key in known])
         steps, message = steps[:-1], f"unknown key {steps[-1]!r}.{advice}"
     elif kind == "missing":
@@ -168,4 +178,6 @@ def _validator() -> SchemaValidator:
         for section, keys in _SECTIONS.items()
     }
     version = core_schema.literal_schema([RULES_VERSION])
-    return SchemaValidator(record({"version": version, "toolkit?": text, **sections}))
+    return SchemaValidator(
+        record({"version": version, "toolkit?": text, "source?": text, **sections})
+    )

@@ -47,16 +47,19 @@ def signals_of(setting: Setting, guess: Guess, offer: Offer, field: Field | None
     if producer.deprecated:
         signals["deprecated"] = 1
     if setting.need.collection and producer.route == setting.need.collection:
-        signals["same_collection"] = 1
+        signals["same_collection"] = 1 if producer.action.role in READERS else 0.5
     if field:
-        signals[f"field_{field.place.name.lower()}"] = 1
+        own = offer.claim is Claim.NAMED and not field.depth
+        signals["field_main" if own else f"field_{field.place.name.lower()}"] = 1
         signals["field_depth"] = field.depth
         signals["field_many"] = field.many
         signals["field_same_name"] = len(field.label) > 1 and field.label == terms(
             setting.need.slot.name
         )
-    elif producer.fields:
+    elif producer.output.complete:
         signals["field_absent"] = 1
+    if not setting.need.generic and setting.need.slot.name in producer.tool.inputs:
+        signals["takes_it"] = 0.4 if producer.action.role is Role.LIST else 1
     _add_certainty(signals, setting, offer)
     _add_claim(signals, setting, guess, offer)
     _add_wording(signals, setting, guess, offer)
@@ -100,6 +103,8 @@ def _add_wording(signals: Signals, setting: Setting, guess: Guess, offer: Offer)
     """Homonyms differ in the words around them: an issue comment is no commit comment."""
     producer, head = offer.profile, guess.entity[-1]
     modifiers = set(offer.entity[:-1])
+    if offer.claim is Claim.DESCRIBED:
+        modifiers &= setting.vocabulary.nouns  # prose is full of adjectives
     wanted = {
         word
         for each in setting.need.guesses

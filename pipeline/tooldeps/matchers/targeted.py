@@ -1,7 +1,7 @@
 """The targeted matcher: applies rules to a catalog, and reports those that match nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tooldeps.analysis.words import Phrase, terms
@@ -30,18 +30,25 @@ class Rulings:
         return banned is not None and evidence.producer not in banned
 
 
-def apply_rules(rules: RuleSet, toolkits: Mapping[str, Sequence[Tool]]) -> Rulings:
+def apply_rules(rules: RuleSet, tools: Sequence[Tool]) -> Rulings:
     rulings = Rulings()
-    finders: dict[str | None, _Finder] = {}
+    finders: dict[tuple[str | None, str | None], _Finder] = {}
     for order, rule in enumerate(rules.rules):
-        if rule.toolkit is not None and rule.toolkit not in toolkits:
+        reach = (rule.toolkit, rule.source)
+        if reach not in finders:
+            finders[reach] = _Finder(
+                [
+                    t
+                    for t in tools
+                    if rule.toolkit in (None, t.toolkit) and rule.source in (None, t.source)
+                ]
+            )
+        if finders[reach].is_empty:
             if not rule.bundled:
-                rulings.stale.append(f"{rule.origin}: no toolkit is named {rule.toolkit!r}")
-            continue
-        if rule.toolkit not in finders:
-            chosen = toolkits.values() if rule.toolkit is None else [toolkits[rule.toolkit]]
-            finders[rule.toolkit] = _Finder([tool for tools in chosen for tool in tools])
-        if fault := _apply(rule, order, finders[rule.toolkit], rulings):
+                rulings.stale.append(
+                    f"{rule.origin}: no tool is of {' '.join(filter(None, reach))}"
+                )
+        elif fault := _apply(rule, order, finders[reach], rulings):
             rulings.stale.append(f"{rule.origin}: {fault}")
     return rulings
 
@@ -49,6 +56,7 @@ def apply_rules(rules: RuleSet, toolkits: Mapping[str, Sequence[Tool]]) -> Rulin
 class _Finder:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._tools = {tool.slug: tool for tool in tools}
+        self.is_empty = not tools
         self._takers: defaultdict[str, list[Tool]] = defaultdict(list)
         for tool in tools:
             for name in tool.inputs:

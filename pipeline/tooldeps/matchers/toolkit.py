@@ -17,6 +17,7 @@ from tooldeps.matchers.weights import ACCEPTED, LIKELY
 from tooldeps.model import Effect, Evidence, Tool
 
 SHORTLIST = 6  # candidates of one value that are reported, or put to a model
+_FOLLOWED = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,7 @@ class Reading:
     groups: tuple[tuple[str, ...], ...]
     references: dict[str, list[Reference]] = field(default_factory=dict)
     inferred: list[Evidence] = field(default_factory=list)  # scores are comparable
+    followed: list[Evidence] = field(default_factory=list)  # foreign keys; they fill spare places
     stated: list[Evidence] = field(default_factory=list)  # by the catalog itself
 
 
@@ -68,8 +70,12 @@ def read_toolkit(
             looked_up = need.nature in (Nature.OPAQUE, Nature.KNOWN)
             # Three producers cannot cover a whole object, so its required values come first.
             looked_up &= need.slot.required or need.slot.input not in demanding
-            candidates = matchmaker.candidates(profile, need)[:SHORTLIST] if looked_up else []
-            _record(reading, profile, need, candidates)
+            candidates = matchmaker.candidates(profile, need) if looked_up else []
+            _record(reading, profile, need, candidates[:SHORTLIST])
+            if need.slot.required:
+                followed = [each for each in candidates if each.follows_foreign_key][:_FOLLOWED]
+                found = (field_evidence(profile, need, each) for each in followed)
+                reading.followed += filter(None, found)
     for evidence in link_evidence(toolkit):
         readings[evidence.consumer].stated.append(evidence)
     return readings

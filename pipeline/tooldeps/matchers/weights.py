@@ -57,6 +57,7 @@ WEIGHTS = {
     "name_shared": 0.2,
     "text_shared": 0.3,
     # What the producer needs in turn
+    "takes_it": -1.5,
     "scope_shared": 0.2,
     "lookup_shared": 0.2,
     "already_attached": -0.4,
