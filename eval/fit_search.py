@@ -1,7 +1,7 @@
 """Fit the weights of search's signals on the tuning requests, and print them for ranking.py."""
 
 import numpy as np
-from accuracy.retrieval import SETS, Case, restbench
+from accuracy.retrieval import SETS, SHARED, Case, restbench
 
 from tooldeps.query.embedding import choose_embedder
 from tooldeps.query.ranking import ranker_of
@@ -41,6 +41,8 @@ def fit(examples: list[Example], shrinkage: float = SHRINKAGE) -> np.ndarray:
 
 
 def main() -> None:
+    if not SHARED.is_dir():
+        raise SystemExit("error: the catalogs and requests in ../shared are absent")
     cases = [*SETS["own-tune"](), *restbench("spotify"), *restbench("tmdb", training=True)]
     cases += list(SETS["toollinkos"]())[::25]
     columns = []

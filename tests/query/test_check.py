@@ -141,6 +141,7 @@ def test_an_anthropic_error_flag_marks_a_failure():
     [
         [{"role": "assistant", "content": f"I will use {INVENTED}."}],
         [{"role": "assistant", "content": [{"type": "text", "text": INVENTED}]}],
+        [{"role": "assistant", "reasoning_content": INVENTED}],
         [{"type": "reasoning", "summary": [{"text": INVENTED}]}],
         f"User: reply to the plumber\nAssistant: I will use {INVENTED}",
         [{"error": "not found", "id": INVENTED}],
@@ -294,6 +295,12 @@ def test_each_item_of_an_array_is_checked():
     verdict = check(one_input({"type": "array"}), "edit", {"x_id": ["a1", "b2"]}, "a1")
     assert origins(verdict) == {"x_id[0]": "user", "x_id[1]": "nowhere"}
     assert [finding.input for finding in verdict.findings] == ["x_id[1]"]
+
+
+def test_a_long_list_of_findings_is_cut_short_for_the_model():
+    verdict = reply([f"x{number}" for number in range(25)], "")
+    assert len(verdict.findings) == 25
+    assert verdict.message.endswith("- And 15 more.")
 
 
 def test_a_nested_input_is_checked_at_its_path_and_content_beside_it_is_not():

@@ -49,7 +49,7 @@ def test_it_offers_four_described_read_only_tools(replies):
 def test_search_returns_the_tool_its_lookup_and_their_summaries(replies):
     tools = replies["search"].structured_content["tools"]
     assert [tool["slug"] for tool in tools] == ["reply_to_thread", "list_threads"]
-    assert tools[0]["summary"] == "Reply in an email thread."
+    assert tools[0]["summary"] == "Reply in an email thread"
 
 
 def test_needs_returns_the_chain(replies):

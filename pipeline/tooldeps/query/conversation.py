@@ -14,7 +14,7 @@ _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custo
 _NOT_EVIDENCE = ("reasoning", "thinking", "output_text", "image", "image_url", "input_image")
 _SPEAKER = re.compile(rf"^({'|'.join(_ROLES)}):", re.IGNORECASE | re.MULTILINE)
 _FAILURE_TEXT = re.compile(
-    r"\W*(\w*error|\w*exception|traceback|blocked|fail|invalid|not found|no such|[45]\d\d\b)",
+    r"\W*(\w*error|\w*exception|traceback|blocked|fail|invalid|not found|no such|[45]\d\d:? [a-z])",
     re.IGNORECASE,
 )
 
@@ -79,12 +79,12 @@ def _turns(text: str) -> Iterator[Any]:
 
 
 def _role(item: Any) -> str | None:
-    if isinstance(item, Mapping) and not item.keys().isdisjoint(
-        {"content", "parts", "tool_calls", "function_call"}
-    ):
-        role = item.get("role", item.get("type"))
-        return role if role in _ROLES else None
-    return None
+    """A result may have a `role` too, as in a list of members, but then no content."""
+    if not isinstance(item, Mapping):
+        return None
+    role = item.get("role", item.get("type"))
+    is_message = role in _ROLES and ("content" in item or "parts" in item)
+    return str(role) if is_message or item.get("role") == "assistant" else None
 
 
 def _listed(value: Any) -> list[Any]:

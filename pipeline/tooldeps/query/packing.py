@@ -5,7 +5,7 @@ chosen tool that it could feed. The next tool is the one with the most worth for
 it and its missing lookups take, so tools that share a lookup come cheap.
 """
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from tooldeps.graph.model import Graph, Link
 from tooldeps.query.chain import Call, cheapest_chain
@@ -50,14 +50,15 @@ class Packer:
     def fill(self) -> None:
         """Take further tools, each with its whole chain or not at all."""
         tried: set[str] = set()
-        while not self._basket.is_full:
-            candidates = {**self._chances, **self._lent}
-            waiting = [s for s in candidates if s not in tried and s not in self._basket.slugs]
-            if not waiting:
-                return
+        while waiting := [slug for slug in self._candidates() if slug not in tried]:
             best = max(waiting, key=self._worth_for_room)
             tried.add(best)
             self._take(best)
+
+    def _candidates(self) -> Iterator[str]:
+        for slug in {**self._chances, **self._lent}:
+            if slug not in self._basket.slugs and self._basket.has_room_for([slug]):
+                yield slug
 
     def _take(self, slug: str) -> None:
         calls = self._chain(slug)

@@ -76,20 +76,18 @@ class Basket:
         self._needed: dict[str, None] = {}
         self._needed_by: dict[str, dict[str, None]] = {}
 
-    @property
-    def is_full(self) -> bool:
-        return self._k is not None and len(self.slugs) >= self._k
+    def has_room_for(self, slugs: Sequence[str]) -> bool:
+        if self._k is not None and len(self.slugs) + len(slugs) > self._k:
+            return False
+        return self._max_tokens is None or self._tokens_with(slugs) <= self._max_tokens
 
     def add(self, slugs: Iterable[str]) -> bool:
         """Add all of these tools, or none if they do not fit together."""
         new = [slug for slug in dict.fromkeys(slugs) if slug not in self.slugs]
-        if self._k is not None and len(self.slugs) + len(new) > self._k:
+        if not self.has_room_for(new):
             return False
-        tokens = self._tokens + sum(tokens_of(self._graph, slug) for slug in new)
-        if self._max_tokens is not None and tokens > self._max_tokens:
-            return False
+        self._tokens = self._tokens_with(new)
         self.slugs |= dict.fromkeys(new)
-        self._tokens = tokens
         return True
 
     def add_match(self, slug: str) -> None:
@@ -124,6 +122,9 @@ class Basket:
             if slug not in self.slugs
         )
         return Selection(tools, left_out, (*warnings, *_write_warnings(tools)))
+
+    def _tokens_with(self, slugs: Iterable[str]) -> int:
+        return self._tokens + sum(tokens_of(self._graph, slug) for slug in slugs)
 
     def _selected(self, slug: str) -> Selected:
         return Selected(

@@ -10,6 +10,8 @@ Code = Literal[
     "unknown-tool", "invalid", "missing", "ungrounded", "not-an-id", "unknown-input", "out-of-order"
 ]
 
+_MOST_TOLD = 10
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
@@ -55,7 +57,11 @@ class Verdict:
             "warn": f"Warning: the call to {self.tool} may be wrong.",
             "block": f"Blocked: {self.tool} was not called.",
         }
-        return "\n".join([opening[self.status], *(f"- {f.message}" for f in self.findings)])
+        gravest = sorted(self.findings, key=lambda finding: finding.severity != "block")
+        lines = [f"- {finding.message}" for finding in gravest[:_MOST_TOLD]]
+        if untold := len(gravest) - len(lines):
+            lines.append(f"- And {untold} more.")
+        return "\n".join([opening[self.status], *lines])
 
     def to_dict(self) -> dict[str, Any]:
         return {
