@@ -78,6 +78,15 @@ add:
   - from: GOOGLESUPER_GET_DOCUMENT_BY_ID
     input: [header_id, footer_id, deleteNamedRange]
     reason: A document holds its headers, footers and named ranges.
+  - from: GOOGLESUPER_GET_DOCUMENT_BY_ID
+    to: GOOGLESUPER_*_TABLE_*
+    input: [tableCellLocation, tableRange, updateTableRowStyle, requests]
+    only: true
+    reason: Only the document's structure gives the index at which a table starts.
+  - from: GOOGLESUPER_GET_DOCUMENT_BY_ID
+    input: [segment_id, segmentId, rangeSegmentId]
+    only: true
+    reason: A segment is one of a document's headers, footers or footnotes.
   - from: GOOGLESUPER_PRESENTATIONS_GET
     input: pageObjectId
     only: true
@@ -130,6 +139,9 @@ add:
     reason: It lists a data stream's secrets with their values.
 
 resolutions:
+  - input: userId
+    resolution: user
+    reason: It names the mailbox, which is nearly always the caller's own.
   - tool: GOOGLESUPER_*_EVENTS
     input: client_id
     resolution: user
@@ -142,6 +154,12 @@ resolutions:
     input: filter
     resolution: tool
     reason: It must hold an account's id.
+
+forbid:
+  - {from: GOOGLESUPER_LIST_LABELS, to: GOOGLESUPER_*FILE*, reason: Gmail's labels are not Drive's.}
+  - from: GOOGLESUPER_EVENTS_LIST_ALL_CALENDARS
+    input: [calendar_id, calendarId]
+    reason: Despite its name it lists events.
 
 # OAuth scopes give most services. These correct the tools whose scopes are shared or missing.
 services:

@@ -61,6 +61,7 @@ _EFFECTS = {
 }
 _METHOD_ROLES = {"GET": Role.GET, "PUT": Role.UPDATE, "PATCH": Role.UPDATE, "DELETE": Role.DELETE}
 _HTTP_WORDS = frozenset({"get", "post", "put", "patch", "delete"})
+_OPENERS = frozenset({"start", "stop", "cancel", "send", "pause", "resume"})
 _QUANTIFIERS = frozenset({"all", "many", "list", "multiple"})
 _SEGMENT_BREAK = re.compile(r"[./:]|__")
 _OPENING_WORDS = 5  # room for "This tool allows you to" ahead of the verb
@@ -104,6 +105,13 @@ class Habits:
         nouns = {singular(word) for name in bare for word in name}
         vendor = (word for word in split_words(tools[0].toolkit) if singular(word) not in nouns)
         return cls(prefix, frozenset((*prefix, *vendor)), leading[False] > leading[True])
+
+    def words_of(self, tool: Tool) -> Phrase:
+        """A tool's name without the prefix, and without the method of `GET_ListTopics`."""
+        name = tool.local_name
+        return self.strip(
+            split_words(name.removeprefix(f"{tool.method}_") if tool.method else name)
+        )
 
     def strip(self, words: Phrase) -> Phrase:
         return words[len(self.prefix) :] if words[: len(self.prefix)] == self.prefix else words
@@ -152,7 +160,7 @@ def read_action(tool: Tool, habits: Habits) -> Action:
 def _read_name(tool: Tool, habits: Habits) -> Clause:
     if tool.local_name == tool.operation:
         return Clause()
-    words = habits.strip(split_words(tool.local_name))
+    words = habits.words_of(tool)
     last_segment = split_words(_SEGMENT_BREAK.split(tool.local_name)[-1])
     start = max(0, len(words) - len(last_segment))
     position = _verb_position(words[start:], tool.method, habits.noun_first and not start)
@@ -186,10 +194,13 @@ def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
     if not verbs:
         return None
     first, last = verbs[0], verbs[-1]
-    # `GET_ListTopics` and `post-search` open with an HTTP method; `get_list` does not.
+    # `postCreateUser` and `post-search` open with an HTTP method; `get_list` does not.
     if verbs[:2] == [0, 1] and (words[0] == "post" or (words[0] == method.lower() and words[2:])):
         return int(words[1] in PLAIN_VERBS or words[1] in ("list", "search", "put", "set"))
     leads = all(word in ADVERBS for word in words[:first])
+    noun_first = noun_first and (
+        first == last or words[last] not in UPDATE_VERBS or words[first] not in _OPENERS
+    )
     if leads and (words[first] in PLAIN_VERBS or not noun_first):
         ends_plainly = last == len(words) - 1 and words[last] in PLAIN_VERBS
         if words[first] in PLAIN_VERBS or words[first] in LIST_VERBS or not ends_plainly:
@@ -207,7 +218,10 @@ def _read_sentence(sentence: str, habits: Habits) -> Clause:
         if verb in _ROLES and verb not in STOP_WORDS:
             rest, listing = _skip_lead_in(words[position + 1 :])
             objects, context, plural = _read_objects(tuple(rest), habits)
-            return Clause(_ROLES[verb], verb, objects, context, plural or listing)
+            also = singular("".join(words[position + 2 : position + 3]))
+            either = words[position + 1 : position + 2] == ["or"] and also in LIST_VERBS
+            role = Role.LIST if either and _ROLES[verb] is Role.GET else _ROLES[verb]
+            return Clause(role, verb, objects, context, plural or listing)
         if word not in STOP_WORDS and word not in ("tool", "endpoint", "use", "allows", "method"):
             break
     return Clause()

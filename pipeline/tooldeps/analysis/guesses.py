@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tooldeps.analysis.actions import Action, Role
 from tooldeps.analysis.lexicon import (
+    ASPECT_NOUNS,
     CONTENT_NOUNS,
     ENVELOPES,
     FILE_HOLDERS,
@@ -137,9 +138,11 @@ def _from_holder(need: Need, vocabulary: Vocabulary) -> list[Guess]:
 def _from_tool(need: Need, action: Action, vocabulary: Vocabulary, weight: float) -> list[Guess]:
     """A bare key belongs to what the tool acts on, or else to what that is part of."""
     subjects = [vocabulary.spell(subject) for subject in (action.subjects or action.described)[:3]]
+    subjects = [s for s in subjects if len(s) == 1 or s[-1] not in ASPECT_NOUNS | ID_KEYS]
     if not OPAQUE_KEYS.intersection(need.keys):
-        return [Guess(subject, weight, Basis.TOOL) for subject in subjects]
-    owners = [subject[:-1] for subject in subjects if len(subject) > 1]
+        is_query = action.role is Role.LIST and need.keys[0] in ("name", "title")
+        return [] if is_query else [Guess(subject, weight, Basis.TOOL) for subject in subjects]
+    owners = [s[:-1] for s in subjects if len(s) > 1 and s[-2] in vocabulary.entities]
     owners += [(word,) for word in action.context if word not in KEYS][-1:]
     # What a tool lists or creates has no id yet, so there the id is the owner's.
     of_owner = bool(owners) and action.role in (Role.LIST, Role.CREATE)

@@ -42,12 +42,12 @@ LIST_VERBS = word_set(
 )
 GET_VERBS = word_set("""
     get fetch retrieve read show describe view lookup look load inspect return obtain check
-    download count preview validate verify compare is has whoami
+    receive download count preview validate verify compare is has whoami
 """)
 CREATE_VERBS = word_set("""
     create add insert new make register upload import copy duplicate clone fork post send submit
     generate provision book place schedule open start launch invite compose reserve allocate
-    initiate draft
+    initiate draft deploy
 """)
 UPSERT_VERBS = word_set("upsert put set write save store ensure")
 UPDATE_VERBS = word_set("""
@@ -57,6 +57,7 @@ UPDATE_VERBS = word_set("""
     publish unpublish attach detach link unlink append reply forward share transfer stop pause
     resume restart rerun retry reset run execute trigger invoke sync apply convert subscribe
     unsubscribe watch tag untag dismiss refund pay confirm activate deactivate manage configure
+    encrypt decrypt rotate replicate install
     toggle reorder reschedule snooze join leave grant renew release hold void
 """)
 DELETE_VERBS = word_set("""
@@ -75,6 +76,7 @@ ADVERBS = word_set("batch bulk force re quick auto mass multi async")
 PREPOSITIONS = word_set("""
     for in of on by from to with without at into within under about across via using per
     that which who whose where when whom if as between through against after before than
+    including containing
 """)
 CONJUNCTIONS = word_set("and or")
 DETERMINERS = word_set("""
@@ -149,6 +151,8 @@ CONTENT_NOUNS = word_set("""
     detail information request response output result instruction caption expression pattern
     q timeout row column markdown html spec specification endpoint
 """)
+# Of those, the ones that a catalog may offer a list to choose from.
+CHOICE_NOUNS = word_set("language locale region country currency timezone priority version")
 # Entities of tokens, keys and ids that belong to the protocol or the caller.
 PROTOCOL_NOUNS = word_set("""
     page next previous sync continuation pagination cursor access refresh api authenticated

@@ -21,6 +21,7 @@ _EXISTING = re.compile(r"\bexisting\b|\balready exist|\bmust exist|\bparent\b", 
 # These make one thing out of another, which must exist.
 _DERIVING = word_set("""
     copy duplicate clone fork send submit start open launch invite schedule book reserve initiate
+    generate
 """)
 _ATTACHING = frozenset({"add", "insert", "upload", "post", "import"})
 _ESTABLISHING = frozenset({"watch", "subscribe"})
@@ -110,6 +111,7 @@ def _is_made(need: Need, action: Action, vocabulary: Vocabulary) -> bool:
     }
     if action.role is Role.CREATE and need.keys == ("email",) and need.generic:
         return any(guess.entity[-1] in made for guess in need.guesses if guess.weight >= 0.8)
-    if need.generic and not need.by_id:
-        return any(guess.entity[-1] in made for guess in need.guesses if guess.weight >= 0.9)
+    if need.generic:
+        listed = (g for g in need.guesses if g.entity[-1] in vocabulary.entities)
+        return next(listed, need.guesses[0]).entity[-1] in made
     return need.entity[-1] in made

@@ -21,8 +21,8 @@ _MAX_ALTERNATIVES = 5
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|\]\([^()\s]{0,300}\)|[*\[\]`]")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s+|$)|\n\s*\n|\n(?=\s*[-A-Z])")
 _PREAMBLE = re.compile(
-    r"\s*(?:(?:required|optional|deprecated|identifier|immutable|critical|important|beta)"
-    r"\s*[.:]\s*)*",
+    r"\W*+(?:(?:required|optional|deprecated|identifier|immutable|critical|important|beta|purpose"
+    r"|description|summary|1)\s*+[.:\n]\W*+)*+",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"\w+|[,/():]")

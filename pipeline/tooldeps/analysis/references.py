@@ -7,6 +7,7 @@ from tooldeps.analysis.actions import Action, Role
 from tooldeps.analysis.guesses import guess_entities
 from tooldeps.analysis.lexicon import (
     CALLERS_IDS,
+    CHOICE_NOUNS,
     CONTENT_NOUNS,
     ID_KEYS,
     KEYS,
@@ -87,7 +88,8 @@ def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | No
         need.collection = collections_of(tool.path).get(slot.name, ())
     if not keys and not _read_bare_name(need, vocabulary):
         return None
-    if named and named[-1] in PERSON_NOUNS and _CALLER.search(slot.description):
+    of_caller = named and named[-1] in PERSON_NOUNS and _CALLER.search(slot.description)
+    if of_caller and (shape.has_default or not slot.required):
         return Need(slot, nature=Nature.SCOPE)
     opaque = OPAQUE_KEYS.issuperset(need.keys) if need.keys else bool(need.collection)
     credential = need.keys == ("token",) and not PROTOCOL_NOUNS.isdisjoint(named)
@@ -108,10 +110,10 @@ def _has_spoken_form(description: str) -> bool:
 
 
 def _is_worth_an_optional_edge(need: Need) -> bool:
+    if need.slot.parent:
+        return need.by_id and ((bool(need.named) and not need.generic) or need.keys == ("id",))
     if need.by_id:
         return True
-    if need.slot.parent:
-        return need.keys == ("email",)
     if need.keys and _CONTENT_KEYS.issuperset(need.keys):
         return False
     return not need.generic or (need.stated and not RELATIVE_NOUNS.isdisjoint(need.named))
@@ -135,7 +137,7 @@ def _read_bare_name(need: Need, vocabulary: Vocabulary) -> bool:
             if (sentence == 0 or (head in VAGUE_NOUNS and key in OPAQUE_KEYS))
             and (key not in _CONTENT_KEYS and key != "number")
             and (
-                entity[-1:] == (head,)
+                (entity[-1:] == (head,) and (lenient or key in ID_KEYS or key in ("name", "key")))
                 or (lenient and (key in OPAQUE_KEYS or head in PERSON_ROLES or head in VAGUE_NOUNS))
                 or (lenient and not entity)
             )
@@ -144,6 +146,8 @@ def _read_bare_name(need: Need, vocabulary: Vocabulary) -> bool:
     need.stated = bool(need.keys or need.collection)
     if need.stated:
         return True
+    if head in CHOICE_NOUNS:
+        return slot.required and head in vocabulary.entities
     return lenient and not need.generic and not slot.description.lower().startswith("the number of")
 
 

@@ -7,7 +7,7 @@ Route = tuple[str, ...]  # a path's segments, with every variable as VARIABLE
 VARIABLE = "{}"
 
 _EXTENSION = re.compile(r"\.(?:json|xml|\{\w+\})$")
-_NAME_SEGMENT = r"[a-z][A-Za-z0-9]+"
+_NAME_SEGMENT = r"[a-z][\w-]{1,60}"
 _VALUE_SEGMENT = r"(?:\{[^{}/]{1,40}\}|\[\^/\]\+|\*|<\w{1,40}>)"
 _TEMPLATE = re.compile(
     rf"(?<![\w/.}}-])(?:{_NAME_SEGMENT}/{_VALUE_SEGMENT}/){{0,12}}{_NAME_SEGMENT}/{_VALUE_SEGMENT}"

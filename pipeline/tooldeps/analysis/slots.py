@@ -36,7 +36,7 @@ def input_slots(tool: Tool, shapes: Shapes) -> list[Slot]:
 
 
 def _nested_slots(top: str, root: Shape, path: str, required: bool, shapes: Shapes) -> list[Slot]:
-    """Follow required members to MAX_DEPTH, and optional ones for one level only."""
+    """Follow required and only members to MAX_DEPTH, and optional ones for one level."""
     slots = []
     pending = deque([(top, root, path, required, 1)])
     for _ in range(MAX_OBJECTS):
@@ -52,6 +52,10 @@ def _nested_slots(top: str, root: Shape, path: str, required: bool, shapes: Shap
             if shape.is_scalar:
                 description = shapes.of(schema).description or shape.description
                 slots.append(Slot(top, name, shape, description, binding, parent, inner))
-            elif shape.properties and binding and depth < MAX_DEPTH:
-                pending.append((name, shape, inner, binding, depth + 1))
+            elif (
+                shape.properties
+                and depth < MAX_DEPTH
+                and (binding or (required and len(holder.properties) == 1))
+            ):
+                pending.append((name, shape, inner, required, depth + 1))
     return slots

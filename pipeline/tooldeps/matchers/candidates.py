@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tooldeps.analysis.actions import READERS, Role
-from tooldeps.analysis.lexicon import ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS
+from tooldeps.analysis.lexicon import CHOICE_NOUNS, ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS
 from tooldeps.analysis.needs import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Field, Place
 from tooldeps.analysis.profiles import Profile, Toolkit, same_key
 from tooldeps.analysis.prose import prose_terms
-from tooldeps.analysis.words import terms
+from tooldeps.analysis.words import Phrase, terms
 from tooldeps.matchers.offers import Claim, Offer, OfferIndex
-from tooldeps.matchers.signals import Setting, Signals, signals_of
+from tooldeps.matchers.signals import Setting, Signals, is_handed_over, signals_of
 from tooldeps.matchers.weights import ACCEPTED, score_of
 
 _USUAL_KEYS = ("id", "gid", "sid", "uuid", "name", "slug", "key", "", "login", "code", "arn")
@@ -80,7 +80,7 @@ class Matchmaker:
             if guess.weight >= 0.7 and guess.entity[-1] not in VAGUE_NOUNS:
                 for offer in self._index.mentions(guess.entity[-1], consumer):
                     yield guess, offer
-        if not need.guesses:
+        if not need.guesses or need.entity[-1] in CHOICE_NOUNS:
             return
         guess = need.guesses[0]
         for holder, given in _holders(consumer, need).items():
@@ -102,17 +102,28 @@ class Matchmaker:
         need = setting.need
         for guess, offer in offers:
             producer = offer.profile
-            if producer is setting.consumer or echoes(producer, need, guess):
+            if _is_twin(producer, setting.consumer) or echoes(producer, need, guess):
                 continue
             field = best_field(offer.fields, need)
             if offer.claim is Claim.DECLARED and not (
-                field and _may_be_looked_up(setting, guess, field)
+                field and _may_be_looked_up(setting, guess, offer, field)
             ):
                 continue
             signals = signals_of(setting, guess, offer, field)
             score = score_of(signals)
             if producer not in best or score > best[producer].score:
                 best[producer] = Candidate(producer, offer.claim, guess, field, signals, score)
+
+
+def _is_twin(producer: Profile, consumer: Profile) -> bool:
+    """The consumer itself, or the same operation under another HTTP method."""
+    if producer is consumer:
+        return True
+    return (
+        bool(producer.tool.path)
+        and producer.tool.path == consumer.tool.path
+        and producer.action.verb == consumer.action.verb
+    )
 
 
 def _holders(consumer: Profile, need: Need) -> dict[str, bool]:
@@ -124,10 +135,12 @@ def _holders(consumer: Profile, need: Need) -> dict[str, bool]:
     return holders | {other.entity[-1]: True for other in given}
 
 
-def _may_be_looked_up(setting: Setting, guess: Guess, field: Field) -> bool:
+def _may_be_looked_up(setting: Setting, guess: Guess, offer: Offer, field: Field) -> bool:
     """A record's `city` comes back from a read too, but a write takes it from the user."""
     need = setting.need
     if need.by_id or setting.consumer.action.role in (*READERS, Role.DELETE):
+        return True
+    if is_handed_over(setting, offer, field):
         return True
     return (need.stated or bool(field.key)) and (
         field.place is not Place.FOREIGN or guess.entity[-1] in setting.vocabulary.entities
@@ -152,16 +165,22 @@ def echoes(producer: Profile, need: Need, guess: Guess | None = None) -> bool:
             continue
         if terms(other.slot.name) == name and (not need.generic or other.entity == need.entity):
             return True
-        if entity and other.entity[-1:] == entity[-1:] and not _other_kind(other, entity):
+        if entity and any(
+            _same_kind(each.entity, entity)
+            for each in other.guesses
+            if each.weight >= other.guesses[0].weight
+        ):
             by_other_key = need.keys and other.keys and not _keys_meet(need, other)
             if not by_other_key or other.nature is Nature.OPAQUE:
                 return True
     return False
 
 
-def _other_kind(other: Need, entity: tuple[str, ...]) -> bool:
-    """A `task list` is not the `access list` that a tool requires."""
-    return len(other.entity) > 1 and len(entity) > 1 and other.entity[-2] != entity[-2]
+def _same_kind(first: Phrase, second: Phrase) -> bool:
+    """A `task list` is a `list`, but no `access list`."""
+    return first[-1] == second[-1] and (
+        min(len(first), len(second)) == 1 or first[-2] == second[-2]
+    )
 
 
 def _keys_meet(first: Need, second: Need) -> bool:

@@ -86,15 +86,14 @@ def hints_of(consumer: Profile, directory: Directory) -> Iterator[Hint]:
         need = needs.get(id(slot))
         if slot.shape.type == "boolean" or (need and need.nature in (Nature.SCOPE, Nature.NEW)):
             continue
+        if need is None and (slot.parent or slot.shape.choices):
+            continue
         found = [
             mention
             for sentence, mention in _recommendations(slot.description, directory)
-            if need or (_OFFERS_VALUES.search(sentence) and not slot.shape.choices)
+            if need or _OFFERS_VALUES.search(sentence)
         ]
-        if need:
-            found += [
-                mention for sentence, mention in general if _is_about(sentence, mention, need)
-            ]
+        found += [mention for text, mention in general if _is_about(text, mention, slot, need)]
         seen = {consumer}
         for mention in found[:_MAX_HINTS]:
             producer = mention.profile
@@ -127,26 +126,32 @@ def _recommendations(text: str, directory: Directory) -> Iterator[tuple[str, Men
                 yield sentence, mention
 
 
-def _is_about(sentence: str, mention: Mention, need: Need) -> bool:
+def _is_about(sentence: str, mention: Mention, slot: Slot, need: Need | None) -> bool:
     """Whether a sentence on the whole tool speaks of this input, and names a tool that fits."""
-    name = terms(need.slot.name)
-    wanted = name if not need.generic else (*need.entity[-1:], *need.keys[:1])
-    if len(wanted) < 2 and need.keys:
-        return False
+    wanted = (*need.entity[-1:], *need.keys[:1]) if need and need.generic else terms(slot.name)
     said = f" {' '.join(terms(sentence[:400].replace(mention.text, ' ')))} "
-    if f" {' '.join(wanted)} " not in said or mention.profile is None:
+    if f" {' '.join(wanted)} " not in said:
         return False
-    return bool(need.keys) or not mention.profile.text_terms.isdisjoint(need.entity[-1:])
+    if len(wanted) > 1:
+        return need is not None or slot.required
+    fits = mention.profile is not None and not mention.profile.text_terms.isdisjoint(wanted)
+    return need is not None and not need.keys and fits
 
 
 def _can_yield(producer: Profile, slot: Slot, need: Need | None) -> bool:
-    role = producer.action.role
-    if not producer.can_produce or role is Role.UPDATE:
+    reads = producer.action.role in READERS
+    if not producer.can_produce:
         return False
     if need is None:
         name = split_words(slot.name)
-        return role in READERS and all(split_words(n) != name for n in producer.tool.required)
-    return not echoes(producer, need)
+        return reads and all(split_words(each) != name for each in producer.tool.required)
+    if echoes(producer, need):
+        return False
+    # A write is often named as the next step, so it must show that it makes this entity.
+    makes = producer.action.role is not Role.UPDATE and not producer.text_terms.isdisjoint(
+        word for guess in need.guesses for word in guess.entity
+    )
+    return reads or makes or _declared_field(producer, slot, need) is not None
 
 
 def _serves_another(producer: Profile, need: Need | None, consumer: Profile) -> bool:
@@ -154,7 +159,7 @@ def _serves_another(producer: Profile, need: Need | None, consumer: Profile) -> 
     heads = {subject[-1] for subject in producer.action.subjects[:1]}
     if need is None or any(guess.entity[-1] in heads for guess in need.guesses):
         return False
-    others = (other for other in consumer.needs if other.slot.required and other.by_id)
+    others = (other for other in consumer.needs if other.slot.required)
     return (
         not producer.output.complete
         and any(o.entity and o.entity[-1] in heads for o in others)

@@ -151,16 +151,14 @@ class Directory:
     @cached_property
     def _by_literal(self) -> dict[Phrase, Profile]:
         """By name without the toolkit's prefix, or by a path that ends in a name of its own."""
-        strip = self._toolkit.habits.strip
         names = {split_words(p.route[-1]): p for p in reversed(self._preferred) if p.route}
-        return names | {strip(split_words(p.tool.local_name)): p for p in reversed(self._preferred)}
+        return names | {self._toolkit.habits.words_of(p.tool): p for p in reversed(self._preferred)}
 
     @cached_property
     def _by_words(self) -> dict[Phrase, Profile]:
-        strip = self._toolkit.habits.strip
         names: dict[Phrase, Profile] = {}
         for profile in self._preferred:
-            names.setdefault(_significant(strip(split_words(profile.tool.local_name))), profile)
+            names.setdefault(_significant(self._toolkit.habits.words_of(profile.tool)), profile)
         for profile in self._preferred:
             names.setdefault(_significant(split_words(profile.tool.title[:80])), profile)
         names.pop((), None)

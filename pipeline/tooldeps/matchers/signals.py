@@ -15,6 +15,7 @@ from tooldeps.matchers.offers import Claim, Offer
 Signals = dict[str, float]
 
 _ATTACHING = frozenset({"add", "assign", "set", "follow", "enable", "insert", "attach", "invite"})
+_WRITTEN_KEYS = frozenset({"name", "title", "code", "url", "email", "number", "path"})
 _BY_NAME = (Claim.NAMED, Claim.DESCRIBED, Claim.OPTION)
 
 
@@ -41,9 +42,10 @@ def signals_of(setting: Setting, guess: Guess, offer: Offer, field: Field | None
     producer = offer.profile
     signals: Signals = {
         f"claim_{offer.claim.value}": 1,
-        f"role_{producer.action.role.value}": 1,
         "entity_doubt": 1 - guess.weight,
     }
+    if offer.claim is not Claim.PARENT:  # listing the holders is no better than reading one
+        signals[f"role_{producer.action.role.value}"] = 1
     if producer.deprecated:
         signals["deprecated"] = 1
     if setting.need.collection and producer.route == setting.need.collection:
@@ -60,12 +62,31 @@ def signals_of(setting: Setting, guess: Guess, offer: Offer, field: Field | None
         signals["field_absent"] = 1
     if not setting.need.generic and setting.need.slot.name in producer.tool.inputs:
         signals["takes_it"] = 0.4 if producer.action.role is Role.LIST else 1
-    _add_certainty(signals, setting, offer)
+    elif producer.action.role is Role.GET and guess.entity[-1] in producer.takes.difference(
+        producer.requires
+    ):
+        signals["takes_it"] = 1
+    if not (field and is_handed_over(setting, offer, field)):
+        _add_certainty(signals, setting, offer)
     _add_claim(signals, setting, guess, offer)
     _add_wording(signals, setting, guess, offer)
     _add_inputs(signals, setting.consumer, producer)
     _add_kinship(signals, setting.consumer, producer)
     return signals
+
+
+def is_handed_over(setting: Setting, offer: Offer, field: Field) -> bool:
+    """Whether a result has a field of the input's very name that no caller supplied.
+
+    A `postal_code` is read back from the record that it was written to; a `receipt_handle` is not.
+    """
+    slot = setting.need.slot
+    if len(field.label) < 2 or field.label != terms(slot.name) or not slot.required:
+        return False
+    if slot.name in offer.profile.tool.inputs or field.key in _WRITTEN_KEYS:
+        return False
+    own = {subject[-1] for subject in setting.consumer.action.subjects}
+    return bool(field.key) or own.isdisjoint(s[-1] for s in offer.profile.action.subjects)
 
 
 def _add_certainty(signals: Signals, setting: Setting, offer: Offer) -> None:

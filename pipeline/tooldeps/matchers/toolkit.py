@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from tooldeps.analysis.actions import Role
 from tooldeps.analysis.groups import input_groups
 from tooldeps.analysis.needs import Nature, Need
 from tooldeps.analysis.profiles import Profile, profile_toolkit
@@ -72,7 +73,7 @@ def read_toolkit(
             looked_up &= need.slot.required or need.slot.input not in demanding
             candidates = matchmaker.candidates(profile, need) if looked_up else []
             _record(reading, profile, need, candidates[:SHORTLIST])
-            if need.slot.required:
+            if need.slot.required and need.by_id and need.keys[:1] != ("name",):
                 followed = [each for each in candidates if each.follows_foreign_key][:_FOLLOWED]
                 found = (field_evidence(profile, need, each) for each in followed)
                 reading.followed += filter(None, found)
@@ -89,6 +90,8 @@ def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Can
     reading.references.setdefault(slot.input, []).append(reference)
     # A doubtful producer helps more than none only where the call cannot do without the value.
     least = ACCEPTED if slot.required else LIKELY
+    if slot.parent and not slot.required:
+        candidates = [each for each in candidates if each.producer.action.role is Role.LIST][:1]
     for candidate in candidates:
         if candidate.score >= least:
             for matcher in (field_evidence, heuristic_evidence):
