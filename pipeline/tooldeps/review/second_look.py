@@ -44,11 +44,11 @@ class SecondLook:
 
 
 def _nouns_returned(profile: Profile) -> set[str]:
-    if keyed := [field for field in profile.fields if field.key in ID_KEYS]:
+    if keyed := [field for field in profile.output.fields if field.key in ID_KEYS]:
         nouns = {entity[-1] for field in keyed for entity in field.entities}
         named = {term for term in profile.name_terms if term not in ("get", "list")}
         return nouns | named if any(field.inherits for field in keyed) else nouns
-    if profile.fields:
+    if profile.output.fields:
         return set()
     return {
         t for slot in profile.slots if _picks_a_job(slot) for t in prose_terms(slot.description)
