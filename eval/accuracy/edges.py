@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tooldeps.graph.build import build_graph
-
 from tooldeps.files import read_json, read_text
+from tooldeps.graph.build import build_graph
 from tooldeps.graph.model import Graph
 from tooldeps.sources import parse_catalog
 from tooldeps.sources.yaml12 import parse_yaml
