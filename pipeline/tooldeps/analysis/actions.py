@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
+from typing import NamedTuple
 
 from tooldeps.analysis.lexicon import (
     ADVERBS,
@@ -29,7 +29,7 @@ from tooldeps.analysis.words import Phrase, is_plural, singular, split_words, to
 from tooldeps.model import Effect, Tool
 
 
-class Role(Enum):
+class Role(StrEnum):
     LIST = "list"
     GET = "get"
     CREATE = "create"
@@ -67,8 +67,7 @@ _SEGMENT_BREAK = re.compile(r"[./:]|__")
 _OPENING_WORDS = 5  # room for "This tool allows you to" ahead of the verb
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(NamedTuple):
     """A name or sentence as a verb, the things it acts on, and the words around them."""
 
     role: Role = Role.OTHER
@@ -78,8 +77,7 @@ class Clause:
     plural: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(NamedTuple):
     role: Role
     verb: str
     effect: Effect
@@ -88,8 +86,7 @@ class Action:
     context: Phrase
 
 
-@dataclass(frozen=True, slots=True)
-class Habits:
+class Habits(NamedTuple):
     """How one toolkit names its tools."""
 
     prefix: Phrase
@@ -139,7 +136,8 @@ def is_verb(word: str) -> bool:
 def read_action(tool: Tool, habits: Habits) -> Action:
     route = route_of(tool.path)
     named = _read_name(tool, habits)
-    titled = _read_sentence(tool.title, habits) if " " in tool.title else Clause()
+    retold = " " not in tool.title or split_words(tool.title) == habits.words_of(tool)
+    titled = Clause() if retold else _read_sentence(tool.title, habits)
     told = _read_sentence(first_sentence(tool.description), habits)
     role = _role(tool, route, named, titled if titled.verb else told, told)
     subjects = named.objects
@@ -272,7 +270,9 @@ def _read_objects(words: Phrase, habits: Habits) -> tuple[tuple[Phrase, ...], Ph
             context += trailing
             group = group[: head + 1]
             plural = plural or singular(group[-1]) not in ASPECT_NOUNS - {"summary"}
-        objects += variants(to_terms(tuple(group)))
+        phrase = to_terms(tuple(group))
+        # Names made from paths hold their variables: `getAccountsIdCards`.
+        objects += variants(tuple(w for w in phrase if w != "id") or phrase)
     return tuple(objects), to_terms(tuple(context)), plural
 
 

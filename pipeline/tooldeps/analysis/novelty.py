@@ -31,6 +31,8 @@ def is_new(need: Need, siblings: list[Need], action: Action, vocabulary: Vocabul
     # A watch changes nothing, but the caller names the channel that it opens.
     if action.role in (*READERS, Role.DELETE) and action.verb not in _ESTABLISHING:
         return False
+    if need.named[:1] == ("new",) and need.keys[:1] in (("name",), ("key",), ("slug",), ("path",)):
+        return True
     creates = action.role is Role.CREATE
     if need.collection and not (creates and need.keys[:1] == ("name",) and not need.named):
         return False
@@ -39,9 +41,7 @@ def is_new(need: Need, siblings: list[Need], action: Action, vocabulary: Vocabul
         return False
     if need.by_id and need.keys[:1] != ("name",):
         return _is_new_id(need, sentence, action, vocabulary)
-    if need.keys == ("title",) or (
-        need.keys and need.named[:1] == ("new",) and need.keys[0] != "email"
-    ):
+    if need.keys == ("title",) or (need.keys and need.named[:1] == ("new",)):
         return True
     if need.nature is Nature.KNOWN and need.keys and _CHOSEN.search(need.slot.description, 0, 300):
         return True

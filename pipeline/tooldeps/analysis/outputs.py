@@ -1,8 +1,8 @@
 """The key fields of a declared result: whose they are, and where they sit."""
 
 from collections import deque
-from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 from tooldeps.analysis.actions import variants
 from tooldeps.analysis.lexicon import ENVELOPES, ID_KEYS, KEYS, VIEW_NOUNS
@@ -26,8 +26,7 @@ class Place(IntEnum):
     FOREIGN = 2  # a field that points at another entity
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(NamedTuple):
     label: Phrase  # the words of its own name
     entities: tuple[Phrase, ...]
     key: str  # empty where the field is named after the entity alone
@@ -38,8 +37,7 @@ class Field:
     inherits: bool  # whether it belongs to whatever the tool's name says it returns
 
 
-@dataclass(frozen=True, slots=True)
-class _Record:
+class _Record(NamedTuple):
     shape: Shape
     path: str
     many: bool
@@ -48,8 +46,7 @@ class _Record:
     depth: int
 
 
-@dataclass(frozen=True, slots=True)
-class Output:
+class Output(NamedTuple):
     fields: tuple[Field, ...] = ()
     complete: bool = False  # whether a field that is not here is surely not returned
 

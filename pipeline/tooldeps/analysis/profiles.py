@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tooldeps.analysis.actions import READERS, Action, Habits, Role, read_action
 from tooldeps.analysis.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
@@ -47,8 +48,7 @@ class Profile:
         return role is not Role.DELETE and (role in READERS or not self.tool.destructive)
 
 
-@dataclass(frozen=True, slots=True)
-class Toolkit:
+class Toolkit(NamedTuple):
     profiles: tuple[Profile, ...]  # sorted by slug
     habits: Habits
     vocabulary: Vocabulary

@@ -11,7 +11,7 @@ from tooldeps.matchers.toolkit import Reading, read_toolkit
 from tooldeps.model import Tool
 
 MAX_WORKERS = 8
-_WORTH_A_PROCESS = 2000  # tools outside the largest toolkit
+_WORTH_A_PROCESS = 300  # tools outside the largest toolkit
 
 Aliases = Mapping[tuple[str, str], Phrase]
 _inherited: tuple[Sequence[Sequence[Tool]], Aliases] = ((), {})

@@ -1,7 +1,9 @@
 """Joins what an input needs to what tools yield, and weighs each candidate."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from tooldeps.analysis.actions import READERS, Role
 from tooldeps.analysis.lexicon import CHOICE_NOUNS, ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS
@@ -11,9 +13,11 @@ from tooldeps.analysis.profiles import Profile, Toolkit, same_key
 from tooldeps.analysis.prose import prose_terms
 from tooldeps.analysis.words import Phrase, terms
 from tooldeps.matchers.offers import Claim, Offer, OfferIndex
-from tooldeps.matchers.signals import Setting, Signals, is_handed_over, signals_of
-from tooldeps.matchers.weights import ACCEPTED, score_of
+from tooldeps.matchers.signals import Setting, Signals, is_handed_over, promise_of, signals_of
+from tooldeps.matchers.weights import ACCEPTED, LIKELY, MARGIN, score_of
+from tooldeps.model import Effect
 
+_CONTEXT_BONUS = 1.2  # about the most that shared words and inputs add to a score
 _USUAL_KEYS = ("id", "gid", "sid", "uuid", "name", "slug", "key", "", "login", "code", "arn")
 
 
@@ -51,7 +55,7 @@ class Matchmaker:
         self._index = OfferIndex(toolkit)
 
     def candidates(self, consumer: Profile, need: Need) -> list[Candidate]:
-        """Every tool that may yield the value, best first, however weak."""
+        """The tools that may yield the value, best first; weak ones only if none is good."""
         setting = Setting.of(consumer, need, self._vocabulary)
         best: dict[Profile, Candidate] = {}
         self._weigh(best, setting, self._direct_offers(consumer, need))
@@ -99,12 +103,21 @@ class Matchmaker:
     def _weigh(
         best: dict[Profile, Candidate], setting: Setting, offers: Iterator[tuple[Guess, Offer]]
     ) -> None:
+        """Weigh the most promising offers first, and stop at those that cannot catch up."""
         need = setting.need
-        for guess, offer in offers:
+        promising = [(promise_of(need, guess, offer), guess, offer) for guess, offer in offers]
+        promising.sort(key=lambda entry: -entry[0])
+        floor = -math.inf
+        for promise, guess, offer in promising:
             producer = offer.profile
+            # A foreign key is kept whatever its score, so it is never passed over.
+            if promise < floor and not (offer.fields and producer.action.role is Role.GET):
+                continue
+            field = best_field(offer.fields, need) if offer.fields else None
+            if promise < floor and not (field and field.place is Place.FOREIGN and not field.depth):
+                continue
             if _is_twin(producer, setting.consumer) or echoes(producer, need, guess):
                 continue
-            field = best_field(offer.fields, need)
             if offer.claim is Claim.DECLARED and not (
                 field and _may_be_looked_up(setting, guess, offer, field)
             ):
@@ -113,6 +126,8 @@ class Matchmaker:
             score = score_of(signals)
             if producer not in best or score > best[producer].score:
                 best[producer] = Candidate(producer, offer.claim, guess, field, signals, score)
+            if score >= LIKELY and producer.action.effect is Effect.READ:
+                floor = max(floor, score - MARGIN - _CONTEXT_BONUS)
 
 
 def _is_twin(producer: Profile, consumer: Profile) -> bool:
@@ -191,10 +206,14 @@ def best_field(fields: list[Field], need: Need) -> Field | None:
     """The declared field in the form that the input takes, nearest the top of the result."""
     if not need.keys and (same := [field for field in fields if field.label == need.named]):
         return min(same, key=lambda field: field.depth)
-    wanted = need.keys or _USUAL_KEYS
-    if need.keys and need.keys[0] in ID_KEYS:
-        wanted = (*wanted, *sorted(ID_KEYS), "")
-    elif need.keys:
-        wanted = (*wanted, "")
+    wanted = _key_order(need.keys)
     fitting = [field for field in fields if field.key in wanted]
-    return min(fitting, key=lambda f: (f.place, f.depth, wanted.index(f.key)), default=None)
+    return min(fitting, key=lambda f: (f.place, f.depth, wanted[f.key]), default=None)
+
+
+@cache
+def _key_order(keys: tuple[str, ...]) -> dict[str, int]:
+    """The forms of field that can fill an input with these keys, each with its rank."""
+    alike = sorted(ID_KEYS) if ID_KEYS.intersection(keys[:1]) else ()
+    order = dict.fromkeys((*keys, *alike, "") if keys else _USUAL_KEYS)
+    return {key: rank for rank, key in enumerate(order)}

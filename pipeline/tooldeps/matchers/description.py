@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from tooldeps.analysis.actions import READERS, Role
+from tooldeps.analysis.lexicon import word_set
 from tooldeps.analysis.needs import Nature, Need
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile
@@ -19,16 +21,15 @@ FIELD_ABSENT_CONFIDENCE = 0.65
 _MAX_TEXT = 4000
 _MAX_HINTS = 6
 
-_CUE = re.compile(
-    r"(?:[Uu]s(?:e|ing)|[Cc]all(?:ing)?|[Ff]rom|[Vv]ia|[Ss]ee|[Rr]un|by|like|with|through)\b"
-)
+_CUES = word_set("use using call calling from via see run by like with through")
+_CUE = re.compile(rf"\b(?:{'|'.join(sorted(_CUES))})\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;]\s+|\n|\s—\s")
+_PUNCTUATION = str.maketrans(dict.fromkeys(".,;:()<>*", " "))
 _HTML = re.compile(r"</?[a-z][^<>]{0,200}>")
-_YIELDS = re.compile(
-    r"\b(?:obtain\w*|retriev\w+|discover\w*|extracted|returned|look(?:ed)? up|get|find|found"
-    r"|list(?:ed|ing)?|first|from|options)\b",
-    re.IGNORECASE,
-)
+_YIELDS = word_set("""
+    obtain obtained obtainable retrieve retrieved discover discovered extracted returned look get
+    find found list listed listing first from options
+""")
 _OFFERS_VALUES = re.compile(
     r"\b(?:obtain(?:ed|able)?|extracted|returned (?:by|from|in)|comes? from|for options"
     r"|(?:get|retrieve|discover|find|list|see) (?:\w+ ){0,3}(?:valid|available|possible))\b",
@@ -42,8 +43,7 @@ _AGAINST = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Hint:
+class Hint(NamedTuple):
     slot: Slot
     need: Need | None
     mention: Mention
@@ -89,9 +89,7 @@ def hints_of(consumer: Profile, directory: Directory) -> Iterator[Hint]:
         if need is None and (slot.parent or slot.shape.choices):
             continue
         found = [
-            mention
-            for sentence, mention in _recommendations(slot.description, directory)
-            if need or _OFFERS_VALUES.search(sentence)
+            mention for _, mention in _recommendations(slot.description, directory, need is None)
         ]
         found += [mention for text, mention in general if _is_about(text, mention, slot, need)]
         seen = {consumer}
@@ -112,18 +110,32 @@ def passages(text: str) -> list[str]:
     return _SENTENCE_END.split(_HTML.sub("", text[:_MAX_TEXT]))
 
 
-def _recommendations(text: str, directory: Directory) -> Iterator[tuple[str, Mention]]:
-    """Mentions that point at a source, and not at a tool to use instead or afterwards."""
-    if not _CUE.search(text, 0, _MAX_TEXT):
+def _recommendations(
+    text: str, directory: Directory, strictly: bool = False
+) -> Iterator[tuple[str, Mention]]:
+    """Mentions that point at a source, and not at a tool to use instead or afterwards.
+
+    For an input that looks like content, `strictly` asks that the text offer its values outright.
+    """
+    if not _points_at_a_source(text[:_MAX_TEXT]):
         return
-    for sentence in passages(text):
+    for sentence in filter(_points_at_a_source, passages(text)):
+        if strictly and not _OFFERS_VALUES.search(sentence):
+            continue
         cue = _CUE.search(sentence)
-        if not cue or not _YIELDS.search(sentence) or _ELSEWHERE.search(sentence):
+        if not cue or _ELSEWHERE.search(sentence):
             continue
         for mention in directory.mentions(sentence):
             before = sentence[max(0, mention.start - 50) : mention.start]
             if mention.profile and mention.start > cue.start() and not _AGAINST.search(before):
                 yield sentence, mention
+
+
+@lru_cache(1 << 14)
+def _points_at_a_source(text: str) -> bool:
+    """Far cheaper than the search for names, which it spares for most text."""
+    words = set(text.lower().translate(_PUNCTUATION).split())
+    return not (words.isdisjoint(_CUES) or words.isdisjoint(_YIELDS))
 
 
 def _is_about(sentence: str, mention: Mention, slot: Slot, need: Need | None) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
+from typing import NamedTuple
 
 from tooldeps.analysis.actions import is_verb
 from tooldeps.analysis.lexicon import LIST_VERBS, PLAIN_VERBS, PREPOSITIONS, STOP_WORDS
@@ -38,8 +38,7 @@ class Fit(Enum):
     ABSENT = "absent"
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     text: str
     start: int
     end: int

@@ -4,7 +4,7 @@ unless they share an entity."""
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import StrEnum
 from functools import cached_property
 
 from tooldeps.analysis.actions import READERS, Role, is_verb
@@ -22,7 +22,7 @@ _JOB_INPUTS = frozenset({"method", "action", "operation"})
 _KIND_INPUTS = frozenset({"type", "kind", "object", "entity", "resource", "value"})
 
 
-class Claim(Enum):
+class Claim(StrEnum):
     """Why a tool may yield an entity, most telling first."""
 
     NAMED = "named"

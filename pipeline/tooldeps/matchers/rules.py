@@ -1,7 +1,7 @@
 """Rule files: checked YAML that holds what is known of one vendor, or of a team's own tools."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -76,8 +76,8 @@ def load_rules(paths: Sequence[Path] = (), *, bundled: bool = True) -> RuleSet:
     return RuleSet(tuple(rules))
 
 
-def matches(patterns: tuple[str, ...], name: str) -> bool:
-    return _expression(patterns).fullmatch(name) is not None
+def matching(patterns: tuple[str, ...], names: Iterable[str]) -> Iterator[str]:
+    return filter(_expression(patterns).fullmatch, names)
 
 
 @lru_cache(1024)

@@ -11,12 +11,22 @@ from tooldeps.analysis.prose import first_sentence, keyed_nouns, prose_terms
 from tooldeps.analysis.vocabulary import Vocabulary
 from tooldeps.analysis.words import terms
 from tooldeps.matchers.offers import Claim, Offer
+from tooldeps.matchers.weights import WEIGHTS
 
 Signals = dict[str, float]
 
 _ATTACHING = frozenset({"add", "assign", "set", "follow", "enable", "insert", "attach", "invite"})
 _WRITTEN_KEYS = frozenset({"name", "title", "code", "url", "email", "number", "path"})
 _BY_NAME = (Claim.NAMED, Claim.DESCRIBED, Claim.OPTION)
+_DOUBT = WEIGHTS["entity_doubt"]
+_BEST_FIELD = WEIGHTS["field_main"] + WEIGHTS["field_many"]
+_CLAIM_SIGNALS = {claim: f"claim_{claim.value}" for claim in Claim}
+_ROLE_SIGNALS = {role: f"role_{role.value}" for role in Role if role is not Role.DELETE}
+_PRIORS = {
+    (claim, role): WEIGHTS[claimed] + WEIGHTS[played]
+    for claim, claimed in _CLAIM_SIGNALS.items()
+    for role, played in _ROLE_SIGNALS.items()
+}
 
 
 @dataclass(slots=True)
@@ -28,6 +38,7 @@ class Setting:
     vocabulary: Vocabulary
     topics: frozenset[str]  # in its tool's name and its entities
     known: frozenset[str]  # those, and the nouns of its descriptions and sibling inputs
+    modifiers: dict[str, set[str]]  # by head: `issue` for the comment in "issue comment"
 
     @classmethod
     def of(cls, consumer: Profile, need: Need, vocabulary: Vocabulary) -> "Setting":
@@ -35,17 +46,31 @@ class Setting:
         entities = {w for g in need.guesses if g.basis is not Basis.KINSHIP for w in g.entity}
         inputs = {word for name in consumer.requires for word in name.split()}
         known = consumer.text_terms.union(told, entities, inputs)
-        return cls(consumer, need, vocabulary, consumer.name_terms | entities, known)
+        modifiers: dict[str, set[str]] = {}
+        for *words, head in (guess.entity for guess in need.guesses):
+            telling = (w for w in words if w in vocabulary.nouns and w not in VAGUE_NOUNS)
+            modifiers.setdefault(head, set()).update(telling)
+        return cls(consumer, need, vocabulary, consumer.name_terms | entities, known, modifiers)
+
+
+def promise_of(need: Need, guess: Guess, offer: Offer) -> float:
+    """The part of a score that takes no comparing of words, with a field taken on trust."""
+    promise = _PRIORS[offer.claim, offer.profile.action.role] + _DOUBT * (1 - guess.weight)
+    if offer.fields:
+        promise += _BEST_FIELD
+    if need.collection and offer.profile.route == need.collection:
+        promise += WEIGHTS["same_collection"]
+    return promise
 
 
 def signals_of(setting: Setting, guess: Guess, offer: Offer, field: Field | None) -> Signals:
     producer = offer.profile
     signals: Signals = {
-        f"claim_{offer.claim.value}": 1,
+        _CLAIM_SIGNALS[offer.claim]: 1,
         "entity_doubt": 1 - guess.weight,
     }
     if offer.claim is not Claim.PARENT:  # listing the holders is no better than reading one
-        signals[f"role_{producer.action.role.value}"] = 1
+        signals[_ROLE_SIGNALS[producer.action.role]] = 1
     if producer.deprecated:
         signals["deprecated"] = 1
     if setting.need.collection and producer.route == setting.need.collection:
@@ -126,13 +151,7 @@ def _add_wording(signals: Signals, setting: Setting, guess: Guess, offer: Offer)
     modifiers = set(offer.entity[:-1])
     if offer.claim is Claim.DESCRIBED:
         modifiers &= setting.vocabulary.nouns  # prose is full of adjectives
-    wanted = {
-        word
-        for each in setting.need.guesses
-        if each.entity[-1] == head
-        for word in each.entity[:-1]
-    }
-    if wanted := (wanted & setting.vocabulary.nouns) - VAGUE_NOUNS:
+    if wanted := setting.modifiers.get(head):
         signals["modifier_missing"] = len(wanted - producer.text_terms - modifiers) / len(wanted)
         signals["modifier_shared"] = len(wanted & (modifiers | producer.name_terms)) / len(wanted)
     known = setting.known

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tooldeps.analysis.words import Phrase, terms
 from tooldeps.matchers.heuristic import RULE_CONFIDENCE
-from tooldeps.matchers.rules import Rule, RuleSet, matches
+from tooldeps.matchers.rules import Rule, RuleSet, matching
 from tooldeps.model import Evidence, Tool
 
 InputKey = tuple[str, str]  # a tool's slug and one of its top-level inputs
@@ -57,10 +57,10 @@ class _Finder:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._tools = {tool.slug: tool for tool in tools}
         self.is_empty = not tools
-        self._takers: defaultdict[str, list[Tool]] = defaultdict(list)
+        self._takers: defaultdict[str, list[str]] = defaultdict(list)
         for tool in tools:
             for name in tool.inputs:
-                self._takers[name].append(tool)
+                self._takers[name].append(tool.slug)
 
     def tools(self, patterns: tuple[str, ...]) -> list[Tool]:
         """In the order of the patterns, which is the order of preference."""
@@ -69,16 +69,17 @@ class _Finder:
             if pattern in self._tools:
                 found[pattern] = self._tools[pattern]
             elif "*" in pattern:
-                found |= {s: t for s, t in self._tools.items() if matches((pattern,), s)}
+                # Looking for the longest literal part first spares most of the matching.
+                part = max(pattern.split("*"), key=len)
+                likely = [slug for slug in self._tools if part in slug]
+                found |= {slug: self._tools[slug] for slug in matching((pattern,), likely)}
         return list(found.values())
 
     def inputs(self, rule: Rule) -> Iterator[tuple[Tool, str]]:
         wild = any("*" in pattern for pattern in rule.inputs)
-        names = [n for n in self._takers if matches(rule.inputs, n)] if wild else rule.inputs
-        for name in names:
-            for tool in self._takers.get(name, ()):
-                if matches(rule.tools, tool.slug):
-                    yield tool, name
+        for name in matching(rule.inputs, self._takers) if wild else rule.inputs:
+            for slug in matching(rule.tools, self._takers.get(name, ())):
+                yield self._tools[slug], name
 
 
 def _apply(rule: Rule, order: int, finder: _Finder, rulings: Rulings) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tooldeps.analysis.actions import Role
 from tooldeps.analysis.groups import input_groups
@@ -21,8 +22,7 @@ SHORTLIST = 6  # candidates of one value that are reported, or put to a model
 _FOLLOWED = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(NamedTuple):
     """A value in an input that points at an entity."""
 
     nature: Nature

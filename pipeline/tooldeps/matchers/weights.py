@@ -4,6 +4,7 @@ No weight depends on word counts over the catalog, so adding a tool leaves other
 """
 
 from collections.abc import Mapping
+from operator import mul
 
 ACCEPTED = 0.0  # the least score that makes an edge
 LIKELY = 1.5  # the least for medium confidence, and for an optional input
@@ -71,4 +72,4 @@ WEIGHTS = {
 
 
 def score_of(signals: Mapping[str, float]) -> float:
-    return round(sum([WEIGHTS[name] * value for name, value in signals.items()]), 3)
+    return round(sum(map(mul, map(WEIGHTS.__getitem__, signals), signals.values())), 3)
