@@ -238,6 +238,7 @@ def test_a_new_discussion_leaves_the_run_as_it_was(start):
     run = session.reply("What is the weather like?")
     assert (run.status, run.questions) == ("new_discussion", before)
     assert run.to_dict()["newDiscussion"] == "What is the weather like?"
+    assert session.reply(None).status == "human"
     assert session.reply("502").status == "success"
 
 

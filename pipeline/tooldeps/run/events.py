@@ -118,10 +118,10 @@ class Revised(Record):
 
 
 class Digressed(Record):
-    """A reply was about something else."""
+    """A reply was about something else. With no reply: the person is back."""
 
     event: Literal["digressed"] = "digressed"
-    reply: str
+    reply: str | None = None
 
 
 class Concluded(Record):

@@ -86,9 +86,13 @@ class Runner:
             changes = _answered(run, answers or {})
             if reply is not None:
                 changes += await _understood(run, reply, advisor, set(answers or {}))
-            for change in [*changes, *[events.Retried()] * retry]:
+            if retry:
+                changes.append(events.Retried())
+            if run.digression is not None:
+                changes.insert(0, events.Digressed())
+            for change in changes:
                 journal.record(change)
-            if not any(isinstance(change, events.Digressed) for change in changes):
+            if run.digression is None:
                 await self._advance(journal, advisor)
         return run
 
