@@ -63,15 +63,16 @@ def report_findings(findings: list[tuple[str, Finding]], seed: int, show: bool) 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--rename-seed", type=int, default=1)
+    parser.add_argument("--lint-seed", type=int, default=3)
     parser.add_argument("--show", action="store_true", help="print the samples")
     options = parser.parse_args()
     if not CATALOGS.is_dir():
         print("skipped: the catalogs in ../shared are absent")
         return
     old, new = (tooldeps.build(CATALOGS / f"composio-{name}") for name in ("raw-base", "20260403"))
-    report_renames(old, new, options.seed, options.show)
-    report_findings(real_findings(new), options.seed, options.show)
+    report_renames(old, new, options.rename_seed, options.show)
+    report_findings(real_findings(new), options.lint_seed, options.show)
 
 
 if __name__ == "__main__":

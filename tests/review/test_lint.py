@@ -54,6 +54,9 @@ def test_an_id_from_only_a_deprecated_or_writing_tool():
 
 def test_a_handle_is_meant_to_come_from_starting_the_work():
     assert found(graph_of({"create_job": {}, "get_job": {"job_id": source("create_job")}})) == []
+    tools = {"create_tap": {}, "edit_tap": {"sid": source("create_tap")}}
+    assert found(graph_of(tools, descriptions={"edit_tap": "Stops a tap."})) == []
+    assert found(graph_of(tools, descriptions={"edit_tap": "Renames a tap."})) != []
 
 
 def test_lookups_that_only_need_each_other():
@@ -184,6 +187,21 @@ def test_a_gap_in_the_graph_is_no_finding_while_a_tool_seems_to_fill_it(reader, 
         unlinked.nodes.values(), (), unlinked.preconditions.values(), load_tools=lambda: tools
     )
     assert [finding.code for finding in lint_graph(graph).findings] == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "inputs", "said"),
+    [
+        (tool("create_draft"), {}, "The ID returned from the create call."),
+        (tool("watch", album_id=text("Any name for the album.")), {"album_id": user()}, ""),
+    ],
+)
+def test_an_id_that_a_write_returns_or_its_caller_chooses_has_a_source(other, inputs, said):
+    tools = parse_catalog([other, tool("delete_album", album_id=text(said))]).tools
+    bare = graph_of({other["name"]: inputs, "delete_album": {"album_id": source()}})
+    graph = Graph(bare.nodes.values(), (), bare.preconditions.values(), load_tools=lambda: tools)
+    assert found(bare) == [("no-producer", "delete_album [album_id]")]
+    assert found(graph) == []
 
 
 def test_the_config_gives_sources_allowlist_and_silence(cli, faulty):

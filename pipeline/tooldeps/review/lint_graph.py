@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from tooldeps.analysis.prose import prose_terms
 from tooldeps.analysis.words import terms
 from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph, Requirement
@@ -12,6 +13,7 @@ from tooldeps.review.changes import listed
 from tooldeps.review.findings import Fault, Place
 from tooldeps.review.second_look import SecondLook
 
+_OPENING = 40  # characters
 _HANDLES = frozenset(
     {"batch", "export", "job", "operation", "session", "stream", "token", "transaction", "upload"}
 )
@@ -30,10 +32,11 @@ def producer_faults(graph: Graph) -> Iterator[Fault]:
     second_look = SecondLook(graph)
     for slug, node in graph.nodes.items():
         for required in () if node.deprecated else _opaque_inputs(graph, slug):
-            if any(_is_lookup(graph, candidate) for candidate in required.candidates):
+            # An id deep in an object mostly names a part of something, read with its parent.
+            if required.type == "object" or any(_is_lookup(graph, c) for c in required.candidates):
                 continue
             possible = second_look.possible_producers(slug, required.name)
-            if not required.candidates and not possible:
+            if not (required.candidates or possible):
                 yield _no_producer(graph, slug, required.name)
             elif required.candidates and not any(_is_lookup(graph, each) for each in possible):
                 yield from _poor_producers(graph, slug, required)
@@ -69,15 +72,19 @@ def _poor_producers(graph: Graph, slug: str, required: Requirement) -> Iterator[
             place,
             f"A required id comes only from {listed(current)}, which may change data.",
             "Add a read-only tool that lists or finds these, so that an agent can reach one that "
-            "it did not just make.",
+            "it did not just make. If one of these tools only reads, mark it so.",
         )
 
 
 def _is_handle(graph: Graph, slug: str, input: str) -> bool:
     """Whether the id names a piece of running work, which is meant to come from starting it."""
     entities = (link.entity or "" for link in graph.links_into(slug, input))
-    named = any(not _HANDLES.isdisjoint(terms(name)) for name in (input, *entities))
-    return named or "stop" in terms(slug)
+    if any(not _HANDLES.isdisjoint(terms(name)) for name in (input, *entities)):
+        return True
+    tool = graph.tools.get(slug)
+    opening = terms(tool.description[:_OPENING])[:1] if tool else ()
+    about = tool.inputs.get(input, {}).get("description", "") if tool else ""
+    return "stop" in (*terms(slug), *opening) or "session" in prose_terms(about)
 
 
 def cycle_faults(graph: Graph) -> Iterator[Fault]:

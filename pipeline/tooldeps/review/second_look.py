@@ -4,43 +4,75 @@ The graph leaves out a doubtful edge, which is right for an agent. A finding tha
 gap would send a maintainer after a tool that exists.
 """
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 
+from tooldeps.analysis.actions import is_verb
 from tooldeps.analysis.lexicon import ID_KEYS
+from tooldeps.analysis.needs import Need
 from tooldeps.analysis.profiles import Profile, profile_toolkit, value_name
 from tooldeps.analysis.prose import prose_terms
 from tooldeps.analysis.slots import Slot
-from tooldeps.analysis.words import split_words
+from tooldeps.analysis.words import Phrase, split_words, terms
 from tooldeps.graph.model import Graph
+
+_RETURNED_BY = re.compile(r"\b(?:returned|obtained) (?:by|from) (?:the |an? )?([a-z]+) ")
 
 
 class SecondLook:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._profiles: dict[str, Profile] = {}
-        self._yielders: defaultdict[tuple[str, str], list[Profile]] = defaultdict(list)
+        self._toolkits: dict[str, _Toolkit] = {}
 
     def possible_producers(self, slug: str, input: str) -> set[str]:
-        """Tools that seem to return what the input identifies, and can be called without it."""
+        """Tools that seem to return the input's value, or to let their caller choose it."""
         if slug not in self._graph.tools:
             return set()
-        toolkit = self._graph.tools[slug].toolkit
-        if slug not in self._profiles:
-            self._read(toolkit)
-        return {
-            other.slug
-            for need in self._profiles[slug].needs
-            if need.slot.input == input and need.entity
-            for other in self._yielders[toolkit, need.entity[-1]]
-            if other.slug != slug and value_name(need) not in other.requires
-        }
+        name = self._graph.tools[slug].toolkit
+        if name not in self._toolkits:
+            self._toolkits[name] = _Toolkit(self._graph, name)
+        toolkit = self._toolkits[name]
+        needs = (need for need in toolkit.profiles[slug].needs if need.slot.input == input)
+        return {source for need in needs for source in toolkit.sources(need)} - {slug}
 
-    def _read(self, toolkit: str) -> None:
-        tools = [tool for tool in self._graph.tools.values() if tool.toolkit == toolkit]
-        for profile in profile_toolkit(tools).profiles:
-            self._profiles[profile.slug] = profile
-            for noun in _nouns_returned(profile) if profile.can_produce else ():
-                self._yielders[toolkit, noun].append(profile)
+
+class _Toolkit:
+    def __init__(self, graph: Graph, name: str) -> None:
+        tools = [tool for tool in graph.tools.values() if tool.toolkit == name]
+        self.profiles = {profile.slug: profile for profile in profile_toolkit(tools).profiles}
+        self._by_noun: defaultdict[str, set[str]] = defaultdict(set)
+        self._by_verb: defaultdict[str, set[str]] = defaultdict(set)
+        self._feeders: defaultdict[tuple[Phrase, Phrase], set[str]] = defaultdict(set)
+        self._choosers: defaultdict[Phrase, set[str]] = defaultdict(set)
+        for slug, profile in self.profiles.items():
+            for need in profile.needs:
+                links = graph.links_into(slug, need.slot.input)
+                fed = {link.producer for link in links if link.input_path == need.slot.path}
+                self._feeders[terms(need.slot.name), need.entity] |= fed & self.profiles.keys()
+            if profile.can_produce:
+                self._index(profile, graph)
+
+    def _index(self, profile: Profile, graph: Graph) -> None:
+        for noun in _nouns_returned(profile):
+            self._by_noun[noun].add(profile.slug)
+        for verb in filter(is_verb, split_words(profile.tool.local_name)):
+            self._by_verb[verb].add(profile.slug)
+        for required in graph.preconditions[profile.slug].required:
+            if required.resolution == "user" and not graph.nodes[profile.slug].read_only:
+                self._choosers[terms(required.name)].add(profile.slug)
+
+    def sources(self, need: Need) -> Iterator[str]:
+        name, noun = terms(need.slot.name), "".join(need.entity[-1:])
+        said = _RETURNED_BY.search(need.slot.description)
+        returning = self._by_noun[noun] | self._feeders[name, need.entity] if noun else set()
+        for slug in returning | (self._by_verb[said[1]] if said else set()):
+            if value_name(need) not in self.profiles[slug].requires:
+                yield slug
+        for slug in self._choosers[name]:
+            slots = (slot for slot in self.profiles[slug].slots if terms(slot.name) == name)
+            if any(noun in prose_terms(slot.description) for slot in slots):
+                yield slug
 
 
 def _nouns_returned(profile: Profile) -> set[str]:
