@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from tooldeps.analysis.lexicon import (
@@ -61,6 +62,14 @@ _EFFECTS = {
 }
 _METHOD_ROLES = {"GET": Role.GET, "PUT": Role.UPDATE, "PATCH": Role.UPDATE, "DELETE": Role.DELETE}
 _HTTP_WORDS = frozenset({"get", "post", "put", "patch", "delete"})
+# In a name with no verb, as `orders.index` or `order_details`, the last word stands for one.
+_IMPLIED_ROLES = {
+    **dict.fromkeys(("index", "all"), Role.LIST),
+    **dict.fromkeys(("details", "detail", "info", "one"), Role.GET),
+}
+# These read in most names, but a tool that has only such a verb to show is not trusted to.
+_DOUBTFUL_READS = frozenset({"load", "receive", "scan", "obtain", "verify", "validate"})
+_CALLER_NOUNS = frozenset({"me", "self", "myself", "viewer", "whoami"})
 _OPENERS = frozenset({"start", "stop", "cancel", "send", "pause", "resume"})
 _QUANTIFIERS = frozenset({"all", "many", "list", "multiple"})
 _SEGMENT_BREAK = re.compile(r"[./:]|__")
@@ -145,12 +154,13 @@ def read_action(tool: Tool, habits: Habits) -> Action:
         from_path = _route_objects(route)
         generated = named.verb in _HTTP_WORDS and route[-1:] == (VARIABLE,)
         subjects = from_path + subjects if generated else subjects + from_path
+    about_caller = named.verb == "whoami" or any(s[-1] in _CALLER_NOUNS for s in subjects)
     return Action(
         role=role,
         verb=named.verb or titled.verb or told.verb,
-        effect=_effect(tool, role),
+        effect=_effect(tool, role, named.verb, told),
         subjects=tuple(dict.fromkeys(subjects)),
-        described=tuple(dict.fromkeys(titled.objects + told.objects)),
+        described=tuple(dict.fromkeys(titled.objects + told.objects + (("user",),) * about_caller)),
         context=named.context,
     )
 
@@ -165,15 +175,19 @@ def _read_name(tool: Tool, habits: Habits) -> Clause:
     if position is None and start:
         position, start = _verb_position(words, tool.method, habits.noun_first), 0
     if position is None:
-        objects, context, plural = _read_objects(words, habits)
-        return Clause(Role.OTHER, "", objects, context, plural)
+        implied = _IMPLIED_ROLES.get(words[-1]) if len(words) > 1 else None
+        objects, context, plural = _read_objects(words[:-1] if implied else words, habits)
+        return Clause(implied or Role.OTHER, "", objects, context, plural)
     position += start
     verb, role = words[position], _ROLES[words[position]]
-    before = tuple(w for w in words[:position] if w not in ADVERBS and w not in _HTTP_WORDS)
+    filler = ADVERBS | _HTTP_WORDS if tool.method or verb == "search" else ADVERBS
+    before = tuple(word for word in words[:position] if word not in filler)
     after = words[position + 1 :]
     if after[:1] in (("or",), ("and",)) and after[1:2] and after[1] in _ROLES:
         role = Role.UPSERT if role is Role.CREATE else _stronger(role, _ROLES[after[1]])
         after = after[2:]
+    if role in READERS:
+        role = _hidden_write(verb, after) or role
     objects, context, plural = _read_objects(after, habits)
     if objects and objects[-1][-1] not in VIEW_NOUNS:
         return Clause(role, verb, objects, context + to_terms(before), plural)
@@ -181,6 +195,18 @@ def _read_name(tool: Tool, habits: Habits) -> Clause:
     # In `files.get` the plural names the collection, not what comes back.
     many = plural or (owners_plural and verb in ("query", "fetch"))
     return Clause(role, verb, owners + objects, context, many)
+
+
+def _hidden_write(verb: str, after: Phrase) -> Role | None:
+    """`return_book`, `check_in` and `find_and_replace` only look like reads."""
+    if verb == "return" or (verb == "check" and after[:1] in (("in",), ("out",), ("off",))):
+        return Role.UPDATE
+    if after[:1] in (("replace",), ("modify",)):
+        return Role.UPDATE
+    joined = (
+        word for link, word in pairwise(after) if link in CONJUNCTIONS and word in PLAIN_VERBS
+    )
+    return next((_ROLES[word] for word in joined if _ROLES[word] not in READERS), None)
 
 
 def _stronger(first: Role, second: Role) -> Role:
@@ -193,7 +219,9 @@ def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
         return None
     first, last = verbs[0], verbs[-1]
     # `postCreateUser` and `post-search` open with an HTTP method; `get_list` does not.
-    if verbs[:2] == [0, 1] and (words[0] == "post" or (words[0] == method.lower() and words[2:])):
+    if verbs[:2] == [0, 1] and (
+        words[:2] == ("post", "search") or (words[0] == method.lower() and words[2:])
+    ):
         return int(words[1] in PLAIN_VERBS or words[1] in ("list", "search", "put", "set"))
     leads = all(word in ADVERBS for word in words[:first])
     noun_first = noun_first and (
@@ -325,10 +353,17 @@ def _role(tool: Tool, route: Route, named: Clause, worded: Clause, told: Clause)
     return role
 
 
-def _effect(tool: Tool, role: Role) -> Effect:
+def _effect(tool: Tool, role: Role, verb: str, told: Clause) -> Effect:
     if tool.read_only:
         return Effect.READ
-    if role in READERS:
-        denied = tool.read_only is False or tool.destructive or tool.method in ("PUT", "PATCH")
-        return Effect.UNKNOWN if denied else Effect.READ
-    return _EFFECTS.get(role, Effect.UNKNOWN)
+    if role not in READERS:
+        return _EFFECTS.get(role, Effect.UNKNOWN)
+    if tool.read_only is False or tool.destructive or tool.method in ("PUT", "PATCH"):
+        return Effect.UNKNOWN
+    if tool.method == "GET":
+        return Effect.READ
+    confirmed = told.role in READERS and told.verb not in _DOUBTFUL_READS
+    runs_code = not {"sql", "statement"}.isdisjoint(tool.inputs)
+    contradicted = told.role in (Role.DELETE, Role.UPDATE) and told.verb in PLAIN_VERBS
+    doubtful = runs_code or contradicted or (verb in _DOUBTFUL_READS and not confirmed)
+    return Effect.UNKNOWN if doubtful else Effect.READ

@@ -102,7 +102,9 @@ def _from_description(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
         for position, reading in enumerate([entity] if is_named else vocabulary.readings(entity)):
             if VAGUE_NOUNS.issuperset(reading):
                 continue
-            if not head:
+            if not head and need.collection[-1:] not in ((), (VARIABLE,)):
+                weight = 0.95 if reading[-1:] == terms(need.collection[-1])[-1:] else 0.8
+            elif not head:
                 weight = 0.95 - 0.15 * sentence - 0.03 * min(order, 3)
             elif reading[-1] == head:
                 weight = 0.95

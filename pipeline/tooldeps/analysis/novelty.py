@@ -24,6 +24,7 @@ _DERIVING = word_set("""
     generate
 """)
 _ATTACHING = frozenset({"add", "insert", "upload", "post", "import"})
+_MAKING = frozenset({"create", "new", "make", "register"})
 _ESTABLISHING = frozenset({"watch", "subscribe"})
 
 
@@ -85,8 +86,15 @@ def _is_new_id(need: Need, sentence: str, action: Action, vocabulary: Vocabulary
         return True
     if _ANY_ID.match(sentence) and (not need.named or need.named[-1] not in vocabulary.nouns):
         return True
-    attaches = action.verb in _ATTACHING and (need.slot.required or bool(need.named))
-    return action.role is Role.CREATE and not attaches and _is_made(need, action, vocabulary)
+    # Callers seldom choose ids, so this takes a plain verb and the plain name of what it makes.
+    plainly = action.verb in _MAKING or (action.verb in _ATTACHING and not need.slot.required)
+    own_words = {word for subject in action.subjects for word in subject}
+    return (
+        plainly
+        and own_words.issuperset(need.named)
+        and _is_made(need, action, vocabulary)
+        and not (need.named and action.verb in _ATTACHING)
+    )
 
 
 def _names_what_is_made(need: Need, action: Action, vocabulary: Vocabulary) -> bool:
@@ -96,7 +104,9 @@ def _names_what_is_made(need: Need, action: Action, vocabulary: Vocabulary) -> b
         told = [guess for guess in need.guesses if guess.basis is Basis.DESCRIPTION]
         if need.keys[0] in ("name", "url", "code", "slug") or not told:
             return need.keys[0] not in ("reference", "email") or _is_made(need, action, vocabulary)
-    if action.verb in _ATTACHING and action.context:
+    if action.verb in _ATTACHING and (
+        action.context or need.keys[:1] in (("uri",), ("reference",))
+    ):
         return False
     return _is_made(need, action, vocabulary)
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from tooldeps.analysis.actions import Action, Role
+from tooldeps.analysis.actions import Action
 from tooldeps.analysis.guesses import guess_entities
 from tooldeps.analysis.lexicon import (
     CALLERS_IDS,
@@ -48,7 +48,7 @@ def read_needs(
     needs = [need for slot in slots if (need := _find_reference(tool, slot, vocabulary))]
     for need in needs:
         if not need.stated and need.slot.required and not need.slot.parent:
-            _read_unknown_key(need, tool, action, vocabulary)
+            _read_unknown_key(need, vocabulary)
     # An entity that another input names is not what a bare `id` stands for.
     taken = {need.named[-1] for need in needs if need.named and need.by_id and not need.slot.parent}
     for need in needs:
@@ -151,7 +151,7 @@ def _read_bare_name(need: Need, vocabulary: Vocabulary) -> bool:
     return lenient and not need.generic and not slot.description.lower().startswith("the number of")
 
 
-def _read_unknown_key(need: Need, tool: Tool, action: Action, vocabulary: Vocabulary) -> None:
+def _read_unknown_key(need: Need, vocabulary: Vocabulary) -> None:
     """Catalogs have their own words for a key: `parcel_barcode`, or the `isbn` of `get_book`."""
     *owner, word = need.named
     if (
@@ -163,10 +163,8 @@ def _read_unknown_key(need: Need, tool: Tool, action: Action, vocabulary: Vocabu
     whole = Guess(need.named, 1.0, Basis.NAME)
     if owner and owner[-1] in vocabulary.entities:
         need.guesses = (Guess(tuple(owner), 1.0, Basis.NAME), whole)
-    elif not owner and action.subjects and action.role in (Role.GET, Role.DELETE, Role.UPDATE):
-        if any(name != need.slot.name and split_name(terms(name))[1] for name in tool.required):
-            return
-        need.guesses = (whole, Guess(vocabulary.spell(action.subjects[0]), 0.8, Basis.TOOL))
+    elif not owner and (keyed := vocabulary.selectors[need.named]):
+        need.guesses = (whole, Guess(keyed, 0.8, Basis.TOOL))
     else:
         return
     need.stated = True

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from tooldeps.analysis.actions import READERS, Action, Habits, Role, variants
-from tooldeps.analysis.lexicon import ASPECT_NOUNS, ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
+from tooldeps.analysis.lexicon import (
+    ASPECT_NOUNS,
+    ID_KEYS,
+    KEYS,
+    SCOPE_INPUTS,
+    STOP_WORDS,
+    VIEW_NOUNS,
+)
 from tooldeps.analysis.words import Phrase, terms
 from tooldeps.model import Tool
 
@@ -37,13 +44,15 @@ class Vocabulary:
             for action in actions
             if action.subjects and action.role not in READERS
         }
-        # The names of inputs that pick what is read or deleted, so they cannot be content.
-        self.selectors = {
-            self.spell(terms(name))
-            for tool, action in zip(tools, actions, strict=True)
-            if action.role in (Role.GET, Role.DELETE)
-            for name in tool.required
-        }
+        # Inputs that pick what is read or deleted, so they cannot be content; and, where one
+        # does so alone, the entity that it is the key of.
+        self.selectors: dict[Phrase, Phrase] = {}
+        for tool, action in zip(tools, actions, strict=True):
+            for name in tool.required if action.role in (Role.GET, Role.DELETE) else ():
+                alone = action.subjects and len(set(tool.required) - SCOPE_INPUTS) == 1
+                words = self.spell(terms(name))
+                if not self.selectors.get(words):
+                    self.selectors[words] = self.spell(action.subjects[0]) if alone else ()
         self.things_named = {thing[0] for thing in self._things if len(thing) == 1}
         self.entities = frozenset(
             self.spell(phrase)[-1]

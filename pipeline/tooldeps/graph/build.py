@@ -50,7 +50,7 @@ def build_graph(
     nodes = {slug: _node(tool, readings[slug], rulings) for slug, tool in by_slug.items()}
     ledger = _Ledger(nodes, rulings)
     for reading in readings.values():
-        ledger.enter(reading.stated, reading.inferred, reading.followed)
+        ledger.enter(reading.stated, reading.inferred, reading.spare)
     ledger.enter(_with_entities([*rulings.evidence, *observed], readings))
     if ask:
         answers = ask(list(_open_questions(by_slug, readings, ledger, rulings)))
@@ -78,9 +78,9 @@ class _Ledger:
         self,
         stated: Iterable[Evidence],
         inferred: Iterable[Evidence] = (),
-        followed: Iterable[Evidence] = (),
+        spare: Iterable[Evidence] = (),
     ) -> None:
-        for position, entries in enumerate((stated, inferred, followed)):
+        for position, entries in enumerate((stated, inferred, spare)):
             for each in entries:
                 if each.producer != each.consumer and self._rulings.allows(each):
                     self._claims[each.consumer, each.input].books[position].append(each)

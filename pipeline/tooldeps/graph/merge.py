@@ -20,11 +20,11 @@ class Claims:
 
     stated: list[Evidence] = field(default_factory=list)  # makes a link by itself
     inferred: list[Evidence] = field(default_factory=list)  # competes on its score
-    followed: list[Evidence] = field(default_factory=list)  # takes a place that is left over
+    spare: list[Evidence] = field(default_factory=list)  # takes a place that is left over
 
     @property
     def books(self) -> tuple[list[Evidence], ...]:
-        return self.stated, self.inferred, self.followed
+        return self.stated, self.inferred, self.spare
 
 
 def merge_input(claims: Claims, nodes: Mapping[str, Node], *, exclusive: bool) -> list[Link]:
@@ -36,14 +36,14 @@ def merge_input(claims: Claims, nodes: Mapping[str, Node], *, exclusive: bool) -
     else:
         chosen = _choose(stated, inferred, nodes)
         room = MAX_PRODUCERS - len(set(chosen))
-        chosen += [each.producer for each in claims.followed if each.producer not in chosen][
+        chosen += [each.producer for each in claims.spare if each.producer not in chosen][
             : max(room, 0)
         ]
     # The sort is stable, so the order of choice holds among equals.
     ranked = sorted(
         dict.fromkeys(chosen), key=lambda slug: (not nodes[slug].read_only, nodes[slug].deprecated)
     )
-    evidence = [*stated, *inferred, *claims.followed]
+    evidence = [*stated, *inferred, *claims.spare]
     return [
         _link([each for each in evidence if each.producer == slug], rank)
         for rank, slug in enumerate(ranked[:MAX_PRODUCERS], start=1)

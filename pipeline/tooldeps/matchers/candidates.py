@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from tooldeps.analysis.actions import READERS, Role
-from tooldeps.analysis.lexicon import CHOICE_NOUNS, ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS
+from tooldeps.analysis.lexicon import CHOICE_NOUNS, ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS, word_set
 from tooldeps.analysis.needs import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Field, Place
 from tooldeps.analysis.profiles import Profile, Toolkit, same_key
@@ -18,6 +18,16 @@ from tooldeps.matchers.weights import ACCEPTED, LIKELY, MARGIN, score_of
 from tooldeps.model import Effect
 
 _CONTEXT_BONUS = 1.2  # about the most that shared words and inputs add to a score
+_MISFITS = (
+    "modifier_missing",
+    "modifier_foreign",
+    "other_thing",
+    "field_absent",
+    "scope_ignored",
+    "extra_scope",
+    "already_attached",
+)
+_CREATING = word_set("create add insert new post upload start")
 _USUAL_KEYS = ("id", "gid", "sid", "uuid", "name", "slug", "key", "", "login", "code", "arn")
 
 
@@ -29,6 +39,17 @@ class Candidate:
     field: Field | None  # where its declared result holds the value
     signals: Signals
     score: float
+
+    @property
+    def creates_it(self) -> bool:
+        """Whether it plainly makes the entity, so that "create, then use" has an edge."""
+        return (
+            _is_creator(self.producer, self.claim)
+            and self.score >= (ACCEPTED if self.claim is Claim.DERIVED else LIKELY)
+            and self.guess.weight >= 0.9
+            and not self.producer.deprecated
+            and not any(map(self.signals.get, _MISFITS))
+        )
 
     @property
     def follows_foreign_key(self) -> bool:
@@ -110,11 +131,12 @@ class Matchmaker:
         floor = -math.inf
         for promise, guess, offer in promising:
             producer = offer.profile
-            # A foreign key is kept whatever its score, so it is never passed over.
-            if promise < floor and not (offer.fields and producer.action.role is Role.GET):
+            # Creators and foreign keys are kept whatever their score.
+            behind = promise < floor and not _is_creator(producer, offer.claim)
+            if behind and not (offer.fields and producer.action.role is Role.GET):
                 continue
             field = best_field(offer.fields, need) if offer.fields else None
-            if promise < floor and not (field and field.place is Place.FOREIGN and not field.depth):
+            if behind and not (field and field.place is Place.FOREIGN and not field.depth):
                 continue
             if _is_twin(producer, setting.consumer) or echoes(producer, need, guess):
                 continue
@@ -128,6 +150,12 @@ class Matchmaker:
                 best[producer] = Candidate(producer, offer.claim, guess, field, signals, score)
             if score >= LIKELY and producer.action.effect is Effect.READ:
                 floor = max(floor, score - MARGIN - _CONTEXT_BONUS)
+
+
+def _is_creator(producer: Profile, claim: Claim) -> bool:
+    action = producer.action
+    plainly = claim is Claim.NAMED and action.role is Role.CREATE and action.verb in _CREATING
+    return plainly or claim is Claim.DERIVED
 
 
 def _is_twin(producer: Profile, consumer: Profile) -> bool:

@@ -15,6 +15,7 @@ _CLAIMS = {
     Claim.NAMED: "which this tool {does}",
     Claim.DESCRIBED: "which this tool {does} by its description",
     Claim.OPTION: "one of the kinds that this tool searches",
+    Claim.DERIVED: "which a call of this tool makes",
     Claim.MENTIONED: "which this tool's description speaks of",
     Claim.PARENT: "part of what this tool reads",
     Claim.SEARCH: "and this tool is the general search",

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import chain
 
 from tooldeps.analysis.actions import READERS, Role, is_verb
-from tooldeps.analysis.lexicon import LIST_VERBS, VIEW_NOUNS
+from tooldeps.analysis.lexicon import LIST_VERBS, PLAIN_VERBS, VIEW_NOUNS, word_set
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile, Toolkit
 from tooldeps.analysis.prose import prose_terms
@@ -16,6 +17,7 @@ from tooldeps.analysis.routes import VARIABLE, Route
 from tooldeps.analysis.words import Phrase, terms
 
 MAX_OFFERS = 60  # offers weighed for one entity of one input; this keeps a build linear
+_NAMELESS_VERBS = PLAIN_VERBS | word_set("set put post run link tag block open close draft mark")
 _MAX_CHOICES = 30
 # Inputs whose choices say what a tool returns: one of its jobs, or a kind of thing to search.
 _JOB_INPUTS = frozenset({"method", "action", "operation"})
@@ -28,6 +30,7 @@ class Claim(StrEnum):
     NAMED = "named"
     DESCRIBED = "described"
     OPTION = "option"  # one of the kinds that a general search takes
+    DERIVED = "derived"  # its verb makes one, as booking a flight makes a booking
     DECLARED = "declared"  # only its declared result says so
     MENTIONED = "mentioned"
     PARENT = "parent"  # it reads the entity that holds this one
@@ -143,7 +146,7 @@ class OfferIndex:
         spell = self._toolkit.vocabulary.spell
         own: list[Offer] = []
         longer: Phrase = ()
-        for claim, phrase in _claims(profile):
+        for claim, phrase in chain(_claims(profile), _derived(profile, wanted)):
             entity = spell(phrase)
             if entity[-1] in wanted:
                 offers = self._shelves[entity[-1]].offers
@@ -166,6 +169,16 @@ class OfferIndex:
                     vouched = offer.claim is not Claim.DESCRIBED or not found.entities
                     if vouched and offer.entity[-1] not in heads:
                         offer.fields.append(found)
+
+
+def _derived(profile: Profile, wanted: set[str]) -> Iterator[tuple[Claim, Phrase]]:
+    verb = profile.action.verb or next((subject[0] for subject in profile.action.subjects), "")
+    if profile.action.role in READERS or len(verb) < 3 or verb in _NAMELESS_VERBS:
+        return
+    stem = verb.removesuffix("e")
+    endings = (stem + "ing", stem + verb[-1] + "ing", stem + "ation", stem + "ion", verb + "ment")
+    nouns = (*endings, verb.replace("scribe", "scription")) if profile.action.verb else endings
+    yield from ((Claim.DERIVED, (noun,)) for noun in nouns if noun in wanted)
 
 
 def _claims(profile: Profile) -> Iterator[tuple[Claim, Phrase]]:

@@ -21,8 +21,10 @@ _BY_NAME = (Claim.NAMED, Claim.DESCRIBED, Claim.OPTION)
 _DOUBT = WEIGHTS["entity_doubt"]
 _BEST_FIELD = WEIGHTS["field_main"] + WEIGHTS["field_many"]
 _CLAIM_SIGNALS = {claim: f"claim_{claim.value}" for claim in Claim}
-_ROLE_SIGNALS = {role: f"role_{role.value}" for role in Role if role is not Role.DELETE}
-_PRIORS = {
+_ROLE_SIGNALS: dict[Role, str] = {
+    role: f"role_{role.value}" for role in Role if role is not Role.DELETE
+}
+_PRIORS: dict[tuple[Claim, Role], float] = {
     (claim, role): WEIGHTS[claimed] + WEIGHTS[played]
     for claim, claimed in _CLAIM_SIGNALS.items()
     for role, played in _ROLE_SIGNALS.items()

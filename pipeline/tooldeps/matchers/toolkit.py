@@ -1,6 +1,6 @@
 """Runs the description, schema and heuristic matchers over one toolkit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from tooldeps.matchers.weights import ACCEPTED, LIKELY
 from tooldeps.model import Effect, Evidence, Tool
 
 SHORTLIST = 6  # candidates of one value that are reported, or put to a model
-_FOLLOWED = 2
+MAX_FOREIGN_KEYS = 2
 
 
 class Reference(NamedTuple):
@@ -44,7 +44,7 @@ class Reading:
     groups: tuple[tuple[str, ...], ...]
     references: dict[str, list[Reference]] = field(default_factory=dict)
     inferred: list[Evidence] = field(default_factory=list)  # scores are comparable
-    followed: list[Evidence] = field(default_factory=list)  # foreign keys; they fill spare places
+    spare: list[Evidence] = field(default_factory=list)  # for places that are left over
     stated: list[Evidence] = field(default_factory=list)  # by the catalog itself
 
 
@@ -73,13 +73,25 @@ def read_toolkit(
             looked_up &= need.slot.required or need.slot.input not in demanding
             candidates = matchmaker.candidates(profile, need) if looked_up else []
             _record(reading, profile, need, candidates[:SHORTLIST])
-            if need.slot.required and need.by_id and need.keys[:1] != ("name",):
-                followed = [each for each in candidates if each.follows_foreign_key][:_FOLLOWED]
-                found = (field_evidence(profile, need, each) for each in followed)
-                reading.followed += filter(None, found)
+            if need.slot.required:
+                reading.spare += _spare_evidence(profile, need, candidates)
     for evidence in link_evidence(toolkit):
         readings[evidence.consumer].stated.append(evidence)
     return readings
+
+
+def _spare_evidence(
+    profile: Profile, need: Need, candidates: list[Candidate]
+) -> Iterator[Evidence]:
+    """Sound producers that are not the ones to look a value up with."""
+    spare = [each for each in candidates if each.creates_it][:1]
+    if need.by_id and need.keys[:1] != ("name",):
+        spare += [each for each in candidates if each.follows_foreign_key][:MAX_FOREIGN_KEYS]
+    for each in spare:
+        if evidence := field_evidence(profile, need, each) or heuristic_evidence(
+            profile, need, each
+        ):
+            yield evidence
 
 
 def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Candidate]) -> None:

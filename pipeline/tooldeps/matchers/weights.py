@@ -16,6 +16,7 @@ WEIGHTS = {
     "claim_named": 2.0,
     "claim_described": 1.5,
     "claim_option": 1.1,
+    "claim_derived": 1.9,
     "claim_declared": 0.2,
     "claim_mentioned": -1.8,
     "claim_parent": 0.3,
