@@ -34,10 +34,13 @@ def test_a_small_update_changes_only_the_lines_of_the_tools_that_it_touches(shar
     assert (len(record["added"]), record["removed"], record["renamed"]) == (13, [], [])
     assert diff_graphs(old, load_graph(old_folder)).changes == ()
 
-    def facts(graph, slug):
+    def own_facts(graph, slug):
         tool = graph.tools[slug]
-        producers = [(link.input, link.producer) for link in graph.links_into(slug)]
-        return tool.description, tool.input_schema, graph.nodes[slug].effect, producers
+        return slug, tool.description, tool.input_schema, graph.nodes[slug].effect
+
+    def facts(graph, slug):
+        links = graph.links_into(slug)
+        return own_facts(graph, slug), [(k.input, own_facts(graph, k.producer)) for k in links]
 
     untouched = [slug for slug in old.nodes if facts(old, slug) == facts(new, slug)]
     before, after = lines_by_tool(old_folder), lines_by_tool(new_folder)

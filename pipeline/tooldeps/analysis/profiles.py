@@ -19,6 +19,8 @@ from tooldeps.analysis.words import Phrase, terms
 from tooldeps.model import Tool
 
 _DEPRECATED = re.compile(r"\W{0,4}deprecated\b", re.IGNORECASE)
+# Scopes themselves change with every release; the product in `.../auth/files.readonly` does not.
+_SCOPE_AREA = re.compile(r"https?://(?:[^/]++/)++([A-Za-z]++)[^/]*")
 _NOT_TOPICAL = STOP_WORDS | KEYS | VIEW_NOUNS
 
 
@@ -35,7 +37,7 @@ class Profile:
     text_terms: frozenset[str]  # those, and the toolkit's nouns in its title and first sentence
     takes: frozenset[str]  # what it accepts, in the form of `value_name`
     requires: dict[str, Need | None]  # what it cannot be called without, in the same form
-    scopes: frozenset[str]
+    areas: frozenset[str]  # the products that its OAuth scopes belong to
     deprecated: bool
 
     @property
@@ -125,7 +127,7 @@ def _profile(
         text_terms=name_terms | ((worded & vocabulary.nouns) - _NOT_TOPICAL),
         takes=frozenset(map(value_name, references)).union(requires),
         requires=requires,
-        scopes=frozenset(tool.scopes),
+        areas=frozenset(m[1].lower() for m in map(_SCOPE_AREA.fullmatch, tool.scopes) if m),
         deprecated=tool.deprecated or bool(_DEPRECATED.match(tool.description)),
     )
 

@@ -1,13 +1,11 @@
 """The part of its toolkit that each tool belongs to, for people to browse by."""
 
-import re
 from collections import Counter
 
 from tooldeps.analysis.profiles import Profile, Toolkit
 
 _SMALL_TOOLKIT = 16  # tools; a toolkit this small is one service
 _LEAST_MEMBERS = 3
-_SCOPE_AREA = re.compile(r"https?://[^/]+/(?:[^/]+/)*([A-Za-z]+)[^/]*")
 
 
 def services_of(toolkit: Toolkit) -> dict[str, str]:
@@ -15,7 +13,8 @@ def services_of(toolkit: Toolkit) -> dict[str, str]:
     profiles = toolkit.profiles
     anchors = Counter(need.entity for p in profiles for need in p.needs if need.slot.required)
     entities = {entity[-1] for entity in anchors if entity}
-    guessed = {p.slug: _scope_area(p) or _anchor(p, entities) for p in profiles}
+    areas = Counter(area for profile in profiles for area in profile.areas)
+    guessed = {p.slug: _area(p, areas) or _anchor(p, entities) for p in profiles}
     sizes = Counter(guessed.values())
     services = {}
     for profile in profiles:
@@ -27,9 +26,10 @@ def services_of(toolkit: Toolkit) -> dict[str, str]:
     return services
 
 
-def _scope_area(profile: Profile) -> str:
-    areas = Counter(m[1].lower() for m in map(_SCOPE_AREA.fullmatch, profile.tool.scopes) if m)
-    return min(areas, key=lambda area: (-areas[area], area), default="")
+def _area(profile: Profile, sizes: Counter[str]) -> str:
+    """The narrowest area says most: a spreadsheet tool also holds the scopes of files."""
+    areas = (area for area in profile.areas if sizes[area] >= _LEAST_MEMBERS)
+    return min(areas, key=lambda area: (sizes[area], area), default="")
 
 
 def _anchor(profile: Profile, entities: set[str]) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from tooldeps.analysis.needs import Nature
 from tooldeps.graph.merge import Claims, merge_input
 from tooldeps.graph.model import (
     MEDIUM_CONFIDENCE,
@@ -18,11 +19,12 @@ from tooldeps.graph.model import (
 from tooldeps.graph.preconditions import resolve_input
 from tooldeps.graph.workers import read_toolkits
 from tooldeps.matchers.heuristic import RULE_CONFIDENCE
+from tooldeps.matchers.llm_shortlist import RelatedTools
 from tooldeps.matchers.question import Question
 from tooldeps.matchers.rules import RuleSet
 from tooldeps.matchers.targeted import InputKey, Rulings, apply_rules
 from tooldeps.matchers.toolkit import SHORTLIST, Reading
-from tooldeps.model import Evidence, Tool
+from tooldeps.model import Effect, Evidence, Tool
 
 _MAX_TITLE = 120  # a longer title is a description, which the artifacts leave out
 
@@ -119,7 +121,8 @@ def _node(tool: Tool, reading: Reading, rulings: Rulings) -> Node:
         effect=reading.effect,
         inputs=tuple(Input(name, kind, name in required) for name, kind in reading.types.items()),
         deprecated=reading.deprecated,
-        tags=tuple(sorted(tool.tags)),
+        # Tags such as readOnlyHint restate `effect`, and vendors rework them wholesale.
+        tags=tuple(sorted(tag for tag in tool.tags if not tag.endswith("Hint"))),
         operation=tool.operation,
     )
 
@@ -127,7 +130,12 @@ def _node(tool: Tool, reading: Reading, rulings: Rulings) -> Node:
 def _open_questions(
     tools: Mapping[str, Tool], readings: Mapping[str, Reading], ledger: _Ledger, rulings: Rulings
 ) -> Iterator[Question]:
-    """Required inputs with candidates, where no rule and no matcher is sure of one."""
+    """Required inputs for which no rule and no matcher is sure of a producer."""
+    related = RelatedTools(
+        tool
+        for slug, tool in tools.items()
+        if readings[slug].effect in (Effect.READ, Effect.CREATE) and not readings[slug].deprecated
+    )
     for slug, tool in tools.items():
         for name in tool.required:
             key = (slug, name)
@@ -138,6 +146,8 @@ def _open_questions(
             banned = rulings.forbidden.get(key, ())
             references = readings[slug].references.get(name, ()) if banned is not None else ()
             listed = dict.fromkeys(each for ref in references for each in ref.shortlist)
+            if not listed and any(ref.nature is Nature.OPAQUE for ref in references):
+                listed = dict.fromkeys(related.ranked(tool, name))
             shortlist = [each for each in listed if each not in (banned or ())][:SHORTLIST]
             if shortlist:
                 yield Question(tool, name, tuple(tools[each] for each in sorted(shortlist)))

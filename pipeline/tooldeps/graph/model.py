@@ -132,7 +132,7 @@ class Graph:
             slug: stated.get(slug) or Precondition(slug) for slug in self.nodes
         }
         self.orderings = tuple(sorted(orderings, key=lambda order: (order.after, order.before)))
-        self.stale_rules = tuple(sorted(stale_rules))
+        self.stale_rules = tuple(sorted(set(stale_rules)))
         self._load_tools = load_tools
 
     @cached_property

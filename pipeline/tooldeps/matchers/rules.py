@@ -22,7 +22,7 @@ class Rule:
     """One entry of a file. Its section says which fields are set."""
 
     section: str
-    origin: str  # the file's name and the entry's place, for reports
+    origin: str  # the file's name and the section, for reports
     toolkit: str | None
     source: str | None  # the kind of catalog, where two kinds may share a toolkit's name
     bundled: bool
@@ -106,7 +106,7 @@ def _read(path: Path, bundled: bool) -> Iterator[Rule]:
                 if section == "forbid" and not entry.keys() - {"reason"}:
                     raise TooldepsError(f"{path}: forbid #{number}: give from, to or input")
                 values = {fields[key]: value for key, value in entry.items()}
-                origin = f"{path.name}: {section} #{number}"
+                origin = f"{path.name}: {section}"
                 yield Rule(
                     section,
                     origin,

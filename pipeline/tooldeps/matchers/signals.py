@@ -185,11 +185,7 @@ def _add_inputs(signals: Signals, consumer: Profile, producer: Profile) -> None:
 
 
 def _add_kinship(signals: Signals, consumer: Profile, producer: Profile) -> None:
-    if consumer.scopes and producer.scopes:
-        common = len(consumer.scopes & producer.scopes)
-        if common:
-            signals["oauth_shared"] = common / min(len(consumer.scopes), len(producer.scopes))
-        else:
-            signals["oauth_disjoint"] = 1
+    if consumer.areas and producer.areas and consumer.areas.isdisjoint(producer.areas):
+        signals["oauth_disjoint"] = 1
     if consumer.tool.service and consumer.tool.service == producer.tool.service:
         signals["same_service"] = 1

@@ -66,7 +66,6 @@ WEIGHTS = {
     "extra_scope": -0.6,
     "extra_lookup": -0.6,
     "scope_ignored": -0.7,
-    "oauth_shared": 0.3,
     "oauth_disjoint": -0.8,
     "same_service": 0.2,
 }
