@@ -51,7 +51,7 @@ class Interpretation(BaseModel):
 
 
 class _Conclusion(BaseModel):
-    answer: str = Field(min_length=1)
+    answer: str = Field(min_length=1, max_length=1000)  # a small model may never stop
 
 
 class Advisor:

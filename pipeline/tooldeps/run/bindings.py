@@ -1,6 +1,5 @@
 """Arguments that are not known yet. One may stand anywhere inside a step's arguments."""
 
-import copy
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Literal
@@ -71,14 +70,11 @@ def bindings_in(value: Any, at: Location = ()) -> Iterator[tuple[Location, Bindi
             yield from bindings_in(item, (*at, key))
 
 
-def with_value(arguments: dict[str, Any], at: Location, value: Any) -> dict[str, Any]:
-    """Return a copy of `arguments` with the binding at `at` replaced."""
-    changed: Any = copy.deepcopy(arguments)
-    holder = changed
-    for key in at[:-1]:
-        holder = holder[key]
-    holder[at[-1]] = value
-    return dict(changed)
+def with_value(holder: Any, at: Location, value: Any) -> Any:
+    """Return `holder` with the binding at `at` replaced, copying only what lies on the way."""
+    changed = holder.copy()
+    changed[at[0]] = with_value(holder[at[0]], at[1:], value) if at[1:] else value
+    return changed
 
 
 def name_at(at: Location) -> str:

@@ -66,7 +66,7 @@ def describe(error: BaseException) -> str:
 
 def _without_secrets(message: str) -> str:
     """Error messages like to quote the URL or header that held a key."""
-    for name, value in os.environ.items():
+    for name, value in os.environ.items() if message else ():
         if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
             message = message.replace(value, f"${name}")
     return message
