@@ -68,7 +68,7 @@ def read_output(schema: Schema, shapes: Shapes) -> Output:
             if not label or label[-1] in _STATUS_FIELDS:
                 continue
             shape, is_array = shapes.element(member)
-            if shape.is_scalar and (shape.types or label[-1] in KEYS):
+            if shape.is_scalar and (shape.type != "any" or label[-1] in KEYS):
                 if shape.type != "boolean" and not shape.choices:
                     fields.append(_field(record, entities, name, is_array, wraps))
             elif not shape.properties:

@@ -1,44 +1,30 @@
 """JSON Schemas with references and combinators flattened, one level at a time."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from tooldeps.model import REF_PREFIX, Schema
 
 MAX_BRANCHES = 64  # schemas merged into one shape; bounds recursive and very wide unions
-_SCALARS = ("string", "integer", "number", "boolean")
+_SCALARS = frozenset({"string", "integer", "number", "boolean"})
+_BRANCHING = frozenset({"$ref", "allOf", "anyOf", "oneOf"})
 
 
-@dataclass(slots=True)
-class Shape:
+class Shape(NamedTuple):
     """What a schema allows, over all of its branches."""
 
-    types: list[str] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)  # of the definitions that it refers to
-    properties: dict[str, Any] = field(default_factory=dict)
-    required: list[str] = field(default_factory=list)
-    items: Any = None
-    choices: list[Any] = field(default_factory=list)
+    type: str = "any"
+    is_scalar: bool = True  # also for a field that is either an id or the expanded object
     description: str = ""
+    choices: Sequence[Any] = ()
     pattern: str = ""
     format: str = ""
     has_default: bool = False
-
-    @property
-    def type(self) -> str:
-        if self.types:
-            return self.types[0]
-        if self.properties:
-            return "object"
-        return "array" if self.items is not None else "any"
-
-    @property
-    def is_scalar(self) -> bool:
-        """True also for a field that is either an id or the expanded object."""
-        if self.types:
-            return any(name in _SCALARS for name in self.types)
-        return self.type == "any"
+    names: Sequence[str] = ()  # of the definitions that it refers to
+    properties: Mapping[str, Any] = MappingProxyType({})
+    required: Sequence[str] = ()
+    items: Any = None
 
 
 class Shapes:
@@ -48,71 +34,76 @@ class Shapes:
         self._definitions = definitions
         self._known: dict[int, Shape] = {}
 
-    def of(self, schema: Any) -> Shape:
-        if not isinstance(schema, dict):
+    def of(self, schema: Schema | None) -> Shape:
+        if schema is None:
             return Shape()
         shape = self._known.get(id(schema))
         if shape is None:
-            shape = self._known[id(schema)] = self._flatten(schema)
+            plain = _BRANCHING.isdisjoint(schema)
+            shape = self._known[id(schema)] = _shape(schema if plain else self._merge(schema))
         return shape
 
-    def element(self, schema: Any) -> tuple[Shape, bool]:
+    def element(self, schema: Schema) -> tuple[Shape, bool]:
         """Return the shape of one value, and whether the schema is an array of them."""
         shape = self.of(schema)
         if shape.type == "array":
             return self.of(shape.items), True
         return shape, False
 
-    def _flatten(self, schema: Schema) -> Shape:
-        shape = Shape()
+    def _merge(self, schema: Schema) -> Schema:
+        """Join all branches into one schema, in which the nearest keyword wins."""
+        merged: Schema = {"type": [], "names": [], "required": [], "enum": [], "properties": {}}
         # A name that only one alternative requires is not required of the whole.
         branches = [(schema, True)]
         for branch, binding in branches:
-            _absorb(shape, branch, binding)
+            merged["type"] += _types(branch)
+            merged["enum"] += _choices(branch)
+            merged["required"] += branch.get("required", ()) if binding else ()
+            merged["properties"] = branch.get("properties", {}) | merged["properties"]
+            merged = branch | merged
             if len(branches) >= MAX_BRANCHES:
                 continue
-            reference = branch.get("$ref")
-            if isinstance(reference, str):
-                name = reference.removeprefix(REF_PREFIX)
-                if name not in shape.names:
-                    shape.names.append(name)
-                    if isinstance(target := self._definitions.get(name), dict):
-                        branches.append((target, binding))
+            name = branch.get("$ref", "").removeprefix(REF_PREFIX)
+            if name and name not in merged["names"]:
+                merged["names"].append(name)
+                if name in self._definitions:
+                    branches.append((self._definitions[name], binding))
             for keyword in ("allOf", "anyOf", "oneOf"):
-                if isinstance(parts := branch.get(keyword), list):
-                    real = [p for p in parts if isinstance(p, dict) and p.get("type") != "null"]
-                    binds = binding and (keyword == "allOf" or len(real) == 1)
-                    branches.extend((part, binds) for part in real[:MAX_BRANCHES])
-        return shape
+                parts = [part for part in branch.get(keyword, ()) if part.get("type") != "null"]
+                binds = binding and (keyword == "allOf" or len(parts) == 1)
+                branches.extend((part, binds) for part in parts[:MAX_BRANCHES])
+        return {**merged, "$ref": merged.pop("names")}
 
 
-def _absorb(shape: Shape, schema: Schema, binding: bool) -> None:
-    for keyword, value in schema.items():
-        if isinstance(value, str):
-            if keyword == "type":
-                if value != "null" and value not in shape.types:
-                    shape.types.append(value)
-            elif keyword in ("description", "pattern", "format"):
-                if not getattr(shape, keyword):
-                    setattr(shape, keyword, value)
-            elif keyword == "const":
-                shape.choices.append(value)
-            elif keyword == "default" and value:
-                shape.has_default = True
-        elif isinstance(value, list):
-            if keyword == "type":
-                shape.types += [t for t in value if isinstance(t, str) and t != "null"]
-            elif keyword == "enum":
-                shape.choices += value
-            elif keyword == "required" and binding:
-                shape.required += [name for name in value if isinstance(name, str)]
-            elif keyword in ("items", "prefixItems") and value and shape.items is None:
-                shape.items = value[0]
-        elif isinstance(value, dict):
-            if keyword == "properties":
-                shape.properties = {**value, **shape.properties} if shape.properties else value
-            elif keyword == "items" and shape.items is None:
-                shape.items = value
+def _shape(schema: Schema) -> Shape:
+    """A merged schema holds the names that it referred to, as a list, under `$ref`."""
+    get = schema.get
+    types, properties, items = _types(schema), get("properties") or {}, get("items")
+    kind = types[0] if types else "object" if properties else "array" if items else "any"
+    return Shape(
+        kind,
+        kind == "any" or not _SCALARS.isdisjoint(types),
+        get("description", ""),
+        _choices(schema),
+        get("pattern", ""),
+        get("format", ""),
+        bool(get("default")),
+        get("$ref", ()),
+        properties,
+        get("required", ()),
+        items,
+    )
+
+
+def _types(schema: Schema) -> Sequence[str]:
+    declared = schema.get("type", ())
+    if isinstance(declared, str):
+        return () if declared == "null" else (declared,)
+    return [name for name in declared if name != "null"]
+
+
+def _choices(schema: Schema) -> Sequence[Any]:
+    return schema.get("enum") or ((schema["const"],) if "const" in schema else ())
 
 
 def child_path(path: str, name: str) -> str:

@@ -26,7 +26,7 @@ def input_slots(tool: Tool, shapes: Shapes) -> list[Slot]:
     required = set(tool.required)
     for name, schema in tool.inputs.items():
         shape, is_array = shapes.element(schema)
-        if shape.is_scalar:
+        if shape.is_scalar and shape.type != "boolean":
             description = shapes.of(schema).description or shape.description
             slots.append(Slot(name, name, shape, description, name in required))
         if shape.properties:
@@ -44,7 +44,7 @@ def _nested_slots(top: str, root: Shape, path: str, required: bool, shapes: Shap
             break
         parent, holder, path, required, depth = pending.popleft()
         for name, schema in sorted(holder.properties.items()):
-            if isinstance(schema, dict) and schema.get("readOnly") is True:
+            if schema.get("readOnly") is True:
                 continue
             shape, is_array = shapes.element(schema)
             inner = child_path(path, name) + "[*]" * is_array

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from tooldeps.analysis.lexicon import ABBREVIATIONS, IRREGULAR_PLURALS, NOT_PLURAL
 
@@ -50,7 +51,7 @@ def word_terms(word: str) -> Phrase:
 
 
 def to_terms(words: Phrase) -> Phrase:
-    return tuple(term for word in words for term in word_terms(word))
+    return tuple(chain.from_iterable(map(word_terms, words)))
 
 
 @lru_cache(_CACHED)

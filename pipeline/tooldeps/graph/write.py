@@ -8,7 +8,7 @@ import dataclasses
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ TOOLS_FILE = "tools.json"
 
 _EXPLICIT = frozenset({"trace", "description", "schema", "targeted"})
 _dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+_dump_ascii = json.JSONEncoder(check_circular=False).encode  # faster, for what nobody reviews
 
 Record = dict[str, Any]
 
@@ -41,11 +42,11 @@ def write_graph(graph: Graph, folder: Path, *, descriptions: bool = False) -> No
     write_atomically({folder / name: text for name, text in artifacts.items()})
 
 
-def _lines(records: Iterable[Any]) -> Iterator[str]:
+def _lines(records: Iterable[Any], dump: Callable[[Any], str] = _dump) -> Iterator[str]:
     yield "["
     separator = "\n"
     for record in records:
-        yield separator + _dump(record)
+        yield separator + dump(record)
         separator = ",\n"
     yield "\n]"
 
@@ -177,14 +178,14 @@ def _render_tools(tools: Iterable[Tool]) -> Iterator[str]:
     yield f'{{"formatVersion": {FORMAT_VERSION},\n"definitions": {{'
     for tool in ordered:
         if tool.definitions and id(tool.definitions) not in digests:
-            text = _dump(dict(sorted(tool.definitions.items())))
-            digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+            text = _dump_ascii(dict(sorted(tool.definitions.items())))
+            digest = hashlib.sha256(text.encode()).hexdigest()[:16]
             digests[id(tool.definitions)] = digest
             if digest not in written:
                 yield f'{"," if written else ""}\n"{digest}": {text}'
                 written.add(digest)
     yield '\n},\n"tools": '
-    yield from _lines(_tool_record(tool, digests) for tool in ordered)
+    yield from _lines((_tool_record(tool, digests) for tool in ordered), _dump_ascii)
     yield "}\n"
 
 

@@ -126,13 +126,15 @@ class Matchmaker:
     ) -> None:
         """Weigh the most promising offers first, and stop at those that cannot catch up."""
         need = setting.need
-        promising = [(promise_of(need, guess, offer), guess, offer) for guess, offer in offers]
+        promising = [(promise_of(setting, guess, offer), guess, offer) for guess, offer in offers]
         promising.sort(key=lambda entry: -entry[0])
         floor = -math.inf
         for promise, guess, offer in promising:
             producer = offer.profile
             # Creators and foreign keys are kept whatever their score.
-            behind = promise < floor and not _is_creator(producer, offer.claim)
+            behind = promise < floor and not (
+                promise > ACCEPTED and _is_creator(producer, offer.claim)
+            )
             if behind and not (offer.fields and producer.action.role is Role.GET):
                 continue
             field = best_field(offer.fields, need) if offer.fields else None

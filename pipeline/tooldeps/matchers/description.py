@@ -84,7 +84,7 @@ def hints_of(consumer: Profile, directory: Directory) -> Iterator[Hint]:
     general = list(_recommendations(consumer.tool.description, directory))
     for slot in consumer.slots:
         need = needs.get(id(slot))
-        if slot.shape.type == "boolean" or (need and need.nature in (Nature.SCOPE, Nature.NEW)):
+        if need and need.nature in (Nature.SCOPE, Nature.NEW):
             continue
         if need is None and (slot.parent or slot.shape.choices):
             continue

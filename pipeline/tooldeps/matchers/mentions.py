@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from tooldeps.analysis.actions import is_verb
@@ -13,6 +14,7 @@ from tooldeps.analysis.profiles import Profile, Toolkit
 from tooldeps.analysis.routes import route_of
 from tooldeps.analysis.words import Phrase, split_words, to_terms
 
+_FILLERS = STOP_WORDS - PREPOSITIONS
 _NEAR_MISS = 90  # least rapidfuzz ratio
 _MAX_PREFIX = 2  # words of an old prefix
 _MAX_NEAR = 200  # names compared for one near miss
@@ -200,7 +202,7 @@ class Directory:
 
 
 def _significant(words: Phrase) -> Phrase:
-    return to_terms(tuple(w for w in words if w not in STOP_WORDS or w in PREPOSITIONS))
+    return to_terms(tuple(filterfalse(_FILLERS.__contains__, words)))
 
 
 def _bag(words: Phrase) -> Phrase:

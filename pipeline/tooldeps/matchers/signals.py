@@ -19,6 +19,7 @@ _ATTACHING = frozenset({"add", "assign", "set", "follow", "enable", "insert", "a
 _WRITTEN_KEYS = frozenset({"name", "title", "code", "url", "email", "number", "path"})
 _BY_NAME = (Claim.NAMED, Claim.DESCRIBED, Claim.OPTION)
 _DOUBT = WEIGHTS["entity_doubt"]
+_FOREIGN = WEIGHTS["name_foreign"]
 _BEST_FIELD = WEIGHTS["field_main"] + WEIGHTS["field_many"]
 _CLAIM_SIGNALS = {claim: f"claim_{claim.value}" for claim in Claim}
 _ROLE_SIGNALS: dict[Role, str] = {
@@ -55,12 +56,15 @@ class Setting:
         return cls(consumer, need, vocabulary, consumer.name_terms | entities, known, modifiers)
 
 
-def promise_of(need: Need, guess: Guess, offer: Offer) -> float:
-    """The part of a score that takes no comparing of words, with a field taken on trust."""
-    promise = _PRIORS[offer.claim, offer.profile.action.role] + _DOUBT * (1 - guess.weight)
+def promise_of(setting: Setting, guess: Guess, offer: Offer) -> float:
+    """The part of a score that is quick to work out, with a field taken on trust."""
+    producer, collection = offer.profile, setting.need.collection
+    promise = _PRIORS[offer.claim, producer.action.role] + _DOUBT * (1 - guess.weight)
+    if foreign := producer.name_terms - setting.known:
+        promise += _FOREIGN * min(3, len(foreign))
     if offer.fields:
         promise += _BEST_FIELD
-    if need.collection and offer.profile.route == need.collection:
+    if collection and producer.route == collection:
         promise += WEIGHTS["same_collection"]
     return promise
 

@@ -15,11 +15,12 @@ from tooldeps.matchers.description import description_evidence
 from tooldeps.matchers.heuristic import heuristic_evidence
 from tooldeps.matchers.mentions import Directory
 from tooldeps.matchers.schema import field_evidence, link_evidence
-from tooldeps.matchers.weights import ACCEPTED, LIKELY
+from tooldeps.matchers.weights import ACCEPTED, LIKELY, MARGIN
 from tooldeps.model import Effect, Evidence, Tool
 
 SHORTLIST = 6  # candidates of one value that are reported, or put to a model
 MAX_FOREIGN_KEYS = 2
+_REPORTED_MARGIN = 2 * MARGIN  # further behind a lookup, a candidate is not even support
 
 
 class Reference(NamedTuple):
@@ -106,6 +107,8 @@ def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Can
         candidates = [each for each in candidates if each.producer.action.role is Role.LIST][:1]
     for candidate in candidates:
         if candidate.score >= least:
+            if candidate.producer.action.effect is Effect.READ:
+                least = max(least, candidate.score - _REPORTED_MARGIN)
             for matcher in (field_evidence, heuristic_evidence):
                 if evidence := matcher(profile, need, candidate):
                     reading.inferred.append(evidence)
