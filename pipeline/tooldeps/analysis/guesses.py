@@ -167,4 +167,4 @@ def _from_kinship(need: Need, guesses: list[Guess], vocabulary: Vocabulary) -> l
         nouns = FILE_HOLDERS
     # Where the catalog lists authors themselves, its users are a second choice.
     weight = 0.6 if need.by_id and people & vocabulary.entities else 0.8
-    return [Guess((noun,), weight, Basis.KINSHIP) for noun in nouns]
+    return [Guess((noun,), weight + 0.05 * (noun == "contact"), Basis.KINSHIP) for noun in nouns]

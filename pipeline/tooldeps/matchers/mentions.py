@@ -103,7 +103,7 @@ class Directory:
             prefixed
             and len(endings) <= _MAX_PREFIX
             and len(endings[-1]) > 2
-            and not is_verb(endings[-1][0])
+            and (not is_verb(endings[-1][0]) or endings[-1][1] in PLAIN_VERBS | LIST_VERBS)
         ):
             endings.append(endings[-1][1:])
         for index, form in (

@@ -105,6 +105,8 @@ def _read(path: Path, bundled: bool) -> Iterator[Rule]:
             for number, entry in enumerate(checked.get(section) or (), start=1):
                 if section == "forbid" and not entry.keys() - {"reason"}:
                     raise TooldepsError(f"{path}: forbid #{number}: give from, to or input")
+                if section in ("add", "order") and "*" in entry.get("from", entry.get("before")):
+                    raise TooldepsError(f"{path}: {section} #{number}: name the producer, not *")
                 values = {fields[key]: value for key, value in entry.items()}
                 origin = f"{path.name}: {section}"
                 yield Rule(

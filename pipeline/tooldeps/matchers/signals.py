@@ -97,7 +97,9 @@ def signals_of(setting: Setting, guess: Guess, offer: Offer, field: Field | None
         producer.requires
     ):
         signals["takes_it"] = 1
-    if not (field and is_handed_over(setting, offer, field)):
+    if field and not setting.need.by_id and is_handed_over(setting, offer, field):
+        signals["handed_over"] = 1
+    else:
         _add_certainty(signals, setting, offer)
     _add_claim(signals, setting, guess, offer)
     _add_wording(signals, setting, guess, offer)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tooldeps.analysis.words import Phrase, terms
 from tooldeps.matchers.heuristic import RULE_CONFIDENCE
-from tooldeps.matchers.rules import Rule, RuleSet, matching
+from tooldeps.matchers.rules import ANY, Rule, RuleSet, matching
 from tooldeps.model import Evidence, Tool
 
 InputKey = tuple[str, str]  # a tool's slug and one of its top-level inputs
@@ -89,14 +89,15 @@ def _apply(rule: Rule, order: int, finder: _Finder, rulings: Rulings) -> str | N
         for tool in tools:
             rulings.services.setdefault(tool.slug, rule.value)
         return None if tools else _no_tool(rule.tools)
-    producers = finder.tools(rule.producers) if rule.producers != ("*",) else []
-    unknown = tuple(name for name in rule.producers if name != "*" and not finder.tools((name,)))
+    producers = finder.tools(rule.producers) if rule.producers != ANY else []
+    named = (name for name in (*rule.producers, *rule.tools) if name != "*")
+    unknown = tuple(name for name in named if not finder.tools((name,)))
     if rule.section == "order":
         followers = finder.tools(rule.tools)
         for before, after in ((b, a) for b in producers for a in followers if a is not b):
             reason = rule.reason or "A rule says that this tool runs first."
             rulings.orders.setdefault((before.slug, after.slug), reason)
-        return _no_tool(unknown) if unknown else None if followers else _no_tool(rule.tools)
+        return _no_tool(unknown) if unknown else None
     targets = list(finder.inputs(rule))
     for tool, name in targets:
         key = (tool.slug, name)
@@ -104,7 +105,7 @@ def _apply(rule: Rule, order: int, finder: _Finder, rulings: Rulings) -> str | N
             _add(rule, order, producers, tool, name, rulings)
         elif rule.section == "forbid":
             banned = rulings.forbidden.setdefault(key, set())
-            if banned is not None and rule.producers != ("*",):
+            if banned is not None and rule.producers != ANY:
                 banned.update(producer.slug for producer in producers)
             else:
                 rulings.forbidden[key] = None

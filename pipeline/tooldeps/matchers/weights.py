@@ -49,6 +49,7 @@ WEIGHTS = {
     "field_depth": -0.4,
     "field_many": 0.2,
     "field_same_name": 0.9,
+    "handed_over": 0.8,
     "field_absent": -1.0,
     # Words that tell homonyms apart
     "modifier_missing": -1.6,

@@ -1,0 +1,70 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from support.catalogs import DESK, save
+from tooldeps import TooldepsError, build, load_graph
+from tooldeps.files import write_atomically
+from tooldeps.graph import workers
+from tooldeps.graph.write import write_graph
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+ARTIFACTS = ("graph.json", "preconditions.json", "tools.json")
+
+
+def test_stored_artifacts_of_format_1_open_whole(tmp_path):
+    write_graph(load_graph(FORMAT_1), tmp_path)
+    for name in ARTIFACTS:
+        assert json.loads((tmp_path / name).read_bytes()) == json.loads(
+            (FORMAT_1 / name).read_bytes()
+        )
+
+
+def test_vendor_text_enters_the_graph_only_on_request(tmp_path):
+    source = save(tmp_path / "desk.json", DESK)
+    for descriptions in (False, True):
+        build(source, out=tmp_path / "out", descriptions=descriptions)
+        text = (tmp_path / "out/graph.json").read_text()
+        assert ("Lists the open tickets." in text) == descriptions
+
+
+def test_worker_processes_give_the_same_graph(tmp_path, monkeypatch):
+    sources = [save(tmp_path / f"{name}.json", DESK) for name in ("one", "two", "three")]
+    alone = build(sources)
+    monkeypatch.setattr(workers, "_WORTH_A_PROCESS", 1)
+    spread = build(sources)
+    assert alone.links
+    assert (spread.links, spread.preconditions) == (alone.links, alone.preconditions)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("graph.json", '{"formatVersion": 99}', "Upgrade tooldeps"),
+        ("graph.json", '{"formatVersion": 1, "nodes": [{}]}', "'slug' is missing"),
+        ("graph.json", "<<<<<<< HEAD", "line 1: not valid JSON"),
+        ("preconditions.json", "{}", "not a tooldeps artifact"),
+    ],
+)
+def test_a_damaged_artifact_is_named(tmp_path, name, text, message):
+    write_graph(load_graph(FORMAT_1), tmp_path)
+    (tmp_path / name).write_text(text)
+    with pytest.raises(TooldepsError, match=name) as caught:
+        load_graph(tmp_path)
+    assert message in str(caught.value)
+
+
+def test_a_failure_in_the_last_file_leaves_all_earlier_ones_whole(tmp_path):
+    def interrupted():
+        yield "half"
+        raise KeyboardInterrupt
+
+    first, second = tmp_path / "first", tmp_path / "second"
+    write_atomically({first: "old", second: "old"})
+    with pytest.raises(KeyboardInterrupt):
+        write_atomically({first: "new", second: interrupted()})
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
+        "first": "old",
+        "second": "old",
+    }

@@ -1,0 +1,76 @@
+import pytest
+
+from support.catalogs import tool
+from support.inference import array, described, producers, record, returning
+from tooldeps.matchers.audit import audit_hints
+from tooldeps.sources import parse_catalog
+
+OTHERS = ["SHOP_BROWSE_OPEN_CARTS", "SHOP_LIST_COUPONS", "SHOP_DELETE_COUPON code"]
+
+
+def hinted(infer, text):
+    graph = infer(*OTHERS, described("SHOP_CHECK_OUT", basket_id=text))
+    return [(k.producer, k.confidence) for k in graph.links if k.match_type == "description"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use SHOP_BROWSE_OPEN_CARTS to get it.",
+        "Obtain it from OLDSHOP_BROWSE_OPEN_CARTS.",
+        "Obtain it from SHOP_BROWSE_OPEN_CARTZ.",
+        "Call `browseOpenCarts` first.",
+        "It is returned by the 'Browse open carts' action.",
+        "It can be extracted from the Browse Open Carts API.",
+    ],
+)
+def test_a_named_producer_is_found_however_it_is_spelled(infer, text):
+    assert hinted(infer, text) == [("SHOP_BROWSE_OPEN_CARTS", 0.95)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "To find old baskets, use SHOP_BROWSE_OPEN_CARTS instead.",
+        "Do not use SHOP_BROWSE_OPEN_CARTS to get it.",
+        "Use SHOP_LIST_WISHES to get it.",
+        "Use SHOP_DELETE_COUPON first.",
+    ],
+)
+def test_misleading_hints_give_no_edge(infer, text):
+    assert hinted(infer, text) == []
+
+
+def test_the_tools_own_description_may_name_the_producer_of_one_input(infer):
+    consumer = described(
+        "pay", "Call browse_carts first to get the basket_id.", basket_id="", tip=""
+    )
+    graph = infer("browse_carts", consumer)
+    assert [(k.producer, k.input) for k in graph.links] == [("browse_carts", "basket_id")]
+
+
+def test_every_matchers_evidence_is_kept(infer):
+    lister = returning(tool("list_orders"), record(orders=array(record("id"))))
+    (link,) = infer(lister, described("pay", order_id="Get it from list_orders.")).links
+    assert (link.match_type, link.output_path) == ("description", "$.orders[*].id")
+    assert [each.match_type for each in link.support] == ["heuristic", "schema"]
+
+
+def test_a_hint_is_lowered_only_where_the_declared_result_lacks_the_field(infer):
+    consumer = described("pay", order_id="Get it from get_totals.")
+    closed = returning(tool("get_totals"), record("currency_code"))
+    opened = returning(tool("get_totals"), record("currency_code", rows=array({"type": "object"})))
+    assert [link.confidence for link in infer(closed, consumer).links] == [0.65]
+    assert [link.confidence for link in infer(opened, consumer).links] == [0.95]
+    assert producers(infer(closed, "list_orders", consumer), "pay", "order_id")[0] == "list_orders"
+
+
+def test_the_audit_tells_a_renamed_tool_from_an_absent_one():
+    consumer = described(
+        "SHOP_PAY_ORDER", order_id="Get it from STORE_LIST_ORDERS, or from SHOP_FIND_RECEIPTS."
+    )
+    tools = parse_catalog({"tools": [tool("SHOP_LIST_ORDERS"), consumer]}).tools
+    assert [(each.mention, each.kind) for each in audit_hints(tools)] == [
+        ("STORE_LIST_ORDERS", "renamed"),
+        ("SHOP_FIND_RECEIPTS", "absent"),
+    ]

@@ -1,0 +1,183 @@
+"""One small catalog for each kind of edge that names and descriptions must yield."""
+
+import pytest
+
+from support.catalogs import tool
+from support.inference import array, described, producers, record, resolution
+from tooldeps.graph.build import build_graph
+from tooldeps.model import Effect
+from tooldeps.sources import parse_catalog
+
+
+@pytest.mark.parametrize(
+    ("lister", "consumer", "name"),
+    [
+        ("list_invoices", "void_invoice", "invoice_id"),
+        ("listInvoices", "voidInvoice", "invoiceId"),
+        ("ListInvoice", "DeleteInvoice", "Sid"),
+        ("DescribeInvoices", "DeleteInvoice", "InvoiceArn"),
+        ("billing.invoices.list", "billing.invoices.send", "id"),
+        ("invoices.index", "invoices.update", "invoice"),
+        ("invoice_list", "invoice_delete", "invoice_key"),
+        ("acme_billing_get_invoices", "acme_billing_pay_invoice", "invoice_gid"),
+        ("search-invoices", "get-invoice", "invoiceUrl"),
+        ("get_all_invoices", "get_invoice", "idInvoice"),
+        ("list_invoices", "get_invoice", "invoice_barcode"),
+        ("post_list", "post_delete", "post_id"),
+        ("list_task_lists", "get_task_list", "tasklist_id"),
+        ("list_organizations", "get_usage", "org_id"),
+    ],
+)
+def test_naming_habits_and_words_for_a_key(infer, lister, consumer, name):
+    graph = infer(lister, f"{consumer} {name}")
+    assert producers(graph, consumer, name) == [lister]
+
+
+def test_echoes_and_deleters_never_produce(infer):
+    graph = infer(
+        "get_order order_id", "delete_orders", "list_order_items order_id", "pay order_id"
+    )
+    assert producers(graph, "pay", "order_id") == []
+    assert resolution(graph, "pay", "order_id") == "tool"
+
+
+def test_listers_rank_above_creators_and_deprecated_tools_last(infer):
+    old = tool("search_orders", description="DEPRECATED: finds orders.")
+    graph = infer("create_order item", old, "list_orders", "pay_order order_id")
+    ranked = producers(graph, "pay_order", "order_id")
+    assert (ranked[0], ranked[-1]) == ("list_orders", "create_order")
+
+
+def test_homonyms_are_told_apart_by_the_words_around_them(infer):
+    graph = infer(
+        "list_issue_comments issue_id",
+        "list_commit_comments commit_id",
+        "delete_issue_comment comment_id",
+        "delete_commit_comment comment_id",
+    )
+    assert producers(graph, "delete_issue_comment", "comment_id") == ["list_issue_comments"]
+    assert producers(graph, "delete_commit_comment", "comment_id") == ["list_commit_comments"]
+
+
+def test_scope_tells_two_listers_apart_and_gets_no_edge(infer):
+    graph = infer(
+        "list_repo_runners owner repo",
+        "list_org_runners org",
+        "list_repos",
+        "list_orgs",
+        "delete_runner org runner_id",
+    )
+    assert producers(graph, "delete_runner", "runner_id") == ["list_org_runners"]
+    assert {link.input for link in graph.links} == {"runner_id"}
+    assert resolution(graph, "delete_runner", "org") == "user"
+
+
+def test_a_name_is_chosen_on_creation_and_looked_up_afterwards(infer):
+    graph = infer("list_labels", "create_label name", "rename_label name new_name")
+    assert resolution(graph, "create_label", "name") == "user"
+    assert resolution(graph, "rename_label", "new_name") == "user"
+    assert resolution(graph, "rename_label", "name") == "tool_or_user"
+    assert [(k.producer, k.match_type) for k in graph.links] == [("list_labels", "context")]
+
+
+def test_a_name_beside_the_id_is_the_new_name(infer):
+    graph = infer("list_boards", "update_board board_id name")
+    assert resolution(graph, "update_board", "name") == "user"
+
+
+def test_content_is_not_looked_up_though_a_tool_lists_things_of_its_name(infer):
+    graph = infer("list_messages", "list_comments", "commit_files message", "approve comment")
+    assert graph.links == ()
+
+
+def test_a_task_list_is_no_task(infer):
+    graph = infer("list_task_lists", "create_task_list title", "list_tasks", "close_task task_id")
+    assert producers(graph, "close_task", "task_id") == ["list_tasks"]
+
+
+def test_a_description_gives_the_entity_of_a_vague_name(infer):
+    shortcut = described("create_shortcut", target_id="The ID of the file or folder to point at.")
+    graph = infer("find_files", "find_folders", "list_users", shortcut)
+    assert producers(graph, "create_shortcut", "target_id") == ["find_files", "find_folders"]
+
+
+def test_a_composite_name_needs_its_last_entity(infer):
+    reader = described("get_stats", name="Format: shelves/{shelf}/books/{book}")
+    graph = infer("list_shelves", "list_books", reader)
+    assert producers(graph, "get_stats", "name") == ["list_books"]
+
+
+def test_a_child_with_no_lister_comes_from_reading_its_parent(infer):
+    graph = infer("list_reports", "get_report report_id", "delete_footer report_id footer_id")
+    assert producers(graph, "delete_footer", "footer_id") == ["get_report"]
+
+
+def test_a_verb_makes_its_noun(infer):
+    graph = infer("book_flight seat", "cancel_booking booking_id")
+    assert producers(graph, "cancel_booking", "booking_id") == ["book_flight"]
+
+
+def test_a_role_is_played_by_a_person(infer):
+    graph = infer("search_contacts query", "list_users", "notify recipient_email assignee_id")
+    assert producers(graph, "notify", "assignee_id") == ["list_users"]
+    assert "search_contacts" in producers(graph, "notify", "recipient_email")
+    assert resolution(graph, "notify", "recipient_email") == "tool_or_user"
+
+
+def test_nested_and_optional_inputs(infer):
+    item = {**record("id", "title"), "required": ["id"]}
+    update = described("update_tasks", tasks=array(item))
+    search = tool("find_tasks", labelIds=array({"type": "string"}), page_token={"type": "string"})
+    graph = infer(update, search, "list_labels", "list_pages")
+    assert [(k.producer, k.input, k.input_path) for k in graph.links] == [
+        ("list_labels", "labelIds", None),
+        ("find_tasks", "tasks", "$.tasks[*].id"),
+    ]
+    assert resolution(graph, "update_tasks", "tasks") == "tool"
+
+
+def test_at_least_one_of_keeps_the_order_of_the_text_or_the_schema(infer):
+    text = {"type": "string"}
+    told = tool(
+        "send", description="Needs at least one of `to`, `cc` or `bcc`.", bcc=text, cc=text, to=text
+    )
+    declared = tool("locate", code=text, city=text)
+    declared["inputSchema"]["anyOf"] = [{"required": ["code"]}, {"required": ["city"]}]
+    graph = infer(told, declared)
+    assert [group.params for group in graph.preconditions["send"].groups] == [("to", "cc", "bcc")]
+    assert [group.params for group in graph.preconditions["locate"].groups] == [("code", "city")]
+
+
+@pytest.mark.parametrize(
+    ("name", "reads"),
+    [
+        ("list_books", True),
+        ("books.get", True),
+        ("order_details", True),
+        ("return_book", False),
+        ("check_in_guest", False),
+        ("find_and_replace", False),
+        ("get_or_create_user", False),
+        ("get_draft_and_delete_it", False),
+        ("query sql", False),
+        ("frobnicate", False),
+    ],
+)
+def test_only_a_sure_read_counts_as_one(infer, name, reads):
+    (node,) = infer(name).nodes.values()
+    assert (node.effect is Effect.READ) == reads
+
+
+def test_edges_stay_inside_a_toolkit():
+    first = parse_catalog({"tools": [tool("list_tickets")]}, "one")
+    second = parse_catalog({"tools": [tool("close_ticket", "ticket_id")]}, "two")
+    assert build_graph([*first.tools, *second.tools]).links == ()
+
+
+def test_a_crowded_entity_still_finds_the_lister_of_its_own_kind(infer):
+    kinds = [
+        a + b + "ix" for a in "bdfgkmnprt" for b in ("al", "em", "or", "un", "ip", "az", "ov", "ug")
+    ]
+    graph = infer(*(f"list_{k}_notes" for k in kinds), *(f"delete_{k}_note note_id" for k in kinds))
+    for kind in kinds:
+        assert producers(graph, f"delete_{kind}_note", "note_id") == [f"list_{kind}_notes"]
