@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Schema = dict[str, Any]
 MatchType = Literal["trace", "description", "schema", "targeted", "llm", "context", "heuristic"]
@@ -121,8 +121,7 @@ class Catalog:
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(NamedTuple):
     """One matcher's claim that `producer` yields a value for `input` of `consumer`."""
 
     producer: str

@@ -61,7 +61,7 @@ def read_output(schema: Schema, shapes: Shapes) -> Output:
         if not pending:
             break
         record = pending.popleft()
-        entities = _entities(record)
+        entities = _entities(record) if record.label or record.shape.names else ()
         wraps = record.nesting == 0 and not _has_identity(record, entities)
         for name, member in sorted(record.shape.properties.items()):
             label = terms(name)

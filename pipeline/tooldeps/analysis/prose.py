@@ -14,12 +14,17 @@ from tooldeps.analysis.lexicon import (
 from tooldeps.analysis.words import Phrase, split_words, terms
 
 MAX_PROSE = 1200  # characters of a description that inference reads
+_MAX_OPENING = 500
 _CACHED = 1 << 14
+_MAX_TOKENS = 40
 _MAX_PHRASE = 4
 _MAX_ALTERNATIVES = 5
 
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|\]\([^()\s]{0,300}\)|[*\[\]`]")
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s+|$)|\n\s*\n|\n(?=\s*[-A-Z])")
+# One leading character class lets the engine skip ahead to each possible end.
+_SENTENCE_END = re.compile(
+    r"[.!?;\n](?:(?<=\n)(?:\s*\n|(?=\s*[-A-Z]))|(?<!\n)(?<!e\.g\.)(?<!i\.e\.)(?:\s+|$))"
+)
 _PREAMBLE = re.compile(
     r"\W*+(?:(?:required|optional|deprecated|identifier|immutable|critical|important|beta|purpose"
     r"|description|summary|1)\s*+[.:\n]\W*+)*+",
@@ -29,6 +34,7 @@ _TOKEN = re.compile(r"\w+|[,/():]")
 _KEY_IN_BRACKETS = re.compile(r"\s\((?:[A-Za-z]{2,4}|UUID v4)\)")
 _NEGATION = re.compile(r"\b(?:not|never|cannot|instead)\b", re.IGNORECASE)
 _IDENTIFIES = frozenset({"identify", "identifying"})
+_KEY_WORDS = KEYS | _IDENTIFIES
 _SEPARATORS = CONJUNCTIONS | {",", "/"}
 _BREAKS = STOP_WORDS | KEYS | _IDENTIFIES | {",", "/", "(", ")", ":"}
 # Words about the form of a key, which stand where the entity's name could.
@@ -44,15 +50,21 @@ def plain(text: str) -> str:
     return _MARKUP.sub("", text[:MAX_PROSE])
 
 
-@lru_cache(_CACHED)
-def sentences(text: str) -> tuple[str, ...]:
+def sentences(text: str, most: int = 0) -> list[str]:
     cleaned = plain(text)
     start = match.end() if (match := _PREAMBLE.match(cleaned)) else 0
-    return tuple(part for part in _SENTENCE_END.split(cleaned[start:]) if part.strip())
+    parts = [part for part in _SENTENCE_END.split(cleaned[start:], most) if part.strip()]
+    return parts[:most] if most else parts
+
+
+@lru_cache(_CACHED)
+def _opening(text: str) -> list[str]:
+    """The first two sentences, which say what a tool or an input is."""
+    return sentences(text[:_MAX_OPENING], 2)
 
 
 def first_sentence(text: str) -> str:
-    return next(iter(sentences(text)), "")
+    return next(iter(_opening(text)), "")
 
 
 def prose_words(sentence: str) -> list[str]:
@@ -80,22 +92,24 @@ def identified(description: str) -> tuple[tuple[str, Phrase, int], ...]:
     The entity is empty where only a key is named.
     """
     found: list[tuple[str, Phrase, int]] = []
-    for number, sentence in enumerate(sentences(description)[:2]):
+    for number, sentence in enumerate(_opening(description)):
         if number and _NEGATION.search(sentence):
             continue
-        tokens = [
-            term
-            for token in _TOKEN.findall(_KEY_IN_BRACKETS.sub("", sentence))[:40]
-            for term in (terms(token) if token[0].isalnum() else (token,))
-        ]
+        written = _TOKEN.findall(_KEY_IN_BRACKETS.sub("", sentence))[:_MAX_TOKENS]
+        tokens = list(chain.from_iterable(map(_token_terms, written)))
         for position, token in enumerate(tokens):
             if token == "not":
                 break
-            if token in KEYS or token in _IDENTIFIES:
+            if token in _KEY_WORDS:
                 key = "id" if token in _IDENTIFIES else token
                 entities = _entities_around(tokens, position)
                 found += [(key, entity, number) for entity in entities or [()]]
     return tuple(found)
+
+
+@lru_cache(_CACHED)
+def _token_terms(token: str) -> Phrase:
+    return terms(token) if token[0].isalnum() else (token,)
 
 
 def opening_phrase(description: str) -> Phrase:
@@ -116,6 +130,8 @@ def _entities_around(tokens: list[str], position: int) -> list[Phrase]:
 
 def _alternatives(tokens: list[str], *, adjacent: bool = False) -> list[Phrase]:
     """Read noun phrases joined by commas and "or", up to the first word that ends them."""
+    if not tokens or (adjacent and tokens[0] in _BREAKS and tokens[0] != "s"):
+        return []
     phrases: list[list[str]] = [[]]
     for token in tokens:
         current = phrases[-1]

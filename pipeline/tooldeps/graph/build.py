@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from tooldeps.analysis.needs import Nature
 from tooldeps.graph.merge import Claims, merge_input
@@ -107,7 +106,7 @@ def _with_entities(
         references = readings[each.consumer].references.get(each.input, ())
         found = next((ref for ref in references if ref.path == each.input_path), None)
         yield (
-            replace(each, entity=found.entity, key=found.key) if found and not each.entity else each
+            each._replace(entity=found.entity, key=found.key) if found and not each.entity else each
         )
 
 

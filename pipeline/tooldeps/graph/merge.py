@@ -35,18 +35,14 @@ def merge_input(claims: Claims, nodes: Mapping[str, Node], *, exclusive: bool) -
         chosen = [each.producer for each in stated if each.match_type in ("targeted", "trace")]
     else:
         chosen = _choose(stated, inferred, nodes)
-        room = MAX_PRODUCERS - len(set(chosen))
-        chosen += [each.producer for each in claims.spare if each.producer not in chosen][
-            : max(room, 0)
-        ]
+        chosen += [each.producer for each in claims.spare]
+    kept = list(dict.fromkeys(chosen))[:MAX_PRODUCERS]
     # The sort is stable, so the order of choice holds among equals.
-    ranked = sorted(
-        dict.fromkeys(chosen), key=lambda slug: (not nodes[slug].read_only, nodes[slug].deprecated)
-    )
+    kept.sort(key=lambda slug: (not nodes[slug].read_only, nodes[slug].deprecated))
     evidence = [*stated, *inferred, *claims.spare]
     return [
         _link([each for each in evidence if each.producer == slug], rank)
-        for rank, slug in enumerate(ranked[:MAX_PRODUCERS], start=1)
+        for rank, slug in enumerate(kept, start=1)
     ]
 
 

@@ -22,18 +22,22 @@ def read_toolkits(
 ) -> Iterator[dict[str, Reading]]:
     """Yield each toolkit's readings as it is done."""
     jobs = sorted(toolkits, key=len, reverse=True)
-    workers = min(_forkable_cores(), len(jobs), MAX_WORKERS)
-    if workers < 2 or sum(map(len, jobs[1:])) < _WORTH_A_PROCESS:
+    cores = _forkable_cores()
+    if cores < 2 or sum(map(len, jobs[1:])) < _WORTH_A_PROCESS:
         yield from (read_toolkit(tools, aliases) for tools in jobs)
         return
 
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+    # This process takes the largest toolkit itself, which spares copying its readings.
+    workers = min(cores, len(jobs) - 1, MAX_WORKERS)
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(jobs, aliases))
     try:
-        yield from pool.map(_read_job, range(len(jobs)))
+        futures = [pool.submit(_read_job, position) for position in range(1, len(jobs))]
+        yield read_toolkit(jobs[0], aliases)
+        yield from (future.result() for future in futures)
     except BrokenProcessPool:
         raise TooldepsError("A worker process was killed, probably for lack of memory.") from None
     finally:

@@ -131,10 +131,10 @@ class Matchmaker:
         floor = -math.inf
         for promise, guess, offer in promising:
             producer = offer.profile
+            if promise < floor and promise <= ACCEPTED and not offer.fields:
+                continue
             # Creators and foreign keys are kept whatever their score.
-            behind = promise < floor and not (
-                promise > ACCEPTED and _is_creator(producer, offer.claim)
-            )
+            behind = promise < floor and not _is_creator(producer, offer.claim)
             if behind and not (offer.fields and producer.action.role is Role.GET):
                 continue
             field = best_field(offer.fields, need) if offer.fields else None

@@ -23,8 +23,7 @@ _MAX_HINTS = 6
 
 _CUES = word_set("use using call calling from via see run by like with through")
 _CUE = re.compile(rf"\b(?:{'|'.join(sorted(_CUES))})\b", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;]\s+|\n|\s—\s")
-_PUNCTUATION = str.maketrans(dict.fromkeys(".,;:()<>*", " "))
+_SENTENCE_END = re.compile(r"[.!?;\n—](?:(?<=[\n—])|(?<!e\.g\.)(?<!i\.e\.)\s+)")
 _HTML = re.compile(r"</?[a-z][^<>]{0,200}>")
 _YIELDS = word_set("""
     obtain obtained obtainable retrieve retrieved discover discovered extracted returned look get
@@ -81,7 +80,10 @@ def description_evidence(consumer: Profile, directory: Directory) -> Iterator[Ev
 
 def hints_of(consumer: Profile, directory: Directory) -> Iterator[Hint]:
     needs = {id(need.slot): need for need in consumer.needs}
-    general = list(_recommendations(consumer.tool.description, directory))
+    sought = any(need.nature is not Nature.SCOPE for need in consumer.needs) or len(needs) < len(
+        consumer.tool.required
+    )
+    general = list(_recommendations(consumer.tool.description, directory)) if sought else []
     for slot in consumer.slots:
         need = needs.get(id(slot))
         if need and need.nature in (Nature.SCOPE, Nature.NEW):
@@ -117,7 +119,9 @@ def _recommendations(
 
     For an input that looks like content, `strictly` asks that the text offer its values outright.
     """
-    if not _points_at_a_source(text[:_MAX_TEXT]):
+    if not _points_at_a_source(
+        _HTML.sub(" ", text[:_MAX_TEXT]) if "<" in text else text[:_MAX_TEXT]
+    ):
         return
     for sentence in filter(_points_at_a_source, passages(text)):
         if strictly and not _OFFERS_VALUES.search(sentence):
@@ -134,8 +138,8 @@ def _recommendations(
 @lru_cache(1 << 14)
 def _points_at_a_source(text: str) -> bool:
     """Far cheaper than the search for names, which it spares for most text."""
-    words = set(text.lower().translate(_PUNCTUATION).split())
-    return not (words.isdisjoint(_CUES) or words.isdisjoint(_YIELDS))
+    words = text.lower().replace("(", " ").replace(".", " ").replace(",", " ").split()
+    return not (_YIELDS.isdisjoint(words) or _CUES.isdisjoint(words))
 
 
 def _is_about(sentence: str, mention: Mention, slot: Slot, need: Need | None) -> bool:

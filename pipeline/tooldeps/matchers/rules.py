@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import SchemaValidator, ValidationError, core_schema
 
@@ -17,8 +16,7 @@ MAX_RULE_BYTES = 4 * 1024 * 1024
 ANY = ("*",)
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(NamedTuple):
     """One entry of a file. Its section says which fields are set."""
 
     section: str
@@ -35,14 +33,10 @@ class Rule:
     output_path: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class RuleSet:
+class RuleSet(NamedTuple):
     """A team's rules come before the bundled ones, and win where they disagree."""
 
-    rules: tuple[Rule, ...] = field(default=())
-
-    def section(self, name: str) -> list[Rule]:
-        return [rule for rule in self.rules if rule.section == name]
+    rules: tuple[Rule, ...] = ()
 
 
 # Each section's keys -> the field of `Rule`. Keys that end in `?` are optional.
