@@ -181,3 +181,11 @@ def test_a_crowded_entity_still_finds_the_lister_of_its_own_kind(infer):
     graph = infer(*(f"list_{k}_notes" for k in kinds), *(f"delete_{k}_note note_id" for k in kinds))
     for kind in kinds:
         assert producers(graph, f"delete_{kind}_note", "note_id") == [f"list_{kind}_notes"]
+
+
+@pytest.mark.parametrize(
+    ("lister", "consumer"),
+    [("store_list_orders", "store_refund_order"), ("order_list_open", "order_refund_fully")],
+)
+def test_a_shared_first_word_is_a_prefix_unless_it_is_the_entity(infer, lister, consumer):
+    assert producers(infer(lister, f"{consumer} order_id"), consumer, "order_id") == [lister]

@@ -1,8 +1,8 @@
 """Which entities an input may identify, by its name, its path, its text and its tool."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from tooldeps.analysis.actions import Action, Role
+from tooldeps.analysis.actions import Action
 from tooldeps.analysis.lexicon import (
     ASPECT_NOUNS,
     CONTENT_NOUNS,
@@ -19,10 +19,12 @@ from tooldeps.analysis.lexicon import (
 from tooldeps.analysis.needs import Basis, Guess, Need
 from tooldeps.analysis.prose import identified, opening_phrase, plain
 from tooldeps.analysis.routes import VARIABLE
+from tooldeps.analysis.verbs import Role
 from tooldeps.analysis.vocabulary import Vocabulary
 from tooldeps.analysis.words import Phrase, terms
 
 MAX_GUESSES = 7
+_NO_ENTITIES = VAGUE_NOUNS | CONTENT_NOUNS | KEYS
 _WRAPPERS = ENVELOPES | {"request", "input", "parameter", "update", "argument"}
 
 
@@ -30,40 +32,28 @@ def guess_entities(
     need: Need, action: Action, vocabulary: Vocabulary, taken: set[str]
 ) -> tuple[Guess, ...]:
     """`taken` holds the entities that the tool's other inputs name."""
-    told = list(_from_description(need, vocabulary))
-    if need.generic and not told:
-        opening = vocabulary.spell(vocabulary.unbranded(opening_phrase(need.slot.description)))
-        if opening and opening[-1] in vocabulary.entities and opening[-1] not in VAGUE_NOUNS:
-            told = [Guess(opening, 0.9, Basis.DESCRIPTION)]
+    told = list(_from_description(need, vocabulary)) or _from_opening(need, vocabulary)
     guesses = [*_from_name(need, vocabulary), *_from_path(need, vocabulary), *told]
-    if need.generic and need.keys and need.collection[-1:] in ((), (VARIABLE,)):
-        weight = 0.95
-        if need.named:
-            weight = 0.55
-        elif any(
-            guess.weight > 0.85 and guess.entity[-1] not in VIEW_NOUNS - vocabulary.entities
-            for guess in told
-        ):
-            weight = 0.6
-        owners = _from_holder(need, vocabulary)
-        if not owners and (need.by_id or not need.slot.parent):
-            owners = _from_tool(need, action, vocabulary, weight)
-        guesses += [
-            guess
-            for guess in owners
-            if guess.entity[-1] not in taken or need.slot.parent or not need.by_id
-        ]
-    if (
-        need.generic
-        and need.by_id
-        and not any(g.entity[-1] in vocabulary.entities for g in guesses if g.weight > 0.7)
-    ):
+    if need.generic and need.keys and not _names_collection(need):
+        owners = _from_holder(need, vocabulary) or _from_tool(need, action, vocabulary, told)
+        claimed = taken if need.by_id and not need.slot.parent else ()
+        guesses += [guess for guess in owners if guess.entity[-1] not in claimed]
+    if need.generic and need.by_id and not names_listed_entity(guesses, vocabulary):
         guesses += _from_loose_text(need, vocabulary)
     guesses += _from_kinship(need, guesses, vocabulary)
     best: dict[Phrase, Guess] = {}
     for guess in sorted(guesses, key=lambda guess: -guess.weight):
         best.setdefault(guess.entity, guess)
     return tuple(best.values())[:MAX_GUESSES]
+
+
+def names_listed_entity(guesses: Iterable[Guess], vocabulary: Vocabulary) -> bool:
+    return any(guess.weight > 0.7 and guess.entity[-1] in vocabulary.entities for guess in guesses)
+
+
+def _names_collection(need: Need) -> bool:
+    """Whether a word stands right before the input in its path, as in `/books/{id}`."""
+    return bool(need.collection) and need.collection[-1] != VARIABLE
 
 
 def _from_name(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
@@ -87,7 +77,7 @@ def _from_name(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
 
 
 def _from_path(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
-    if need.collection and need.collection[-1] != VARIABLE:
+    if _names_collection(need):
         entity = vocabulary.spell(terms(need.collection[-1]))
         if entity:
             sure = need.generic or entity[-1] == need.named[-1]
@@ -95,24 +85,12 @@ def _from_path(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
 
 
 def _from_description(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
-    head = "" if need.generic else need.named[-1]
     for order, (_, phrase, sentence) in enumerate(identified(need.slot.description)):
         entity = vocabulary.spell(vocabulary.unbranded(phrase))
-        is_named = bool(need.named) and entity[-1:] == need.named[-1:] and bool(need.collection)
+        is_named = bool(need.named and need.collection) and entity[-1:] == need.named[-1:]
         for position, reading in enumerate([entity] if is_named else vocabulary.readings(entity)):
-            if VAGUE_NOUNS.issuperset(reading):
-                continue
-            if not head and need.collection[-1:] not in ((), (VARIABLE,)):
-                weight = 0.95 if reading[-1:] == terms(need.collection[-1])[-1:] else 0.8
-            elif not head:
-                weight = 0.95 - 0.15 * sentence - 0.03 * min(order, 3)
-            elif reading[-1] == head:
-                weight = 0.95
-            elif head in reading and not sentence:
-                weight = 0.9
-            elif need.by_id or head not in vocabulary.entities:
-                weight = 0.7 - 0.2 * sentence
-            else:
+            weight = _told_weight(need, reading, sentence, order, vocabulary)
+            if not weight or VAGUE_NOUNS.issuperset(reading):
                 continue
             yield Guess(reading, weight - 0.05 * position, Basis.DESCRIPTION)
             # A notification thread may be listed as a notification.
@@ -120,11 +98,36 @@ def _from_description(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
                 yield Guess(reading[:-1], weight - 0.25, Basis.DESCRIPTION)
 
 
+def _told_weight(
+    need: Need, entity: Phrase, sentence: int, order: int, vocabulary: Vocabulary
+) -> float:
+    """Text counts most where the name and the path are silent or agree with it."""
+    if need.generic and _names_collection(need):
+        return 0.95 if entity[-1:] == terms(need.collection[-1])[-1:] else 0.8
+    if need.generic:
+        return 0.95 - 0.15 * sentence - 0.03 * min(order, 3)
+    head = need.named[-1]
+    if entity[-1:] == (head,):
+        return 0.95
+    if head in entity and not sentence:
+        return 0.9
+    return 0.7 - 0.2 * sentence if need.by_id or head not in vocabulary.entities else 0
+
+
+def _from_opening(need: Need, vocabulary: Vocabulary) -> list[Guess]:
+    """A `name` that is described as "The index to search" is an index's."""
+    if not need.generic:
+        return []
+    entity = vocabulary.spell(vocabulary.unbranded(opening_phrase(need.slot.description)))
+    listed = entity and entity[-1] in vocabulary.entities and entity[-1] not in VAGUE_NOUNS
+    return [Guess(entity, 0.9, Basis.DESCRIPTION)] if listed else []
+
+
 def _from_loose_text(need: Need, vocabulary: Vocabulary) -> list[Guess]:
     """Any entities that the text speaks of, as in "This can be a project or a goal"."""
     spoken = (term for word in plain(need.slot.description).split() for term in terms(word))
-    listed = vocabulary.entities - VAGUE_NOUNS - CONTENT_NOUNS - KEYS
-    found = list(dict.fromkeys(term for term in spoken if term in listed))
+    listed = dict.fromkeys(term for term in spoken if term in vocabulary.entities)
+    found = [term for term in listed if term not in _NO_ENTITIES]
     return [Guess((term,), 0.6, Basis.DESCRIPTION) for term in found[:3]]
 
 
@@ -137,8 +140,15 @@ def _from_holder(need: Need, vocabulary: Vocabulary) -> list[Guess]:
     return [Guess(entity, weight, Basis.NAME) for entity in vocabulary.readings(holder)]
 
 
-def _from_tool(need: Need, action: Action, vocabulary: Vocabulary, weight: float) -> list[Guess]:
+def _from_tool(
+    need: Need, action: Action, vocabulary: Vocabulary, told: list[Guess]
+) -> list[Guess]:
     """A bare key belongs to what the tool acts on, or else to what that is part of."""
+    if need.slot.parent and not need.by_id:
+        return []
+    heads = {guess.entity[-1] for guess in told if guess.weight > 0.85}
+    is_told = any(head not in VIEW_NOUNS or head in vocabulary.entities for head in heads)
+    weight = 0.55 if need.named else 0.6 if is_told else 0.95
     subjects = [vocabulary.spell(subject) for subject in (action.subjects or action.described)[:3]]
     subjects = [s for s in subjects if len(s) == 1 or s[-1] not in ASPECT_NOUNS | ID_KEYS]
     if not OPAQUE_KEYS.intersection(need.keys):

@@ -5,10 +5,12 @@
 
 import re
 
-from tooldeps.analysis.actions import READERS, Action, Role
+from tooldeps.analysis.actions import Action
+from tooldeps.analysis.guesses import names_listed_entity
 from tooldeps.analysis.lexicon import ID_KEYS, RELATIVE_NOUNS, word_set
 from tooldeps.analysis.needs import Basis, Nature, Need
 from tooldeps.analysis.prose import first_sentence
+from tooldeps.analysis.verbs import READERS, Role
 from tooldeps.analysis.vocabulary import Vocabulary
 
 _CHOSEN = re.compile(
@@ -76,25 +78,18 @@ def _is_new_id(need: Need, sentence: str, action: Action, vocabulary: Vocabulary
         return False
     if not need.named and need.slot.parent and not need.slot.required:
         return True
-    if (
-        not need.named
-        and action.verb in _ESTABLISHING
-        and not any(g.entity[-1] in vocabulary.entities and g.weight > 0.7 for g in need.guesses)
-    ):
-        return True
+    if not need.named and action.verb in _ESTABLISHING:
+        return not names_listed_entity(need.guesses, vocabulary) or bool(_ANY_ID.match(sentence))
     if need.generic and _CHOSEN.search(sentence):
         return True
     if _ANY_ID.match(sentence) and (not need.named or need.named[-1] not in vocabulary.nouns):
         return True
     # Callers seldom choose ids, so this takes a plain verb and the plain name of what it makes.
-    plainly = action.verb in _MAKING or (action.verb in _ATTACHING and not need.slot.required)
-    own_words = {word for subject in action.subjects for word in subject}
-    return (
-        plainly
-        and own_words.issuperset(need.named)
-        and _is_made(need, action, vocabulary)
-        and not (need.named and action.verb in _ATTACHING)
-    )
+    if action.verb in _ATTACHING:
+        plain = not need.named and not need.slot.required
+    else:
+        plain = action.verb in _MAKING and set(need.named) <= set().union(*action.subjects)
+    return plain and _is_made(need, action, vocabulary)
 
 
 def _names_what_is_made(need: Need, action: Action, vocabulary: Vocabulary) -> bool:

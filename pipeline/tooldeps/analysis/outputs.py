@@ -4,10 +4,9 @@ from collections import deque
 from enum import IntEnum
 from typing import NamedTuple
 
-from tooldeps.analysis.actions import variants
 from tooldeps.analysis.lexicon import ENVELOPES, ID_KEYS, KEYS, VIEW_NOUNS
 from tooldeps.analysis.shapes import Shape, Shapes, child_path
-from tooldeps.analysis.words import Phrase, terms
+from tooldeps.analysis.words import Phrase, terms, variants
 from tooldeps.model import Schema
 
 MAX_DEPTH = 6  # levels of objects, envelopes included

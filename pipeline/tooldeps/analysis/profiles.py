@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tooldeps.analysis.actions import READERS, Action, Habits, Role, read_action
+from tooldeps.analysis.actions import Action, read_action
+from tooldeps.analysis.habits import Habits
 from tooldeps.analysis.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
 from tooldeps.analysis.needs import Nature, Need
 from tooldeps.analysis.outputs import Output, read_output
@@ -14,6 +15,7 @@ from tooldeps.analysis.references import aliased, read_needs
 from tooldeps.analysis.routes import VARIABLE, Route, route_of
 from tooldeps.analysis.shapes import Shapes
 from tooldeps.analysis.slots import Slot, input_slots
+from tooldeps.analysis.verbs import READERS, Role
 from tooldeps.analysis.vocabulary import Vocabulary
 from tooldeps.analysis.words import Phrase, terms
 from tooldeps.model import Tool

@@ -104,9 +104,8 @@ def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | No
 @lru_cache(1 << 14)
 def _has_spoken_form(description: str) -> bool:
     """Whether a name or a keyword will do in place of the id."""
-    return (
-        " or " in description or "'" in description or '"' in description or "`" in description
-    ) and bool(_SPOKEN_FORM.search(description, 0, 400))
+    worth_a_look = any(sign in description for sign in (" or ", "'", '"', "`"))
+    return worth_a_look and bool(_SPOKEN_FORM.search(description, 0, 400))
 
 
 def _is_worth_an_optional_edge(need: Need) -> bool:
@@ -129,26 +128,27 @@ def _read_bare_name(need: Need, vocabulary: Vocabulary) -> bool:
     plausible = head in vocabulary.entities or head in PERSON_ROLES or head in PERSON_NOUNS
     if not (plausible or slot.required or head in VAGUE_NOUNS):
         return False
-    lenient = head not in CONTENT_NOUNS
-    need.keys = tuple(
-        dict.fromkeys(
-            key
-            for key, entity, sentence in identified(slot.description)
-            if (sentence == 0 or (head in VAGUE_NOUNS and key in OPAQUE_KEYS))
-            and (key not in _CONTENT_KEYS and key != "number")
-            and (
-                (entity[-1:] == (head,) and (lenient or key in ID_KEYS or key in ("name", "key")))
-                or (lenient and (key in OPAQUE_KEYS or head in PERSON_ROLES or head in VAGUE_NOUNS))
-                or (lenient and not entity)
-            )
-        )
-    )
+    told = identified(slot.description)
+    need.keys = tuple(dict.fromkeys(each[0] for each in told if _is_key_of(head, *each)))
     need.stated = bool(need.keys or need.collection)
     if need.stated:
         return True
     if head in CHOICE_NOUNS:
         return slot.required and head in vocabulary.entities
-    return lenient and not need.generic and not slot.description.lower().startswith("the number of")
+    is_count = slot.description.lower().startswith("the number of")
+    return not (head in CONTENT_NOUNS or need.generic or is_count)
+
+
+def _is_key_of(head: str, key: str, entity: Phrase, sentence: int) -> bool:
+    """Whether a key that a description speaks of is the form of the input itself."""
+    if key in _CONTENT_KEYS or key == "number":
+        return False
+    if sentence and not (head in VAGUE_NOUNS and key in OPAQUE_KEYS):
+        return False
+    if head in CONTENT_NOUNS:
+        return entity[-1:] == (head,) and (key in ID_KEYS or key in ("name", "key"))
+    of_any_entity = key in OPAQUE_KEYS or head in PERSON_ROLES or head in VAGUE_NOUNS
+    return of_any_entity or entity[-1:] in ((), (head,))
 
 
 def _read_unknown_key(need: Need, vocabulary: Vocabulary) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tooldeps.analysis.actions import READERS, Action, Habits, Role, variants
+from tooldeps.analysis.actions import Action
+from tooldeps.analysis.habits import Habits
 from tooldeps.analysis.lexicon import (
     ASPECT_NOUNS,
     ID_KEYS,
@@ -12,7 +13,8 @@ from tooldeps.analysis.lexicon import (
     STOP_WORDS,
     VIEW_NOUNS,
 )
-from tooldeps.analysis.words import Phrase, terms
+from tooldeps.analysis.verbs import READERS, Role
+from tooldeps.analysis.words import Phrase, terms, variants
 from tooldeps.model import Tool
 
 _THING_NOUNS = (KEYS - ID_KEYS - {"name", "title"}) | (VIEW_NOUNS - ASPECT_NOUNS)

@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 from itertools import chain
 
-from tooldeps.analysis.lexicon import ABBREVIATIONS, IRREGULAR_PLURALS, NOT_PLURAL
+from tooldeps.analysis.lexicon import ABBREVIATIONS, IRREGULAR_PLURALS, KEYS, NOT_PLURAL, VIEW_NOUNS
 
 Phrase = tuple[str, ...]
 
+MAX_NAME = 512  # characters of a name that inference reads
 _CACHED = 1 << 16
 # In order: a plural acronym (IDs), an acronym, a word, a number, a word in another script.
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+|[^\W\d_A-Za-z]+")
@@ -17,7 +18,7 @@ _VERSION = re.compile(r"v?\d+|alpha\d*|beta\d*")
 @lru_cache(_CACHED)
 def split_words(name: str) -> Phrase:
     """`listThreadIDs`, `LIST_THREAD_IDS` and `list.thread-ids` all give list, thread, ids."""
-    return tuple(map(str.lower, _WORD.findall(name)))
+    return tuple(map(str.lower, _WORD.findall(name, 0, MAX_NAME)))
 
 
 @lru_cache(_CACHED)
@@ -57,3 +58,12 @@ def to_terms(words: Phrase) -> Phrase:
 @lru_cache(_CACHED)
 def terms(name: str) -> Phrase:
     return to_terms(split_words(name))
+
+
+def variants(phrase: Phrase) -> list[Phrase]:
+    """A phrase, and what is left without its trailing `details`, `list` or `names`."""
+    found = [phrase] if phrase else []
+    while len(phrase) > 1 and (phrase[-1] in VIEW_NOUNS or phrase[-1] in KEYS):
+        phrase = phrase[:-1]
+        found.append(phrase)
+    return found

@@ -19,7 +19,7 @@ from tooldeps.cli.common import (
 )
 from tooldeps.errors import TooldepsError
 from tooldeps.files import decode_text, parse_json, read_text
-from tooldeps.graph.model import HIGH_CONFIDENCE
+from tooldeps.graph.model import BLOCKING_CONFIDENCE
 from tooldeps.graph.read import load_graph
 
 if TYPE_CHECKING:
@@ -129,7 +129,7 @@ def check_command(
     ] = None,
     block_at: Annotated[
         float, typer.Option(min=0, max=1, help="The confidence from which an edge blocks.")
-    ] = HIGH_CONFIDENCE,
+    ] = BLOCKING_CONFIDENCE,
     graph: GraphOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -25,7 +25,7 @@ from tooldeps.matchers.targeted import InputKey, Rulings, apply_rules
 from tooldeps.matchers.toolkit import SHORTLIST, Reading
 from tooldeps.model import Effect, Evidence, Tool
 
-_MAX_TITLE = 120  # a longer title is a description, which the artifacts leave out
+_MAX_TITLE = 120
 
 
 def build_graph(
@@ -114,7 +114,7 @@ def _node(tool: Tool, reading: Reading, rulings: Rulings) -> Node:
     required = set(tool.required)
     return Node(
         slug=tool.slug,
-        name=tool.title if 0 < len(tool.title) <= _MAX_TITLE else tool.local_name,
+        name=tool.title if _is_a_name(tool) else tool.local_name,
         toolkit=tool.toolkit,
         service=rulings.services.get(tool.slug, reading.service),
         effect=reading.effect,
@@ -124,6 +124,11 @@ def _node(tool: Tool, reading: Reading, rulings: Rulings) -> Node:
         tags=tuple(sorted(tag for tag in tool.tags if not tag.endswith("Hint"))),
         operation=tool.operation,
     )
+
+
+def _is_a_name(tool: Tool) -> bool:
+    """An operation's summary or a long title is vendor prose, which the artifacts leave out."""
+    return not tool.method and 0 < len(tool.title) <= _MAX_TITLE and tool.title != tool.description
 
 
 def _open_questions(

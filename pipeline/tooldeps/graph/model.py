@@ -12,6 +12,7 @@ from tooldeps.model import Effect, MatchType, Resolution, Tool
 Tier = Literal["high", "medium", "low"]
 HIGH_CONFIDENCE = 0.85
 MEDIUM_CONFIDENCE = 0.7
+BLOCKING_CONFIDENCE = 0.8  # the most that names alone give, and enough to stop an invented id
 
 
 def tier_of(confidence: float) -> Tier:

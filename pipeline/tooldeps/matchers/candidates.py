@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from tooldeps.analysis.actions import READERS, Role
 from tooldeps.analysis.lexicon import CHOICE_NOUNS, ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS, word_set
 from tooldeps.analysis.needs import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Field, Place
 from tooldeps.analysis.profiles import Profile, Toolkit, same_key
 from tooldeps.analysis.prose import prose_terms
+from tooldeps.analysis.verbs import READERS, Role
 from tooldeps.analysis.words import Phrase, terms
 from tooldeps.matchers.offers import Claim, Offer, OfferIndex
 from tooldeps.matchers.signals import Setting, Signals, is_handed_over, promise_of, signals_of

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from tooldeps.analysis.actions import READERS, Role
 from tooldeps.analysis.lexicon import word_set
 from tooldeps.analysis.needs import Nature, Need
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile
 from tooldeps.analysis.slots import Slot
+from tooldeps.analysis.verbs import READERS, Role
 from tooldeps.analysis.words import split_words, terms
 from tooldeps.matchers.candidates import best_field, echoes
 from tooldeps.matchers.mentions import Directory, Fit, Mention

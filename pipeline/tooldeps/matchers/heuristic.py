@@ -1,8 +1,8 @@
 """The heuristic matcher: producers whose name, path or first sentence fits an input's entity."""
 
-from tooldeps.analysis.actions import Role
 from tooldeps.analysis.needs import Basis, Need
 from tooldeps.analysis.profiles import Profile
+from tooldeps.analysis.verbs import Role
 from tooldeps.matchers.candidates import Candidate
 from tooldeps.matchers.offers import Claim
 from tooldeps.matchers.weights import LIKELY, SURE

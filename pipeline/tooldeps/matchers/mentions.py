@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import NamedTuple
 
-from tooldeps.analysis.actions import is_verb
 from tooldeps.analysis.lexicon import LIST_VERBS, PLAIN_VERBS, PREPOSITIONS, STOP_WORDS
 from tooldeps.analysis.profiles import Profile, Toolkit
 from tooldeps.analysis.routes import route_of
+from tooldeps.analysis.verbs import is_verb
 from tooldeps.analysis.words import Phrase, split_words, to_terms
 
 _FILLERS = STOP_WORDS - PREPOSITIONS

@@ -8,12 +8,12 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import chain
 
-from tooldeps.analysis.actions import READERS, Role, is_verb
 from tooldeps.analysis.lexicon import LIST_VERBS, PLAIN_VERBS, VIEW_NOUNS, word_set
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile, Toolkit
 from tooldeps.analysis.prose import prose_terms
 from tooldeps.analysis.routes import VARIABLE, Route
+from tooldeps.analysis.verbs import READERS, Role, is_verb
 from tooldeps.analysis.words import Phrase, terms
 
 MAX_OFFERS = 60  # offers weighed for one entity of one input; this keeps a build linear

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from tooldeps.analysis.actions import READERS, Role
 from tooldeps.analysis.lexicon import KEYS, VAGUE_NOUNS
 from tooldeps.analysis.needs import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile
 from tooldeps.analysis.prose import first_sentence, keyed_nouns, prose_terms
+from tooldeps.analysis.verbs import READERS, Role
 from tooldeps.analysis.vocabulary import Vocabulary
 from tooldeps.analysis.words import terms
 from tooldeps.matchers.offers import Claim, Offer

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tooldeps.analysis.actions import Role
 from tooldeps.analysis.groups import input_groups
 from tooldeps.analysis.needs import Nature, Need
 from tooldeps.analysis.profiles import Profile, profile_toolkit
 from tooldeps.analysis.services import services_of
+from tooldeps.analysis.verbs import Role
 from tooldeps.analysis.words import Phrase
 from tooldeps.matchers.candidates import Candidate, Matchmaker
 from tooldeps.matchers.description import description_evidence

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tooldeps.errors import did_you_mean
-from tooldeps.graph.model import HIGH_CONFIDENCE, Graph
+from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
 from tooldeps.query.chain import orderings_by_tool
 from tooldeps.query.conversation import parsed, read_conversation
 from tooldeps.query.demands import name_words
@@ -21,7 +21,7 @@ def check(
     arguments: Mapping[str, Any] | str,
     conversation: Any = (),
     *,
-    block_at: float = HIGH_CONFIDENCE,
+    block_at: float = BLOCKING_CONFIDENCE,
 ) -> Verdict:
     """Check a proposed call against its schema and the conversation so far.
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from tooldeps.analysis.actions import is_verb
+from tooldeps.analysis.verbs import is_verb
 from tooldeps.analysis.words import split_words
 from tooldeps.export.keywords import pointer
 from tooldeps.export.providers import TOOL_FORMATS

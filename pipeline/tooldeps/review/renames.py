@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
-from tooldeps.analysis.actions import is_verb
+from tooldeps.analysis.verbs import is_verb
 from tooldeps.analysis.words import singular, split_words, word_terms
 from tooldeps.graph.model import Graph, Node, tier_of
 from tooldeps.model import Effect

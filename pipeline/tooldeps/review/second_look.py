@@ -8,12 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tooldeps.analysis.actions import is_verb
 from tooldeps.analysis.lexicon import ID_KEYS
 from tooldeps.analysis.needs import Need
 from tooldeps.analysis.profiles import Profile, profile_toolkit, value_name
 from tooldeps.analysis.prose import prose_terms
 from tooldeps.analysis.slots import Slot
+from tooldeps.analysis.verbs import is_verb
 from tooldeps.analysis.words import Phrase, split_words, terms
 from tooldeps.graph.model import Graph
 
