@@ -185,6 +185,16 @@ add:
     input: pull_number
     only: true
     reason: It lists pull requests by number.
+  - from: GITHUB_LIST_LABELS_FOR_A_REPOSITORY
+    to: GITHUB_*_ISSUE
+    input: labels
+    only: true
+    reason: An issue can take any label of its repository.
+  - from: GITHUB_LIST_REPOSITORY_COLLABORATORS
+    to: GITHUB_REQUEST_*
+    input: reviewers
+    only: true
+    reason: A reviewer must be a collaborator.
   - from: GITHUB_LIST_TEAMS
     input: team_slug
     only: true
@@ -266,6 +276,10 @@ add:
     reason: It lists projects with their ids.
 
 forbid:
+  - input: [event, events, add_events, remove_events, permission, twitter_username]
+    reason: These are fixed choices or free text, not the things that tools list.
+  - input: [config__*, conditions__*, author__*, committer__*]
+    reason: The caller writes these settings.
   - input: [oidc_token, access_token, migration_id, migrationId]
     reason: These are issued outside this toolkit.
   - from: GITHUB_LIST_ENVIRONMENT_CUSTOM_DEPLOYMENT_RULES

@@ -68,7 +68,7 @@ add:
 
   # Sheets, Docs, Slides and Meet
   - from: GOOGLESUPER_GET_SPREADSHEET_INFO
-    input: [sheet_id, sheetId, worksheet_id]
+    input: [sheet_id, sheetId, worksheet_id, rangeSheetId]
     only: true
     reason: A spreadsheet's metadata gives each sheet's numeric id.
   - from: [GOOGLESUPER_VALUES_GET, GOOGLESUPER_BATCH_GET]
@@ -139,9 +139,9 @@ add:
     reason: It lists a data stream's secrets with their values.
 
 resolutions:
-  - input: userId
+  - input: [userId, user_id]
     resolution: user
-    reason: It names the mailbox, which is nearly always the caller's own.
+    reason: It says whose data the call is about, nearly always the caller's own.
   - tool: GOOGLESUPER_*_EVENTS
     input: client_id
     resolution: user
@@ -156,7 +156,11 @@ resolutions:
     reason: It must hold an account's id.
 
 forbid:
-  - {from: GOOGLESUPER_LIST_LABELS, to: GOOGLESUPER_*FILE*, reason: Gmail's labels are not Drive's.}
+  - from: GOOGLESUPER_LIST_LABELS
+    to: [GOOGLESUPER_*FILE*, GOOGLESUPER_*_CHANGES]
+    reason: Gmail's labels are not Drive's.
+  - input: ["*ExtendedProperty", includePermissionsForView, include_permissions_for_view]
+    reason: These are filters in a syntax of their own.
   - from: GOOGLESUPER_EVENTS_LIST_ALL_CALENDARS
     input: [calendar_id, calendarId]
     reason: Despite its name it lists events.

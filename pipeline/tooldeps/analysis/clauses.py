@@ -70,7 +70,9 @@ def read_name(tool: Tool, habits: Habits) -> Clause:
     if role in READERS:
         role = _hidden_write(verb, after) or role
     objects, context, plural = _read_objects(after, habits)
-    if objects and objects[-1][-1] not in VIEW_NOUNS:
+    # In `orders_list_recent`, the word after the verb only says which of the orders.
+    is_filter = role is Role.LIST and not plural and len(after) == 1 and bool(before)
+    if objects and objects[-1][-1] not in VIEW_NOUNS and not is_filter:
         return Clause(role, verb, objects, context + to_terms(before), plural)
     owners, _, owners_plural = _read_objects(before, habits)
     # In `files.get` the plural names the collection, not what comes back.

@@ -30,6 +30,8 @@ from tooldeps.analysis.vocabulary import Vocabulary
 from tooldeps.analysis.words import Phrase, split_words, terms
 from tooldeps.model import Tool
 
+MAX_NEEDS = 200  # of one tool; each is compared with the others
+
 _SPOKEN_FORM = re.compile(
     r"""['"`](?:primary|me|@me|@default|default|self|current)['"`]"""
     r"|\bor (?:the |an? |its )?(?:\w+ )?(?:name|slug|email|username|handle|alias|key)\b"
@@ -46,6 +48,8 @@ def read_needs(
     tool: Tool, action: Action, slots: list[Slot], vocabulary: Vocabulary
 ) -> tuple[Need, ...]:
     needs = [need for slot in slots if (need := _find_reference(tool, slot, vocabulary))]
+    if len(needs) > MAX_NEEDS:
+        needs = sorted(needs, key=lambda need: not need.slot.required)[:MAX_NEEDS]
     for need in needs:
         if not need.stated and need.slot.required and not need.slot.parent:
             _read_unknown_key(need, vocabulary)

@@ -1,5 +1,6 @@
 """The nouns of one toolkit, learned from its tools' names."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -32,6 +33,11 @@ class Vocabulary:
             )
             - STOP_WORDS
         )
+        # For each head, the words that stand with it in names, and so can tell its kinds apart.
+        self.companions: defaultdict[str, set[str]] = defaultdict(set)
+        for action in actions:
+            for subject in action.subjects:
+                self.companions[subject[-1]].update(subject[:-1], action.context)
         self._compounds: dict[str, Phrase] = {}
         for phrase in sorted(phrases):
             for size in (2, 3):

@@ -14,7 +14,7 @@ from tooldeps.analysis.verbs import READERS, Role
 from tooldeps.analysis.words import Phrase, terms
 from tooldeps.matchers.offers import Claim, Offer, OfferIndex
 from tooldeps.matchers.signals import Setting, Signals, is_handed_over, promise_of, signals_of
-from tooldeps.matchers.weights import ACCEPTED, LIKELY, MARGIN, score_of
+from tooldeps.matchers.weights import ACCEPTED, LIKELY, MARGIN, prose_share, score_of
 from tooldeps.model import Effect
 
 _CONTEXT_BONUS = 1.2  # about the most that shared words and inputs add to a score
@@ -38,7 +38,8 @@ class Candidate:
     guess: Guess
     field: Field | None  # where its declared result holds the value
     signals: Signals
-    score: float
+    score: float  # ranks it
+    strength: float  # sets its confidence; unlike the score, unrelated updates leave it alone
 
     @property
     def creates_it(self) -> bool:
@@ -148,10 +149,13 @@ class Matchmaker:
                 continue
             signals = signals_of(setting, guess, offer, field)
             score = score_of(signals)
+            strength = round(score - prose_share(signals), 3)
             if producer not in best or score > best[producer].score:
-                best[producer] = Candidate(producer, offer.claim, guess, field, signals, score)
+                best[producer] = Candidate(
+                    producer, offer.claim, guess, field, signals, score, strength
+                )
             if score >= LIKELY and producer.action.effect is Effect.READ:
-                floor = max(floor, score - MARGIN - _CONTEXT_BONUS)
+                floor = max(floor, strength - MARGIN - _CONTEXT_BONUS)
 
 
 def _is_creator(producer: Profile, claim: Claim) -> bool:

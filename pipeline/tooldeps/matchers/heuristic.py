@@ -27,7 +27,7 @@ def heuristic_evidence(consumer: Profile, need: Need, candidate: Candidate) -> E
         return None
     role = candidate.producer.action.role
     match_type: MatchType = "context" if need.generic else "heuristic"
-    confidence = 0.8 if candidate.score >= SURE else 0.7 if candidate.score >= LIKELY else 0.6
+    confidence = 0.8 if candidate.strength >= SURE else 0.7 if candidate.strength >= LIKELY else 0.6
     if candidate.guess.basis is Basis.RULE:
         match_type, confidence = "targeted", RULE_CONFIDENCE
     claim = _CLAIMS[candidate.claim].format(does=_DOES.get(role, "returns"))

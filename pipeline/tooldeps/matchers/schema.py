@@ -17,15 +17,15 @@ def field_evidence(consumer: Profile, need: Need, candidate: Candidate) -> Evide
     if field is None:
         return None
     # The field is a fact, but that its entity is the input's is still an inference.
-    score = candidate.score
+    strength = candidate.strength
     return Evidence(
         producer=candidate.producer.slug,
         consumer=consumer.slug,
         input=need.slot.input,
         match_type="schema",
-        confidence=CONFIDENCE if score >= SURE else 0.75 if score >= LIKELY else 0.65,
+        confidence=CONFIDENCE if strength >= SURE else 0.75 if strength >= LIKELY else 0.65,
         reason=f"{names_entity(need, candidate)}, and this tool declares one at {field.path}.",
-        score=score,
+        score=candidate.score,
         input_path=need.slot.path,
         output_path=field.path,
         many=field.many,

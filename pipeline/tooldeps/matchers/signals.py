@@ -50,8 +50,12 @@ class Setting:
         inputs = {word for name in consumer.requires for word in name.split()}
         known = consumer.text_terms.union(told, entities, inputs)
         modifiers: dict[str, set[str]] = {}
-        for *words, head in (guess.entity for guess in need.guesses):
-            telling = (w for w in words if w in vocabulary.nouns and w not in VAGUE_NOUNS)
+        for guess in need.guesses:
+            *words, head = guess.entity
+            # Prose is full of adjectives, so there a word must be one that names use.
+            is_prose = guess.basis is Basis.DESCRIPTION
+            usual = vocabulary.companions[head] if is_prose else vocabulary.nouns
+            telling = (word for word in words if word in usual and word not in VAGUE_NOUNS)
             modifiers.setdefault(head, set()).update(telling)
         return cls(consumer, need, vocabulary, consumer.name_terms | entities, known, modifiers)
 

@@ -15,11 +15,12 @@ from tooldeps.matchers.description import description_evidence
 from tooldeps.matchers.heuristic import heuristic_evidence
 from tooldeps.matchers.mentions import Directory
 from tooldeps.matchers.schema import field_evidence, link_evidence
-from tooldeps.matchers.weights import ACCEPTED, LIKELY, MARGIN
+from tooldeps.matchers.weights import ACCEPTED, LIKELY, MARGIN, SURE
 from tooldeps.model import Effect, Evidence, Tool
 
 SHORTLIST = 6  # candidates of one value that are reported, or put to a model
 MAX_FOREIGN_KEYS = 2
+_MATCHERS = (field_evidence, heuristic_evidence)
 _REPORTED_MARGIN = 2 * MARGIN  # further behind a lookup, a candidate is not even support
 
 
@@ -88,11 +89,8 @@ def _spare_evidence(
     spare = [each for each in candidates if each.creates_it][:1]
     if need.by_id and need.keys[:1] != ("name",):
         spare += [each for each in candidates if each.follows_foreign_key][:MAX_FOREIGN_KEYS]
-    for each in spare:
-        if evidence := field_evidence(profile, need, each) or heuristic_evidence(
-            profile, need, each
-        ):
-            yield evidence
+    for candidate in spare:
+        yield from filter(None, (matcher(profile, need, candidate) for matcher in _MATCHERS))
 
 
 def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Candidate]) -> None:
@@ -102,13 +100,12 @@ def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Can
     reference = Reference(need.nature, entity, key, slot.path, slot.required, shortlist)
     reading.references.setdefault(slot.input, []).append(reference)
     # A doubtful producer helps more than none only where the call cannot do without the value.
-    least = ACCEPTED if slot.required else LIKELY
+    least = ACCEPTED if slot.required else LIKELY if need.by_id else SURE - MARGIN
     if slot.parent and not slot.required:
         candidates = [each for each in candidates if each.producer.action.role is Role.LIST][:1]
+    lookups = (c.strength for c in candidates if c.producer.action.effect is Effect.READ)
+    weakest = max(lookups, default=least) - _REPORTED_MARGIN
     for candidate in candidates:
-        if candidate.score >= least:
-            if candidate.producer.action.effect is Effect.READ:
-                least = max(least, candidate.score - _REPORTED_MARGIN)
-            for matcher in (field_evidence, heuristic_evidence):
-                if evidence := matcher(profile, need, candidate):
-                    reading.inferred.append(evidence)
+        if candidate.score >= least and candidate.strength >= weakest:
+            found = (matcher(profile, need, candidate) for matcher in _MATCHERS)
+            reading.inferred += filter(None, found)

@@ -1,13 +1,13 @@
 """How much each signal of `signals.py` counts. A candidate's score is their sum.
 
-No weight depends on word counts over the catalog, so adding a tool leaves other scores alone.
+No weight depends on word counts over the catalog, which every update would shift.
 """
 
 from collections.abc import Mapping
 from operator import mul
 
 ACCEPTED = 0.0  # the least score that makes an edge
-LIKELY = 1.5  # the least for medium confidence, and for an optional input
+LIKELY = 1.5  # the least for medium confidence, and for an optional id
 SURE = 3.0  # the least for a matcher's top confidence, and for a second or third producer
 MARGIN = 0.8  # how far behind the best producer those may be
 
@@ -74,3 +74,8 @@ WEIGHTS = {
 
 def score_of(signals: Mapping[str, float]) -> float:
     return round(sum(map(mul, map(WEIGHTS.__getitem__, signals), signals.values())), 3)
+
+
+def prose_share(signals: Mapping[str, float]) -> float:
+    """The part of a score that a new tool can move, by teaching the toolkit a new noun."""
+    return sum(WEIGHTS[name] * signals[name] for name in ("text_foreign", "text_shared"))
