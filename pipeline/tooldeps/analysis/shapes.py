@@ -39,8 +39,8 @@ class Shapes:
             return Shape()
         shape = self._known.get(id(schema))
         if shape is None:
-            plain = _BRANCHING.isdisjoint(schema)
-            shape = self._known[id(schema)] = _shape(schema if plain else self._merge(schema))
+            flat = schema if _BRANCHING.isdisjoint(schema) else self._merge(schema)
+            shape = self._known[id(schema)] = _shape(flat)
         return shape
 
     def element(self, schema: Schema) -> tuple[Shape, bool]:

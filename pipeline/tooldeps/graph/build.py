@@ -43,15 +43,15 @@ def build_graph(
         toolkits[tool.toolkit].append(tool)
     rulings = apply_rules(rules or RuleSet(), list(by_slug.values()))
     readings: dict[str, Reading] = {}
+    nodes: dict[str, Node] = {}
+    ledger = _Ledger(nodes, rulings)
     for finished in read_toolkits(list(toolkits.values()), rulings.aliases):
         readings |= finished
+        for slug, reading in finished.items():
+            nodes[slug] = _node(by_slug[slug], reading, rulings)
+            ledger.enter(reading.stated, reading.inferred, reading.spare)
         if progress:
             progress(len(finished))
-
-    nodes = {slug: _node(tool, readings[slug], rulings) for slug, tool in by_slug.items()}
-    ledger = _Ledger(nodes, rulings)
-    for reading in readings.values():
-        ledger.enter(reading.stated, reading.inferred, reading.spare)
     ledger.enter(_with_entities([*rulings.evidence, *observed], readings))
     if ask:
         answers = ask(list(_open_questions(by_slug, readings, ledger, rulings)))

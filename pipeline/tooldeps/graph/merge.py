@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from operator import attrgetter
 
 from tooldeps.graph.model import HIGH_CONFIDENCE, Link, Node, Support
 from tooldeps.matchers.weights import LIKELY, MARGIN, SURE
@@ -12,6 +13,7 @@ from tooldeps.model import Evidence
 MAX_PRODUCERS = 3
 # What was seen to work outranks a rule, a rule the catalog's text, and that a model's choice.
 _AUTHORITY = {"trace": 0, "targeted": 1, "description": 2, "schema": 3, "llm": 4}
+_CONFIDENCE, _OUTPUT_PATH, _ENTITY = map(attrgetter, ("confidence", "output_path", "entity"))
 
 
 @dataclass(slots=True)
@@ -78,9 +80,9 @@ def _choose(
 def _link(evidence: list[Evidence], rank: int) -> Link:
     """The most confident matcher speaks for the link, and the others support it."""
     same_value = [each for each in evidence if each.input_path == evidence[0].input_path]
-    lead = max(same_value, key=lambda each: each.confidence)
-    located = next((each for each in same_value if each.output_path), None)
-    named = next((each for each in (lead, *same_value) if each.entity), lead)
+    lead = max(same_value, key=_CONFIDENCE)
+    located = next(filter(_OUTPUT_PATH, same_value), None)
+    named = lead if lead.entity else next(filter(_ENTITY, same_value), lead)
     others = {each.match_type: each for each in reversed(evidence)}
     others.pop(lead.match_type)
     return Link(

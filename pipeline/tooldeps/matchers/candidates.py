@@ -132,10 +132,11 @@ class Matchmaker:
         floor = -math.inf
         for promise, guess, offer in promising:
             producer = offer.profile
-            if promise < floor and promise <= ACCEPTED and not offer.fields:
+            # A required input's creator and foreign keys are kept, however far behind.
+            behind = promise < floor
+            if behind and not (need.slot.required and (offer.fields or promise > ACCEPTED)):
                 continue
-            # Creators and foreign keys are kept whatever their score.
-            behind = promise < floor and not _is_creator(producer, offer.claim)
+            behind = behind and not _is_creator(producer, offer.claim)
             if behind and not (offer.fields and producer.action.role is Role.GET):
                 continue
             field = best_field(offer.fields, need) if offer.fields else None

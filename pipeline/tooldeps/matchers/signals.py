@@ -20,6 +20,7 @@ _WRITTEN_KEYS = frozenset({"name", "title", "code", "url", "email", "number", "p
 _BY_NAME = (Claim.NAMED, Claim.DESCRIBED, Claim.OPTION)
 _DOUBT = WEIGHTS["entity_doubt"]
 _FOREIGN = WEIGHTS["name_foreign"]
+_FOREIGN_MODIFIER = WEIGHTS["modifier_foreign"]
 _BEST_FIELD = WEIGHTS["field_main"] + WEIGHTS["field_many"]
 _CLAIM_SIGNALS = {claim: f"claim_{claim.value}" for claim in Claim}
 _ROLE_SIGNALS: dict[Role, str] = {
@@ -65,7 +66,10 @@ def promise_of(setting: Setting, guess: Guess, offer: Offer) -> float:
     producer, collection = offer.profile, setting.need.collection
     promise = _PRIORS[offer.claim, producer.action.role] + _DOUBT * (1 - guess.weight)
     if foreign := producer.name_terms - setting.known:
-        promise += _FOREIGN * min(3, len(foreign))
+        modifiers = len(foreign.intersection(offer.entity[:-1]))
+        promise += _FOREIGN_MODIFIER * min(2, modifiers) + _FOREIGN * min(
+            3, len(foreign) - modifiers
+        )
     if offer.fields:
         promise += _BEST_FIELD
     if collection and producer.route == collection:
