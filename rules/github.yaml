@@ -278,6 +278,9 @@ add:
 forbid:
   - input: [event, events, add_events, remove_events, permission, twitter_username]
     reason: These are fixed choices or free text, not the things that tools list.
+  - to: GITHUB_*_RELEASE_ASSET
+    input: label
+    reason: An asset's label is its display name.
   - input: [config__*, conditions__*, author__*, committer__*]
     reason: The caller writes these settings.
   - input: [oidc_token, access_token, migration_id, migrationId]

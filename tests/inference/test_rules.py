@@ -1,8 +1,8 @@
 import pytest
 
-from support.catalogs import tool
+from support.catalogs import save, tool
 from support.inference import producers, resolution
-from tooldeps import TooldepsError
+from tooldeps import TooldepsError, load_graph
 from tooldeps.graph.build import build_graph
 from tooldeps.matchers.rules import load_rules
 from tooldeps.sources import parse_catalog
@@ -99,3 +99,13 @@ def test_a_bad_file_is_named_with_its_fault(infer, text, message):
     with pytest.raises(TooldepsError, match=r"rules\.yaml") as caught:
         infer(*DESK, rules=text)
     assert message in str(caught.value)
+
+
+def test_many_stale_rules_of_one_file_are_summed_up(cli, tmp_path):
+    save(tmp_path / "desk.json", [tool("list_tickets")])
+    entries = ", ".join(f"{{from: gone_{letter}}}" for letter in "abcdefg")
+    (tmp_path / "old.yaml").write_text(f"version: 1\nforbid: [{entries}]")
+    warnings = cli("build", "desk.json", "--rules", "old.yaml").stderr.splitlines()
+    assert len(warnings) == 6
+    assert "old.yaml: and 2 more" in warnings[-1]
+    assert len(load_graph(tmp_path / "output").stale_rules) == 7

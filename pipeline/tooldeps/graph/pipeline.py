@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from tooldeps.matchers.traces import TraceReport
 
 _MOST_NAMED = 10
+_MOST_STALE = 5
 
 PathLike = str | os.PathLike[str]
 # Given the number of tools, opens a display and yields the function that advances it.
@@ -83,7 +85,7 @@ class BuildResult:
         return [
             *(f"set aside {line}" for line in _set_aside_lines(self.catalog)),
             *self.warnings,
-            *(f"stale rule: {rule}" for rule in self.graph.stale_rules),
+            *(f"stale rule: {line}" for line in _stale_lines(self.graph.stale_rules)),
         ]
 
 
@@ -202,6 +204,15 @@ def _collector_paused() -> Iterator[None]:
 
 def _set_aside_lines(catalog: Catalog) -> list[str]:
     return [f"{tool.name} ({tool.source}): {tool.reason}" for tool in catalog.set_aside]
+
+
+def _stale_lines(stale_rules: Sequence[str]) -> Iterator[str]:
+    """A few of each file: against another version of a catalog, dozens go stale at once."""
+    for file, group in groupby(stale_rules, key=lambda rule: rule.partition(": ")[0]):
+        rules = list(group)
+        yield from rules[:_MOST_STALE]
+        if unnamed := len(rules[_MOST_STALE:]):
+            yield f"{file}: and {unnamed} more, listed in {GRAPH_FILE} under staleRules"
 
 
 def _require_usable(catalog: Catalog, sources: Sequence[str | Path], strict: bool) -> None:

@@ -100,7 +100,9 @@ def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Can
     reference = Reference(need.nature, entity, key, slot.path, slot.required, shortlist)
     reading.references.setdefault(slot.input, []).append(reference)
     # A doubtful producer helps more than none only where the call cannot do without the value.
-    least = ACCEPTED if slot.required else LIKELY if need.by_id else SURE - MARGIN
+    least = ACCEPTED if slot.required else LIKELY
+    if not (slot.required or need.by_id or any(slot.input in group for group in reading.groups)):
+        least = SURE - MARGIN
     if slot.parent and not slot.required:
         candidates = [each for each in candidates if each.producer.action.role is Role.LIST][:1]
     lookups = (c.strength for c in candidates if c.producer.action.effect is Effect.READ)
