@@ -2,7 +2,7 @@ import pytest
 
 from support.catalogs import save, tool
 from support.inference import producers, resolution
-from tooldeps import TooldepsError, load_graph
+from tooldeps import TooldepsError, build, load_graph, needs
 from tooldeps.graph.build import build_graph
 from tooldeps.matchers.rules import load_rules
 from tooldeps.sources import parse_catalog
@@ -109,3 +109,13 @@ def test_many_stale_rules_of_one_file_are_summed_up(cli, tmp_path):
     assert len(warnings) == 6
     assert "old.yaml: and 2 more" in warnings[-1]
     assert len(load_graph(tmp_path / "output").stale_rules) == 7
+
+
+def test_in_the_workspace_catalog_a_drive_search_feeds_sheets():
+    graph = build("google:workspace")
+    steps = needs(graph, "sheets.spreadsheets.values.append").steps
+    assert [step.tool for step in steps] == [
+        "drive.files.list",
+        "sheets.spreadsheets.values.append",
+    ]
+    assert graph.stale_rules == ()

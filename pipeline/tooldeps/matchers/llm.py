@@ -2,8 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Coroutine, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from tooldeps.matchers.llm_answers import Answer, read_answers, write_answers
 from tooldeps.matchers.llm_prompt import ABSTAIN, SYSTEM, prompt_for, reply_type_for
 from tooldeps.matchers.question import Question
 from tooldeps.model import Evidence
+from tooldeps.sources.concurrency import run_to_completion
 
 CONFIDENCE = 0.75
 _FAILURES_BEFORE_GIVING_UP = 4
@@ -101,7 +101,7 @@ class ModelMatcher:
         elif pending:
             # If the cap is reached, it should be the optional inputs that go without.
             pending.sort(key=lambda q: (q.input not in q.tool.required, q.tool.slug, q.input))
-            _run(self._ask_all(self._client, pending))
+            run_to_completion(self._ask_all(self._client, pending))
         self.report.picked += len(self._picks)
         evidence = [_evidence(question, producer) for question, producer in self._picks]
         return sorted(evidence, key=lambda each: (each.consumer, each.input))
@@ -184,15 +184,3 @@ def _is_allowed(question: Question, producer: str | None) -> bool:
 def _evidence(question: Question, producer: str) -> Evidence:
     reason = f"a model picked {producer} from a short list as the source of {question.input}"
     return Evidence(producer, question.tool.slug, question.input, "llm", CONFIDENCE, reason)
-
-
-def _run(work: Coroutine[Any, Any, None]) -> None:
-    """Run to the end, also for a caller whose own event loop is running, as in a notebook."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, work).result()
-    return asyncio.run(work)
