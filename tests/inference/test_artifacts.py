@@ -1,9 +1,12 @@
 import json
+import subprocess
+import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
 
-from support.catalogs import DESK, save
+from support.catalogs import DESK, save, tool
 from tooldeps import TooldepsError, build, load_graph
 from tooldeps.files import write_atomically
 from tooldeps.graph import workers
@@ -29,13 +32,28 @@ def test_vendor_text_enters_the_graph_only_on_request(tmp_path):
         assert ("Lists the open tickets." in text) == descriptions
 
 
-def test_worker_processes_give_the_same_graph(tmp_path, monkeypatch):
-    sources = [save(tmp_path / f"{name}.json", DESK) for name in ("one", "two", "three")]
-    alone = build(sources)
-    monkeypatch.setattr(workers, "_WORTH_A_PROCESS", 1)
-    spread = build(sources)
-    assert alone.links
-    assert (spread.links, spread.preconditions) == (alone.links, alone.preconditions)
+def large_toolkits(folder):
+    """Enough tools for a build to use worker processes."""
+    nouns = ["".join(letters) for letters in product("bdgkm", "aeiou", "nprt", ("ax", "ol"))]
+    tools = [t for n in nouns for t in (tool(f"list_{n}s"), tool(f"delete_{n}", f"{n}_id"))]
+    return [save(folder / f"{name}.json", tools) for name in ("one", "two", "three")]
+
+
+def test_worker_processes_give_the_same_graph(cli, tmp_path, monkeypatch):
+    sources = large_toolkits(tmp_path)
+    monkeypatch.setattr(workers, "_forkable_cores", lambda: 1)
+    assert len(build(sources, out=tmp_path / "alone").links) == 600
+    assert cli("build", *sources, "--out", "alone", "--check").returncode == 0
+
+
+def test_a_build_works_inside_a_callers_own_process_pool(tmp_path):
+    program = (
+        "import multiprocessing, sys, tooldeps\n"
+        "def count(sources): return len(tooldeps.build(sources).links)\n"
+        "print(multiprocessing.get_context('fork').Pool(1).apply(count, [sys.argv[1:]]))"
+    )
+    command = [sys.executable, "-c", program, *large_toolkits(tmp_path)]
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "600\n"
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 
 from tooldeps.analysis.words import Phrase
@@ -45,11 +46,15 @@ def read_toolkits(
 
 
 def _forkable_cores() -> int:
-    """Workers inherit the catalog by fork, which is safe on Linux alone.
+    """Workers inherit the catalog by fork: copying it would cost as much as reading it.
 
-    Copying a catalog to a new process would cost as much as reading it.
+    A fork is safe only on Linux and with no other thread, and a pool's own worker may not fork.
     """
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    multiprocessing = sys.modules.get("multiprocessing")
+    is_worker = multiprocessing is not None and multiprocessing.current_process().daemon
+    if sys.platform != "linux" or is_worker or threading.active_count() > 1:
+        return 1
+    return len(os.sched_getaffinity(0))
 
 
 def _start(jobs: Sequence[Sequence[Tool]], aliases: Aliases) -> None:
