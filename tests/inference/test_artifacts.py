@@ -36,7 +36,8 @@ def large_toolkits(folder):
     """Enough tools for a build to use worker processes."""
     nouns = ["".join(letters) for letters in product("bdgkm", "aeiou", "nprt", ("ax", "ol"))]
     tools = [t for n in nouns for t in (tool(f"list_{n}s"), tool(f"delete_{n}", f"{n}_id"))]
-    return [save(folder / f"{name}.json", tools) for name in ("one", "two", "three")]
+    # Each has a tool of its own, since exact copies of a toolkit are merged.
+    return [save(folder / f"{name}.json", [*tools, tool(name)]) for name in ("one", "two", "three")]
 
 
 def test_worker_processes_give_the_same_graph(cli, tmp_path, monkeypatch):
