@@ -81,10 +81,15 @@ class _Ledger:
         inferred: Iterable[Evidence] = (),
         spare: Iterable[Evidence] = (),
     ) -> None:
-        for position, entries in enumerate((stated, inferred, spare)):
-            for each in entries:
-                if each.producer != each.consumer and self._rulings.allows(each):
-                    self._claims[each.consumer, each.input].books[position].append(each)
+        for each in filter(self._admits, stated):
+            self._claims[each.consumer, each.input].stated.append(each)
+        for each in filter(self._admits, inferred):
+            self._claims[each.consumer, each.input].inferred.append(each)
+        for each in filter(self._admits, spare):
+            self._claims[each.consumer, each.input].spare.append(each)
+
+    def _admits(self, evidence: Evidence) -> bool:
+        return evidence.producer != evidence.consumer and self._rulings.allows(evidence)
 
     def inputs(self) -> list[InputKey]:
         return list(self._claims)

@@ -24,10 +24,6 @@ class Claims:
     inferred: list[Evidence] = field(default_factory=list)  # competes on its score
     spare: list[Evidence] = field(default_factory=list)  # takes a place that is left over
 
-    @property
-    def books(self) -> tuple[list[Evidence], ...]:
-        return self.stated, self.inferred, self.spare
-
 
 def merge_input(claims: Claims, nodes: Mapping[str, Node], *, exclusive: bool) -> list[Link]:
     """With `exclusive`, only the producers that rules name are kept."""

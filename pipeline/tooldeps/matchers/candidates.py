@@ -125,25 +125,18 @@ class Matchmaker:
     def _weigh(
         best: dict[Profile, Candidate], setting: Setting, offers: Iterator[tuple[Guess, Offer]]
     ) -> None:
-        """Weigh the most promising offers first, and stop at those that cannot catch up."""
+        """Weigh the most promising offers first, and pass over those that cannot catch up."""
         need = setting.need
         promising = [(promise_of(setting, guess, offer), guess, offer) for guess, offer in offers]
         promising.sort(key=lambda entry: -entry[0])
         floor = -math.inf
         for promise, guess, offer in promising:
             producer = offer.profile
-            # A required input's creator and foreign keys are kept, however far behind.
-            behind = promise < floor
-            if behind and not (need.slot.required and (offer.fields or promise > ACCEPTED)):
-                continue
-            behind = behind and not _is_creator(producer, offer.claim)
-            if behind and not (offer.fields and producer.action.role is Role.GET):
-                continue
-            field = best_field(offer.fields, need) if offer.fields else None
-            if behind and not (field and field.place is Place.FOREIGN and not field.depth):
+            if promise < floor and not _may_take_a_spare_place(need, offer, promise):
                 continue
             if _is_twin(producer, setting.consumer) or echoes(producer, need, guess):
                 continue
+            field = best_field(offer.fields, need) if offer.fields else None
             if offer.claim is Claim.DECLARED and not (
                 field and _may_be_looked_up(setting, guess, offer, field)
             ):
@@ -157,6 +150,18 @@ class Matchmaker:
                 )
             if score >= LIKELY and producer.action.effect is Effect.READ:
                 floor = max(floor, strength - MARGIN - _CONTEXT_BONUS)
+
+
+def _may_take_a_spare_place(need: Need, offer: Offer, promise: float) -> bool:
+    """A required input's creator and foreign keys are weighed however far behind they are."""
+    if not need.slot.required:
+        return False
+    if _is_creator(offer.profile, offer.claim):
+        return bool(offer.fields) or promise > ACCEPTED
+    if not offer.fields or offer.profile.action.role is not Role.GET:
+        return False
+    field = best_field(offer.fields, need)
+    return field is not None and field.place is Place.FOREIGN and not field.depth
 
 
 def _is_creator(producer: Profile, claim: Claim) -> bool:

@@ -20,7 +20,6 @@ from tooldeps.model import Effect, Evidence, Tool
 
 SHORTLIST = 6  # candidates of one value that are reported, or put to a model
 MAX_FOREIGN_KEYS = 2
-_MATCHERS = (field_evidence, heuristic_evidence)
 _REPORTED_MARGIN = 2 * MARGIN  # further behind a lookup, a candidate is not even support
 
 
@@ -90,7 +89,7 @@ def _spare_evidence(
     if need.by_id and need.keys[:1] != ("name",):
         spare += [each for each in candidates if each.follows_foreign_key][:MAX_FOREIGN_KEYS]
     for candidate in spare:
-        yield from filter(None, (matcher(profile, need, candidate) for matcher in _MATCHERS))
+        yield from _evidence_of(profile, need, candidate)
 
 
 def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Candidate]) -> None:
@@ -109,5 +108,10 @@ def _record(reading: Reading, profile: Profile, need: Need, candidates: list[Can
     weakest = max(lookups, default=least) - _REPORTED_MARGIN
     for candidate in candidates:
         if candidate.score >= least and candidate.strength >= weakest:
-            found = (matcher(profile, need, candidate) for matcher in _MATCHERS)
-            reading.inferred += filter(None, found)
+            reading.inferred += _evidence_of(profile, need, candidate)
+
+
+def _evidence_of(profile: Profile, need: Need, candidate: Candidate) -> Iterator[Evidence]:
+    for matcher in (field_evidence, heuristic_evidence):
+        if evidence := matcher(profile, need, candidate):
+            yield evidence
