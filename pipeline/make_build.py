@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from tooldeps.builder.pipeline import BuildOptions, protect_sources, run_build
 from tooldeps.cli.build import progress_bar
 from tooldeps.cli.build_summary import summary_lines
 from tooldeps.cli.common import printable, say, warn
@@ -12,10 +13,9 @@ from tooldeps.config import load_config
 from tooldeps.errors import TooldepsError
 from tooldeps.evaluate.golden import load_golden, validate
 from tooldeps.evaluate.labels import read_labels
+from tooldeps.evaluate.score_text import absent_line, headline, validation_lines
 from tooldeps.evaluate.scoring import labels_apply, score
-from tooldeps.evaluate.text import absent_line, headline, validation_lines
 from tooldeps.graph.model import Graph
-from tooldeps.graph.pipeline import BuildOptions, protect_sources, run_build
 from tooldeps.graph.write import write_graph
 from tooldeps.sources import default_sources
 from tooldeps.sources.defaults import bundled_defaults

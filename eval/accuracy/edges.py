@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tooldeps.files import read_json, read_text
-from tooldeps.graph.build import build_graph
+from tooldeps.builder.assemble import build_graph
 from tooldeps.graph.model import Graph
 from tooldeps.sources import parse_catalog
-from tooldeps.sources.yaml12 import parse_yaml
+from tooldeps.support.files import read_json, read_text
+from tooldeps.support.yaml12 import parse_yaml
 
 BENCHMARKS = Path(__file__).resolve().parents[3] / "shared" / "benchmarks"
 VARIABLE = re.compile(r"\$(var\d+)\.([^$]+)\$")

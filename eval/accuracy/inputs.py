@@ -6,15 +6,15 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+from tooldeps.builder.assemble import build_graph
 from tooldeps.errors import TooldepsError
 from tooldeps.evaluate.labels import Labels, read_labels
+from tooldeps.evaluate.score_text import absent_line, miss_lines
 from tooldeps.evaluate.scoring import Report, score
-from tooldeps.evaluate.text import absent_line, miss_lines
-from tooldeps.graph.build import build_graph
 from tooldeps.graph.model import Graph
-from tooldeps.matchers.rules import load_rules
+from tooldeps.matchers.rules.rule_file import load_rules
 from tooldeps.sources import load_catalog
-from tooldeps.sources.google import documents_folder
+from tooldeps.sources.google.bundled import documents_folder
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"

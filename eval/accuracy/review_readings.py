@@ -11,9 +11,9 @@ from pathlib import Path
 
 import tooldeps
 from tooldeps import Graph
-from tooldeps.review.findings import Finding
-from tooldeps.review.lint import lint_graph
-from tooldeps.review.renames import find_renames
+from tooldeps.review.diff.renames import find_renames
+from tooldeps.review.lint.findings import LintFinding
+from tooldeps.review.lint.report import lint_graph
 
 CATALOGS = Path(__file__).resolve().parents[3] / "shared/catalogs"
 RENAMES_TO_READ, FINDINGS_TO_READ, TOOLS_TO_DROP = 50, 30, 100
@@ -41,7 +41,7 @@ def report_renames(old: Graph, new: Graph, seed: int, show: bool) -> None:
             print(f"   {tool.slug}({', '.join(tool.required)}): {tool.description[:120]!r}")
 
 
-def real_findings(main_graph: Graph) -> list[tuple[str, Finding]]:
+def real_findings(main_graph: Graph) -> list[tuple[str, LintFinding]]:
     """One snapshot of each catalog, so that no finding counts twice."""
     others = [CATALOGS / "composio-202512", CATALOGS / "openai-tools"]
     others += [path for kind in ("mcp", "openapi") for path in sorted((CATALOGS / kind).iterdir())]
@@ -50,7 +50,7 @@ def real_findings(main_graph: Graph) -> list[tuple[str, Finding]]:
     return [(name, found) for name, graph in graphs.items() for found in lint_graph(graph).findings]
 
 
-def report_findings(findings: list[tuple[str, Finding]], seed: int, show: bool) -> None:
+def report_findings(findings: list[tuple[str, LintFinding]], seed: int, show: bool) -> None:
     print(f"\n{len(findings)} lint findings")
     for code, count in Counter(finding.code for _, finding in findings).most_common():
         print(f"{code:<22}{count:>4}")

@@ -154,7 +154,7 @@ class Bench:
         self.target("one toolkit, time for 4x the tools (linear is 4, quadratic 16)", growth, 6)
 
     def discovery(self) -> None:
-        from tooldeps.sources.google import documents_folder
+        from tooldeps.sources.google.bundled import documents_folder
 
         # The peer reads no discovery documents.
         (ours,) = self.compare("All discovery documents", documents_folder(), peer=False)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import tooldeps
 from tooldeps import Graph
-from tooldeps.graph.build import build_graph
-from tooldeps.review.diff import diff_graphs
-from tooldeps.review.lint import lint_graph
+from tooldeps.builder.assemble import build_graph
+from tooldeps.review.diff.compare import diff_graphs
+from tooldeps.review.lint.report import lint_graph
 
 CATALOG = Path(__file__).resolve().parents[3] / "shared/catalogs/composio-20260403"
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tooldeps.sources.google import documents_folder
+from tooldeps.sources.google.bundled import documents_folder
 
 CATALOGS = Path(__file__).resolve().parents[3] / "shared/catalogs"
 RUNS = 3

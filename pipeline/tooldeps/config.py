@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.files import read_text
+from tooldeps.support.files import read_text
 
 CONFIG_FILE = "tooldeps.toml"
 CONFIG_VERSION = 1

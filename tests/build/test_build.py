@@ -53,7 +53,7 @@ def test_a_build_writes_three_files_and_shows_a_chain(cli, desk, tmp_path):
 
 def test_a_build_loads_no_heavy_library(cli, desk):
     modules = imported(cli("build", desk, env={"PYTHONPROFILEIMPORTTIME": "1"}))
-    assert "tooldeps.graph.build" in modules
+    assert "tooldeps.builder.assemble" in modules
     assert not modules & {"networkx", "numpy", "httpx", "litellm", "mcp", "rich"}
 
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.explorer import graph_from, link, node, shop
-from tooldeps.query.needs import needs
+from tooldeps.query.chains.needs import needs
 
 
 def channels(locator):

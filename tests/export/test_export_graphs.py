@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from support.graphs import graph_of, source
 from tooldeps import export_graph
-from tooldeps.export.diagrams import dot_label, mermaid_label, visible
 from tooldeps.graph.model import Ordering
+from tooldeps.support.quoting import dot_label, mermaid_label, visible
 
 CHAIN = graph_of(
     {

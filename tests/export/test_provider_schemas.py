@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from tooldeps.errors import TooldepsError
-from tooldeps.export.providers import TOOL_FORMATS, export_tool, provider_schemas
-from tooldeps.export.rules import PROVIDERS
+from tooldeps.export.tools.provider_rules import PROVIDERS
+from tooldeps.export.tools.providers import TOOL_FORMATS, export_tool, provider_schemas
 from tooldeps.sources import load_catalog, parse_catalog
 
 TEXT = {"type": "string"}

@@ -1,8 +1,8 @@
 import pytest
 
 from support.catalogs import tool
-from tooldeps.graph.build import build_graph
-from tooldeps.matchers.rules import load_rules
+from tooldeps.builder.assemble import build_graph
+from tooldeps.matchers.rules.rule_file import load_rules
 from tooldeps.sources import parse_catalog
 
 

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.inference import array, described, record, returning
-from tooldeps.analysis.lexicon import word_set
-from tooldeps.graph.build import build_graph
-from tooldeps.model import Effect
+from tooldeps.builder.assemble import build_graph
+from tooldeps.catalog import Effect
+from tooldeps.language.lexicon import word_set
 from tooldeps.sources import parse_catalog
 
 WORDS = sorted(

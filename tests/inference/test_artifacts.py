@@ -8,9 +8,9 @@ import pytest
 
 from support.catalogs import DESK, save, tool
 from tooldeps import TooldepsError, build, load_graph
-from tooldeps.files import write_atomically
-from tooldeps.graph import workers
+from tooldeps.builder import workers
 from tooldeps.graph.write import write_graph
+from tooldeps.support.files import write_atomically
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 ARTIFACTS = ("graph.json", "preconditions.json", "tools.json")

@@ -2,7 +2,7 @@ import pytest
 
 from support.catalogs import tool
 from support.inference import array, producers, record, resolution, returning
-from tooldeps.graph.build import build_graph
+from tooldeps.builder.assemble import build_graph
 from tooldeps.sources import parse_catalog
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from support.catalogs import tool
 from support.inference import array, described, producers, record, returning
-from tooldeps.matchers.audit import audit_hints
+from tooldeps.review.lint.hint_faults import audit_hints
 from tooldeps.sources import parse_catalog
 
 OTHERS = ["SHOP_BROWSE_OPEN_CARTS", "SHOP_LIST_COUPONS", "SHOP_DELETE_COUPON code"]

@@ -4,8 +4,8 @@ import pytest
 
 from support.catalogs import tool
 from support.inference import array, described, producers, record, resolution
-from tooldeps.graph.build import build_graph
-from tooldeps.model import Effect
+from tooldeps.builder.assemble import build_graph
+from tooldeps.catalog import Effect
 from tooldeps.sources import parse_catalog
 
 

@@ -3,8 +3,8 @@ import pytest
 from support.catalogs import save, tool
 from support.inference import producers, resolution
 from tooldeps import TooldepsError, build, load_graph, needs
-from tooldeps.graph.build import build_graph
-from tooldeps.matchers.rules import load_rules
+from tooldeps.builder.assemble import build_graph
+from tooldeps.matchers.rules.rule_file import load_rules
 from tooldeps.sources import parse_catalog
 
 DESK = ["list_tickets", "read_inbox", "close_ticket ticket_id", "escalate case", "sign_in"]

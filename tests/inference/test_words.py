@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonpath_rfc9535 import find
 
-from tooldeps.analysis.prose import identified
-from tooldeps.analysis.shapes import child_path
-from tooldeps.analysis.words import singular, split_words
+from tooldeps.language.prose import identified
+from tooldeps.language.words import singular, split_words
+from tooldeps.schemas.shapes import child_path
 
 
 @pytest.mark.parametrize(

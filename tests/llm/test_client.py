@@ -5,8 +5,8 @@ import pytest
 from pydantic import BaseModel
 
 from support.model_server import MODEL, Failure, ModelServer
-from tooldeps import llm
-from tooldeps.llm import ModelClient, ModelError, ModelUnavailableError, Usage
+from tooldeps.clients import chat_model
+from tooldeps.clients.chat_model import ModelClient, ModelError, ModelUnavailableError, Usage
 
 
 class Count(BaseModel):
@@ -15,7 +15,7 @@ class Count(BaseModel):
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(llm, "_BACKOFF_SECONDS", (0.01, 0.01))
+    monkeypatch.setattr(chat_model, "_BACKOFF_SECONDS", (0.01, 0.01))
 
 
 def ask(server, *, user="How many?", validate=None, **options):
@@ -94,7 +94,9 @@ def test_a_wrong_key_is_neither_retried_nor_shown(monkeypatch):
 
 
 def test_with_no_key_nothing_is_sent(monkeypatch):
-    monkeypatch.setattr(llm._litellm(), "acompletion", lambda **_: pytest.fail("a call was made"))
+    monkeypatch.setattr(
+        chat_model._litellm(), "acompletion", lambda **_: pytest.fail("a call was made")
+    )
     for name in ("OPENAI_API_BASE", "OPENAI_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(ModelUnavailableError, match="needs a key: set OPENAI_API_KEY"):

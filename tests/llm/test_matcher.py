@@ -6,12 +6,12 @@ import pytest
 
 from support.catalogs import tool
 from support.model_server import MODEL, Failure, ModelServer
+from tooldeps.clients.chat_model import ModelClient
 from tooldeps.errors import TooldepsError
-from tooldeps.llm import ModelClient
-from tooldeps.matchers.llm import ModelMatcher
-from tooldeps.matchers.llm_prompt import ABSTAIN
-from tooldeps.matchers.llm_shortlist import RelatedTools
-from tooldeps.matchers.question import Question
+from tooldeps.matchers.llm.ask import ModelMatcher
+from tooldeps.matchers.llm.prompt import ABSTAIN
+from tooldeps.matchers.llm.question import ModelQuestion
+from tooldeps.matchers.llm.shortlist import RelatedTools
 from tooldeps.sources import parse_catalog
 
 PICK = {"producer": "scan"}
@@ -23,7 +23,7 @@ def questions(count, changed=None):
         tool(f"use_{n:02}", "handle", description="Reworded." if n == changed else "Vendor text.")
         for n in range(count)
     ]
-    return [Question(user, "handle", shortlist) for user in parse_catalog(users).tools]
+    return [ModelQuestion(user, "handle", shortlist) for user in parse_catalog(users).tools]
 
 
 def run(server, asked, *, model=MODEL, answers=None, concurrency=2, max_calls=None):

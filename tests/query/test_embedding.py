@@ -10,9 +10,9 @@ import pytest
 
 from support.graphs import office
 from tooldeps import TooldepsError, search
-from tooldeps.cache import JsonCache
 from tooldeps.graph.write import write_graph
-from tooldeps.query.embedding import DEFAULT_MODEL, MODEL_VARIABLE, choose_embedder
+from tooldeps.query.retrieval.embedding import DEFAULT_MODEL, MODEL_VARIABLE, choose_embedder
+from tooldeps.support.cache import JsonCache
 
 UNSHARED_WORDS = "which automobiles and lorries do we own"
 

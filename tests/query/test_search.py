@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 import tooldeps
 from support.graphs import graph_of, office, source, user
 from tooldeps import Graph, TooldepsError, needs
+from tooldeps.catalog import Effect
 from tooldeps.graph.model import Input, Node
-from tooldeps.model import Effect
-from tooldeps.query import lexicon
+from tooldeps.query.retrieval import request as lexicon
 
 OFFICE = office()
 
@@ -143,7 +143,7 @@ def test_a_very_long_request_is_cut_and_said_to_be():
 
 
 def test_the_lexicon_loses_no_line_and_each_phrase_has_words_around_at_most_one_gap():
-    text = Path(lexicon.__file__).with_suffix(".yaml").read_text(encoding="utf-8")
+    text = Path(lexicon.__file__).with_name("synonyms.yaml").read_text(encoding="utf-8")
     sections = {key.value: node for key, node in yaml.compose(text).value}
     for section in [sections["things"], *(node for _, node in sections["actions"].value)]:
         keys = [key.value for key, _ in section.value]

@@ -6,8 +6,8 @@ from markdown_it import MarkdownIt
 from support.graphs import graph_of, source, user
 from tooldeps.graph.model import Graph
 from tooldeps.graph.write import write_graph
-from tooldeps.review.diff import diff_graphs
-from tooldeps.review.diff_text import diff_markdown
+from tooldeps.review.diff.compare import diff_graphs
+from tooldeps.review.diff.diff_text import diff_markdown
 
 NOTES = {
     "list_folders": {},

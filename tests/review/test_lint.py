@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from support.graphs import graph_of, source, user
+from tooldeps.builder.assemble import build_graph
 from tooldeps.errors import TooldepsError
-from tooldeps.graph.build import build_graph
 from tooldeps.graph.model import Graph
 from tooldeps.review.allowlist import Allowlist
-from tooldeps.review.findings import CODES
-from tooldeps.review.lint import lint_graph
+from tooldeps.review.lint.findings import CODES
+from tooldeps.review.lint.report import lint_graph
 from tooldeps.sources import parse_catalog
 
 CHAIN = {

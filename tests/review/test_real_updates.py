@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 
 from tooldeps import build, load_graph
-from tooldeps.review.diff import diff_graphs
-from tooldeps.review.diff_text import diff_markdown
+from tooldeps.review.diff.compare import diff_graphs
+from tooldeps.review.diff.diff_text import diff_markdown
 
 COMMITTED = ("graph.json", "preconditions.json")
 

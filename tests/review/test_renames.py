@@ -4,8 +4,8 @@ import pytest
 
 from support.graphs import graph_of, user
 from tooldeps.graph.model import Graph
-from tooldeps.review import renames
-from tooldeps.review.renames import find_renames
+from tooldeps.review.diff import renames
+from tooldeps.review.diff.renames import find_renames
 
 OTHERS = {f"get_{noun}": {f"{noun}_id": user()} for noun in ("invoice", "ticket", "photo", "song")}
 

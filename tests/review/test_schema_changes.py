@@ -1,8 +1,8 @@
 import pytest
 
-from tooldeps.graph.build import build_graph
+from tooldeps.builder.assemble import build_graph
 from tooldeps.graph.model import Graph
-from tooldeps.review.diff import diff_graphs
+from tooldeps.review.diff.compare import diff_graphs
 from tooldeps.sources import parse_catalog
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}

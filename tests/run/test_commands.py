@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import tooldeps
-from tooldeps.run.options import RunOptions, recall, remember
+from tooldeps.runs.options import RunOptions, recall, remember
 
 APP = '''
 from pathlib import Path

@@ -9,9 +9,9 @@ from support.graphs import graph_of, source, user
 from support.runs import found, plan_of, step
 from tooldeps import Plan, TooldepsError, complete_plan, plan_tool
 from tooldeps.graph.model import Ordering
-from tooldeps.run.checks import check_plan
-from tooldeps.run.diagrams import plan_dot, plan_mermaid, plan_page
-from tooldeps.run.show import plan_lines
+from tooldeps.plans.checks import check_plan
+from tooldeps.runs.draw import plan_dot, plan_mermaid, plan_page
+from tooldeps.runs.show import plan_lines
 
 RANGE = {
     "type": "object",

@@ -14,8 +14,8 @@ import pytest
 from pydantic import BaseModel, Field
 
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.python import find_functions, function_tool, python_tools
-from tooldeps.sources.python_signature import Signature
+from tooldeps.sources.python.find import find_functions, function_tool, python_tools
+from tooldeps.sources.python.signature import Signature
 
 
 class Colour(enum.Enum):

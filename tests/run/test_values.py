@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tooldeps.run.bindings import FromStep
-from tooldeps.run.inputs import from_text
-from tooldeps.run.values import find
+from tooldeps.plans.arguments import from_text
+from tooldeps.plans.bindings import FromStep
+from tooldeps.runs.picking import find
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=5),

@@ -12,7 +12,7 @@ from support.catalog_shapes import (
 )
 from support.composio_server import ComposioServer
 from tooldeps import TooldepsError
-from tooldeps.model import ResponseLink
+from tooldeps.catalog import ResponseLink
 from tooldeps.sources import load_catalog, parse_catalog
 
 ORDER = {"$ref": "#/components/schemas/Order"}

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from support.catalog_shapes import TEXT, json_content, mcp_tool, object_schema, openapi, save
 from support.composio_server import composio_tool
 from tooldeps import TooldepsError
-from tooldeps.graph.build import build_graph
+from tooldeps.builder.assemble import build_graph
 from tooldeps.graph.write import render_artifacts
 from tooldeps.sources import load_catalog, parse_catalog
-from tooldeps.sources.documents import parse_documents
-from tooldeps.sources.limits import MAX_NESTING
+from tooldeps.sources.saved.parse import parse_documents
+from tooldeps.support.limits import MAX_NESTING
 
 VOCABULARY = """
 tools name slug function type object array properties required items $ref $defs allOf anyOf

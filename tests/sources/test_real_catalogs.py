@@ -6,8 +6,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from tooldeps import TooldepsError
-from tooldeps.graph.build import build_graph
-from tooldeps.model import REF_PREFIX, referenced_names
+from tooldeps.builder.assemble import build_graph
+from tooldeps.catalog import REF_PREFIX, referenced_names
 from tooldeps.sources import load_catalog
 
 EXPECTED = Path(__file__).resolve().parents[3] / "shared" / "cases" / "expected.json"

@@ -2,8 +2,8 @@ import pytest
 
 from support.catalog_shapes import TEXT, object_schema
 from tooldeps import TooldepsError
-from tooldeps.sources.limits import MAX_NESTING
-from tooldeps.sources.schemas import normalise_schemas
+from tooldeps.schemas.normalise import normalise_schemas
+from tooldeps.support.limits import MAX_NESTING
 
 
 def ref(name):

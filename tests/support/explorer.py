@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tooldeps.catalog import Effect, Tool
 from tooldeps.graph.model import (
     Graph,
     Input,
@@ -13,7 +14,6 @@ from tooldeps.graph.model import (
     Requirement,
     Support,
 )
-from tooldeps.model import Effect, Tool
 
 # Notes what each canvas last wrote, so that tests can read the map.
 RECORD_TEXT = """

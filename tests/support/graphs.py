@@ -1,7 +1,7 @@
 """Small graphs written out by hand, so that query tests do not depend on inference."""
 
+from tooldeps.catalog import Effect, Tool
 from tooldeps.graph.model import Graph, Input, InputGroup, Link, Node, Precondition, Requirement
-from tooldeps.model import Effect, Tool
 
 _EFFECTS = {"create": Effect.CREATE, "delete": Effect.DELETE, "do": Effect.UNKNOWN}
 _READS = ("list", "get", "search", "find")

@@ -3,9 +3,9 @@
 import asyncio
 
 from tooldeps import Graph, Plan, PythonInvoker, Runner
+from tooldeps.catalog import Effect
 from tooldeps.graph.model import Input, Node
-from tooldeps.model import Effect
-from tooldeps.sources.python import find_functions, function_tool
+from tooldeps.sources.python.find import find_functions, function_tool
 
 
 def step(tool, *, id=None, after=(), **arguments):

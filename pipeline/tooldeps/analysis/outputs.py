@@ -4,10 +4,10 @@ from collections import deque
 from enum import IntEnum
 from typing import NamedTuple
 
-from tooldeps.analysis.lexicon import ENVELOPES, ID_KEYS, KEYS, VIEW_NOUNS
-from tooldeps.analysis.shapes import Shape, Shapes, child_path
-from tooldeps.analysis.words import Phrase, terms, variants
-from tooldeps.model import Schema
+from tooldeps.catalog import Schema
+from tooldeps.language.lexicon import ENVELOPES, ID_KEYS, KEYS, VIEW_NOUNS
+from tooldeps.language.words import Phrase, terms, variants
+from tooldeps.schemas.shapes import Shape, Shapes, child_path
 
 MAX_DEPTH = 6  # levels of objects, envelopes included
 MAX_RECORDS = 40  # objects read in one result, nearest first
@@ -17,7 +17,7 @@ _STATUS_FIELDS = frozenset({"error", "warning", "meta", "pagination", "paging", 
 _NO_ENTITY = (ENVELOPES | VIEW_NOUNS) - {"document", "node", "record", "item", "entry", "model"}
 
 
-class Place(IntEnum):
+class Standing(IntEnum):
     """How a field relates to what the tool returns, most telling first."""
 
     MAIN = 0  # the key of a returned record
@@ -31,7 +31,7 @@ class Field(NamedTuple):
     key: str  # empty where the field is named after the entity alone
     path: str
     many: bool
-    place: Place
+    place: Standing
     depth: int
     inherits: bool  # whether it belongs to whatever the tool's name says it returns
 
@@ -111,12 +111,14 @@ def _field(
     label = terms(name)
     path = child_path(record.path, name) + "[*]" * is_array
     many = record.many or is_array
-    own = Place.NESTED if record.nesting else Place.MAIN
+    own = Standing.NESTED if record.nesting else Standing.MAIN
     if len(label) == 1 and label[0] in KEYS:
-        return Field(label, entities, label[0], path, many, own, record.nesting, own is Place.MAIN)
+        return Field(
+            label, entities, label[0], path, many, own, record.nesting, own is Standing.MAIN
+        )
     entity, key = (label[:-1], label[-1]) if label[-1] in KEYS else (label, "")
     if label[0] in ID_KEYS:
         entity, key = label[1:], label[0]
     is_own = any(entity[-1] == each[-1] for each in entities) or (wraps and is_array)
-    place = own if is_own else Place.FOREIGN
+    place = own if is_own else Standing.FOREIGN
     return Field(label, (entity,), key, path, many, place, record.nesting, False)

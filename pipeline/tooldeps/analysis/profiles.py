@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tooldeps.analysis.actions import Action, read_action
-from tooldeps.analysis.habits import Habits
-from tooldeps.analysis.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
-from tooldeps.analysis.needs import Nature, Need
+from tooldeps.analysis.actions.action import Action, read_action
+from tooldeps.analysis.inputs.classify import aliased, read_needs
+from tooldeps.analysis.inputs.need import Nature, Need
+from tooldeps.analysis.inputs.slots import Slot, input_slots
 from tooldeps.analysis.outputs import Output, read_output
-from tooldeps.analysis.prose import first_sentence, prose_terms
-from tooldeps.analysis.references import aliased, read_needs
-from tooldeps.analysis.routes import VARIABLE, Route, route_of
-from tooldeps.analysis.shapes import Shapes
-from tooldeps.analysis.slots import Slot, input_slots
-from tooldeps.analysis.verbs import READERS, Role
-from tooldeps.analysis.vocabulary import Vocabulary
-from tooldeps.analysis.words import Phrase, terms
-from tooldeps.model import Tool
+from tooldeps.analysis.toolkit.habits import Habits
+from tooldeps.analysis.toolkit.vocabulary import Vocabulary
+from tooldeps.catalog import Tool
+from tooldeps.language.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
+from tooldeps.language.prose import first_sentence, prose_terms
+from tooldeps.language.routes import VARIABLE, Route, route_of
+from tooldeps.language.verbs import READERS, Role
+from tooldeps.language.words import Phrase, terms
+from tooldeps.schemas.shapes import Shapes
 
 _DEPRECATED = re.compile(r"\W{0,4}deprecated\b", re.IGNORECASE)
 # Scopes themselves change with every release; the product in `.../auth/files.readonly` does not.

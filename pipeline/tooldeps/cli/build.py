@@ -70,9 +70,9 @@ def build_command(
 ) -> None:
     """Build graph.json, preconditions.json and tools.json from tool catalogs."""
     gc.disable()  # nearly all that this process allocates lives until it exits
+    from tooldeps.builder import pipeline
     from tooldeps.cli.build_summary import summary_lines, summary_record
     from tooldeps.config import load_config
-    from tooldeps.graph import pipeline
     from tooldeps.graph.write import write_graph
 
     config = load_config()

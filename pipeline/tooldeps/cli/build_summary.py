@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from tooldeps.builder.pipeline import BuildResult
 from tooldeps.graph.model import Graph, Link
-from tooldeps.graph.pipeline import BuildResult
 
 _MOST_TOOLKITS_NAMED = 6
 

@@ -20,7 +20,7 @@ def validate_command(
     """Check a built graph against a golden set. Exits 1 if a check fails."""
     from tooldeps.config import load_config
     from tooldeps.evaluate.golden import load_golden, validate
-    from tooldeps.evaluate.text import validation_lines
+    from tooldeps.evaluate.score_text import validation_lines
     from tooldeps.graph.read import load_graph
 
     expected = load_golden(golden or load_config().golden)
@@ -59,8 +59,8 @@ def eval_command(
 ) -> None:
     """Score a built graph against labels, and list the misses."""
     from tooldeps.evaluate.labels import read_labels
+    from tooldeps.evaluate.score_text import score_lines
     from tooldeps.evaluate.scoring import score
-    from tooldeps.evaluate.text import score_lines
     from tooldeps.graph.read import load_graph
 
     report = score(load_graph(graph_folder(graph)), read_labels(labels or _configured_labels()))

@@ -11,7 +11,7 @@ from tooldeps.cli.common import GraphOption, graph_folder, warn
 from tooldeps.errors import TooldepsError
 
 if TYPE_CHECKING:
-    from tooldeps.export.tools import ToolExport
+    from tooldeps.export.tools.annotated import ToolExport
 
 # Mermaid's default maxEdges in older versions, and its maxTextSize.
 _MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000
@@ -53,10 +53,10 @@ def export_command(
 ) -> None:
     """Write the tools as a provider's schemas, or the graph for other programs."""
     from tooldeps.export.graphs import GRAPH_FORMATS, export_graph
-    from tooldeps.export.providers import TOOL_FORMATS, unknown_format
-    from tooldeps.export.tools import export_tools
-    from tooldeps.files import write_atomically
+    from tooldeps.export.tools.annotated import export_tools
+    from tooldeps.export.tools.providers import TOOL_FORMATS, unknown_format
     from tooldeps.graph.read import load_graph
+    from tooldeps.support.files import write_atomically
 
     if format not in TOOL_FORMATS + GRAPH_FORMATS:
         raise unknown_format(format, TOOL_FORMATS + GRAPH_FORMATS)

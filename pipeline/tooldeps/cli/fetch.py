@@ -20,7 +20,7 @@ def fetch_command(
 ) -> None:
     """Cache the schemas of Composio toolkits. Needs COMPOSIO_API_KEY."""
     from tooldeps.config import load_config
-    from tooldeps.sources.composio_fetch import load_snapshots
+    from tooldeps.sources.composio.snapshots import load_snapshots
     from tooldeps.sources.defaults import bundled_defaults
 
     config = load_config()

@@ -11,7 +11,7 @@ from tooldeps.errors import TooldepsError
 
 if TYPE_CHECKING:
     from tooldeps.graph.model import Graph
-    from tooldeps.run.plan import Plan
+    from tooldeps.plans.plan import Plan
 
 _FORMATS = ("text", "json", "mermaid", "dot", "html")
 _SUFFIXES = {".txt": "text", ".mmd": "mermaid", ".dot": "dot", ".gv": "dot", ".html": "html"}
@@ -46,10 +46,10 @@ def plan_command(
     """Split a request into steps, with the lookups that they need. Nothing is called."""
     import asyncio
 
-    from tooldeps.export.providers import unknown_format
-    from tooldeps.files import write_atomically
-    from tooldeps.run.checks import check_plan
-    from tooldeps.run.complete import complete_plan
+    from tooldeps.export.tools.providers import unknown_format
+    from tooldeps.plans.checks import check_plan
+    from tooldeps.plans.complete import complete_plan
+    from tooldeps.support.files import write_atomically
 
     if format is not None and format not in _FORMATS:
         raise unknown_format(format, _FORMATS)
@@ -75,12 +75,12 @@ def plan_command(
 def _render(plan: "Plan", graph: "Graph", format: str) -> str:
     import json
 
-    from tooldeps.run import diagrams
-    from tooldeps.run.show import plan_lines
+    from tooldeps.runs import draw
+    from tooldeps.runs.show import plan_lines
 
     if format == "json":
         return json.dumps(plan.to_dict(), indent=2) + "\n"
     if format == "text":
         return printable("\n".join([*plan_lines(plan, graph), ""]))
-    draw = {"mermaid": diagrams.plan_mermaid, "dot": diagrams.plan_dot, "html": diagrams.plan_page}
-    return draw[format](plan, graph)
+    drawers = {"mermaid": draw.plan_mermaid, "dot": draw.plan_dot, "html": draw.plan_page}
+    return drawers[format](plan, graph)

@@ -12,9 +12,9 @@ from tooldeps.cli.common import graph_folder, warn
 from tooldeps.errors import TooldepsError
 
 if TYPE_CHECKING:
+    from tooldeps.clients.chat_model import ModelClient
     from tooldeps.graph.model import Graph
-    from tooldeps.llm import ModelClient
-    from tooldeps.run.plan import Plan
+    from tooldeps.plans.plan import Plan
 
 SourceOption = Annotated[
     list[str] | None,
@@ -72,23 +72,23 @@ def open_graph(folder: str | Path | None, sources: Sequence[str]) -> "Graph":
         logger.addHandler(_Warnings(logging.WARNING))
     if folder is not None or not sources:
         return load_graph(graph_folder(None if folder is None else Path(folder)))
-    from tooldeps.graph.pipeline import build
+    from tooldeps.builder.pipeline import build
 
     config = load_config()
     return build(sources, rules=config.rules, versions=config.versions)
 
 
 def open_model(name: str | None, api_base: str | None) -> "ModelClient | None":
+    from tooldeps.clients.chat_model import ModelClient
     from tooldeps.config import load_config
-    from tooldeps.llm import ModelClient
 
     name = name or load_config().model
     return ModelClient(name, api_base=api_base, timeout=_MODEL_TIMEOUT) if name else None
 
 
 def read_plan(path: str) -> "Plan":
-    from tooldeps.files import decode_text, parse_json
-    from tooldeps.run.plan import MAX_PLAN_BYTES, Plan
+    from tooldeps.plans.plan import MAX_PLAN_BYTES, Plan
+    from tooldeps.support.files import decode_text, parse_json
 
     if path != "-":
         return Plan.load(path)
@@ -114,11 +114,13 @@ async def make_plan(
     k: int | None = None,
 ) -> "Plan":
     """With a tool, the request is kept only as words for a model to choose by."""
-    from tooldeps.run.complete import Text, plan_tool
-    from tooldeps.run.planner import DEFAULT_TOOLS, plan_request
+    from tooldeps.plans.complete import TypedText, plan_tool
+    from tooldeps.plans.planner import DEFAULT_TOOLS, plan_request
 
     if tool is not None:
-        arguments: dict[str, Any] = {name: Text(text) for name, text in pairs("--arg", arg).items()}
+        arguments: dict[str, Any] = {
+            name: TypedText(text) for name, text in pairs("--arg", arg).items()
+        }
         plan = plan_tool(graph, tool, arguments=arguments, look_up=look_up or (), each=each or ())
         return plan.model_copy(update={"request": request or ""})
     if request is None or model is None:

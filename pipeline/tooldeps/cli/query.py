@@ -18,12 +18,12 @@ from tooldeps.cli.common import (
     warn,
 )
 from tooldeps.errors import TooldepsError
-from tooldeps.files import decode_text, parse_json, read_text
 from tooldeps.graph.model import BLOCKING_CONFIDENCE
 from tooldeps.graph.read import load_graph
+from tooldeps.support.files import decode_text, parse_json, read_text
 
 if TYPE_CHECKING:
-    from tooldeps.query.selection import Selection
+    from tooldeps.query.retrieval.selection import Selection
 
 HaveOption = Annotated[
     list[str] | None,
@@ -61,8 +61,8 @@ def needs_command(
     as_json: JsonOption = False,
 ) -> None:
     """Say what to call before a tool, and what to ask the user."""
-    from tooldeps.query.needs import needs
-    from tooldeps.query.tree import needs_lines
+    from tooldeps.query.chains.needs import needs
+    from tooldeps.query.chains.tree import needs_lines
 
     result = needs(load_graph(graph_folder(graph)), tool, _names(have), include=_names(include))
     if as_json:
@@ -86,7 +86,7 @@ def search_command(
 ) -> None:
     """Find the tools for a request in everyday words, with their prerequisites."""
     loaded = load_graph(graph_folder(graph))
-    from tooldeps.query.search import search
+    from tooldeps.query.retrieval.search import search
 
     show_model_notices()
     text = " ".join(request)
@@ -106,7 +106,7 @@ def expand_command(
     as_json: JsonOption = False,
 ) -> None:
     """Add the missing lookup tools to a retriever's results."""
-    from tooldeps.query.expand import expand
+    from tooldeps.query.retrieval.expand import expand
 
     loaded = load_graph(graph_folder(graph))
     names = [name for tool in tools for name in (_piped_names() if tool == "-" else [tool])]
@@ -134,7 +134,7 @@ def check_command(
     as_json: JsonOption = False,
 ) -> None:
     """Check a proposed call for invented ids and schema faults. Exits 1 if it is blocked."""
-    from tooldeps.query.check import check
+    from tooldeps.query.guard.check import check
 
     loaded = load_graph(graph_folder(graph))
     text, name = _read(arguments[1:]) if arguments.startswith("@") else (arguments, "ARGUMENTS")
@@ -190,7 +190,7 @@ def _piped_names() -> list[str]:
 
 def _history(file: str) -> list[Any]:
     """Read JSON, JSON lines or text. Broken JSON is an error: as text it would ground any id."""
-    from tooldeps.query.conversation import items_of, parsed
+    from tooldeps.results.conversation import items_of, parsed
 
     text, name = _read(file)
     if not _OPENS_AS_JSON.match(text):

@@ -11,9 +11,9 @@ from tooldeps.cli.common import GraphOption, JsonOption, say, say_json, warn
 from tooldeps.errors import TooldepsError, did_you_mean
 
 if TYPE_CHECKING:
+    from tooldeps.builder.pipeline import BuildResult
     from tooldeps.config import Config
     from tooldeps.graph.model import Graph
-    from tooldeps.graph.pipeline import BuildResult
 
 ToolsOption = Annotated[
     Path | None,
@@ -43,8 +43,8 @@ def diff_command(
     """Say what changed between two builds. Exits 1 on a breaking change."""
     from tooldeps.config import load_config
     from tooldeps.graph.read import load_graph
-    from tooldeps.review.diff import diff_graphs
-    from tooldeps.review.diff_text import diff_lines, diff_markdown
+    from tooldeps.review.diff.compare import diff_graphs
+    from tooldeps.review.diff.diff_text import diff_lines, diff_markdown
 
     if as_json and format is DiffFormat.MARKDOWN:
         raise TooldepsError("--json and --format markdown do not go together.")
@@ -104,7 +104,7 @@ def lint_command(
     """Say what is wrong with a catalog or an allowlist. Exits 1 on a finding."""
     from tooldeps.config import load_config
     from tooldeps.review.allowlist import read_allowlist
-    from tooldeps.review.lint import DEFAULT_PROVIDERS, check_options, lint_graph
+    from tooldeps.review.lint.report import DEFAULT_PROVIDERS, check_options, lint_graph
 
     config = load_config()
     ignored = [*config.lint_ignore, *(ignore or ())]
@@ -157,8 +157,8 @@ def build_as_configured(
     sources: Sequence[str], config: "Config", *, update: bool = False
 ) -> "BuildResult":
     """Build in memory. Only an update refetches and asks the model; lint replays its answers."""
+    from tooldeps.builder.pipeline import BuildOptions, run_build
     from tooldeps.cli.build import progress_bar
-    from tooldeps.graph.pipeline import BuildOptions, run_build
 
     options = BuildOptions(
         rules=config.rules,

@@ -61,7 +61,7 @@ def run_command(
     import asyncio
 
     from tooldeps.cli.running import Console, show_dry_run
-    from tooldeps.run.options import RunOptions
+    from tooldeps.runs.options import RunOptions
 
     planning.require_tool(tool, arg, look_up, each)
     is_file = what is not None and tool is None and _names_file(what)
@@ -123,8 +123,8 @@ def resume_command(
     import asyncio
 
     from tooldeps.cli.running import Console
-    from tooldeps.run.journal import Runs
-    from tooldeps.run.options import RunOptions, recall
+    from tooldeps.runs.journal.entries import Runs
+    from tooldeps.runs.options import RunOptions, recall
 
     answers = planning.pairs("--answer", answer)
     runs = Runs(store)
@@ -165,7 +165,7 @@ def _list_by_default(
 @runs_command.command("list")
 def _list(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the saved runs, oldest first."""
-    from tooldeps.run.journal import Runs
+    from tooldeps.runs.journal.entries import Runs
 
     runs, rows = Runs(store), []
     for run_id in runs.ids():
@@ -189,7 +189,7 @@ def _list(store: StoreOption = None, as_json: JsonOption = False) -> None:
 def _show(run_id: RunArgument, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Show a run's steps, results and open questions."""
     from tooldeps.cli.running import show_run
-    from tooldeps.run.journal import Runs
+    from tooldeps.runs.journal.entries import Runs
 
     show_run(Runs(store).load(run_id), store, as_json)
 
@@ -199,8 +199,8 @@ def _delete(
     run_ids: Annotated[list[str], typer.Argument(metavar="ID...")], store: StoreOption = None
 ) -> None:
     """Delete runs, with the results that they hold."""
-    from tooldeps.run.journal import Runs
-    from tooldeps.run.options import remember
+    from tooldeps.runs.journal.entries import Runs
+    from tooldeps.runs.options import remember
 
     runs = Runs(store)
     for run_id in run_ids:

@@ -11,17 +11,17 @@ from tooldeps.cli.planning import open_graph, open_model
 from tooldeps.config import load_config
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
-from tooldeps.run import events
-from tooldeps.run.checks import check_plan
-from tooldeps.run.inputs import tool_of
-from tooldeps.run.invokers.router import open_router
-from tooldeps.run.journal import Runs, new_run_id
-from tooldeps.run.options import RunOptions, remember
-from tooldeps.run.plan import Plan, Step
-from tooldeps.run.runner import Runner
-from tooldeps.run.show import plan_lines, question_lines, run_lines
-from tooldeps.run.state import FINISHED, Run
-from tooldeps.run.tasks import in_thread
+from tooldeps.invokers.router import open_router
+from tooldeps.plans.arguments import tool_of
+from tooldeps.plans.checks import check_plan
+from tooldeps.plans.plan import Plan, Step
+from tooldeps.runs.journal import events
+from tooldeps.runs.journal.entries import Runs, new_run_id
+from tooldeps.runs.journal.state import FINISHED, Run
+from tooldeps.runs.options import RunOptions, remember
+from tooldeps.runs.runner import Runner
+from tooldeps.runs.show import plan_lines, question_lines, run_lines
+from tooldeps.support.tasks import in_thread
 
 
 class Console:

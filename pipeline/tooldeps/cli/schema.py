@@ -21,8 +21,8 @@ def schema_command(
     as_json: JsonOption = True,
 ) -> None:
     """Print Python functions as a JSON list of tool schemas."""
-    from tooldeps.run.functions import function_schemas
-    from tooldeps.sources.python import import_target
+    from tooldeps.export.tools.functions import function_schemas
+    from tooldeps.sources.python.find import import_target
 
     imported = [import_target(target.removeprefix("python:")) for target in targets]
     print(function_schemas(*imported, format=format, as_json=True))

@@ -45,17 +45,17 @@ def update_command(
     as_json: JsonOption = False,
 ) -> None:
     """Refetch, rebuild, validate, score and diff. Exits 1, keeping the old files, if invalid."""
+    from tooldeps.builder.pipeline import protect_sources
     from tooldeps.config import load_config
     from tooldeps.evaluate.golden import load_golden, validate
     from tooldeps.evaluate.labels import read_labels
-    from tooldeps.evaluate.text import validation_lines
-    from tooldeps.files import write_atomically
+    from tooldeps.evaluate.score_text import validation_lines
     from tooldeps.graph.model import Graph
-    from tooldeps.graph.pipeline import protect_sources
     from tooldeps.graph.read import load_graph
     from tooldeps.graph.write import render_artifacts
-    from tooldeps.review.diff import diff_graphs
-    from tooldeps.review.diff_text import diff_lines, diff_markdown
+    from tooldeps.review.diff.compare import diff_graphs
+    from tooldeps.review.diff.diff_text import diff_lines, diff_markdown
+    from tooldeps.support.files import write_atomically
 
     config = load_config()
     folder = out or config.out
@@ -122,7 +122,7 @@ def _score_line(score: dict[str, Any]) -> str:
 
 
 def _footer(sections: dict[str, list[str]]) -> list[str]:
-    from tooldeps.review.diff_text import code_span
+    from tooldeps.review.diff.diff_text import code_span
 
     lines = []
     for heading, items in sections.items():

@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from tooldeps.catalog import Effect
+from tooldeps.clients.chat_model import describe_faults
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.files import bundled_path, read_text
 from tooldeps.graph.model import Graph
-from tooldeps.llm import describe_faults
-from tooldeps.model import Effect
-from tooldeps.sources.yaml12 import parse_yaml
+from tooldeps.support.files import bundled_path, read_text
+from tooldeps.support.yaml12 import parse_yaml
 
 GOLDEN_VERSION = 1
 _MAX_BYTES = 2**20

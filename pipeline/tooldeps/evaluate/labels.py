@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from tooldeps.catalog import Resolution
+from tooldeps.clients.chat_model import describe_faults
 from tooldeps.errors import TooldepsError
-from tooldeps.files import read_json_lines
-from tooldeps.llm import describe_faults
-from tooldeps.model import Resolution
+from tooldeps.support.files import read_json_lines
 
 
 class InputLabel(BaseModel):

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
+from tooldeps.catalog import MatchType, Resolution
 from tooldeps.errors import TooldepsError
 from tooldeps.evaluate.labels import InputLabel, Labels, TaskLabel, ToolLabel
 from tooldeps.graph.model import Graph, Tier, tier_of
-from tooldeps.model import MatchType, Resolution
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class OfferedProducer:
     """One producer that the graph offers, and whether the label accepts it."""
 
     producer: str
@@ -26,7 +26,7 @@ class Case:
     """One labelled input, or one task, beside what the graph says of it."""
 
     tool: str
-    claims: tuple[Claim, ...]
+    claims: tuple[OfferedProducer, ...]
     expected: tuple[str, ...]  # a task needs all of these; an input, any one
     input: str | None = None
     catalog: str | None = None
@@ -138,7 +138,9 @@ class Report:
             figures["resolution"] = round(self.resolution, 1)
         return figures
 
-    def _split(self, groups: Sequence[str], group_of: Callable[[Claim], str]) -> dict[str, Score]:
+    def _split(
+        self, groups: Sequence[str], group_of: Callable[[OfferedProducer], str]
+    ) -> dict[str, Score]:
         def part(group: str) -> Score:
             return _tally(self.cases, lambda claim: group_of(claim) == group)
 
@@ -169,7 +171,9 @@ def _percent(part: int, whole: int) -> float:
     return 100 * part / whole if whole else 0.0
 
 
-def _tally(cases: Iterable[Case], keep: Callable[[Claim], bool] = lambda _: True) -> Score:
+def _tally(
+    cases: Iterable[Case], keep: Callable[[OfferedProducer], bool] = lambda _: True
+) -> Score:
     links = right = wanted = found = 0
     for case in cases:
         verdicts = [claim.right for claim in case.claims if keep(claim)]
@@ -198,12 +202,14 @@ def _misses(case: Case) -> Iterable[dict[str, Any]]:
 
 def _claims(
     offers: Iterable[tuple[str, MatchType, float]], expected: Sequence[str]
-) -> tuple[Claim, ...]:
+) -> tuple[OfferedProducer, ...]:
     """One claim for each producer, credited to its most confident matcher."""
-    claims: dict[str, Claim] = {}
+    claims: dict[str, OfferedProducer] = {}
     for producer, match_type, confidence in offers:
         if producer not in claims or confidence > claims[producer].confidence:
-            claims[producer] = Claim(producer, match_type, confidence, producer in expected)
+            claims[producer] = OfferedProducer(
+                producer, match_type, confidence, producer in expected
+            )
     return tuple(claims.values())
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from tooldeps.catalog import Tool
 from tooldeps.explorer.layout import Disc, lay_out
 from tooldeps.graph.model import Graph, Link, Node, Ordering
-from tooldeps.model import Tool
-from tooldeps.query.needs import needs
+from tooldeps.query.chains.needs import needs
 
 Record = dict[str, Any]
 

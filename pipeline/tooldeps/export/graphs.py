@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from tooldeps.export.diagrams import dot_label, mermaid_label, visible
-from tooldeps.export.providers import unknown_format
-from tooldeps.export.selection import neighbourhood
+from tooldeps.export.subgraph import neighbourhood
+from tooldeps.export.tools.providers import unknown_format
 from tooldeps.graph.model import Graph, Link, Node, tier_of
+from tooldeps.support.quoting import dot_label, mermaid_label, visible
 
 
 @dataclass(frozen=True, slots=True)

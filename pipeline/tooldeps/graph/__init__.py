@@ -1,1 +1,1 @@
-"""The dependency graph: its values, how it is built, and how it is stored."""
+"""The dependency graph: its values, and how it is stored. No inference lives here."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from tooldeps.catalog import Effect, MatchType, Resolution, Tool
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.model import Effect, MatchType, Resolution, Tool
 
 Tier = Literal["high", "medium", "low"]
 HIGH_CONFIDENCE = 0.85

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
+from tooldeps.catalog import Effect, Resolution, ResponseLink, Tool
 from tooldeps.errors import TooldepsError
-from tooldeps.files import read_json
 from tooldeps.graph.model import (
     Graph,
     Input,
@@ -26,7 +26,7 @@ from tooldeps.graph.write import (
     TOOLS_FILE,
     Record,
 )
-from tooldeps.model import Effect, Resolution, ResponseLink, Tool
+from tooldeps.support.files import read_json
 
 T = TypeVar("T")
 

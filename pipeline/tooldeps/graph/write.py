@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tooldeps.files import write_atomically
+from tooldeps.catalog import Tool
 from tooldeps.graph.model import Graph, Link, Node, Precondition
-from tooldeps.model import Tool
+from tooldeps.support.files import write_atomically
 
 FORMAT_VERSION = 1
 GRAPH_FILE = "graph.json"

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tooldeps.analysis.lexicon import (
+from tooldeps.catalog import Evidence, Schema, Tool
+from tooldeps.language.lexicon import (
     ENVELOPES,
     GET_VERBS,
     KEYS,
@@ -14,10 +15,9 @@ from tooldeps.analysis.lexicon import (
     PLAIN_VERBS,
     STOP_WORDS,
 )
-from tooldeps.analysis.words import terms
-from tooldeps.matchers.trace_calls import Call, read_conversations
-from tooldeps.matchers.trace_values import Place, as_text, is_distinctive, values_in
-from tooldeps.model import Evidence, Schema, Tool
+from tooldeps.language.words import terms
+from tooldeps.results.recorded import RecordedCall, read_conversations
+from tooldeps.results.values import Place, as_text, is_distinctive, values_in
 
 CONFIDENCE = 0.98
 CONFIDENCE_OF_A_COMMON_VALUE = 0.8
@@ -82,7 +82,7 @@ class _Observer:
         self.seen: dict[tuple[str, str, str], _Sightings] = defaultdict(_Sightings)
         self.unknown: set[str] = set()
 
-    def observe(self, calls: Sequence[Call]) -> None:
+    def observe(self, calls: Sequence[RecordedCall]) -> None:
         """Follow one conversation. Values never carry over to the next."""
         yielded: dict[str, set[tuple[str, Place | None]]] = defaultdict(set)
         known_beforehand: set[str] = set()

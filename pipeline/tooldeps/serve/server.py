@@ -11,12 +11,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from tooldeps.analysis.prose import first_sentence
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
-from tooldeps.query.check import check
-from tooldeps.query.needs import needs
-from tooldeps.query.search import search
+from tooldeps.language.prose import first_sentence
+from tooldeps.query.chains.needs import needs
+from tooldeps.query.guard.check import check
+from tooldeps.query.retrieval.search import search
 
 _INSTRUCTIONS = (
     "This server knows which tool of a catalog must run before which. It runs none of them. "

@@ -18,8 +18,8 @@ def bundled_defaults() -> dict[str, Any]:
 
 def default_sources() -> DefaultSources:
     """Composio if there is a key or a cached snapshot, or else a catalog that needs no key."""
-    from tooldeps.sources.composio_api import KEY_VARIABLE, api_key
-    from tooldeps.sources.composio_fetch import cached_toolkits
+    from tooldeps.clients.composio_api import KEY_VARIABLE, api_key
+    from tooldeps.sources.composio.snapshots import cached_toolkits
 
     toolkits = bundled_defaults()["composio"]["toolkits"]
     wanted = toolkits if api_key() else cached_toolkits(toolkits)

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from tooldeps.catalog import Catalog
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.model import Catalog
-from tooldeps.sources.naming import assemble
+from tooldeps.sources.joining import assemble
 from tooldeps.sources.reading import Reading
-from tooldeps.sources.saved import read_file, read_folder, read_stdin
-from tooldeps.sources.shapes import read_values
+from tooldeps.sources.saved.detect import read_values
+from tooldeps.sources.saved.folders import read_file, read_folder, read_stdin
 
 _SCHEMES = ("composio", "google", "mcp", "python")
 
@@ -35,7 +35,7 @@ def load_catalog(
         else:
             readings += _read(scheme, spec)
     if toolkits:
-        from tooldeps.sources.composio_fetch import load_snapshots
+        from tooldeps.sources.composio.snapshots import load_snapshots
 
         snapshots = load_snapshots(toolkits, refresh=refresh, versions=versions or {})
         readings += (snapshot.read() for snapshot in snapshots)
@@ -67,17 +67,17 @@ def _split(source: str | Path) -> tuple[str, str]:
 
 def _read(scheme: str, spec: str) -> list[Reading]:
     if scheme == "python":
-        from tooldeps.sources.python import python_tools
+        from tooldeps.sources.python.find import python_tools
 
         catalog = python_tools(spec)
         found = list(catalog.tools), list(catalog.set_aside), list(catalog.warnings)
         return [Reading(f"python:{spec}", *found)]
     if scheme == "mcp":
-        from tooldeps.sources.mcp_live import read_servers, servers_from
+        from tooldeps.sources.mcp.listing import read_servers, servers_from
 
         return read_servers(servers_from(f"mcp:{spec}").values())
     if scheme == "google":
-        from tooldeps.sources.google import read_google
+        from tooldeps.sources.google.bundled import read_google
 
         return [read_google(spec)]
     return read_stdin() if scheme == "stdin" else _read_path(spec)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tooldeps.catalog import SetAside, Tool
 from tooldeps.errors import TooldepsError
-from tooldeps.model import SetAside, Tool
 
 
 class BrokenToolError(TooldepsError):

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from tooldeps.model import Schema, Tool
-from tooldeps.sources.composio_records import infer_toolkits, is_composio, read_composio_tool
+from tooldeps.catalog import Schema, Tool
+from tooldeps.schemas.normalise import as_written, checked_input_schema, normalise_schemas
+from tooldeps.sources.composio.tool_records import infer_toolkits, is_composio, read_composio_tool
 from tooldeps.sources.reading import (
     BrokenToolError,
     Reading,
@@ -17,7 +18,6 @@ from tooldeps.sources.reading import (
     first_of,
     kind_of,
 )
-from tooldeps.sources.schemas import as_written, checked_input_schema, normalise_schemas
 
 _INPUT_KEYS = ("inputSchema", "input_schema", "parametersJsonSchema", "parameters")
 _PLACED_INPUT_KEYS = ("path_parameters", "query_parameters", "body_parameters", "arguments")

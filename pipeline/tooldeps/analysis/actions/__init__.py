@@ -1,0 +1,1 @@
+"""What a tool does, and to what."""

@@ -1,0 +1,1 @@
+"""What each input asks for."""

@@ -1,0 +1,232 @@
+"""Tells the inputs that point at an entity from content, choices and protocol."""
+
+import re
+from functools import lru_cache
+
+from tooldeps.analysis.actions.action import Action
+from tooldeps.analysis.inputs.entities import guess_entities
+from tooldeps.analysis.inputs.need import Basis, Guess, Nature, Need
+from tooldeps.analysis.inputs.novelty import is_new
+from tooldeps.analysis.inputs.slots import Slot
+from tooldeps.analysis.toolkit.vocabulary import Vocabulary
+from tooldeps.catalog import Tool
+from tooldeps.language.lexicon import (
+    CALLERS_IDS,
+    CHOICE_NOUNS,
+    CONTENT_NOUNS,
+    ID_KEYS,
+    KEYS,
+    MEASURE_WORDS,
+    OPAQUE_KEYS,
+    PERSON_NOUNS,
+    PERSON_ROLES,
+    PREPOSITIONS,
+    PROTOCOL_NOUNS,
+    RELATIVE_NOUNS,
+    SCOPE_INPUTS,
+    VAGUE_NOUNS,
+)
+from tooldeps.language.prose import identified, plain
+from tooldeps.language.routes import VARIABLE, Route, collections_of, route_of, template_collections
+from tooldeps.language.words import Phrase, split_words, terms
+
+MAX_NEEDS = 200  # of one tool; each is compared with the others
+
+_SPOKEN_FORM = re.compile(
+    r"""['"`](?:primary|me|@me|@default|default|self|current)['"`]"""
+    r"|\bor (?:the |an? |its )?(?:\w+ )?(?:name|slug|email|username|handle|alias|key)\b"
+    r"|\b(?:name|slug|email|key|address),? or (?:the |an? |its )?(?:\w+ )?ids?\b",
+    re.IGNORECASE,
+)
+_CALLER = re.compile(r"""['"`]me['"`]""")
+_VALUE_FORMATS = frozenset({"date", "date-time", "time", "binary", "byte", "path"})
+# Optional inputs in these forms are nearly always content or filters.
+_CONTENT_KEYS = frozenset({"title", "code", "url", "uri", "timestamp", "path"})
+
+
+def read_needs(
+    tool: Tool, action: Action, slots: list[Slot], vocabulary: Vocabulary
+) -> tuple[Need, ...]:
+    needs = [need for slot in slots if (need := _find_reference(tool, slot, vocabulary))]
+    if len(needs) > MAX_NEEDS:
+        needs = sorted(needs, key=lambda need: not need.slot.required)[:MAX_NEEDS]
+    for need in needs:
+        if not need.stated and need.slot.required and not need.slot.parent:
+            _read_unknown_key(need, vocabulary)
+    # An entity that another input names is not what a bare `id` stands for.
+    taken = {need.named[-1] for need in needs if need.named and need.by_id and not need.slot.parent}
+    for need in needs:
+        if need.nature is not Nature.SCOPE and not need.guesses:
+            need.guesses = guess_entities(need, action, vocabulary, taken)
+    for need in needs:
+        if need.nature is not Nature.SCOPE and is_new(need, needs, action, vocabulary):
+            need.nature = Nature.NEW
+    return tuple(need for need in needs if need.guesses or need.nature is not Nature.KNOWN)
+
+
+def aliased(slot: Slot, entity: Phrase) -> Need:
+    """The need of an input whose entity a rule gives."""
+    named, keys = split_name(terms(slot.name))
+    nature = Nature.OPAQUE if OPAQUE_KEYS.intersection(keys) else Nature.KNOWN
+    return Need(slot, named, keys, nature, (Guess(entity, 1.0, Basis.RULE),))
+
+
+def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | None:
+    shape = slot.shape
+    if shape.choices or shape.type == "boolean" or shape.format in _VALUE_FORMATS:
+        return None
+    if not slot.parent and " ".join(split_words(slot.name)) in SCOPE_INPUTS:
+        return Need(slot, nature=Nature.SCOPE)
+    named, keys = split_name(vocabulary.spell(terms(slot.name)))
+    if not (named or keys) or _is_protocol(named, keys, slot.required, vocabulary):
+        return None
+    need = Need(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
+    if template := _template(need):
+        need.collection = _template_route(tool.path, template)
+        need.guesses = (
+            Guess(vocabulary.spell(terms(template[-1])) or template[-1:], 1.0, Basis.TEMPLATE),
+        )
+        need.keys, need.nature = ("name", "id"), Nature.OPAQUE
+        return need
+    if tool.path and not slot.parent:
+        need.collection = collections_of(tool.path).get(slot.name, ())
+    if not keys and not _read_bare_name(need, vocabulary):
+        return None
+    of_caller = named and named[-1] in PERSON_NOUNS and _CALLER.search(slot.description)
+    if of_caller and (shape.has_default or not slot.required):
+        return Need(slot, nature=Nature.SCOPE)
+    opaque = OPAQUE_KEYS.issuperset(need.keys) if need.keys else bool(need.collection)
+    credential = need.keys == ("token",) and not PROTOCOL_NOUNS.isdisjoint(named)
+    if _has_spoken_form(slot.description):
+        told = (key for key, _, sentence in identified(slot.description) if not sentence)
+        need.keys = tuple(dict.fromkeys((*need.keys, *told))) if need.keys else ()
+    elif opaque and not credential:
+        need.nature = Nature.OPAQUE
+    return need if slot.required or _is_worth_an_optional_edge(need) else None
+
+
+@lru_cache(1 << 14)
+def _has_spoken_form(description: str) -> bool:
+    """Whether a name or a keyword will do in place of the id."""
+    worth_a_look = any(sign in description for sign in (" or ", "'", '"', "`"))
+    return worth_a_look and bool(_SPOKEN_FORM.search(description, 0, 400))
+
+
+def _is_worth_an_optional_edge(need: Need) -> bool:
+    if need.slot.parent:
+        return need.by_id and ((bool(need.named) and not need.generic) or need.keys == ("id",))
+    if need.by_id:
+        return True
+    if need.keys and _CONTENT_KEYS.issuperset(need.keys):
+        return False
+    return not need.generic or (need.stated and not RELATIVE_NOUNS.isdisjoint(need.named))
+
+
+def _read_bare_name(need: Need, vocabulary: Vocabulary) -> bool:
+    """For an input such as `branch`: take its keys from its text, and say if it is a reference."""
+    head, slot = need.named[-1], need.slot
+    if need.collection[-1:] == (VARIABLE,) and head in CONTENT_NOUNS:
+        return False
+    if MEASURE_WORDS.intersection(need.named) and not need.collection:
+        return False
+    plausible = head in vocabulary.entities or head in PERSON_ROLES or head in PERSON_NOUNS
+    if not (plausible or slot.required or head in VAGUE_NOUNS):
+        return False
+    told = identified(slot.description)
+    need.keys = tuple(dict.fromkeys(each[0] for each in told if _is_key_of(head, *each)))
+    need.stated = bool(need.keys or need.collection)
+    if need.stated:
+        return True
+    if head in CHOICE_NOUNS:
+        return slot.required and head in vocabulary.entities
+    is_count = slot.description.lower().startswith("the number of")
+    return not (head in CONTENT_NOUNS or need.generic or is_count)
+
+
+def _is_key_of(head: str, key: str, entity: Phrase, sentence: int) -> bool:
+    """Whether a key that a description speaks of is the form of the input itself."""
+    if key in _CONTENT_KEYS or key == "number":
+        return False
+    if sentence and not (head in VAGUE_NOUNS and key in OPAQUE_KEYS):
+        return False
+    if head in CONTENT_NOUNS:
+        return entity[-1:] == (head,) and (key in ID_KEYS or key in ("name", "key"))
+    of_any_entity = key in OPAQUE_KEYS or head in PERSON_ROLES or head in VAGUE_NOUNS
+    return of_any_entity or entity[-1:] in ((), (head,))
+
+
+def _read_unknown_key(need: Need, vocabulary: Vocabulary) -> None:
+    """Catalogs have their own words for a key: `parcel_barcode`, or the `isbn` of `get_book`."""
+    *owner, word = need.named
+    if (
+        word in vocabulary.entities
+        or word in PERSON_ROLES
+        or need.named not in vocabulary.selectors
+    ):
+        return
+    whole = Guess(need.named, 1.0, Basis.NAME)
+    if owner and owner[-1] in vocabulary.entities:
+        need.guesses = (Guess(tuple(owner), 1.0, Basis.NAME), whole)
+    elif not owner and (keyed := vocabulary.selectors[need.named]):
+        need.guesses = (whole, Guess(keyed, 0.8, Basis.TOOL))
+    else:
+        return
+    need.stated = True
+
+
+@lru_cache(1 << 14)
+def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
+    """`issueIdOrKey` gives the entity `issue` and the keys `id` and `key`."""
+    if words[-2:] == ("email", "address"):
+        words = words[:-1]
+    if len(words) > 1 and words[-1] in ("list", "array") and words[-2] in KEYS:
+        words = words[:-1]
+    if words and words[-1] not in KEYS:
+        if len(words) > 1 and words[0] in ID_KEYS and words[-1] not in CONTENT_NOUNS:
+            return words[1:], words[:1]
+        cut = next((i for i, word in enumerate(words) if i and word in ("to", "for")), len(words))
+        words = words[:cut]
+    keys: list[str] = []
+    while words and words[-1] in KEYS:
+        keys.insert(0, words[-1])
+        words = words[:-1]
+        if words[-1:] != ("or",):
+            break
+        words = words[:-1]
+    return tuple(word for word in words if word not in PREPOSITIONS), tuple(keys)
+
+
+def _is_protocol(
+    named: Phrase, keys: tuple[str, ...], required: bool, vocabulary: Vocabulary
+) -> bool:
+    """Credentials, paging, and ids that the caller makes up."""
+    if not named:
+        return keys == ("token",)
+    if keys == ("token",):
+        return not required and not PROTOCOL_NOUNS.isdisjoint(named)
+    if keys == ("id",):
+        if named == ("request",):
+            return not (required and "request" in vocabulary.nouns)
+        qualifies = len(named) > 1 and named[0] == "client"
+        return qualifies or named[0] in CALLERS_IDS or named[-1] in CALLERS_IDS
+    if keys == ("number",):
+        return named == ("page",)
+    return keys == ("key",) and named[-1] in PROTOCOL_NOUNS
+
+
+def _template(need: Need) -> tuple[str, ...]:
+    """The collections of a composite name, unless the input is just one part of it."""
+    slot = need.slot
+    if slot.shape.pattern and (found := template_collections(slot.shape.pattern)):
+        return found
+    if need.keys[:1] not in ((), ("name",)) or "/" not in slot.description:
+        return ()
+    if need.named and need.named[-1] in CONTENT_NOUNS and not slot.required:
+        return ()
+    return template_collections(plain(slot.description))
+
+
+def _template_route(path: str, template: tuple[str, ...]) -> Route:
+    route = route_of(path)
+    ends = [i + 1 for i, segment in enumerate(route[:-1]) if segment == template[-1]]
+    return route[: ends[-1]] if ends else ()

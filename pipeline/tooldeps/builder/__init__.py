@@ -1,0 +1,1 @@
+"""From a catalog to a graph: run the matchers, decide, assemble."""

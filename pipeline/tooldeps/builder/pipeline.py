@@ -1,0 +1,252 @@
+"""One build, from sources to a graph."""
+
+import gc
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from tooldeps.builder.assemble import build_graph
+from tooldeps.catalog import Catalog
+from tooldeps.config import Config
+from tooldeps.errors import TooldepsError
+from tooldeps.graph.model import Graph
+from tooldeps.graph.write import (
+    GRAPH_FILE,
+    PRECONDITIONS_FILE,
+    TOOLS_FILE,
+    render_artifacts,
+    write_graph,
+)
+from tooldeps.matchers.rules.rule_file import load_rules
+from tooldeps.sources import load_catalog
+from tooldeps.support.files import read_text
+
+if TYPE_CHECKING:
+    from tooldeps.matchers.llm.ask import ModelMatcher, ModelReport
+    from tooldeps.matchers.traces import TraceReport
+
+_MOST_NAMED = 10
+_MOST_STALE = 5
+
+PathLike = str | os.PathLike[str]
+# Given the number of tools, opens a display and yields the function that advances it.
+Progress = Callable[[int], AbstractContextManager[Callable[[int], None] | None]]
+
+logger = logging.getLogger("tooldeps")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BuildOptions:
+    rules: Sequence[Path] = ()
+    bundled_rules: bool = True
+    versions: Mapping[str, str] | None = None
+    refresh: bool = False
+    strict: bool = False
+    traces: Sequence[Path] = ()
+    model: str | None = None
+    api_base: str | None = None
+    answers: Path | None = None
+    save_answers: bool = True
+    concurrency: int = 4
+    max_calls: int = 500
+    timeout: float = 120
+
+    @classmethod
+    def from_config(cls, config: Config) -> Self:
+        return cls(
+            rules=config.rules,
+            versions=config.versions,
+            traces=config.traces,
+            model=config.model,
+            answers=config.answers,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class BuildResult:
+    catalog: Catalog
+    graph: Graph
+    traces: "TraceReport | None" = None
+    model: "ModelReport | None" = None
+
+    @property
+    def warnings(self) -> list[str]:
+        reports = [report for report in (self.traces, self.model) if report]
+        return [*self.catalog.warnings, *(text for report in reports for text in report.warnings)]
+
+    @property
+    def notes(self) -> list[str]:
+        """Everything that a person should hear about, one line each."""
+        return [
+            *(f"set aside {line}" for line in _set_aside_lines(self.catalog)),
+            *self.warnings,
+            *(f"stale rule: {line}" for line in _stale_lines(self.graph.stale_rules)),
+        ]
+
+
+def build(
+    sources: PathLike | Sequence[PathLike],
+    *,
+    out: PathLike | None = None,
+    rules: PathLike | Sequence[PathLike] = (),
+    bundled_rules: bool = True,
+    versions: Mapping[str, str] | None = None,
+    refresh: bool = False,
+    strict: bool = False,
+    descriptions: bool = False,
+    traces: PathLike | Sequence[PathLike] = (),
+    model: str | None = None,
+    api_base: str | None = None,
+    answers: PathLike | None = None,
+) -> Graph:
+    """Build the graph of one or more catalogs, and write its artifacts if `out` is given.
+
+    The options are those of `tooldeps build`. Tools that were set aside, stale rules and
+    questions that a model did not answer are logged as warnings to the `tooldeps` logger.
+    """
+    options = BuildOptions(
+        rules=[Path(path) for path in _listed(rules)],
+        bundled_rules=bundled_rules,
+        versions=versions,
+        refresh=refresh,
+        strict=strict,
+        traces=[Path(path) for path in _listed(traces)],
+        model=model,
+        api_base=api_base,
+        answers=None if answers is None else Path(answers),
+    )
+    if out is not None:
+        protect_sources(_listed(sources), Path(out))
+    result = run_build(_listed(sources), options)
+    for note in result.notes:
+        logger.warning("%s", note)
+    if out is not None:
+        write_graph(result.graph, Path(out), descriptions=descriptions)
+    return result.graph
+
+
+def run_build(
+    sources: Sequence[str | Path], options: BuildOptions, progress: Progress | None = None
+) -> BuildResult:
+    """Build in memory. No artifact is touched, so a failure here loses nothing."""
+    if not sources:
+        raise TooldepsError(
+            "Nothing to build. Name a SOURCE (a file, a folder, composio:TOOLKIT, google:API, "
+            "mcp:SERVER or python:MODULE), or set `sources` in tooldeps.toml."
+        )
+    with _collector_paused():
+        rules = load_rules(options.rules, bundled=options.bundled_rules)
+        matcher = _model_matcher(options)
+        catalog = load_catalog(sources, refresh=options.refresh, versions=options.versions)
+        _require_usable(catalog, sources, options.strict)
+        traces = _trace_report(options.traces, catalog)
+        with progress(len(catalog.tools)) if progress else nullcontext() as advance:
+            graph = build_graph(
+                catalog.tools,
+                rules=rules,
+                observed=traces.evidence if traces else (),
+                ask=matcher.ask if matcher else None,
+                progress=advance,
+            )
+    if matcher and options.save_answers:
+        matcher.save_answers()
+    return BuildResult(catalog, graph, traces, matcher.report if matcher else None)
+
+
+def protect_sources(sources: Sequence[str | Path], folder: Path) -> None:
+    """Refuse to write over a catalog, as `build tools.json --out .` would."""
+    places = {os.path.realpath(source) for source in sources}
+    for name in (TOOLS_FILE, GRAPH_FILE):
+        target = Path(os.path.realpath(folder / name))
+        is_read = not places.isdisjoint(map(str, (target, *target.parents)))
+        if is_read and target.is_file() and '"formatVersion"' not in read_text(target)[:100]:
+            raise TooldepsError(
+                f"{folder / name}: the build would overwrite this source. Choose another --out."
+            )
+
+
+def outdated_artifacts(graph: Graph, folder: Path, *, descriptions: bool = False) -> list[Path]:
+    """The committed artifacts in `folder` that are missing or differ from this graph's."""
+    rendered = render_artifacts(graph, descriptions=descriptions)
+    return [
+        folder / name
+        for name in (GRAPH_FILE, PRECONDITIONS_FILE)
+        if not _holds(folder / name, "".join(rendered[name]))
+    ]
+
+
+def _holds(path: Path, text: str) -> bool:
+    as_written = text.encode(errors="backslashreplace").decode()
+    return path.is_file() and read_text(path).replace("\r\n", "\n") == as_written
+
+
+def _listed(paths: PathLike | Sequence[PathLike]) -> list[str | Path]:
+    several = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [path if isinstance(path, str) else Path(path) for path in several]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Schemas are millions of long-lived objects with no cycles: scanning them frees nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _set_aside_lines(catalog: Catalog) -> list[str]:
+    return [f"{tool.name} ({tool.source}): {tool.reason}" for tool in catalog.set_aside]
+
+
+def _stale_lines(stale_rules: Sequence[str]) -> Iterator[str]:
+    """A few of each file: against another version of a catalog, dozens go stale at once."""
+    for file, group in groupby(stale_rules, key=lambda rule: rule.partition(": ")[0]):
+        rules = list(group)
+        yield from rules[:_MOST_STALE]
+        if unnamed := len(rules[_MOST_STALE:]):
+            yield f"{file}: and {unnamed} more, listed in {GRAPH_FILE} under staleRules"
+
+
+def _require_usable(catalog: Catalog, sources: Sequence[str | Path], strict: bool) -> None:
+    lines = _set_aside_lines(catalog)
+    if len(lines) > _MOST_NAMED:
+        lines[_MOST_NAMED:] = [f"and {len(lines) - _MOST_NAMED} more"]
+    causes = "".join(f"\n  {line}" for line in lines)
+    if not catalog.tools:
+        names = ", ".join(map(str, sources))
+        raise TooldepsError(f"{names}: no usable tool was found, so nothing was built.{causes}")
+    if strict and causes:
+        raise TooldepsError(f"The build is strict, and these tools cannot be read:{causes}")
+
+
+def _trace_report(paths: Sequence[Path], catalog: Catalog) -> "TraceReport | None":
+    if not paths:
+        return None
+    from tooldeps.matchers.traces import match_traces
+
+    return match_traces(paths, catalog.tools)
+
+
+def _model_matcher(options: BuildOptions) -> "ModelMatcher | None":
+    if not (options.model or options.answers):
+        return None
+    from tooldeps.clients.chat_model import ModelClient
+    from tooldeps.matchers.llm.ask import ModelMatcher
+
+    client = None
+    if options.model:
+        client = ModelClient(
+            options.model,
+            api_base=options.api_base,
+            max_calls=options.max_calls,
+            timeout=options.timeout,
+        )
+    return ModelMatcher(client, answers=options.answers, concurrency=options.concurrency)

@@ -1,0 +1,1 @@
+"""Clients of outside services, which sources, matchers and invokers share."""

@@ -1,0 +1,64 @@
+"""Choosing the part of a graph to export."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.graph.model import Graph
+
+
+def with_prerequisites(graph: Graph, tools: Iterable[str], toolkits: Iterable[str]) -> list[str]:
+    """The named tools, each after its recommended chain; or else every tool of the toolkits."""
+    allowed = _in_toolkits(graph, toolkits)
+    if not (named := _named(graph, tools, allowed)):
+        return allowed
+    from tooldeps.query.chains.needs import needs
+
+    return list(dict.fromkeys(step.tool for slug in named for step in needs(graph, slug).steps))
+
+
+def neighbourhood(
+    graph: Graph, tools: Iterable[str], toolkits: Iterable[str], depth: int
+) -> list[str]:
+    """The named tools with their producers and consumers, up to `depth` edges away."""
+    if depth < 0:
+        raise TooldepsError(f"The depth must be 0 or more, not {depth}.")
+    allowed = _in_toolkits(graph, toolkits)
+    if not (named := _named(graph, tools, allowed)):
+        return allowed
+    edges = [(link.producer, link.consumer) for link in graph.links]
+    edges += [(order.before, order.after) for order in graph.orderings]
+    near = _reached(named, edges, depth) | _reached(named, [(b, a) for a, b in edges], depth)
+    return [slug for slug in allowed if slug in near]
+
+
+def _reached(start: list[str], edges: list[tuple[str, str]], depth: int) -> set[str]:
+    following = defaultdict(list)
+    for tail, head in edges:
+        following[tail].append(head)
+    reached, frontier = set(start), set(start)
+    for _ in range(min(depth, len(edges))):
+        frontier = {head for tail in frontier for head in following[tail]} - reached
+        reached |= frontier
+    return reached
+
+
+def _in_toolkits(graph: Graph, toolkits: Iterable[str]) -> list[str]:
+    wanted = set(_as_list(toolkits))
+    known = {node.toolkit for node in graph.nodes.values()}
+    if unknown := wanted - known:
+        name = min(unknown)
+        raise TooldepsError(f"No toolkit is named {name!r}.{did_you_mean(name, known)}")
+    return [slug for slug, node in graph.nodes.items() if not wanted or node.toolkit in wanted]
+
+
+def _named(graph: Graph, tools: Iterable[str], allowed: list[str]) -> list[str]:
+    named = [graph.node(slug).slug for slug in _as_list(tools)]
+    if outside := set(named).difference(allowed):
+        node = graph.nodes[min(outside)]
+        raise TooldepsError(f"{node.slug} is in the toolkit {node.toolkit!r}, which was left out.")
+    return named
+
+
+def _as_list(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

@@ -1,0 +1,1 @@
+"""Tools as the schemas that providers take."""

@@ -1,0 +1,41 @@
+"""Python functions as provider schemas, and as a graph."""
+
+import json
+from typing import Any, Literal, overload
+
+from tooldeps.catalog import Tool
+from tooldeps.export.tools.providers import provider_schemas
+from tooldeps.graph.model import Graph
+from tooldeps.sources.python.find import find_functions, function_tool
+
+
+@overload
+def function_schemas(
+    *targets: Any, format: str = ..., as_json: Literal[False] = ...
+) -> list[dict[str, Any]]: ...
+
+
+@overload
+def function_schemas(*targets: Any, format: str = ..., as_json: Literal[True]) -> str: ...
+
+
+def function_schemas(
+    *targets: Any, format: str = "openai", as_json: bool = False
+) -> list[dict[str, Any]] | str:
+    """Convert functions, methods, classes, objects and modules to tool schemas.
+
+    `format` is openai, openai-strict, anthropic or mcp.
+    """
+    schemas = provider_schemas(_tools(targets), format)
+    return json.dumps(schemas, indent=2) if as_json else schemas
+
+
+def function_graph(*targets: Any) -> Graph:
+    """Build the graph of functions that are already imported, as one toolkit."""
+    from tooldeps.builder.assemble import build_graph
+
+    return build_graph(sorted(_tools(targets), key=lambda tool: tool.slug))
+
+
+def _tools(targets: tuple[Any, ...]) -> list[Tool]:
+    return [function_tool(name, function) for name, function in find_functions(*targets).items()]

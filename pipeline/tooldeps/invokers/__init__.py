@@ -1,0 +1,1 @@
+"""An invoker runs one call."""

@@ -1,0 +1,45 @@
+"""Calling Composio's execute route."""
+
+from typing import Self
+from urllib.parse import quote
+
+from tooldeps.clients import composio_api
+from tooldeps.invokers.seam import Call
+from tooldeps.runs.journal.events import Outcome
+
+
+class ComposioInvoker:
+    """Use it in `async with`. The key is `$COMPOSIO_API_KEY`. No call is ever retried."""
+
+    def __init__(
+        self, *, user_id: str = "default", connected_account_id: str | None = None
+    ) -> None:
+        self._account = {"user_id": user_id}
+        if connected_account_id:
+            self._account["connected_account_id"] = connected_account_id
+        self._client = composio_api.open_client()
+        self._client.timeout.read = None  # the run has a timeout of its own
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.aclose()
+
+    async def __call__(self, call: Call) -> Outcome:
+        # With no version, the route may run an old one that the schema does not describe.
+        version = call.tool.version or "latest"
+        body = {"arguments": call.arguments, "version": version, **self._account}
+        path = f"/tools/execute/{quote(call.tool.local_name, safe='').replace('.', '%2E')}"
+        try:
+            reply = await composio_api.request(self._client, "POST", path, json=body, retry=False)
+        except composio_api.ComposioError as error:
+            refused = error.status is not None and 400 <= error.status < 500 and error.status != 408
+            return Outcome(status="error", message=str(error), uncertain=not refused)
+        # Output paths start at the envelope, so it stays.
+        result = {key: reply.get(key) for key in ("data", "error", "successful")}
+        if reply.get("successful") is True:
+            return Outcome(result=result)
+        if reply.get("successful") is False:
+            return Outcome(status="failed", message=str(reply.get("error") or "it gave no reason"))
+        return Outcome(status="error", message="the reply says nothing of success", uncertain=True)

@@ -1,0 +1,135 @@
+"""Calling the tools of MCP servers."""
+
+import json
+from collections.abc import Iterator
+from contextlib import AsyncExitStack
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+from tooldeps.catalog import Tool
+from tooldeps.invokers.seam import Call, describe
+from tooldeps.runs.journal.events import Outcome
+from tooldeps.sources.mcp.listing import connect, servers_from
+
+if TYPE_CHECKING:
+    from mcp import Client
+    from mcp.types import CallToolResult, ElicitResult
+
+
+@dataclass(eq=False, slots=True)
+class _Exchange:
+    """One call in flight: the replies that it may use, and the question that it raised."""
+
+    server: str
+    replies: Iterator[Any]
+    asked: Outcome | None = None
+
+
+_current: ContextVar[_Exchange] = ContextVar("exchange")
+
+
+class McpInvoker:
+    """Use it in `async with`, which connects to each `mcp:...` source or mcpServers file."""
+
+    def __init__(self, *sources: str) -> None:
+        self._servers = {n: s for source in sources for n, s in servers_from(source).items()}
+        self._clients: dict[str, Client] = {}
+        self._in_flight: set[_Exchange] = set()
+        self._stack = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as stack:
+            for name, server in self._servers.items():
+                # A result that breaks its own schema still means that the call took effect.
+                connection = connect(
+                    server,
+                    elicitation_callback=partial(self._elicit, name),
+                    validate_tool_results=False,
+                )
+                self._clients[name] = await stack.enter_async_context(connection)
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    def server_of(self, tool: Tool) -> str | None:
+        name = str(tool.call.get("server", tool.toolkit))
+        if name in self._servers:
+            return name
+        # A saved tool list is named after its file, not its server.
+        is_saved = tool.source == "mcp" and "server" not in tool.call
+        return next(iter(self._servers)) if is_saved and len(self._servers) == 1 else None
+
+    async def __call__(self, call: Call) -> Outcome:
+        name = self.server_of(call.tool)
+        if name is None or name not in self._clients:
+            return Outcome(status="error", message=f"no connected server has {call.tool.slug}")
+        exchange = _Exchange(name, iter(call.replies))
+        token = _current.set(exchange)
+        self._in_flight.add(exchange)
+        try:
+            reply = await self._clients[name].call_tool(call.tool.local_name, call.arguments)
+            outcome = _outcome_of(reply)
+        except Exception as error:
+            outcome = Outcome(status="error", message=describe(error), uncertain=_unsure(error))
+        finally:
+            self._in_flight.discard(exchange)
+            _current.reset(token)
+        outcome = exchange.asked or outcome
+        return outcome.model_copy(update={"message": self._servers[name].redact(outcome.message)})
+
+    async def _elicit(self, server: str, _: object, request: Any) -> "ElicitResult":
+        """Give the person's saved reply, or cancel and note the question for them."""
+        from mcp.types import ElicitResult
+
+        # Older servers ask outside any call, so theirs can be placed only if one is in flight.
+        candidates = [each for each in self._in_flight if each.server == server]
+        exchange = _current.get(candidates[0] if len(candidates) == 1 else None)
+        if exchange is None:
+            return ElicitResult(action="cancel")
+        form = getattr(request, "requested_schema", None) or {}
+        fields = form.get("properties", {})
+        only = next(iter(fields)) if len(fields) == 1 else None
+        for reply in exchange.replies:
+            if fields:
+                return ElicitResult(action="accept", content={only: reply} if only else reply)
+            return ElicitResult(
+                action="accept" if reply else "decline", content={} if form else None
+            )
+        schema = fields[only] if only else form if fields else {"type": "boolean"}
+        text = f"{request.message} {getattr(request, 'url', '')}".strip()
+        exchange.asked = exchange.asked or Outcome(
+            status="human", message=text, reply_schema=schema
+        )
+        return ElicitResult(action="cancel")
+
+
+def _unsure(error: Exception) -> bool:
+    from mcp import MCPError
+    from mcp.types import INVALID_PARAMS, METHOD_NOT_FOUND
+
+    return not (isinstance(error, MCPError) and error.code in (INVALID_PARAMS, METHOD_NOT_FOUND))
+
+
+def _outcome_of(reply: "CallToolResult") -> Outcome:
+    texts = [block.text for block in reply.content if block.type == "text"]
+    if reply.is_error:
+        return Outcome(status="failed", message=" ".join(texts) or "it gave no reason")
+    if reply.structured_content is not None:
+        return Outcome(result=reply.structured_content)
+    values = [
+        _parsed(block.text) if block.type == "text" else block.model_dump(by_alias=True)
+        for block in reply.content
+    ]
+    return Outcome(result=values[0] if len(values) == 1 else values)
+
+
+def _parsed(text: str) -> Any:
+    """Most servers send JSON as text."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text

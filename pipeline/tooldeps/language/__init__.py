@@ -1,0 +1,1 @@
+"""The English of APIs: words, verbs, sentences and routes."""

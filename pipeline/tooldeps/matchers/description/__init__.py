@@ -1,0 +1,1 @@
+"""Descriptions that name the tool to call first."""

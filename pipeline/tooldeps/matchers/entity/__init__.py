@@ -1,0 +1,1 @@
+"""Joining what one tool needs to what another yields, through the entity."""

@@ -1,0 +1,265 @@
+"""Joins what an input needs to what tools yield, and weighs each candidate."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from tooldeps.analysis.inputs.need import Basis, Guess, Nature, Need
+from tooldeps.analysis.outputs import Field, Standing
+from tooldeps.analysis.profiles import Profile, Toolkit, same_key
+from tooldeps.catalog import Effect
+from tooldeps.language.lexicon import CHOICE_NOUNS, ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS, word_set
+from tooldeps.language.prose import prose_terms
+from tooldeps.language.verbs import READERS, Role
+from tooldeps.language.words import Phrase, terms
+from tooldeps.matchers.entity.offers import Claim, Offer, OfferIndex
+from tooldeps.matchers.entity.signals import (
+    Setting,
+    Signals,
+    is_handed_over,
+    promise_of,
+    signals_of,
+)
+from tooldeps.matchers.entity.weights import ACCEPTED, LIKELY, MARGIN, prose_share, score_of
+
+_CONTEXT_BONUS = 1.2  # about the most that shared words and inputs add to a score
+_MISFITS = (
+    "modifier_missing",
+    "modifier_foreign",
+    "other_thing",
+    "field_absent",
+    "scope_ignored",
+    "extra_scope",
+    "already_attached",
+)
+_CREATING = word_set("create add insert new post upload start")
+_USUAL_KEYS = ("id", "gid", "sid", "uuid", "name", "slug", "key", "", "login", "code", "arn")
+
+
+@dataclass(slots=True)
+class Candidate:
+    producer: Profile
+    claim: Claim
+    guess: Guess
+    field: Field | None  # where its declared result holds the value
+    signals: Signals
+    score: float  # ranks it
+    strength: float  # sets its confidence; unlike the score, unrelated updates leave it alone
+
+    @property
+    def creates_it(self) -> bool:
+        """Whether it plainly makes the entity, so that "create, then use" has an edge."""
+        return (
+            _is_creator(self.producer, self.claim)
+            and self.score >= (ACCEPTED if self.claim is Claim.DERIVED else LIKELY)
+            and self.guess.weight >= 0.9
+            and not self.producer.deprecated
+            and not any(map(self.signals.get, _MISFITS))
+        )
+
+    @property
+    def follows_foreign_key(self) -> bool:
+        """Whether it reads one record that points straight at the entity, as `order.buyer_id`."""
+        field = self.field
+        return (
+            field is not None
+            and field.place is Standing.FOREIGN
+            and field.key in OPAQUE_KEYS
+            and not field.many
+            and not field.depth
+            and self.producer.action.role is Role.GET
+            and not self.producer.deprecated
+            and self.guess.weight >= 0.9
+            and field.entities[0] == self.guess.entity
+            and not self.signals.get("modifier_missing")
+            and self.guess.entity[-1] not in VAGUE_NOUNS
+        )
+
+
+class Matchmaker:
+    def __init__(self, toolkit: Toolkit) -> None:
+        self._vocabulary = toolkit.vocabulary
+        self._index = OfferIndex(toolkit)
+
+    def candidates(self, consumer: Profile, need: Need) -> list[Candidate]:
+        """The tools that may yield the value, best first; weak ones only if none is good."""
+        setting = Setting.of(consumer, need, self._vocabulary)
+        best: dict[Profile, Candidate] = {}
+        self._weigh(best, setting, self._direct_offers(consumer, need))
+        found = any(
+            c.score >= ACCEPTED + 1 and c.producer.action.role in READERS for c in best.values()
+        )
+        if not found and (need.by_id or (need.stated and need.slot.required)):
+            self._weigh(best, setting, self._indirect_offers(consumer, need))
+        return sorted(best.values(), key=lambda each: (-each.score, each.producer.slug))
+
+    def _direct_offers(self, consumer: Profile, need: Need) -> Iterator[tuple[Guess, Offer]]:
+        heads: set[str] = set()
+        for guess in need.guesses:
+            if guess.entity[-1] not in heads:
+                heads.add(guess.entity[-1])
+                for offer in self._index.offers(guess.entity[-1], consumer):
+                    yield guess, offer
+        for profile in self._index.at(need.collection) if need.guesses else ():
+            guess = next((g for g in need.guesses if g.basis is Basis.PATH), need.guesses[0])
+            fields = [field for field in profile.output.fields if field.inherits]
+            yield guess, Offer(profile, Claim.NAMED, guess.entity, fields)
+
+    def _indirect_offers(self, consumer: Profile, need: Need) -> Iterator[tuple[Guess, Offer]]:
+        """Where nothing lists the entity: whoever speaks of it, or reads what holds it."""
+        for guess in need.guesses[:3]:
+            if guess.weight >= 0.7 and guess.entity[-1] not in VAGUE_NOUNS:
+                for offer in self._index.mentions(guess.entity[-1], consumer):
+                    yield guess, offer
+        if not need.guesses or need.entity[-1] in CHOICE_NOUNS:
+            return
+        guess = need.guesses[0]
+        for holder, given in _holders(consumer, need).items():
+            for offer in self._index.offers(holder, consumer):
+                reader = offer.profile
+                if offer.claim is not Claim.NAMED or reader.action.role not in READERS:
+                    continue
+                reads_it = given and reader.action.role is Role.GET and holder in reader.takes
+                if reads_it or guess.entity[-1] in prose_terms(reader.tool.description):
+                    yield guess, Offer(reader, Claim.PARENT, offer.entity)
+        if need.nature is Nature.OPAQUE:
+            for profile in self._index.general_searches:
+                yield guess, Offer(profile, Claim.SEARCH, guess.entity)
+
+    @staticmethod
+    def _weigh(
+        best: dict[Profile, Candidate], setting: Setting, offers: Iterator[tuple[Guess, Offer]]
+    ) -> None:
+        """Weigh the most promising offers first, and pass over those that cannot catch up."""
+        need = setting.need
+        promising = [(promise_of(setting, guess, offer), guess, offer) for guess, offer in offers]
+        promising.sort(key=lambda entry: -entry[0])
+        floor = -math.inf
+        for promise, guess, offer in promising:
+            producer = offer.profile
+            if promise < floor and not _may_take_a_spare_place(need, offer, promise):
+                continue
+            if _is_twin(producer, setting.consumer) or echoes(producer, need, guess):
+                continue
+            field = best_field(offer.fields, need) if offer.fields else None
+            if offer.claim is Claim.DECLARED and not (
+                field and _may_be_looked_up(setting, guess, offer, field)
+            ):
+                continue
+            signals = signals_of(setting, guess, offer, field)
+            score = score_of(signals)
+            strength = round(score - prose_share(signals), 3)
+            if producer not in best or score > best[producer].score:
+                best[producer] = Candidate(
+                    producer, offer.claim, guess, field, signals, score, strength
+                )
+            if score >= LIKELY and producer.action.effect is Effect.READ:
+                floor = max(floor, strength - MARGIN - _CONTEXT_BONUS)
+
+
+def _may_take_a_spare_place(need: Need, offer: Offer, promise: float) -> bool:
+    """A required input's creator and foreign keys are weighed however far behind they are."""
+    if not need.slot.required:
+        return False
+    if _is_creator(offer.profile, offer.claim):
+        return bool(offer.fields) or promise > ACCEPTED
+    if not offer.fields or offer.profile.action.role is not Role.GET:
+        return False
+    field = best_field(offer.fields, need)
+    return field is not None and field.place is Standing.FOREIGN and not field.depth
+
+
+def _is_creator(producer: Profile, claim: Claim) -> bool:
+    action = producer.action
+    plainly = claim is Claim.NAMED and action.role is Role.CREATE and action.verb in _CREATING
+    return plainly or claim is Claim.DERIVED
+
+
+def _is_twin(producer: Profile, consumer: Profile) -> bool:
+    """The consumer itself, or the same operation under another HTTP method."""
+    if producer is consumer:
+        return True
+    return (
+        bool(producer.tool.path)
+        and producer.tool.path == consumer.tool.path
+        and producer.action.verb == consumer.action.verb
+    )
+
+
+def _holders(consumer: Profile, need: Need) -> dict[str, bool]:
+    """Entities that may hold the needed one, and whether the call is given each of them."""
+    head = need.entity[-1]
+    named = (s[: s.index(head)] for s in consumer.action.subjects[:1] if head in s)
+    holders = {word: False for words in named for word in words[-1:]}
+    given = (n for n in consumer.needs if n is not need and n.slot.required and n.entity)
+    return holders | {other.entity[-1]: True for other in given}
+
+
+def _may_be_looked_up(setting: Setting, guess: Guess, offer: Offer, field: Field) -> bool:
+    """A record's `city` comes back from a read too, but a write takes it from the user."""
+    need = setting.need
+    if need.by_id or setting.consumer.action.role in (*READERS, Role.DELETE):
+        return True
+    if is_handed_over(setting, offer, field):
+        return True
+    return (need.stated or bool(field.key)) and (
+        field.place is not Standing.FOREIGN or guess.entity[-1] in setting.vocabulary.entities
+    )
+
+
+def echoes(producer: Profile, need: Need, guess: Guess | None = None) -> bool:
+    """A tool that requires the value can only hand back what it was given."""
+    name = terms(need.slot.name)
+    entity = guess.entity if guess else need.entity
+    for other in producer.needs:
+        if not other.slot.required or other.nature is Nature.SCOPE:
+            continue
+        if other.nature is Nature.NEW:
+            made = any(subject[-1:] == entity[-1:] for subject in producer.action.subjects)
+            if (
+                made
+                and _keys_meet(need, other)
+                and (other.generic or other.entity[-1:] == entity[-1:])
+            ):
+                return True
+            continue
+        if terms(other.slot.name) == name and (not need.generic or other.entity == need.entity):
+            return True
+        if entity and any(
+            _same_kind(each.entity, entity)
+            for each in other.guesses
+            if each.weight >= other.guesses[0].weight
+        ):
+            by_other_key = need.keys and other.keys and not _keys_meet(need, other)
+            if not by_other_key or other.nature is Nature.OPAQUE:
+                return True
+    return False
+
+
+def _same_kind(first: Phrase, second: Phrase) -> bool:
+    """A `task list` is a `list`, but no `access list`."""
+    return first[-1] == second[-1] and (
+        min(len(first), len(second)) == 1 or first[-2] == second[-2]
+    )
+
+
+def _keys_meet(first: Need, second: Need) -> bool:
+    return any(same_key(one, other) for one in first.keys for other in second.keys)
+
+
+def best_field(fields: list[Field], need: Need) -> Field | None:
+    """The declared field in the form that the input takes, nearest the top of the result."""
+    if not need.keys and (same := [field for field in fields if field.label == need.named]):
+        return min(same, key=lambda field: field.depth)
+    wanted = _key_order(need.keys)
+    fitting = [field for field in fields if field.key in wanted]
+    return min(fitting, key=lambda f: (f.place, f.depth, wanted[f.key]), default=None)
+
+
+@cache
+def _key_order(keys: tuple[str, ...]) -> dict[str, int]:
+    """The forms of field that can fill an input with these keys, each with its rank."""
+    alike = sorted(ID_KEYS) if ID_KEYS.intersection(keys[:1]) else ()
+    order = dict.fromkeys((*keys, *alike, "") if keys else _USUAL_KEYS)
+    return {key: rank for rank, key in enumerate(order)}

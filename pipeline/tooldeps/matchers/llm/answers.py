@@ -1,0 +1,48 @@
+"""A model's answers as JSON lines, to commit and to replay with no key."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from tooldeps.clients.chat_model import describe_faults
+from tooldeps.errors import TooldepsError
+from tooldeps.support.files import read_json_lines, write_atomically
+
+ANSWERS_VERSION = 1
+
+
+class Answer(BaseModel, frozen=True):
+    """It holds names and a digest, and none of the catalog's text."""
+
+    version: Literal[1]
+    tool: str
+    input: str
+    producer: str | None  # None where the model abstained
+    model: str
+    question: str  # a digest of the prompt
+
+
+def read_answers(path: Path) -> list[Answer]:
+    answers = []
+    for number, record in read_json_lines(path):
+        version = record.get("version") if isinstance(record, dict) else None
+        if isinstance(version, int) and version > ANSWERS_VERSION:
+            raise TooldepsError(
+                f"{path}: line {number}: version {version} is newer than this tooldeps reads "
+                f"({ANSWERS_VERSION}). Upgrade tooldeps."
+            )
+        try:
+            answers.append(Answer.model_validate(record))
+        except ValidationError as error:
+            raise TooldepsError(
+                f"{path}: line {number}: not a model's answer: {describe_faults(error)}"
+            ) from None
+    return answers
+
+
+def write_answers(path: Path, answers: Iterable[Answer]) -> None:
+    ordered = sorted(answers, key=lambda answer: (answer.tool, answer.input))
+    write_atomically({path: (json.dumps(answer.model_dump()) + "\n" for answer in ordered)})

@@ -1,0 +1,1 @@
+"""A plan is data: which calls to make, and where each input comes from."""

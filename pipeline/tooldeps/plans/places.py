@@ -1,0 +1,47 @@
+"""Places inside a call's arguments: where a link's value goes, and which are still empty."""
+
+import re
+from typing import Any
+
+from tooldeps.catalog import Tool
+from tooldeps.graph.model import Link
+from tooldeps.plans.arguments import branches, schema_at
+from tooldeps.plans.bindings import Location, binding_of
+
+_PATH_PART = re.compile(r"""\.([^.\[]+)|\['((?:[^'\\]|\\.)*)'\]|\["([^"]*)"\]|\[(?:\*|\d+)\]""")
+
+
+def place_of(link: Link) -> Location:
+    """Where a link's value goes. A list on the way gets one item."""
+    parts = _PATH_PART.findall(link.input_path or "")
+    at = tuple("".join(part).replace("\\'", "'") or 0 for part in parts)
+    return at if at[:1] == (link.input,) else (link.input,)
+
+
+def fill(holder: Any, at: Location, value: Any) -> None:
+    """Put a value at a location, unless something is already there."""
+    key, rest = at[0], at[1:]
+    fresh = value if not rest else [] if isinstance(rest[0], int) else {}
+    if isinstance(key, int) and isinstance(holder, list):
+        holder[:] = holder or [fresh]
+        child = holder[min(key, len(holder) - 1)]
+    elif isinstance(key, str) and isinstance(holder, dict):
+        child = holder.setdefault(key, fresh)
+    else:
+        return
+    if rest and not binding_of(child):
+        fill(child, rest, value)
+
+
+def missing_in(tool: Tool, value: Any, at: Location = ()) -> list[Location]:
+    """The required properties that are absent, at any depth of the arguments."""
+    if isinstance(value, list):
+        return [gap for n, item in enumerate(value) for gap in missing_in(tool, item, (*at, n))]
+    if not isinstance(value, dict) or (at and binding_of(value)):
+        return []
+    schema = schema_at(tool, at)
+    objects = [each for each in branches(schema, schema.get("$defs", {})) if "properties" in each]
+    # Of several alternative shapes, none is known to be the one.
+    required = objects[0].get("required", []) if len(objects) == 1 or not at else []
+    gaps: list[Location] = [(*at, name) for name in required if name not in value]
+    return gaps + [gap for key, item in value.items() for gap in missing_in(tool, item, (*at, key))]

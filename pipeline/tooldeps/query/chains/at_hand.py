@@ -1,0 +1,43 @@
+"""Which inputs the values at hand fill, on a tool and on the lookups before it."""
+
+from collections.abc import Sequence
+
+from tooldeps.graph.model import Graph
+from tooldeps.query.chains.demands import Demand, Words, meanings_of, name_words
+
+
+class AtHand:
+    """A name that the target has is the target's own, and reaches other tools by its entity.
+
+    So a bare `id` fills `card_id` further up if the target's `id` is a card's, and the `base`
+    branch does not fill the `head` branch beside it.
+    """
+
+    def __init__(self, graph: Graph, target: str, have: Sequence[str]) -> None:
+        self._target = target
+        inputs = {name_words(entry.name): entry.name for entry in graph.nodes[target].inputs}
+        self._own = inputs.keys() & map(name_words, have)
+        self.used = {name for name in have if name_words(name) in inputs}
+        self.called = {name for name in have if name in graph.nodes} - self.used
+        self.used |= self.called
+        self._meanings: dict[Words, str] = {}
+        for name in have:
+            own = inputs.get(name_words(name))
+            links = graph.links_into(target, own) if own else []
+            self._meanings |= dict.fromkeys(meanings_of([name], links), name)
+
+    def input_filled(self, demand: Demand) -> str | None:
+        """The input of this demand that is at hand, if any."""
+        if not self._meanings and not self.used:
+            return None
+        on_target = demand.tool == self._target
+        for name in demand.inputs:
+            links = [link for link in demand.links if link.input == name]
+            given = {self._meanings[w] for w in meanings_of([name], links) if w in self._meanings}
+            if on_target:
+                given = {each for each in given if name_words(each) not in self._own}
+            self.used |= given
+            is_own = on_target and name_words(name) in self._own
+            if given or is_own or any(link.producer in self.called for link in links):
+                return name
+        return None

@@ -1,0 +1,1 @@
+"""Stopping a call whose values came from nowhere."""

@@ -1,0 +1,109 @@
+"""Filling a budget with the tools most likely to be called, each with its chain of lookups.
+
+Every tool has a worth: its own chance of being the target, plus a share of the chance of each
+chosen tool that it could feed. The next tool is the one with the most worth for the room that
+it and its missing lookups take, so tools that share a lookup come cheap.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+
+from tooldeps.graph.model import Graph, Link
+from tooldeps.query.chains.cheapest import ChainCall, cheapest_chain
+from tooldeps.query.memo import per_tool
+from tooldeps.query.retrieval.request import lexicon
+from tooldeps.query.retrieval.selection import Basket
+
+# The share of a tool's chance that goes to a lookup outside its chain.
+_MENTIONED_INPUT = 0.3  # for an optional input that the request speaks of
+_UNMENTIONED_INPUT = 0.1
+_NEXT_PRODUCER = 0.05  # times this for each step down the ranking of producers
+
+
+class Packer:
+    def __init__(
+        self,
+        graph: Graph,
+        basket: Basket,
+        chances: Mapping[str, float],
+        *,
+        have: Sequence[str],
+        meant: Set[str],
+    ) -> None:
+        self._graph = graph
+        self._basket = basket
+        self._chances = chances
+        self._have = have
+        self._meant = meant
+        self._lent: dict[str, float] = {}
+
+    def lead_with(self, slugs: Iterable[str]) -> None:
+        """Take these tools first, even if their chains will not fit."""
+        chains = []
+        for slug in slugs:
+            self._basket.add_match(slug)
+            if slug in self._basket.slugs:
+                chains.append(self._chain(slug))
+        for calls in chains:
+            self._basket.add_nearest(calls)
+            self._lend(calls[-1], self._chances.get(calls[-1].tool, 1))
+
+    def fill(self) -> None:
+        """Take further tools, each with its whole chain or not at all."""
+        tried: set[str] = set()
+        while waiting := [slug for slug in self._candidates() if slug not in tried]:
+            best = max(waiting, key=self._worth_for_room)
+            tried.add(best)
+            self._take(best)
+
+    def _candidates(self) -> Iterator[str]:
+        for slug in {**self._chances, **self._lent}:
+            if slug not in self._basket.slugs and self._basket.has_room_for([slug]):
+                yield slug
+
+    def _take(self, slug: str) -> None:
+        calls = self._chain(slug)
+        if self._basket.add(call.tool for call in reversed(calls)):
+            self._basket.note_chain(calls)
+            chance = self._chances.get(slug, 0)
+            if chance >= self._lent.get(slug, 0):
+                self._basket.add_match(slug)
+            self._lend(calls[-1], chance)
+
+    def _chain(self, slug: str) -> list[ChainCall]:
+        return cheapest_chain(self._graph, slug, self._have, present=self._basket.slugs)[0]
+
+    def _worth_for_room(self, slug: str) -> float:
+        missing = map(self._basket.slugs.keys().isdisjoint, _lookup_choices(self._graph, slug))
+        return (self._chances.get(slug, 0) + self._lent.get(slug, 0)) / (1 + sum(missing))
+
+    def _lend(self, target: ChainCall, chance: float) -> None:
+        needed = {link.input for _, link in target.fed} | {each.inputs[0] for each in target.asked}
+        shares: dict[str, float] = {}
+        for link in self._graph.links_into(target.tool):
+            producer = self._graph.nodes[link.producer]
+            if producer.read_only and not producer.deprecated and link.input not in target.have:
+                use = 1 if link.input in needed else self._chance_of_use(link)
+                share = use * _NEXT_PRODUCER ** (link.rank - 1)
+                shares[link.producer] = max(share, shares.get(link.producer, 0))
+        for slug, share in shares.items():
+            self._basket.note_help(target.tool, slug)
+            self._lent[slug] = self._lent.get(slug, 0) + chance * share
+
+    def _chance_of_use(self, link: Link) -> float:
+        words = lexicon().topical(f"{link.input} {link.entity or ''}")
+        return _UNMENTIONED_INPUT if self._meant.isdisjoint(words) else _MENTIONED_INPUT
+
+
+@per_tool
+def _lookup_choices(graph: Graph, slug: str) -> list[set[str]]:
+    """For each lookup in a tool's usual chain, the tools that could take its place."""
+    choices: dict[str, set[str]] = {}
+    for call in cheapest_chain(graph, slug)[0]:
+        choices |= {order.before: {order.before} for order in call.after}
+        for demand, link in call.fed:
+            producers = (each.producer for each in demand.links)
+            choices[link.producer] = {
+                link.producer,
+                *(p for p in producers if graph.nodes[p].read_only),
+            }
+    return list(choices.values())

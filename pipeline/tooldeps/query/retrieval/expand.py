@@ -1,0 +1,43 @@
+"""Adding the missing lookups to any retriever's results."""
+
+from collections.abc import Iterable
+
+from tooldeps.errors import did_you_mean
+from tooldeps.graph.model import Graph
+from tooldeps.query.chains.cheapest import cheapest_chain
+from tooldeps.query.chains.demands import as_names
+from tooldeps.query.retrieval.selection import Basket, Selection
+
+
+def expand(
+    graph: Graph,
+    tools: Iterable[str],
+    k: int | None = None,
+    *,
+    max_tokens: int | None = None,
+    have: Iterable[str] = (),
+) -> Selection:
+    """Return `tools`, best first as given, and then the prerequisites that they lack.
+
+    `k` and `max_tokens` bound the whole result. The given tools take the budget first, then
+    whole chains in the order given; `left_out` holds what did not fit. `have` names the values
+    at hand, which need no lookup.
+    """
+    basket = Basket(graph, k, max_tokens)
+    given = list(dict.fromkeys(as_names(tools)))
+    at_hand = as_names(have)
+    for slug in filter(graph.nodes.__contains__, given):
+        basket.add_match(slug)
+    too_long = []
+    for slug in list(basket.slugs):
+        calls, _ = cheapest_chain(graph, slug, at_hand, present=basket.slugs)
+        basket.note_chain(calls)
+        if not basket.add(call.tool for call in calls):
+            too_long.append(calls)
+    for calls in too_long:
+        basket.add_nearest(calls)
+    return basket.selection(
+        f"No tool is named {slug!r}, so it was skipped.{did_you_mean(slug, graph.nodes)}"
+        for slug in given
+        if slug not in graph.nodes
+    )

@@ -1,0 +1,55 @@
+"""From a request in everyday words to the tools for it, with their prerequisites."""
+
+from collections.abc import Iterable
+
+from tooldeps.errors import TooldepsError
+from tooldeps.graph.model import Graph
+from tooldeps.query.chains.demands import as_names
+from tooldeps.query.retrieval.budget import Packer
+from tooldeps.query.retrieval.embedding import choose_embedder
+from tooldeps.query.retrieval.named import named_tools
+from tooldeps.query.retrieval.ranking import ranker_of
+from tooldeps.query.retrieval.selection import Basket, Selection
+
+_MAX_REQUEST_LENGTH = 2000
+_SPARE_CANDIDATES = 10
+_MOST_CANDIDATES = 1000  # packing is quadratic, and no model reads more tools than this
+
+
+def search(
+    graph: Graph,
+    request: str,
+    k: int = 10,
+    *,
+    max_tokens: int | None = None,
+    have: Iterable[str] = (),
+    model: bool | None = None,
+) -> Selection:
+    """Return at most `k` tools for a request: the best match first, prerequisites included.
+
+    `max_tokens` also bounds the size of their schemas, and `have` names values that need no
+    lookup. `model` insists on the sentence model or does without; by default it is used if the
+    `embed` extra is installed. The first search on a graph builds its index.
+    """
+    basket = Basket(graph, k, max_tokens)
+    if not request.strip():
+        raise TooldepsError("The request is empty. Say what you want done.")
+    if not graph.nodes:
+        return basket.selection(["The graph has no tools."])
+    warnings = []
+    if len(request) > _MAX_REQUEST_LENGTH:
+        warnings.append(f"Only the first {_MAX_REQUEST_LENGTH:,} characters were searched for.")
+    if not graph.tools:
+        warnings.append("Only names were searched: run `tooldeps build` to make tools.json.")
+    text = request[:_MAX_REQUEST_LENGTH]
+    ranker = ranker_of(graph)
+    reading = ranker.read(text)
+    count = min(k + _SPARE_CANDIDATES, _MOST_CANDIDATES)
+    chances = ranker.rank(reading, choose_embedder(model), count)
+    leading = named_tools(graph, text) or list(chances)[:1]
+    if not leading:
+        warnings.append("No tool shares a word with the request. Try other words.")
+    packer = Packer(graph, basket, chances, have=as_names(have), meant=reading.meant)
+    packer.lead_with(leading)
+    packer.fill()
+    return basket.selection(warnings)

@@ -1,0 +1,99 @@
+"""The text by which a tool is found."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from tooldeps.catalog import REF_PREFIX, Schema, Tool
+from tooldeps.graph.model import Graph, Node
+from tooldeps.language.prose import first_sentence, plain
+from tooldeps.language.words import split_words
+
+_INPUT_TEXT_LIMIT = 200  # characters
+_CHOICE_LIMIT = 20
+_FIELD_LIMIT = 80
+_SCHEMA_LIMIT = 400
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+
+
+@dataclass(frozen=True, slots=True)
+class ToolText:
+    name: str  # the words of the name, less the toolkit's prefix
+    title: str  # with the path, for an operation
+    place: str  # toolkit and service
+    summary: str
+    description: str
+    inputs: str
+
+
+def documents_of(graph: Graph) -> list[ToolText]:
+    prefixes = _prefixes(graph)
+    return [
+        _document(node, graph.tools.get(slug), prefixes.get(node.toolkit))
+        for slug, node in graph.nodes.items()
+    ]
+
+
+def _prefixes(graph: Graph) -> dict[str, str]:
+    """The word that opens every name of a toolkit, where it only repeats the toolkit."""
+    openings: defaultdict[str, set[str]] = defaultdict(set)
+    for node in graph.nodes.values():
+        openings[node.toolkit].update(split_words(node.slug)[:1])
+    return {
+        toolkit: word
+        for toolkit, words in openings.items()
+        for word in words
+        if len(words) == 1 and word in toolkit.lower()
+    }
+
+
+def _document(node: Node, tool: Tool | None, prefix: str | None) -> ToolText:
+    path = _PLACEHOLDER.sub(" ", node.operation.partition(" ")[2])
+    # A name made from a route, such as `GET_movie-movie_id`, repeats its placeholders.
+    skipped = {prefix, "id"} if path else {prefix}
+    inputs = [entry.name for entry in node.inputs]
+    if tool:
+        inputs = [_input_text(*field) for field in _fields(tool, tool.input_schema)]
+    name, title = (
+        " ".join(dict.fromkeys(word for word in split_words(text) if word not in skipped))
+        for text in (node.slug, f"{node.name} {path}")
+    )
+    return ToolText(
+        name=name,
+        title=title,
+        place=f"{node.toolkit} {node.service}",
+        summary=first_sentence(tool.description) if tool else "",
+        description=plain(tool.description) if tool else "",
+        inputs=" ".join(inputs),
+    )
+
+
+def _input_text(name: str, schema: Schema) -> str:
+    choices = schema.get("enum")
+    named = map(str, choices[:_CHOICE_LIMIT]) if isinstance(choices, list) else ()
+    return " ".join([name, str(schema.get("description", ""))[:_INPUT_TEXT_LIMIT], *named])
+
+
+def _fields(tool: Tool, schema: Schema) -> list[tuple[str, Schema]]:
+    return list(islice(_shallowest_fields(tool, schema), _FIELD_LIMIT))
+
+
+def _shallowest_fields(tool: Tool, root: Schema) -> Iterator[tuple[str, Schema]]:
+    queue: list[Any] = [root]
+    followed = set()
+    for schema in islice(queue, _SCHEMA_LIMIT):  # the queue grows as it is read
+        if not isinstance(schema, dict):
+            continue
+        reference = schema.get("$ref")
+        if isinstance(reference, str) and reference not in followed:
+            followed.add(reference)
+            queue.append(tool.definitions.get(reference.removeprefix(REF_PREFIX)))
+        if isinstance(properties := schema.get("properties"), dict):
+            yield from ((name, sub) for name, sub in properties.items() if isinstance(sub, dict))
+            queue += properties.values()
+        for keyword in ("items", "allOf", "anyOf", "oneOf"):
+            if nested := schema.get(keyword):
+                queue += nested if isinstance(nested, list) else [nested]

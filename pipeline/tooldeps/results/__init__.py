@@ -1,0 +1,1 @@
+"""What calls returned, in conversations, logs and replies."""

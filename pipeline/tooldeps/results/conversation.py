@@ -1,0 +1,186 @@
+"""A conversation in any common shape, reduced to what the user said and what tools returned."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+_USER_ROLES = ("user", "human", "system", "developer")
+_ASSISTANT_ROLES = ("assistant", "ai", "model")
+_TOOL_ROLES = ("tool", "function")
+_ROLES = _USER_ROLES + _ASSISTANT_ROLES + _TOOL_ROLES
+_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custom_tool_call")
+_NOT_EVIDENCE = ("reasoning", "thinking", "output_text", "image", "image_url", "input_image")
+_SPEAKER = re.compile(rf"^({'|'.join(_ROLES)}):", re.IGNORECASE | re.MULTILINE)
+_FAILURE_TEXT = re.compile(
+    r"\W*(\w*error|\w*exception|traceback|blocked|fail|invalid|not found|no such|[45]\d\d:? [a-z])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What a call returned. The call itself may be unknown."""
+
+    content: Any
+    tool: str = ""
+    arguments: Any = None
+    failed: bool = False
+
+
+@dataclass(slots=True)
+class Conversation:
+    said: list[Any] = field(default_factory=list)  # by the user, or in a system prompt
+    results: list[Result] = field(default_factory=list)
+
+
+def read_conversation(value: Any) -> Conversation:
+    """Read plain text, or messages of OpenAI, Anthropic, Gemini or LangChain, or plain results."""
+    reader = _MessageReader()
+    for item in items_of(_plain(value)):
+        reader.read(_plain(item))
+    return reader.conversation
+
+
+def parsed(value: Any) -> Any:
+    """Open up a string that holds a JSON object or array."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+def _plain(value: Any) -> Any:
+    """The SDKs hand out pydantic models."""
+    return value.model_dump() if hasattr(value, "model_dump") else value
+
+
+def items_of(value: Any) -> Iterator[Any]:
+    if isinstance(value, str):
+        yield from _turns(value)
+    elif isinstance(value, Mapping):
+        messages = value.get("messages")
+        is_request = isinstance(messages, list) and any(_role(_plain(m)) for m in messages)
+        system = {"role": "system", "content": value.get("system")}
+        yield from [system, *value["messages"]] if is_request else [value]
+    elif value is not None:
+        yield from value if hasattr(value, "__iter__") else [value]
+
+
+def _turns(text: str) -> Iterator[Any]:
+    """Split a transcript at `user:` and `assistant:`; other text is all the user's."""
+    opening, *rest = _SPEAKER.split(text)
+    yield opening
+    for role, content in zip(rest[::2], rest[1::2], strict=True):
+        yield {"role": role.lower(), "content": content}
+
+
+def _role(item: Any) -> str | None:
+    """A result may have a `role` too, as in a list of members, but then no content."""
+    if not isinstance(item, Mapping):
+        return None
+    role = item.get("role", item.get("type"))
+    is_message = role in _ROLES and ("content" in item or "parts" in item)
+    return str(role) if is_message or item.get("role") == "assistant" else None
+
+
+def _listed(value: Any) -> list[Any]:
+    return [_plain(each) for each in (value if isinstance(value, list | tuple) else [value])]
+
+
+class _MessageReader:
+    def __init__(self) -> None:
+        self.conversation = Conversation()
+        self._calls: dict[str, tuple[str, Any]] = {}  # by call id, and by name for want of one
+
+    def read(self, item: Any) -> None:
+        role = _role(item)
+        if isinstance(item, str):
+            self.conversation.said.append(item)
+        elif role in _TOOL_ROLES:
+            self._add_result(item, item.get("content"))
+        elif role:
+            self._read_message(item, by_user=role in _USER_ROLES)
+        elif not self._read_block(item):
+            self._read_plain_result(item)
+
+    def _read_message(self, message: Mapping[str, Any], *, by_user: bool) -> None:
+        for call in _listed(message.get("tool_calls")) + _listed(message.get("function_call")):
+            self._add_call(call)
+        for block in _listed(message.get("content", message.get("parts"))):
+            if not self._read_block(block) and by_user:
+                self.conversation.said.append(block)
+
+    def _read_block(self, block: Any) -> bool:
+        """Take in a call or a result, and say whether the block is dealt with."""
+        if not isinstance(block, Mapping):
+            return False
+        kind = str(block.get("type"))
+        reply = block.get("functionResponse") or block.get("function_response")
+        if call := block.get("functionCall") or block.get("function_call"):
+            self._add_call(call)
+        elif isinstance(reply, Mapping):
+            self._add_result(reply, reply.get("response"))
+        elif kind in _CALLS:
+            self._add_call(block)
+        elif kind == "mcp_call":
+            self._add_call(block)
+            self._add_result(block, block.get("output"))
+        elif kind.endswith(("tool_result", "_call_output")):
+            self._add_result(block, block.get("content", block.get("output")))
+        else:
+            return kind in _NOT_EVIDENCE
+        return True
+
+    def _read_plain_result(self, item: Any) -> None:
+        if (
+            isinstance(item, Mapping)
+            and "tool" in item
+            and not item.keys().isdisjoint({"result", "error"})
+        ):
+            content = parsed(_plain(item.get("result")))
+            failed = _is_failure(item) or _is_failure(content)
+            result = Result(content, str(item["tool"]), parsed(item.get("arguments")), failed)
+        else:
+            result = Result(item, failed=_is_failure(item))
+        self.conversation.results.append(result)
+
+    def _add_call(self, call: Any) -> None:
+        if isinstance(call, Mapping):
+            body = call["function"] if isinstance(call.get("function"), Mapping) else call
+            name = str(body.get("name", ""))
+            arguments = parsed(body.get("arguments", body.get("input", body.get("args"))))
+            for key in (call.get("call_id"), call.get("id"), name):
+                if key:
+                    self._calls[str(key)] = (name, arguments)
+
+    def _add_result(self, reply: Mapping[str, Any], content: Any) -> None:
+        keys = [reply.get(key) for key in ("tool_call_id", "tool_use_id", "call_id", "id", "name")]
+        calls = [self._calls[str(key)] for key in keys if str(key) in self._calls]
+        tool, arguments = calls[0] if calls else (str(reply.get("name") or ""), None)
+        parts = [parsed(_text_of(part)) for part in _listed(content)]
+        failed = _is_failure(reply) or any(map(_is_failure, parts[:1]))
+        self.conversation.results.append(Result(parts, tool, arguments, failed))
+
+
+def _text_of(part: Any) -> Any:
+    is_text = isinstance(part, Mapping) and part.get("type") in ("text", "input_text")
+    return part.get("text", part) if is_text else part
+
+
+def _is_failure(content: Any) -> bool:
+    """Most message shapes have no flag for a failed call, so the content has to tell."""
+    if isinstance(content, str):
+        return bool(_FAILURE_TEXT.match(content[:200]))
+    if not isinstance(content, Mapping):
+        return False
+    status = content.get("status", content.get("status_code"))
+    return (
+        any(content.get(key) for key in ("error", "errors", "is_error", "isError"))
+        or any(content.get(key) is False for key in ("ok", "success", "successful"))
+        or status == "error"
+        or (isinstance(status, int | str) and bool(re.fullmatch(r"[45]\d\d", str(status))))
+    )

@@ -1,1 +1,0 @@
-"""Plans and runs. A plan is data, an invoker runs one call, and the journal is the only state."""

@@ -1,0 +1,1 @@
+"""Carrying out a plan. The journal is the only state."""

@@ -1,0 +1,205 @@
+"""Taking a run as far as it can go without a person."""
+
+import asyncio
+import copy
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from itertools import count, takewhile
+from typing import Any
+
+from tooldeps.catalog import Tool
+from tooldeps.graph.model import Graph
+from tooldeps.invokers.seam import Call, Invoker, guarded
+from tooldeps.plans.arguments import fault_in, tool_of
+from tooldeps.plans.plan import Step
+from tooldeps.query.chains.needs import describe_effect
+from tooldeps.runs.journal import events
+from tooldeps.runs.journal.entries import Journal
+from tooldeps.runs.journal.events import Option, Outcome, Question
+from tooldeps.runs.journal.state import FINISHED, CallState, StepState
+from tooldeps.runs.resolve import UnboundError, resolve
+from tooldeps.runs.show import describe_call
+from tooldeps.support.cache import content_key
+from tooldeps.support.tasks import together
+
+# Given a choice and its step, returns the option to take, or None to leave it to the person.
+Chooser = Callable[[Question, Step], Awaitable[Option | None]]
+
+_APPROVAL_OPTIONS = (Option(value="yes"), Option(value="no"))
+_UNCERTAIN_OPTIONS = (
+    Option(value="done", label="it took effect; go on"),
+    Option(value="retry", label="it did not; call it again"),
+    Option(value="skip", label="give this call up"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    concurrency: int
+    timeout: float
+    yes: bool
+
+
+class Executor:
+    def __init__(
+        self,
+        journal: Journal,
+        graph: Graph,
+        invoker: Invoker,
+        limits: Limits,
+        chooser: Chooser | None,
+    ) -> None:
+        self._record = journal.record
+        self._sync = journal.sync
+        self._run = journal.run
+        self._graph = graph
+        self._invoker = guarded(invoker, limits.timeout)
+        self._slots = asyncio.Semaphore(limits.concurrency)
+        self._yes = limits.yes
+        self._chooser = chooser
+
+    async def advance(self) -> None:
+        settled = {name: asyncio.Event() for name in self._run.steps}
+
+        async def when_ready(step: Step) -> None:
+            for parent in step.parents:
+                await settled[parent].wait()
+            state = self._run.steps[step.id]
+            if step.tool and state.status not in FINISHED and self._run.blocker(step) is None:
+                questions = await self._attempt(state, tool_of(self._graph, step.tool))
+                if [each.key for each in questions] != [each.key for each in state.waiting]:
+                    self._record(events.Waiting(step=step.id, questions=tuple(questions)))
+            settled[step.id].set()
+
+        await together(map(when_ready, self._run.plan.steps))
+
+    async def _attempt(self, state: StepState, tool: Tool) -> list[Question]:
+        """Bind, get approval, call. Return the questions that stand in the way."""
+        if not state.bound and (questions := await self._bind(state, tool)):
+            return questions
+        if state.stopped:
+            return []
+        self._refuse_invalid(state, tool)
+        if approval := self._approval(state, tool):
+            return [approval]
+        asked = await together(self._call(state, n, tool) for n in range(len(state.calls)))
+        return [question for question in asked if question]
+
+    async def _bind(self, state: StepState, tool: Tool) -> list[Question]:
+        step = state.step
+        try:
+            resolution = resolve(step, tool, self._run)
+            while await self._let_model_choose(resolution.questions.values(), step):
+                resolution = resolve(step, tool, self._run)
+        except UnboundError as error:
+            self._record(events.Stopped(step=step.id, message=str(error)))
+            return []
+        if not resolution.questions:
+            made = {content_key(call.bound.arguments) for call in state.calls}
+            calls = tuple(c for c in resolution.calls if content_key(c.arguments) not in made)
+            self._record(events.Bound(step=step.id, calls=calls))
+        return list(resolution.questions.values())
+
+    async def _let_model_choose(self, questions: Iterable[Question], step: Step) -> bool:
+        """Offer each new choice to the model; tell whether it settled any."""
+        settled = False
+        for question in questions:
+            is_new = question.kind == "choice" and question.key not in self._run.asked
+            if self._chooser and is_new and (option := await self._chooser(question, step)):
+                self._record(events.Answered(key=question.key, value=option.value, by="model"))
+                settled = True
+        return settled
+
+    def _refuse_invalid(self, state: StepState, tool: Tool) -> None:
+        schema = tool.standalone(tool.input_schema)
+        for index, call in enumerate(state.calls):
+            if _is_due(call) and (fault := fault_in(call.bound.arguments, schema)):
+                self._settle(state, index, Outcome(status="failed", message=f"not called: {fault}"))
+
+    def _approval(self, state: StepState, tool: Tool) -> Question | None:
+        """Ask once for all of a step's writes, with their real arguments."""
+        node = self._graph.node(tool.slug)
+        due = {index: call for index, call in enumerate(state.calls) if _is_due(call)}
+        if node.read_only or not due:
+            return None
+        arguments = [call.bound.arguments for call in state.calls]
+        key = f"approval {content_key([state.step.id, arguments, self._run.retries])}"
+        answer = self._run.answers.get(key, "yes" if self._yes else None)
+        if answer is None:
+            lines = [f"Run {state.step.id}? {describe_effect(node.effect).capitalize()}."]
+            lines += [f"  {describe_call(state.step, call.bound)}" for call in due.values()]
+            return Question(
+                key=key,
+                kind="approval",
+                step=state.step.id,
+                text="\n".join(lines),
+                options=_APPROVAL_OPTIONS,
+            )
+        if answer != "yes":
+            for index in due:
+                self._settle(state, index, Outcome(status="failed", message="not approved"))
+        return None
+
+    async def _call(self, state: StepState, index: int, tool: Tool) -> Question | None:
+        call, step = state.calls[index], state.step
+        while not call.finished:
+            replies = self._replies(step, index)
+            if call.uncertain:
+                question = _uncertain_question(step, index, call)
+                if question.key not in self._run.answers:
+                    return question
+                if (verdict := self._run.answers[question.key]) != "retry":
+                    self._settle(state, index, _verdict_outcome(verdict))
+                    return None
+            elif call.outcome and call.outcome.status == "human" and len(replies) == call.replies:
+                return Question(
+                    key=_reply_key(step, index, len(replies)),
+                    kind="tool",
+                    step=step.id,
+                    text=call.outcome.message,
+                    reply_schema=call.outcome.reply_schema,
+                )
+            writes = not self._graph.node(tool.slug).read_only
+            async with self._slots:
+                self._record(
+                    events.Calling(step=step.id, index=index, writes=writes, replies=len(replies))
+                )
+                if writes:
+                    await self._sync()
+                arguments = copy.deepcopy(call.bound.arguments)
+                self._settle(state, index, await self._invoker(Call(tool, arguments, replies)))
+        return None
+
+    def _replies(self, step: Step, index: int) -> tuple[Any, ...]:
+        keys = (_reply_key(step, index, number) for number in count())
+        answers = self._run.answers
+        return tuple(answers[key] for key in takewhile(answers.__contains__, keys))
+
+    def _settle(self, state: StepState, index: int, outcome: Outcome) -> None:
+        self._record(events.Called(step=state.step.id, index=index, outcome=outcome))
+
+
+def _is_due(call: CallState) -> bool:
+    """Whether a call is yet to be made, or to be made again after a failure."""
+    return call.outcome is None and not call.uncertain
+
+
+def _reply_key(step: Step, index: int, number: int) -> str:
+    return f"tool {content_key([step.id, index, number])}"
+
+
+def _uncertain_question(step: Step, index: int, call: CallState) -> Question:
+    cause = call.outcome.message if call.outcome else "the run stopped during the call"
+    return Question(
+        key=f"uncertain {content_key([step.id, index, call.attempts])}",
+        kind="uncertain",
+        step=step.id,
+        text=f"Did this take effect? It may have: {cause}.\n  {describe_call(step, call.bound)}",
+        options=_UNCERTAIN_OPTIONS,
+    )
+
+
+def _verdict_outcome(verdict: str) -> Outcome:
+    if verdict == "done":
+        return Outcome(message="a person confirmed it; its result was lost")
+    return Outcome(status="failed", message="given up; whether it took effect is unknown")

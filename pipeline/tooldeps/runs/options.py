@@ -1,0 +1,99 @@
+"""What the command line named when it started a run, so that `resume` needs only the id.
+
+It is kept in the user's own cache and never in the journal: a saved run, which may come from
+anyone, cannot name code to import or a server to start.
+"""
+
+import re
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from tooldeps.errors import TooldepsError
+from tooldeps.runs.journal.entries import Runs
+from tooldeps.runs.runner import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
+from tooldeps.support.cache import JsonCache, content_key
+from tooldeps.support.records import Record
+
+_SECTION = "run-options"
+_SECRET_WORD = re.compile("key|token|secret|passw|auth|header|bearer", re.IGNORECASE)
+_RANDOM = re.compile(r"(?=[a-z]*\d)[a-z0-9]{12,}|[a-z]{20,}", re.IGNORECASE)
+
+
+class RunOptions(Record):
+    format_version: Literal[1] = 1
+    folder: str = "."
+    sources: tuple[str, ...] = ()
+    graph: str | None = None
+    model: str | None = None
+    api_base: str | None = None
+    yes: bool = False
+    concurrency: int = DEFAULT_CONCURRENCY
+    timeout: float = DEFAULT_TIMEOUT
+    user_id: str = "default"
+    account: str | None = None
+    withheld: tuple[str, ...] = ()  # options that were not kept, as they may hold a key
+
+    def with_options(self, **flags: object) -> "RunOptions":
+        """Override with the options that were given."""
+        given = {name: each for name, each in flags.items() if each not in (None, (), [])}
+        missing = tuple(name for name in self.withheld if name not in given)
+        return RunOptions.model_validate({**dict(self), **given, "withheld": missing})
+
+    def require_whole(self) -> None:
+        if self.withheld:
+            flags = " and ".join(_FLAGS[name] for name in self.withheld)
+            raise TooldepsError(f"Give {flags} again: it may hold a key, so it was not saved.")
+
+
+_FLAGS = {"sources": "--source", "api_base": "--api-base"}
+
+
+def remember(runs: Runs, run_id: str, options: RunOptions | None) -> None:
+    with JsonCache(_SECTION) as cache:
+        cache.set(_key(runs, run_id), options and _without_keys(options).model_dump())
+
+
+def recall(runs: Runs, run_id: str) -> RunOptions | None:
+    with JsonCache(_SECTION) as cache:
+        saved = cache.get(_key(runs, run_id))
+    try:
+        return RunOptions.model_validate(saved)
+    except ValidationError:
+        return None
+
+
+def _key(runs: Runs, run_id: str) -> str:
+    return content_key([str(runs.folder.resolve()), run_id])
+
+
+def _without_keys(options: RunOptions) -> RunOptions:
+    dropped: dict[str, object] = {}
+    if any(source.startswith("mcp:") and _may_hold_key(source[4:]) for source in options.sources):
+        dropped["sources"] = ()
+    if options.api_base and _may_hold_key(options.api_base):
+        dropped["api_base"] = None
+    return options.model_copy(update={**dropped, "withheld": tuple(dropped)})
+
+
+def _may_hold_key(line: str) -> bool:
+    """Err on the side of yes: the cost is one option typed again."""
+    for word in re.sub(r"^[a-z][\w.-]*=", "", line).split():
+        if "://" in word:
+            url = urlsplit(word.replace("[", "").replace("]", ""))
+            if url.query or "@" in url.netloc or _RANDOM.search(url.path):
+                return True
+        elif not _is_path(word) and (
+            "=" in word or _SECRET_WORD.search(word) or _RANDOM.search(word)
+        ):
+            return True
+    return False
+
+
+def _is_path(word: str) -> bool:
+    try:
+        return Path(word.strip("'\"")).exists()
+    except (OSError, ValueError):
+        return False

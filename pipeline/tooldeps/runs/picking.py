@@ -1,0 +1,130 @@
+"""Finding a binding's value in the result that a tool really returned."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tooldeps.plans.bindings import FromStep, Location, compiled
+from tooldeps.query.chains.demands import Words, is_bare_key, name_words
+
+# Names that wrap a result's records without saying what they are.
+_ENVELOPE = re.compile(
+    "body|content|data|detail|edge|element|entry|hit|item|list|match|node|object|output|page"
+    "|payload|record|resource|response|result|row|search|value"
+)
+_PLAIN_NAMES = frozenset({(), ("data",), ("result",)})
+_LABEL_FIELDS = 5
+_LABEL_VALUE = 60
+_TELLING = re.compile("name|title|subject|summary|label|email|description|text", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    value: Any
+    location: Location
+    label: str = ""  # the fields around the value, by which a person tells matches apart
+    doubtful: bool = False  # it has the right form, but nothing says it is of the right entity
+
+
+def find(source: FromStep, input_name: str, result: Any, producer: str) -> list[Match] | None:
+    """Return the matches, or None where the result holds something but not in a known place."""
+    if source.path is not None:
+        nodes = compiled(source.path).find(result)
+        # A declared path can miss because the result has another shape than was declared.
+        if nodes or source.entity is None or is_selective(source.path) or _is_empty(result):
+            found = [(node.location, node.value) for node in nodes if node.value is not None]
+            return [Match(value, at, _label(result, at)) for at, value in found]
+    matches = _by_entity(source, input_name, result, producer)
+    return matches if matches or _is_empty(result) else None
+
+
+def is_selective(path: str | None) -> bool:
+    """Whether a path singles records out, by a filter or an index."""
+    return bool(path and re.search(r"\[\s*[?\d-]", path))
+
+
+def _is_empty(result: Any) -> bool:
+    """Whether a result has no records: nothing at all, or empty lists beside no id."""
+    if isinstance(result, dict):
+        result = result.get("data", result.get("result", result))
+    lists = [value for _, value in _walk(result) if isinstance(value, list)]
+    has_id = any(field.name == ("id",) for field in _fields(result))
+    return result in (None, {}, "") or (bool(lists) and not any(lists) and not has_id)
+
+
+def _walk(value: Any, at: Location = ()) -> Iterator[tuple[Location, Any]]:
+    yield at, value
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _walk(item, (*at, key))
+
+
+@dataclass(frozen=True, slots=True)
+class _Field:
+    """A scalar in a result, with its name and those of the objects around it."""
+
+    value: str | int | float
+    location: Location
+    name: Words
+    owners: tuple[Words, ...]  # outermost first, without envelopes
+
+
+def _fields(result: Any) -> Iterator[_Field]:
+    for at, value in _walk(result):
+        if isinstance(value, str | int | float) and not isinstance(value, bool) and value != "":
+            *owners, name = [name_words(part) for part in at if isinstance(part, str)] or [()]
+            yield _Field(value, at, name, tuple(each for each in owners if not _wraps(each)))
+
+
+def _wraps(name: Words) -> bool:
+    return all(map(_ENVELOPE.fullmatch, name))
+
+
+def _by_entity(source: FromStep, input_name: str, result: Any, producer: str) -> list[Match]:
+    """Prefer a field that names the entity, then the key of the producer's own records."""
+    wanted = name_words(input_name)
+    key = name_words(source.key) if source.key else wanted[-1:]
+    entity = name_words(source.entity) if source.entity else wanted[: -len(key)]
+    nouns = {entity, entity[-1:]} - {()}
+    spellings = {noun + key for noun in nouns} | (set() if is_bare_key(wanted) else {wanted})
+    subject = set(name_words(producer))
+    fields = list(_fields(result))
+    keys = [each for each in fields if each.name == key]
+    # `thread_id` and `thread.id` say the same, at the same depth.
+    named = [(len(each.owners), each) for each in fields if each.name in spellings]
+    named += [(len(each.owners) - 1, each) for each in keys if nouns & set(each.owners[-1:])]
+    own = [(len(each.owners), each) for each in keys if all(o[-1] in subject for o in each.owners)]
+    is_subject = not entity or entity[-1] in subject
+    if own and is_subject and not any(depth == 0 for depth, _ in named):
+        named = own
+    chosen = _shallowest(named or own) or [each for each in fields if _is_bare(each, source, nouns)]
+    doubtful = bool(own) and not named
+    return [Match(f.value, f.location, _label(result, f.location), doubtful) for f in chosen]
+
+
+def _is_bare(field: _Field, source: FromStep, nouns: set[Words]) -> bool:
+    """Whether a result is just the value, or a list of values. A sentence is no entity's key."""
+    is_prose = isinstance(field.value, str) and len(field.value.split()) > 1
+    is_plain = field.name in nouns or field.name in _PLAIN_NAMES
+    return not field.owners and is_plain and not (source.entity and is_prose)
+
+
+def _shallowest(found: list[tuple[int, _Field]]) -> list[_Field]:
+    depth = min((depth for depth, _ in found), default=0)
+    return [field for each, field in found if each == depth]
+
+
+def _label(result: Any, at: Location) -> str:
+    if not at or not isinstance(at[-1], str):
+        return ""
+    record = result
+    for key in at[:-1]:
+        record = record[key]
+    fields = [
+        (name, " ".join(str(value).split())[:_LABEL_VALUE])
+        for name, value in record.items()
+        if name != at[-1] and isinstance(value, str | int | float) and value != ""
+    ]
+    fields.sort(key=lambda field: not _TELLING.search(field[0]))
+    return ", ".join(f"{name}: {text}" for name, text in fields[:_LABEL_FIELDS])

@@ -1,0 +1,1 @@
+"""JSON Schema: reading its dialects, and walking, merging and validating."""

@@ -1,0 +1,42 @@
+"""Making one of a tool's schemas valid and self-contained."""
+
+from collections.abc import Mapping
+
+from tooldeps.catalog import REF_PREFIX, Schema, Tool, referenced_names
+from tooldeps.schemas.keywords import VALID, map_subschemas, types_of
+from tooldeps.schemas.safe_names import NameRule
+
+_DEFINITION_NAME = NameRule("_.-", 128)
+
+
+def repaired(tool: Tool, schema: Schema) -> Schema:
+    """Attach its definitions, and drop vendor keywords and references that lead nowhere."""
+    definitions = tool.standalone(schema).get("$defs", {})
+    names = _DEFINITION_NAME.assign(definitions)
+    inner = {names[name]: _repaired(value, names) for name, value in definitions.items()}
+    return with_definitions(_repaired(schema, names), inner)
+
+
+def with_definitions(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
+    """Attach just the definitions that a schema reaches."""
+    bare = {keyword: value for keyword, value in schema.items() if keyword != "$defs"}
+    reached: set[str] = set()
+    pending = [bare]
+    while pending:
+        found = set(referenced_names(pending.pop())) & definitions.keys() - reached
+        reached |= found
+        pending.extend(definitions[name] for name in found)
+    return bare | ({"$defs": {n: definitions[n] for n in sorted(reached)}} if reached else {})
+
+
+def _repaired(schema: Schema, names: Mapping[str, str]) -> Schema:
+    result = {
+        keyword: value
+        for keyword, value in schema.items()
+        if keyword in VALID and keyword != "$defs" and VALID[keyword](value)
+    }
+    if "$ref" in result and (name := result.pop("$ref").removeprefix(REF_PREFIX)) in names:
+        result["$ref"] = REF_PREFIX + names[name]
+    if "array" in types_of(result):
+        result.setdefault("items", {})
+    return map_subschemas(result, lambda inner: _repaired(inner, names))

@@ -1,0 +1,59 @@
+"""Gathering an HTTP operation's parameters and body into one set of inputs."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from tooldeps.catalog import Schema
+from tooldeps.schemas.normalise import flatten_object, is_read_only
+
+_KEPT_FROM_BODY = ("title", "description", "dependentRequired")
+
+
+class OperationInputs:
+    """The inputs of one operation, and where each goes in the request."""
+
+    def __init__(self, definitions: Mapping[str, Schema]) -> None:
+        self._definitions = definitions
+        self.schema: Schema = {"type": "object", "properties": {}, "required": []}
+        self.call: dict[str, Any] = {"locations": {}}
+
+    def add(self, name: str, location: str, schema: Schema, *, required: bool) -> None:
+        """A name that is used in several places is one input, sent to each."""
+        if name in self.schema["properties"]:
+            self.call.setdefault("alsoIn", {}).setdefault(name, []).append(location)
+        else:
+            self.schema["properties"][name] = schema
+            self.call["locations"][name] = location
+        if required and name not in self.schema["required"]:
+            self.schema["required"].append(name)
+
+    def add_body(self, body: Schema, *, required: bool, optional: bool = False) -> None:
+        """Add each property that a caller may set, or else the whole body as one input.
+
+        Most specs leave out whether a body is required. Its required properties then count,
+        unless the spec calls the body `optional` outright.
+        """
+        flat = flatten_object(body, self._definitions)
+        if not flat["properties"]:
+            is_empty = body.get("properties") == {} and "additionalProperties" not in body
+            if flat.get("additionalProperties") is not False and (required or not is_empty):
+                name = "requestBody" if "body" in self.schema["properties"] else "body"
+                self.add(name, "wholeBody", body, required=required)
+            return
+        needed = set() if optional else set(flat["required"])
+        for name, schema in flat["properties"].items():
+            if not is_read_only(schema, self._definitions):
+                self.add(name, "body", schema, required=name in needed)
+        self.schema |= {key: flat[key] for key in _KEPT_FROM_BODY if key in flat}
+        if not optional:
+            self.schema |= {key: flat[key] for key in ("anyOf", "oneOf", "allOf") if key in flat}
+
+
+def public_url(url: str) -> str:
+    """A base URL without the parts that may hold a credential."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()

@@ -1,0 +1,153 @@
+"""Joining readings into one catalog, with names that do not depend on the order of anything."""
+
+import dataclasses
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from tooldeps.catalog import Catalog, Tool
+from tooldeps.sources.reading import Reading
+
+_COMPARED = [f.name for f in dataclasses.fields(Tool) if f.name not in ("toolkit", "definitions")]
+
+
+@dataclass(slots=True)
+class _Toolkit:
+    name: str
+    reading: Reading
+    tools: list[Tool]
+
+    @property
+    def source(self) -> str:
+        return self.tools[0].source
+
+
+def assemble(readings: Sequence[Reading]) -> Catalog:
+    """Merge what is identical, and qualify a toolkit or slug only where two share a name."""
+    warnings = {warning for reading in readings for warning in reading.warnings}
+    toolkits = _distinct(_toolkits(readings))
+    _settle_toolkit_names(toolkits)
+    for toolkit in toolkits:
+        warnings |= {
+            f"{toolkit.name}: {count} different tools are called {name!r}; all are kept, numbered"
+            for name, count in Counter(tool.local_name for tool in toolkit.tools).items()
+            if count > 1
+        }
+    if copies := sum(len(r.tools) for r in readings) - sum(len(t.tools) for t in toolkits):
+        warnings.add(f"{copies:,} of the tools read were exact copies of others, and were merged")
+    set_aside = {entry for reading in readings for entry in reading.set_aside}
+    return Catalog(
+        tools=tuple(sorted(_with_unique_slugs(toolkits), key=lambda tool: tool.slug)),
+        set_aside=tuple(sorted(set_aside, key=dataclasses.astuple)),
+        warnings=tuple(sorted(warnings)),
+    )
+
+
+def _toolkits(readings: Iterable[Reading]) -> list[_Toolkit]:
+    """A Composio toolkit may be spread over files. Any other belongs to one reading."""
+    found: dict[tuple[int, str], _Toolkit] = {}
+    for number, reading in enumerate(readings, start=1):
+        for tool in reading.tools:
+            key = (0 if tool.source == "composio" else number, tool.toolkit)
+            if key not in found:
+                found[key] = _Toolkit(tool.toolkit, reading, [])
+            found[key].tools.append(tool)
+    for toolkit in found.values():
+        toolkit.tools = list(_without_repeats(toolkit.tools))
+    return list(found.values())
+
+
+def _without_repeats(tools: Iterable[Tool]) -> Iterator[Tool]:
+    """Yield the distinct tools, by name and then by content."""
+    by_name: defaultdict[str, list[Tool]] = defaultdict(list)
+    for tool in tools:
+        by_name[tool.local_name].append(tool)
+    for _, namesakes in sorted(by_name.items()):
+        if len(namesakes) > 1:
+            # Of copies that differ only in the order of their keys, always keep the same one.
+            namesakes.sort(key=lambda tool: _content(tool, sort_keys=False))
+            distinct = {_content(tool): tool for tool in namesakes}
+            namesakes = [distinct[content] for content in sorted(distinct)]
+        yield from namesakes
+
+
+def _content(tool: Tool, *, sort_keys: bool = True) -> str:
+    # Operations share their document's definitions, which are large and add no distinction.
+    definitions = {} if tool.method else dict(tool.definitions)
+    fields = [tool.path, tool.method, *(getattr(tool, name) for name in _COMPARED), definitions]
+    return json.dumps(fields, sort_keys=sort_keys, default=repr)
+
+
+def _distinct(toolkits: list[_Toolkit]) -> list[_Toolkit]:
+    """Drop a copy of a toolkit, such as one spec saved as both JSON and YAML."""
+    alike: defaultdict[tuple[str, ...], list[_Toolkit]] = defaultdict(list)
+    for toolkit in toolkits:
+        alike[tuple(tool.local_name for tool in toolkit.tools)].append(toolkit)
+    kept: list[_Toolkit] = []
+    for _, group in sorted(alike.items()):
+        if len(group) > 1:
+            group.sort(key=lambda each: (each.name, each.reading.origin), reverse=True)
+            distinct = {_identity(toolkit): toolkit for toolkit in group}
+            group = [distinct[identity] for identity in sorted(distinct)]
+        kept += group
+    return kept
+
+
+def _identity(toolkit: _Toolkit) -> tuple[str, ...]:
+    stated_name = toolkit.name if toolkit.source == "composio" else ""
+    shared = json.dumps(dict(toolkit.tools[0].definitions), sort_keys=True)
+    return stated_name, *map(_content, toolkit.tools), shared
+
+
+def _settle_toolkit_names(toolkits: list[_Toolkit]) -> None:
+    """Composio keeps the plain name, since rules and calls use it. The others add a word."""
+    by_name: defaultdict[str, list[_Toolkit]] = defaultdict(list)
+    for toolkit in toolkits:
+        by_name[toolkit.name].append(toolkit)
+    taken = set(by_name)
+    for name, rivals in sorted(by_name.items()):
+        if len(rivals) == 1:
+            continue
+        rivals = [rival for rival in rivals if rival.source != "composio"]
+        for rival, word in zip(rivals, _telling_words(rivals), strict=True):
+            rival.name = _unused(f"{name}-{word}", "-", taken)
+
+
+def _telling_words(rivals: list[_Toolkit]) -> Sequence[str]:
+    """The first kind of qualifier that differs for each rival, or else their numbers."""
+    for words in zip(
+        *((rival.source, *rival.reading.qualifiers) for rival in rivals), strict=False
+    ):
+        if all(words) and len(set(words)) == len(words):
+            return words
+    return [str(number) for number in range(1, len(rivals) + 1)]
+
+
+def _with_unique_slugs(toolkits: list[_Toolkit]) -> Iterator[Tool]:
+    uses = Counter(tool.local_name for toolkit in toolkits for tool in toolkit.tools)
+    taken = set(uses)
+    for toolkit in toolkits:
+        own_uses = Counter(tool.local_name for tool in toolkit.tools)
+        seen: Counter[str] = Counter()
+        for tool in toolkit.tools:
+            name = slug = tool.local_name
+            if uses[name] > own_uses[name]:
+                slug = f"{toolkit.name}:{name}"
+            if own_uses[name] > 1:
+                seen[name] += 1
+                slug = f"{slug}#{seen[name]}"
+            if slug != name:
+                slug = _unused(slug, "#", taken)
+            if (slug, toolkit.name) != (tool.slug, tool.toolkit):
+                tool = dataclasses.replace(tool, slug=slug, toolkit=toolkit.name)
+            yield tool
+
+
+def _unused(wanted: str, separator: str, taken: set[str]) -> str:
+    name, count = wanted, 1
+    while name in taken:
+        count += 1
+        name = f"{wanted}{separator}{count}"
+    taken.add(name)
+    return name

@@ -1,0 +1,1 @@
+"""MCP servers, named directly or by a client's config."""

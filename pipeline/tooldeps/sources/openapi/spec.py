@@ -1,0 +1,256 @@
+"""Reading OpenAPI 3.x and Swagger 2.0: each operation is a tool."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tooldeps.catalog import ResponseLink, Schema, Tool
+from tooldeps.errors import TooldepsError
+from tooldeps.schemas.refs import Definitions, Document, UnresolvedError
+from tooldeps.sources.http_inputs import OperationInputs, public_url
+from tooldeps.sources.openapi.response_links import read_links
+from tooldeps.sources.reading import (
+    BrokenToolError,
+    Reading,
+    as_dict,
+    as_flag,
+    as_list,
+    as_text,
+    as_texts,
+    kind_of,
+)
+
+_METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+_LOCATIONS = ("path", "query", "querystring", "formData", "header", "cookie", "body")
+# The specification has these described elsewhere, and a parameter of their name ignored.
+_RESERVED_HEADERS = frozenset({"accept", "content-type", "authorization"})
+_NOT_SCHEMA_KEYS = frozenset(
+    {"name", "in", "required", "schema", "content", "style", "explode", "collectionFormat"}
+    | {"allowEmptyValue", "allowReserved"}
+)
+_PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
+
+
+class _Operation(NamedTuple):
+    method: str
+    path: str
+    fields: Any
+    path_item: dict[str, Any]
+    file: str  # the one that holds the path item
+
+    @property
+    def label(self) -> str:
+        return f"{self.method} {self.path}"
+
+
+def read_openapi(spec: dict[str, Any], name: str, path: Path | None, reading: Reading) -> None:
+    version = as_text(spec.get("openapi") or spec.get("swagger"))
+    if version.partition(".")[0] not in ("2", "3"):
+        raise TooldepsError(
+            f"{reading.origin}: OpenAPI version {version or '(none)'} is not supported; "
+            "convert the spec to Swagger 2.0 or OpenAPI 3"
+        )
+    if not isinstance(spec.get("paths") or {}, dict):
+        raise TooldepsError(f"{reading.origin}: 'paths' is {kind_of(spec['paths'])}, not an object")
+    _SpecReader(Document(spec, path), _toolkit_name(spec) or name, reading).read()
+
+
+def _toolkit_name(spec: dict[str, Any]) -> str:
+    """The title names a spec better than its file does, which is so often `openapi.yaml`."""
+    words = re.findall(r"[^\W_]+", as_text(as_dict(spec.get("info")).get("title")).lower())
+    return "-".join(word for word in words if word not in ("api", "apis", "openapi", "rest"))
+
+
+class _SpecReader:
+    def __init__(self, document: Document, toolkit: str, reading: Reading) -> None:
+        self._spec: dict[str, Any] = document.root
+        self._document = document
+        self._definitions = Definitions(document)
+        self._toolkit = toolkit
+        self._reading = reading
+
+    def read(self) -> None:
+        tools = []
+        for operation in self._operations():
+            name = as_text(as_dict(operation.fields).get("operationId")).strip()
+            with self._reading.setting_aside(name or operation.label):
+                tools.append(self._tool(operation))
+        names = {tool.operation: tool.local_name for tool in tools}
+        self._reading.tools += (_with_named_links(tool, names) for tool in tools)
+        self._reading.referred_files = self._document.referred_files
+        if dangling := self._definitions.dangling:
+            reference, why = min(dangling.items())
+            others = f" (and {len(dangling) - 1} more)" if len(dangling) > 1 else ""
+            self._reading.warn(f"cannot follow $ref {reference!r}: {why}{others}")
+
+    def _operations(self) -> Iterator[_Operation]:
+        """In sorted order, so that the names of definitions do not depend on the spec's."""
+        paths, paths_file = self._document.follow(self._spec.get("paths"), "")
+        for path in sorted(path for path in paths if not path.startswith("x-")):
+            item, file = self._path_item(path, paths[path], paths_file)
+            methods = {key: each for key, each in item.items() if key.lower() in _METHODS}
+            methods |= as_dict(item.get("additionalOperations"))
+            for method in sorted(methods):
+                yield _Operation(method.upper(), path, methods[method], item, file)
+
+    def _path_item(self, path: str, value: Any, file: str) -> tuple[dict[str, Any], str]:
+        with self._reading.setting_aside(path):
+            if not isinstance(value or {}, dict):
+                raise BrokenToolError(f"it is {kind_of(value)}, not an object")
+            return self._document.follow(value, file)
+        return {}, file
+
+    def _tool(self, operation: _Operation) -> Tool:
+        if not isinstance(operation.fields, dict):
+            raise BrokenToolError(f"it is {kind_of(operation.fields)}, not an object")
+        fields, file = self._document.follow(operation.fields, operation.file)
+        name = as_text(fields.get("operationId")).strip() or operation.label
+        inputs = self._inputs(operation, fields, file)
+        output_schema, links = self._result(fields, file)
+        summary = as_text(fields.get("summary") or operation.path_item.get("summary"))
+        tags = as_texts(fields.get("tags"))
+        base_url = self._base_url(fields, operation.path_item)
+        return Tool(
+            slug=name,
+            local_name=name,
+            toolkit=self._toolkit,
+            source="openapi",
+            title=summary,
+            description=as_text(fields.get("description")) or summary,
+            input_schema=inputs.schema,
+            output_schema=output_schema,
+            definitions=self._definitions.schemas,
+            service=tags[0] if tags else "",
+            tags=tags,
+            scopes=_scopes(fields.get("security", self._spec.get("security"))),
+            deprecated=bool(as_flag(fields.get("deprecated"))),
+            method=operation.method,
+            path=operation.path,
+            links=links,
+            version=as_text(as_dict(self._spec.get("info")).get("version")),
+            call=inputs.call | ({"baseUrl": base_url} if base_url else {}),
+        )
+
+    def _inputs(self, operation: _Operation, fields: dict[str, Any], file: str) -> OperationInputs:
+        inputs = OperationInputs(self._definitions.schemas)
+        parameters = self._parameters(operation.path_item, operation.file)
+        parameters |= self._parameters(fields, file)
+        for name in _PLACEHOLDER.findall(operation.path.partition("#")[0]):
+            # No call can be made without it, whatever the spec forgot.
+            parameters.setdefault(("path", name), ({"type": "string"}, file))
+        for location, name in sorted(parameters, key=lambda key: _LOCATIONS.index(key[0])):
+            parameter, home = parameters[location, name]
+            if location == "body":
+                self._add_body(inputs, parameter, parameter.get("schema"), home)
+            elif location != "header" or name.lower() not in _RESERVED_HEADERS:
+                required = location == "path" or bool(as_flag(parameter.get("required")))
+                schema = self._parameter_schema(parameter, home)
+                inputs.add(name, location.replace("formData", "body"), schema, required=required)
+        body, home = self._document.follow(fields.get("requestBody"), file)
+        media_type, schema = _best_content(body)
+        if media_type:
+            self._add_body(inputs, body, schema, home)
+        locations = {location for location, _ in parameters}
+        if media_type := media_type or self._swagger_media_type(fields, locations):
+            inputs.call["contentType"] = media_type
+        return inputs
+
+    def _parameters(
+        self, owner: dict[str, Any], file: str
+    ) -> dict[tuple[str, str], tuple[dict[str, Any], str]]:
+        """Each parameter and the file that holds it, by location and name."""
+        declared = owner.get("parameters") or []
+        if not isinstance(declared, list):
+            raise BrokenToolError(f"its 'parameters' is {kind_of(declared)}, not a list")
+        found = {}
+        for entry in declared:
+            parameter, home = self._document.follow(entry, file)
+            location = parameter.get("in") if parameter.get("in") in _LOCATIONS else "query"
+            name = "body" if location == "body" else as_text(parameter.get("name"))
+            if name:
+                found[str(location), name] = parameter, home
+            elif parameter.get("name") != "":  # a blank row, left by a conversion from Postman
+                raise BrokenToolError("one of its parameters has no name")
+        return found
+
+    def _parameter_schema(self, parameter: dict[str, Any], file: str) -> Schema:
+        """Swagger 2.0 writes the schema on the parameter itself, and OpenAPI 3 inside it."""
+        outer = {key: value for key, value in parameter.items() if key not in _NOT_SCHEMA_KEYS}
+        inner = parameter.get("schema") or _best_content(parameter)[1]
+        if not outer.get("description"):
+            outer.pop("description", None)
+        return self._definitions.clean(as_dict(inner) | outer, file)
+
+    def _add_body(self, inputs: OperationInputs, body: dict[str, Any], raw: Any, file: str) -> None:
+        schema = self._definitions.clean(raw, file)
+        if description := as_text(body.get("description")):
+            schema.setdefault("description", description)
+        required = as_flag(body.get("required"))
+        inputs.add_body(schema, required=required is True, optional=required is False)
+
+    def _swagger_media_type(self, fields: dict[str, Any], locations: set[str]) -> str:
+        if locations.isdisjoint({"body", "formData"}):
+            return ""
+        usual = "application/json" if "body" in locations else "application/x-www-form-urlencoded"
+        offered = as_texts(fields.get("consumes", self._spec.get("consumes")))
+        return usual if usual in offered or not offered else offered[0]
+
+    def _result(
+        self, fields: dict[str, Any], file: str
+    ) -> tuple[Schema | None, tuple[ResponseLink, ...]]:
+        """The schema of the first success response that has one, and the links of them all."""
+        responses = as_dict(fields.get("responses"))
+        # `default` describes the errors, unless nothing else describes success.
+        statuses = sorted(s for s in responses if s.startswith("2")) or responses.keys() & {
+            "default"
+        }
+        schema = None
+        links: list[ResponseLink] = []
+        for status in statuses:
+            try:
+                response, home = self._document.follow(responses[status], file)
+            except UnresolvedError:
+                response, home = {"schema": responses[status]}, file  # keeps the name, dangling
+            raw = response.get("schema") or _best_content(response)[1]
+            if schema is None and raw:
+                schema = self._definitions.clean(raw, home) or None
+            links += read_links(response, home, self._document)
+        return schema, tuple(dict.fromkeys(links))
+
+    def _base_url(self, *owners: dict[str, Any]) -> str:
+        for owner in (*owners, self._spec):
+            if servers := as_list(owner.get("servers")):
+                return public_url(as_text(as_dict(servers[0]).get("url")))
+        host, base_path = as_text(self._spec.get("host")), as_text(self._spec.get("basePath"))
+        schemes = as_texts(self._spec.get("schemes")) or ("https",)
+        scheme = "https" if "https" in schemes else schemes[0]
+        return public_url(f"{scheme}://{host}{base_path}" if host else base_path)
+
+
+def _best_content(owner: dict[str, Any]) -> tuple[str, Any]:
+    """A media type and its schema: one that has a schema, and then JSON before forms."""
+    schemas = {
+        kind: as_dict(media).get("schema") for kind, media in as_dict(owner.get("content")).items()
+    }
+
+    def rank(kind: str) -> tuple[bool, ...]:
+        plain_json = kind.partition(";")[0] == "application/json"
+        return not schemas[kind], not plain_json, "json" not in kind, "form" not in kind
+
+    best = min(sorted(schemas), key=rank, default="")
+    return best, schemas.get(best)
+
+
+def _scopes(security: Any) -> tuple[str, ...]:
+    lists = (scopes for option in as_list(security) for scopes in as_dict(option).values())
+    return as_texts([scope for scopes in lists for scope in as_list(scopes)])
+
+
+def _with_named_links(tool: Tool, names: dict[str, str]) -> Tool:
+    """A link by `operationRef` points at `METHOD /path` until all names are known."""
+    if not tool.links:
+        return tool
+    links = (dataclasses.replace(k, target=names.get(k.target, k.target)) for k in tool.links)
+    return dataclasses.replace(tool, links=tuple(links))

@@ -1,0 +1,1 @@
+"""Catalogs saved as files."""

@@ -1,0 +1,120 @@
+"""Reading saved catalogs: a file, a folder of them, or standard input."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tooldeps.errors import TooldepsError
+from tooldeps.sources.reading import NotACatalogError, Reading
+from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values, server_entries
+from tooldeps.sources.saved.parse import first_line, looks_like_json, parse_documents
+from tooldeps.support.files import MAX_FILE_BYTES, decode_text, read_text
+
+_CATALOG_SUFFIXES = frozenset({".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml"})
+_SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "__MACOSX"})
+_SNIFFED_BYTES = 4096
+_NAMED_IN_WARNING = 3
+
+
+def read_file(path: Path) -> list[Reading]:
+    text = read_text(path)
+    values = parse_documents(text, str(path))
+    if values and server_entries(values[0]) is not None:
+        from tooldeps.sources.mcp.listing import read_servers
+        from tooldeps.sources.mcp.servers import servers_in
+
+        return read_servers(servers_in(values[0], path).values())
+    return _read_saved(values, path, first_line(text))
+
+
+def read_stdin() -> list[Reading]:
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise TooldepsError(f"stdin: larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    text = decode_text(data, "stdin")
+    return read_values(parse_documents(text, "stdin"), "stdin", "stdin", line=first_line(text))
+
+
+def read_folder(folder: Path) -> list[Reading]:
+    """Read every catalog below a folder. A server config found there is never started."""
+    readings: list[Reading] = []
+    lone_tools: dict[Path, list[Any]] = {}
+    skipped: list[Path] = []
+    for path in _files_below(folder):
+        match _parse_if_data(path):
+            case []:
+                pass
+            case [value] if is_lone_tool(value):
+                lone_tools.setdefault(path.parent, []).append(value)
+            case [value] if is_doubtful(value):
+                skipped.append(path)
+            case values:
+                try:
+                    readings += _read_saved(values, path, 1)
+                except NotACatalogError:
+                    skipped.append(path)
+    for parent, records in lone_tools.items():
+        readings += read_values(records, parent.resolve().name or "tools", str(parent))
+    if not readings:
+        detail = f"; {_skipped_text(skipped, folder)}" if skipped else ""
+        raise TooldepsError(f"{folder}: no tool catalog in this folder{detail}")
+    referred = {path for reading in readings for path in reading.referred_files}
+    readings = [r for r in readings if r.tools or Path(r.origin).resolve() not in referred]
+    if skipped := [path for path in skipped if path.resolve() not in referred]:
+        readings.append(Reading(str(folder)))
+        readings[-1].warn(_skipped_text(skipped, folder))
+    return readings
+
+
+def _read_saved(values: list[Any], path: Path, line: int) -> list[Reading]:
+    readings = read_values(values, _toolkit_name(path), str(path), path=path, line=line)
+    for reading in readings:
+        reading.qualifiers += (path.resolve().parent.name,)
+    return readings
+
+
+def _toolkit_name(path: Path) -> str:
+    """The file's name, less its extension and a second one such as in `tools.json.txt`."""
+    stem = Path(path.stem)
+    return stem.stem if stem.suffix.lower() in _CATALOG_SUFFIXES else path.stem
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise TooldepsError(f"{error.filename}: cannot read: {error.strerror}")
+
+    for parent, folders, files in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
+        paths = (Path(parent, name) for name in sorted(files) if name[0] != ".")
+        # A broken link is reported when it is read; a pipe or socket would block.
+        yield from (path for path in paths if path.is_file() or not path.exists())
+
+
+def _parse_if_data(path: Path) -> list[Any]:
+    """Parse a file that is named or begins like data. A fault in such a file is an error."""
+    if path.suffix.lower() in _CATALOG_SUFFIXES or _begins_like_catalog(path):
+        return parse_documents(read_text(path), str(path))
+    return []
+
+
+def _begins_like_catalog(path: Path) -> bool:
+    try:
+        with path.open("rb") as stream:
+            head = stream.read(_SNIFFED_BYTES)
+    except OSError:
+        return False
+    # Dropping zero bytes and marks leaves the ASCII of any Unicode encoding.
+    text = head.replace(b"\0", b"").decode("ascii", errors="ignore")
+    if looks_like_json(text):
+        return not text.lstrip().startswith("/")
+    lines = (line for line in text.splitlines() if line.strip() and line[0] not in "#%")
+    opening = next((line for line in lines if line.strip() != "---"), "")
+    return opening.startswith(("openapi:", "swagger:", "tools:")) and path.suffix != ".md"
+
+
+def _skipped_text(paths: list[Path], folder: Path) -> str:
+    names = ", ".join(path.relative_to(folder).as_posix() for path in paths[:_NAMED_IN_WARNING])
+    more = len(paths) - _NAMED_IN_WARNING
+    return f"skipped what is not a tool catalog: {names}" + f" and {more} more" * (more > 0)
