@@ -9,6 +9,7 @@ from typing import Any
 
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.support.files import read_text
+from tooldeps.support.versions import require_version
 
 CONFIG_FILE = "tooldeps.toml"
 CONFIG_VERSION = 1
@@ -171,7 +172,7 @@ def _tool_table(document: Mapping[str, Any], path: Path) -> _Table | None:
 
 
 def _config(table: _Table) -> Config:
-    _check_version(table)
+    require_version(table.values, CONFIG_VERSION, str(table.file), key="format-version")
     table.allow_only(_KEYS)
     versions, lint = table.table("versions"), table.table("lint")
     lint.allow_only(_LINT_KEYS)
@@ -193,17 +194,6 @@ def _config(table: _Table) -> Config:
         lint_providers=lint.texts("providers") if "providers" in lint.values else None,
         path=table.file,
     )
-
-
-def _check_version(table: _Table) -> None:
-    version = table.values.get("format-version", CONFIG_VERSION)
-    if type(version) is not int:
-        raise table.wrong("format-version", "a whole number")
-    if version > CONFIG_VERSION:
-        raise TooldepsError(
-            f"{table.file}: format-version {version} is newer than this tooldeps reads "
-            f"({CONFIG_VERSION}). Upgrade tooldeps."
-        )
 
 
 def _pinned(versions: _Table, toolkit: str) -> str:

@@ -13,6 +13,7 @@ from tooldeps.clients.chat_model import describe_faults
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph
 from tooldeps.support.files import bundled_path, read_text
+from tooldeps.support.versions import require_version
 from tooldeps.support.yaml12 import parse_yaml
 
 GOLDEN_VERSION = 1
@@ -77,12 +78,7 @@ def load_golden(path: Path | None = None) -> Golden:
     """Read a golden set, by default the bundled one."""
     path = path or bundled_path("eval/golden.yaml")
     document = next(iter(parse_yaml(read_text(path, _MAX_BYTES), str(path))), None)
-    version = document.get("version") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > GOLDEN_VERSION:
-        raise TooldepsError(
-            f"{path}: version {version} is newer than this tooldeps reads ({GOLDEN_VERSION}). "
-            "Upgrade tooldeps."
-        )
+    require_version(document, GOLDEN_VERSION, str(path), key="version")
     try:
         return Golden.model_validate(document)
     except ValidationError as error:

@@ -1,5 +1,6 @@
 """A built graph, as every consumer sees it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Literal
 
 from tooldeps.catalog import Effect, MatchType, Resolution, Tool
 from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.graph.names import ToolNames
 
 Tier = Literal["high", "medium", "low"]
 HIGH_CONFIDENCE = 0.85
@@ -43,6 +45,15 @@ class Node:
     @property
     def read_only(self) -> bool:
         return self.effect is Effect.READ
+
+    @property
+    def local_name(self) -> str:
+        """The catalog's own name: the slug, less what a build adds to settle a clash."""
+        return re.sub(r"(#\d+)+$", "", self.slug.removeprefix(f"{self.toolkit}:"))
+
+    @property
+    def required(self) -> list[str]:
+        return [entry.name for entry in self.inputs if entry.required]
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +151,10 @@ class Graph:
     def tools(self) -> Mapping[str, Tool]:
         """Descriptions and schemas, read on first use; empty without `tools.json`."""
         return {tool.slug: tool for tool in self._load_tools() if tool.slug in self.nodes}
+
+    @cached_property
+    def names(self) -> ToolNames:
+        return ToolNames(self.nodes.values())
 
     def node(self, slug: str) -> Node:
         """Return a tool's node, or raise an error that suggests the nearest name."""

@@ -27,6 +27,7 @@ from tooldeps.graph.write import (
     Record,
 )
 from tooldeps.support.files import read_json
+from tooldeps.support.versions import require_version
 
 T = TypeVar("T")
 
@@ -74,13 +75,9 @@ def _well_formed(path: Path) -> Iterator[None]:
 def _read_versioned(path: Path) -> Record:
     with _well_formed(path):
         document: Record = _typed(read_json(path), dict)
-        version = _typed(document["formatVersion"], int)
-    if version > FORMAT_VERSION:
-        raise TooldepsError(
-            f"{path}: format version {version} is newer than this tooldeps reads "
-            f"({FORMAT_VERSION}). Upgrade tooldeps, or run `tooldeps build SOURCE --out "
-            f"{path.parent}` to rebuild it."
-        )
+        _typed(document["formatVersion"], int)
+    remedy = f"run `tooldeps build SOURCE --out {path.parent}` to rebuild it"
+    require_version(document, FORMAT_VERSION, str(path), remedy=remedy)
     return document
 
 

@@ -14,12 +14,13 @@ from pydantic_core import to_jsonable_python
 from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph, Link
+from tooldeps.graph.names import name_words
 from tooldeps.plans.arguments import fit, from_text, schema_at, tool_of, types_of
 from tooldeps.plans.bindings import FromStep, Location, ask, binding_of, spell
 from tooldeps.plans.checks import check_plan, takes
 from tooldeps.plans.places import fill, missing_in, place_of
 from tooldeps.plans.plan import Plan, Step
-from tooldeps.query.chains.demands import is_bare_key, meanings_of, name_words
+from tooldeps.query.chains.demands import is_bare_key, meanings_of
 from tooldeps.query.chains.needs import ChainStep, Needs, needs
 from tooldeps.support.records import faults_of
 

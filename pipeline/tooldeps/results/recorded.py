@@ -8,6 +8,7 @@ from typing import Any
 
 from tooldeps.errors import TooldepsError
 from tooldeps.support.files import read_json_lines
+from tooldeps.support.versions import require_version
 
 TRACE_VERSION = 1
 _CONVERSATION_KEYS = ("conversation", "conversation_id", "session", "session_id", "trace_id")
@@ -37,11 +38,7 @@ def _call(record: Any, place: str) -> RecordedCall:
         raise TooldepsError(
             f"{place}: not a recorded call: it needs `tool`, `arguments` and `result`"
         )
-    version = record.get("traceVersion", TRACE_VERSION)
-    if version != TRACE_VERSION:
-        raise TooldepsError(
-            f"{place}: this tooldeps reads traceVersion {TRACE_VERSION} only. Upgrade tooldeps."
-        )
+    require_version(record, TRACE_VERSION, place, key="traceVersion")
     arguments = _decoded(record.get("arguments")) or {}
     if not isinstance(arguments, dict):
         raise TooldepsError(f"{place}: `arguments` is not a JSON object")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from tooldeps.graph.names import name_words
 from tooldeps.plans.bindings import FromStep, Location, compiled
-from tooldeps.query.chains.demands import Words, is_bare_key, name_words
+from tooldeps.query.chains.demands import Words, is_bare_key
 
 # Names that wrap a result's records without saying what they are.
 _ENVELOPE = re.compile(

@@ -6,8 +6,6 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
-from tooldeps.errors import TooldepsError
-
 _MOST_FAULTS = 5
 
 
@@ -34,15 +32,6 @@ class Tokens(Record):
 
     def plus(self, other: "Tokens", sign: int = 1) -> "Tokens":
         return Tokens(**{name: count + sign * getattr(other, name) for name, count in self})
-
-
-def require_version(document: Any, supported: int, name: str) -> None:
-    version = document.get("formatVersion") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > supported:
-        raise TooldepsError(
-            f"{name}: format version {version} is newer than this tooldeps reads "
-            f"({supported}). Upgrade tooldeps."
-        )
 
 
 def faults_of(error: ValidationError) -> str:

@@ -6,13 +6,10 @@ from typing import NamedTuple
 
 from tooldeps.catalog import Tool
 from tooldeps.language.lexicon import (
-    KEYS,
     PLAIN_VERBS,
 )
-from tooldeps.language.verbs import ROLES
-from tooldeps.language.words import Phrase, singular, split_words, terms
-
-_NEARLY_ALL = 0.9
+from tooldeps.language.prefixes import common_prefix, keyed_entities
+from tooldeps.language.words import Phrase, singular, split_words
 
 
 class Habits(NamedTuple):
@@ -23,12 +20,11 @@ class Habits(NamedTuple):
     @classmethod
     def of(cls, tools: Sequence[Tool]) -> "Habits":
         names = [split_words(tool.local_name) for tool in tools]
-        inputs = map(terms, {name for tool in tools for name in tool.required})
-        entities = {words[0] for words in inputs if len(words) == 2 and words[1] in KEYS}
-        prefix = _common_prefix(names, entities)
+        required = {name for tool in tools for name in tool.required}
+        prefix = common_prefix(names, required)
         bare = [name[len(prefix) :] if name[: len(prefix)] == prefix else name for name in names]
         leading = Counter(name[0] in PLAIN_VERBS for name in bare if PLAIN_VERBS & set(name))
-        nouns = entities.union(singular(word) for name in bare for word in name)
+        nouns = keyed_entities(required).union(singular(word) for name in bare for word in name)
         vendor = (word for word in split_words(tools[0].toolkit) if singular(word) not in nouns)
         return cls(prefix, frozenset((*prefix, *vendor)), leading[False] > leading[True])
 
@@ -41,22 +37,3 @@ class Habits(NamedTuple):
 
     def strip(self, words: Phrase) -> Phrase:
         return words[len(self.prefix) :] if words[: len(self.prefix)] == self.prefix else words
-
-
-def _common_prefix(names: Sequence[Phrase], entities: set[str]) -> Phrase:
-    """The words that open nearly every name, such as a server's or a vendor's."""
-    prefix: Phrase = ()
-    while len(names) > 1:
-        depth = len(prefix)
-        rests = [name[depth:] for name in names if name[depth + 1 :] and name[:depth] == prefix]
-        counts = Counter(rest[0] for rest in rests)
-        word, count = max(counts.items(), key=lambda item: item[::-1], default=("", 0))
-        if count < _NEARLY_ALL * len(names) or singular(word) in entities:
-            break
-        # A verb is a prefix only where another follows it, as in `store_list_orders`.
-        if word in ROLES and not all(rest[1] in ROLES and rest[2:] for rest in rests):
-            break
-        prefix += (word,)
-    # In `invoices_list` and `invoices_send`, the shared word is the entity and no prefix.
-    bare_verbs = sum(len(n) == len(prefix) + 1 and n[-1] in ROLES for n in names)
-    return prefix[:-1] if prefix and bare_verbs * 3 > len(names) else prefix

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from tooldeps.clients.chat_model import describe_faults
 from tooldeps.errors import TooldepsError
 from tooldeps.support.files import read_json_lines, write_atomically
+from tooldeps.support.versions import require_version
 
 ANSWERS_VERSION = 1
 
@@ -28,12 +29,7 @@ class Answer(BaseModel, frozen=True):
 def read_answers(path: Path) -> list[Answer]:
     answers = []
     for number, record in read_json_lines(path):
-        version = record.get("version") if isinstance(record, dict) else None
-        if isinstance(version, int) and version > ANSWERS_VERSION:
-            raise TooldepsError(
-                f"{path}: line {number}: version {version} is newer than this tooldeps reads "
-                f"({ANSWERS_VERSION}). Upgrade tooldeps."
-            )
+        require_version(record, ANSWERS_VERSION, f"{path}: line {number}", key="version")
         try:
             answers.append(Answer.model_validate(record))
         except ValidationError as error:

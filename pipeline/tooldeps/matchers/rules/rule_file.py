@@ -10,6 +10,7 @@ from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.support.files import bundled_path, read_text
+from tooldeps.support.versions import require_version
 
 RULES_VERSION = 1
 MAX_RULE_BYTES = 4 * 1024 * 1024
@@ -114,12 +115,7 @@ def _read(path: Path, bundled: bool) -> Iterator[Rule]:
 
 
 def _check(document: Any, path: Path) -> dict[str, Any]:
-    version = document.get("version") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > RULES_VERSION:
-        raise TooldepsError(
-            f"{path}: rules of version {version} are newer than this tooldeps reads "
-            f"({RULES_VERSION}). Upgrade tooldeps."
-        )
+    require_version(document, RULES_VERSION, str(path), key="version")
     try:
         checked: dict[str, Any] = _validator().validate_python(document)
     except ValidationError as error:

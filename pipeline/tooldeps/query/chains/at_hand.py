@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from tooldeps.graph.model import Graph
-from tooldeps.query.chains.demands import Demand, Words, meanings_of, name_words
+from tooldeps.graph.names import name_words
+from tooldeps.query.chains.demands import Demand, Words, meanings_of
 
 
 class AtHand:

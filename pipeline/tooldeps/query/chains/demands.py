@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from tooldeps.catalog import Resolution
 from tooldeps.graph.model import Graph, Link
-from tooldeps.language.lexicon import ABBREVIATIONS, KEYS, OPAQUE_KEYS
-from tooldeps.language.words import singular, split_words
+from tooldeps.graph.names import name_words
+from tooldeps.language.lexicon import KEYS, OPAQUE_KEYS
 from tooldeps.query.memo import per_tool
 
 Words = tuple[str, ...]
@@ -23,13 +22,6 @@ class Demand:
     reason: str
     links: tuple[Link, ...]
     meanings: frozenset[Words]  # names for the value that hold on other tools too
-
-
-@lru_cache(maxsize=65536)
-def name_words(name: str) -> Words:
-    """One spelling for `threadIds`, `thread_id` and `Thread-ID`."""
-    words = map(singular, split_words(name))
-    return tuple(full for word in words for full in ABBREVIATIONS.get(word, (word,))) or (name,)
 
 
 def as_names(names: Iterable[str]) -> tuple[str, ...]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
+from tooldeps.graph.names import name_words
 from tooldeps.query.chains.cheapest import orderings_by_tool
-from tooldeps.query.chains.demands import name_words
 from tooldeps.query.chains.needs import describe_effect, needs
 from tooldeps.query.guard.grounding import Grounds, Location, Subject, is_plain_word, text_of
 from tooldeps.query.guard.references import IdArgument, references_in

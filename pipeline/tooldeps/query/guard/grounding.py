@@ -8,7 +8,8 @@ from typing import Any, Literal
 from urllib.parse import unquote
 
 from tooldeps.catalog import Schema
-from tooldeps.query.chains.demands import Words, name_words
+from tooldeps.graph.names import name_words
+from tooldeps.query.chains.demands import Words
 from tooldeps.results.conversation import Conversation, Result, parsed
 
 Origin = Literal["user", "result", "schema", "nowhere"]

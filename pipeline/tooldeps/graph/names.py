@@ -1,0 +1,100 @@
+"""Which tool a name means, and when two names of values are the same."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from tooldeps.catalog import Tool
+from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.language.lexicon import ABBREVIATIONS
+from tooldeps.language.prefixes import common_prefix
+from tooldeps.language.words import Phrase, singular, split_words
+
+if TYPE_CHECKING:
+    from tooldeps.graph.model import Node
+
+
+@lru_cache(maxsize=65536)
+def name_words(name: str) -> Phrase:
+    """One spelling for `threadIds`, `thread_id` and `Thread-ID`. Digits stay."""
+    words = map(singular, split_words(name))
+    return tuple(full for word in words for full in ABBREVIATIONS.get(word, (word,))) or (name,)
+
+
+class ToolNames:
+    """Tools by slug, else by the catalog's own name, else by either in another naming habit.
+
+    A person may also leave out the toolkit's prefix, which `typed` allows. A call may not:
+    `send_email` could well be a tool that is not in the graph.
+    """
+
+    def __init__(self, tools: Iterable["Node | Tool"]) -> None:
+        self._tools = {tool.slug: tool for tool in tools}
+
+    def candidates(self, name: str, *, typed: bool = False) -> list[str]:
+        """The slugs that fit the name best, deprecated ones last."""
+        if name in self._tools:
+            return [name]
+        found = self._by_own_name.get(name) or self._by_letters.get(_letters(name))
+        return list(found or (self._by_short_name.get(_letters(name), ()) if typed else ()))
+
+    def find(self, name: str, *, typed: bool = False) -> str | None:
+        """The slug, or None if the name fits no tool or several."""
+        found = self.candidates(name, typed=typed)
+        return found[0] if len(found) == 1 else None
+
+    def require(self, name: str, *, typed: bool = False) -> str:
+        if slug := self.find(name, typed=typed):
+            return slug
+        raise TooldepsError(self.why_not(name, typed=typed))
+
+    def why_not(self, name: str, *, typed: bool = False) -> str:
+        """What to tell someone whose name `find` refused."""
+        if found := self.candidates(name, typed=typed):
+            return f"{name!r} could be {' or '.join(found)}. Name one in full."
+        return f"No tool is named {name!r}.{did_you_mean(name, self._tools)}"
+
+    @cached_property
+    def prefixes(self) -> dict[str, Phrase]:
+        """The words that open the names of each toolkit."""
+        toolkits = defaultdict(list)
+        for tool in self._tools.values():
+            toolkits[tool.toolkit].append(tool)
+        return {
+            toolkit: common_prefix(
+                [split_words(tool.local_name) for tool in tools],
+                {name for tool in tools for name in tool.required},
+            )
+            for toolkit, tools in toolkits.items()
+        }
+
+    @cached_property
+    def _by_own_name(self) -> dict[str, list[str]]:
+        return self._index(lambda tool: [tool.local_name])
+
+    @cached_property
+    def _by_letters(self) -> dict[str, list[str]]:
+        return self._index(lambda tool: map(_letters, (tool.slug, tool.local_name, tool.operation)))
+
+    @cached_property
+    def _by_short_name(self) -> dict[str, list[str]]:
+        def short_names(tool: "Node | Tool") -> Iterable[str]:
+            words = split_words(tool.local_name)
+            for prefix in (self.prefixes[tool.toolkit], split_words(tool.toolkit)):
+                if words[: len(prefix)] == prefix and len(words) > len(prefix) + 1:
+                    yield _letters("".join(words[len(prefix) :]))
+
+        return self._index(short_names)
+
+    def _index(self, names_of: Callable[["Node | Tool"], Iterable[str]]) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for tool in sorted(self._tools.values(), key=lambda tool: tool.deprecated):
+            for name in set(names_of(tool)) - {""}:
+                index[name].append(tool.slug)
+        return index
+
+
+def _letters(name: str) -> str:
+    """Plurals stay, since `get_user` and `get_users` are two tools."""
+    return "".join(filter(str.isalnum, name.casefold()))
