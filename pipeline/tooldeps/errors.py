@@ -2,9 +2,17 @@
 
 from collections.abc import Iterable
 
+Location = tuple[str | int, ...]  # the keys and indexes that lead to a place in a JSON value
+
 
 class TooldepsError(Exception):
     """Bad input or usage. The message names the file or value, and the cause."""
+
+
+def spell(at: Location) -> str:
+    """A location for a message, such as `ranges[0].sheet_id`."""
+    parts = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in at)
+    return "".join(parts).removeprefix(".")
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -1,11 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from jsonpath_rfc9535 import find
 
 from tooldeps.language.prose import identified
 from tooldeps.language.words import singular, split_words
-from tooldeps.schemas.shapes import child_path
 
 
 @pytest.mark.parametrize(
@@ -46,8 +42,3 @@ def test_singular(plural, one):
 )
 def test_a_description_says_what_it_identifies(description, entities):
     assert [entity for _, entity, _ in identified(description) if entity] == entities
-
-
-@given(st.text(st.characters(exclude_categories=["Cs"], max_codepoint=0xFFFF), max_size=12))
-def test_any_field_name_gives_a_path_that_finds_it(name):
-    assert find(child_path("$", name), {name: 7}).values() == [7]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tooldeps.catalog import Schema
 from tooldeps.language.lexicon import ENVELOPES, ID_KEYS, KEYS, VIEW_NOUNS
 from tooldeps.language.words import Phrase, terms, variants
-from tooldeps.schemas.shapes import Shape, Shapes, child_path
+from tooldeps.schemas.paths import child_path
+from tooldeps.schemas.shapes import Shape, Shapes
 
 MAX_DEPTH = 6  # levels of objects, envelopes included
 MAX_RECORDS = 40  # objects read in one result, nearest first

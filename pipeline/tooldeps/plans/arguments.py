@@ -6,7 +6,7 @@ from typing import Any
 
 from tooldeps.catalog import REF_PREFIX, Schema, Tool
 from tooldeps.graph.model import Graph
-from tooldeps.plans.bindings import Location, spell
+from tooldeps.schemas.paths import Location, spell
 from tooldeps.schemas.validate import schema_faults
 from tooldeps.support.records import brief
 

@@ -1,19 +1,14 @@
 """Arguments that are not known yet. One may stand anywhere inside a step's arguments."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, Literal
 
-import jsonpath_rfc9535 as jsonpath
 from pydantic import Field, field_validator
 
+from tooldeps.schemas.paths import Location, compiled
 from tooldeps.support.records import Record
 
 MAX_NESTING = 64
-
-Location = tuple[str | int, ...]
-
-compiled = lru_cache(maxsize=1024)(jsonpath.compile)
 
 
 class FromStep(Record):
@@ -28,11 +23,8 @@ class FromStep(Record):
     @field_validator("path")
     @classmethod
     def _compiles(cls, path: str | None) -> str | None:
-        try:
-            if path is not None:
-                compiled(path)
-        except (jsonpath.JSONPathError, RecursionError) as error:
-            raise ValueError(f"{path!r} is not a JSONPath ({error})") from None
+        if path is not None:
+            compiled(path)
         return path
 
     def to_argument(self) -> dict[str, Any]:
@@ -75,12 +67,3 @@ def with_value(holder: Any, at: Location, value: Any) -> Any:
     changed = holder.copy()
     changed[at[0]] = with_value(holder[at[0]], at[1:], value) if at[1:] else value
     return changed
-
-
-def name_at(at: Location) -> str:
-    """The name of the input at a location, such as `sheet_id` for `ranges[0].sheet_id`."""
-    return next(key for key in reversed(at) if isinstance(key, str))
-
-
-def spell(at: Location) -> str:
-    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in at).lstrip(".")

@@ -16,12 +16,13 @@ from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph, Link
 from tooldeps.graph.names import name_words
 from tooldeps.plans.arguments import fit, from_text, schema_at, tool_of, types_of
-from tooldeps.plans.bindings import FromStep, Location, ask, binding_of, spell
+from tooldeps.plans.bindings import FromStep, ask, binding_of
 from tooldeps.plans.checks import check_plan, takes
 from tooldeps.plans.places import fill, missing_in, place_of
 from tooldeps.plans.plan import Plan, Step
 from tooldeps.query.chains.demands import is_bare_key, meanings_of
 from tooldeps.query.chains.needs import ChainStep, Needs, needs
+from tooldeps.schemas.paths import Location, spell
 from tooldeps.support.records import faults_of
 
 # An input that this many reads require, such as a workspace, is the same all along a chain.

@@ -1,20 +1,20 @@
 """Places inside a call's arguments: where a link's value goes, and which are still empty."""
 
-import re
 from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Link
 from tooldeps.plans.arguments import branches, schema_at
-from tooldeps.plans.bindings import Location, binding_of
-
-_PATH_PART = re.compile(r"""\.([^.\[]+)|\['((?:[^'\\]|\\.)*)'\]|\["([^"]*)"\]|\[(?:\*|\d+)\]""")
+from tooldeps.plans.bindings import binding_of
+from tooldeps.schemas.paths import Location, steps
 
 
 def place_of(link: Link) -> Location:
     """Where a link's value goes. A list on the way gets one item."""
-    parts = _PATH_PART.findall(link.input_path or "")
-    at = tuple("".join(part).replace("\\'", "'") or 0 for part in parts)
+    try:
+        at = tuple(step if isinstance(step, str) else 0 for step in steps(link.input_path or "$"))
+    except ValueError:
+        at = ()
     return at if at[:1] == (link.input,) else (link.input,)
 
 

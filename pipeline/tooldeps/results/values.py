@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from tooldeps.language.words import terms
-from tooldeps.schemas.shapes import child_path
+from tooldeps.schemas.paths import child_path
 
 EACH_ITEM = "[*]"
 EACH_ENTRY = ".*"

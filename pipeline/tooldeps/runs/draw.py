@@ -5,9 +5,10 @@ from importlib.resources import files
 from string import Template
 
 from tooldeps.graph.model import Graph
-from tooldeps.plans.bindings import FromStep, bindings_in, spell
+from tooldeps.plans.bindings import FromStep, bindings_in
 from tooldeps.plans.plan import Plan, Step
 from tooldeps.runs.show import step_details, step_title
+from tooldeps.schemas.paths import spell
 from tooldeps.support.quoting import dot_label, mermaid_label, visible
 
 _WIDTH, _HEIGHT, _ACROSS, _DOWN = 240, 44, 264, 110

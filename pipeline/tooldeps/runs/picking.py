@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tooldeps.graph.names import name_words
-from tooldeps.plans.bindings import FromStep, Location, compiled
+from tooldeps.plans.bindings import FromStep
 from tooldeps.query.chains.demands import Words, is_bare_key
+from tooldeps.schemas.paths import Location, is_selective, select
 
 # Names that wrap a result's records without saying what they are.
 _ENVELOPE = re.compile(
@@ -31,18 +32,14 @@ class Match:
 def find(source: FromStep, input_name: str, result: Any, producer: str) -> list[Match] | None:
     """Return the matches, or None where the result holds something but not in a known place."""
     if source.path is not None:
-        nodes = compiled(source.path).find(result)
+        nodes = select(source.path, result)
         # A declared path can miss because the result has another shape than was declared.
         if nodes or source.entity is None or is_selective(source.path) or _is_empty(result):
-            found = [(node.location, node.value) for node in nodes if node.value is not None]
-            return [Match(value, at, _label(result, at)) for at, value in found]
+            return [
+                Match(value, at, _label(result, at)) for at, value in nodes if value is not None
+            ]
     matches = _by_entity(source, input_name, result, producer)
     return matches if matches or _is_empty(result) else None
-
-
-def is_selective(path: str | None) -> bool:
-    """Whether a path singles records out, by a filter or an index."""
-    return bool(path and re.search(r"\[\s*[?\d-]", path))
 
 
 def _is_empty(result: Any) -> bool:

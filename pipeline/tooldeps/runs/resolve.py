@@ -5,20 +5,13 @@ from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.plans.arguments import fit, schema_at
-from tooldeps.plans.bindings import (
-    FromStep,
-    FromUser,
-    Location,
-    bindings_in,
-    name_at,
-    spell,
-    with_value,
-)
+from tooldeps.plans.bindings import FromStep, FromUser, bindings_in, with_value
 from tooldeps.plans.plan import Step
 from tooldeps.runs.journal.events import BoundCall, Option, Pick, Question
 from tooldeps.runs.journal.state import Run
-from tooldeps.runs.picking import Match, find, is_selective
+from tooldeps.runs.picking import Match, find
 from tooldeps.runs.replies import NONE_OF_THESE
+from tooldeps.schemas.paths import Location, is_selective, name_at, spell
 from tooldeps.support.cache import content_key
 from tooldeps.support.records import brief
 

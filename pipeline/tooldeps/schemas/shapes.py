@@ -104,14 +104,3 @@ def _types(schema: Schema) -> Sequence[str]:
 
 def _choices(schema: Schema) -> Sequence[Any]:
     return schema.get("enum") or ((schema["const"],) if "const" in schema else ())
-
-
-def child_path(path: str, name: str) -> str:
-    """Extend a JSONPath (RFC 9535) by one member name."""
-    if name.isascii() and name.isidentifier():
-        return f"{path}.{name}"
-    escaped = "".join(
-        f"\\u{ord(char):04x}" if char < " " else f"\\{char}" if char in "\\'" else char
-        for char in name
-    )
-    return f"{path}['{escaped}']"

@@ -17,7 +17,7 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from tooldeps.catalog import REF_PREFIX, Schema, Tool
 from tooldeps.errors import did_you_mean
-from tooldeps.query.guard.grounding import Location
+from tooldeps.schemas.paths import Location
 
 _MAX_STEPS = 50_000
 _MAX_FAULTS = 20

@@ -6,6 +6,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
+from tooldeps.errors import spell
+
 _MOST_FAULTS = 5
 
 
@@ -37,11 +39,11 @@ class Tokens(Record):
 def faults_of(error: ValidationError) -> str:
     faults = []
     for fault in error.errors()[:_MOST_FAULTS]:
-        place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in fault["loc"])
+        place = spell(fault["loc"])
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
             message = "unknown key"
-        faults.append(f"{place.lstrip('.')}: {message}" if place else message)
+        faults.append(f"{place}: {message}" if place else message)
     return "; ".join(faults)
 
 

@@ -4,7 +4,8 @@ from collections import deque
 from dataclasses import dataclass
 
 from tooldeps.catalog import Tool
-from tooldeps.schemas.shapes import Shape, Shapes, child_path
+from tooldeps.schemas.paths import child_path
+from tooldeps.schemas.shapes import Shape, Shapes
 
 MAX_DEPTH = 3  # levels of objects below a top-level input
 MAX_OBJECTS = 12  # objects read in one input, nearest first

@@ -8,10 +8,11 @@ from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
 from tooldeps.graph.names import name_words
 from tooldeps.query.chains.cheapest import orderings_by_tool
 from tooldeps.query.chains.needs import describe_effect, needs
-from tooldeps.query.guard.grounding import Grounds, Location, Subject, is_plain_word, text_of
+from tooldeps.query.guard.grounding import Grounds, Subject, is_plain_word, text_of
 from tooldeps.query.guard.references import IdArgument, references_in
 from tooldeps.query.guard.verdict import Finding, Severity, Sourced, Verdict
 from tooldeps.results.conversation import parsed, read_conversation
+from tooldeps.schemas.paths import Location, spell
 from tooldeps.schemas.validate import schema_faults, schemas_at
 
 
@@ -90,7 +91,7 @@ class _Check:
             is_opaque=reference.is_opaque,
         )
         origin, tool = grounds.origin(text_of(reference.value), subject)
-        return Sourced(_spelled(reference.location), reference.value, origin, tool)
+        return Sourced(spell(reference.location), reference.value, origin, tool)
 
     def _missing(self) -> Iterator[Finding]:
         looked_up = {
@@ -109,7 +110,7 @@ class _Check:
                 )
 
     def _invented(self, reference: IdArgument) -> Finding:
-        place = _spelled(reference.location)
+        place = spell(reference.location)
         confidence = max((link.confidence for link in reference.links), default=None)
         # Without the schema, a plain word may well be one that it documents, such as "me".
         may_be_literal = self.tool not in self.graph.tools and text_of(reference.value).isalpha()
@@ -131,7 +132,7 @@ class _Check:
         absent = {(name,) for name in self.inputs if name not in self.arguments}
         for location, fault in dict.fromkeys(faults):
             if location not in absent or not self.inputs[str(location[0])]:
-                place = _spelled(location)
+                place = spell(location)
                 subject = f"`{place}`" if place else "The arguments"
                 yield Finding("invalid", "block", place, f"{subject} {fault}")
         definition = self.graph.tools.get(self.tool)
@@ -177,8 +178,3 @@ class _Check:
                 parents = [link.producer for link in step.links] + [o.before for o in step.after]
                 wanted.update(slug for slug in parents if name_words(slug) not in self.called)
         return tuple(step.tool for step in earlier if step.tool in wanted)
-
-
-def _spelled(location: Location) -> str:
-    parts = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in location)
-    return "".join(parts).removeprefix(".")

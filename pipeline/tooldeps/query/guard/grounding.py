@@ -11,9 +11,9 @@ from tooldeps.catalog import Schema
 from tooldeps.graph.names import name_words
 from tooldeps.query.chains.demands import Words
 from tooldeps.results.conversation import Conversation, Result, parsed
+from tooldeps.schemas.paths import Location, name_at
 
 Origin = Literal["user", "result", "schema", "nowhere"]
-Location = tuple[str | int, ...]
 
 _MAX_VALUE_LENGTH = 2000
 _AMOUNTS = frozenset({"count", "length", "limit", "offset", "page", "size", "total"})
@@ -42,7 +42,7 @@ def leaves(value: Any, location: Location = ()) -> Iterator[tuple[Location, Any]
 
 
 def last_name(location: Location) -> Words:
-    return name_words(next((key for key in reversed(location) if isinstance(key, str)), ""))
+    return name_words(name_at(location))
 
 
 def text_of(value: Any) -> str:

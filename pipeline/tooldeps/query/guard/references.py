@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import jsonpath_rfc9535 as jsonpath
-
 from tooldeps.graph.model import Graph, Link
 from tooldeps.language.lexicon import ID_KEYS
-from tooldeps.query.guard.grounding import Location, last_name, leaves, text_of
+from tooldeps.query.guard.grounding import last_name, leaves, text_of
 from tooldeps.results.conversation import parsed
+from tooldeps.schemas.paths import Location, select
 
 _OPAQUE_KEYS = ID_KEYS | {"arn", "sha"}
 _CODE_LIKE = re.compile(r"\S*[\d@]\S*")
@@ -62,8 +61,8 @@ def _places(link: Link, arguments: Mapping[str, Any]) -> set[Location]:
     if link.input_path is None:
         return {(link.input,)}
     try:
-        return {tuple(node.location) for node in jsonpath.find(link.input_path, dict(arguments))}
-    except jsonpath.JSONPathError:
+        return {at for at, _ in select(link.input_path, dict(arguments))}
+    except ValueError:
         return set()
 
 
