@@ -9,6 +9,10 @@ class TooldepsError(Exception):
     """Bad input or usage. The message names the file or value, and the cause."""
 
 
+class BrokenToolError(TooldepsError):
+    """One tool cannot be read. The message is the reason, and the rest of its catalog goes on."""
+
+
 def spell(at: Location) -> str:
     """A location for a message, such as `ranges[0].sheet_id`."""
     parts = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in at)

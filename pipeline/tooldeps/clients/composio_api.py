@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.reading import as_dict, as_text
+from tooldeps.support.loose import as_dict, as_text
 
 if TYPE_CHECKING:
     import httpx

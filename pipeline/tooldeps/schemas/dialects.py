@@ -9,8 +9,9 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from tooldeps.catalog import Schema
-from tooldeps.sources.reading import BrokenToolError, as_flag, as_text, as_texts
+from tooldeps.errors import BrokenToolError
 from tooldeps.support.limits import MAX_NESTING, TOO_DEEP
+from tooldeps.support.loose import as_flag, as_text, as_texts
 
 Refer = Callable[[str], str]
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from tooldeps.catalog import REF_PREFIX, Schema
+from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.dialects import plain_value
 from tooldeps.schemas.refs import Definitions, Document
-from tooldeps.sources.reading import BrokenToolError, kind_of
 from tooldeps.support.limits import MAX_MERGED_SCHEMAS, MAX_REF_CHAIN
+from tooldeps.support.loose import kind_of
 
 _UNIONS = ("anyOf", "oneOf")
 _COMPOSING = frozenset({"$ref", "allOf", *_UNIONS})

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from tooldeps.catalog import REF_PREFIX, Schema
-from tooldeps.errors import TooldepsError
+from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.schemas.dialects import clean_schema
-from tooldeps.sources.reading import BrokenToolError, as_dict, as_text
-from tooldeps.sources.saved.parse import parse_documents
 from tooldeps.support.files import read_text
 from tooldeps.support.limits import MAX_REF_CHAIN, MAX_REF_FILES
+from tooldeps.support.loose import as_dict, as_text
+from tooldeps.support.parse import parse_documents
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _NEEDS_ESCAPING = re.compile(r"[/~%#\s]")

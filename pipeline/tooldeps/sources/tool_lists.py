@@ -5,19 +5,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from tooldeps.catalog import Schema, Tool
+from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.normalise import as_written, checked_input_schema, normalise_schemas
 from tooldeps.sources.composio.tool_records import infer_toolkits, is_composio, read_composio_tool
-from tooldeps.sources.reading import (
-    BrokenToolError,
-    Reading,
-    as_dict,
-    as_flag,
-    as_list,
-    as_text,
-    as_texts,
-    first_of,
-    kind_of,
-)
+from tooldeps.sources.reading import Reading
+from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of, kind_of
 
 _INPUT_KEYS = ("inputSchema", "input_schema", "parametersJsonSchema", "parameters")
 _PLACED_INPUT_KEYS = ("path_parameters", "query_parameters", "body_parameters", "arguments")

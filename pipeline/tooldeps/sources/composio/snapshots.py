@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tooldeps.clients import composio_api
 from tooldeps.errors import TooldepsError
 from tooldeps.sources.composio.tool_records import stated_toolkit
-from tooldeps.sources.reading import Reading, as_dict, as_text
+from tooldeps.sources.reading import Reading
 from tooldeps.sources.tool_lists import read_tools
 from tooldeps.support.cache import JsonCache
 from tooldeps.support.limits import MAX_PAGES
+from tooldeps.support.loose import as_dict, as_text
 
 if TYPE_CHECKING:
     import httpx

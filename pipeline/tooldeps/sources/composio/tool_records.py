@@ -5,16 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tooldeps.catalog import Tool
+from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.normalise import as_written, checked_input_schema, normalise_schemas
 from tooldeps.sources.defaults import bundled_defaults
-from tooldeps.sources.reading import (
-    BrokenToolError,
-    as_dict,
-    as_flag,
-    as_text,
-    as_texts,
-    first_of,
-)
+from tooldeps.support.loose import as_dict, as_flag, as_text, as_texts, first_of
 
 _INPUT_KEYS = ("inputParameters", "input_parameters")
 _OUTPUT_KEYS = ("outputParameters", "output_parameters")

@@ -5,18 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tooldeps.catalog import REF_PREFIX, Schema, Tool
+from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.dialects import clean_schema
 from tooldeps.sources.http_inputs import OperationInputs, public_url
-from tooldeps.sources.reading import (
-    BrokenToolError,
-    Reading,
-    as_dict,
-    as_flag,
-    as_list,
-    as_text,
-    as_texts,
-    kind_of,
-)
+from tooldeps.sources.reading import Reading
+from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, kind_of
 
 _REQUIRED = "Required."
 _OUTPUT_ONLY = ("output only", "[output only]", "[output-only]")

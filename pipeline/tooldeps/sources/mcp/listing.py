@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from tooldeps.errors import TooldepsError, missing_extra
 from tooldeps.sources.mcp.servers import McpServer, servers_from
-from tooldeps.sources.reading import Reading, as_list, as_text
+from tooldeps.sources.reading import Reading
 from tooldeps.sources.tool_lists import read_tools
 from tooldeps.support.concurrency import run_to_completion, side_by_side
 from tooldeps.support.files import MAX_FILE_BYTES
 from tooldeps.support.limits import MAX_PAGES
+from tooldeps.support.loose import as_list, as_text
 
 if TYPE_CHECKING:
     import httpx2

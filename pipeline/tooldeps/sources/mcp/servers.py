@@ -10,10 +10,10 @@ from typing import Any
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.reading import as_dict, as_flag, as_list, as_text, first_of
 from tooldeps.sources.saved.detect import server_entries
-from tooldeps.sources.saved.parse import parse_documents
 from tooldeps.support.files import read_text
+from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, first_of
+from tooldeps.support.parse import parse_documents
 
 _URL_KEYS = ("url", "serverUrl", "httpUrl")
 _CONFIG_SUFFIXES = (".json", ".jsonc", ".yaml", ".yml")

@@ -7,7 +7,7 @@ from typing import Any
 
 from tooldeps.catalog import ResponseLink
 from tooldeps.schemas.refs import Document, UnresolvedError, split_pointer
-from tooldeps.sources.reading import as_dict, as_text
+from tooldeps.support.loose import as_dict, as_text
 
 _FROM_BODY = re.compile(r"\{?\$response\.body(?:#(?P<pointer>[^{}]*))?\}?")
 _LOCATION_PREFIX = re.compile(r"^(path|query|header|cookie)\.")

@@ -7,20 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tooldeps.catalog import ResponseLink, Schema, Tool
-from tooldeps.errors import TooldepsError
+from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.schemas.refs import Definitions, Document, UnresolvedError
 from tooldeps.sources.http_inputs import OperationInputs, public_url
 from tooldeps.sources.openapi.response_links import read_links
-from tooldeps.sources.reading import (
-    BrokenToolError,
-    Reading,
-    as_dict,
-    as_flag,
-    as_list,
-    as_text,
-    as_texts,
-    kind_of,
-)
+from tooldeps.sources.reading import Reading
+from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, kind_of
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _LOCATIONS = ("path", "query", "querystring", "formData", "header", "cookie", "body")

@@ -3,18 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from tooldeps.errors import TooldepsError
-from tooldeps.sources.reading import (
-    BrokenToolError,
-    NotACatalogError,
-    Reading,
-    as_dict,
-    as_list,
-    as_text,
-    first_of,
-    kind_of,
-)
+from tooldeps.errors import BrokenToolError, TooldepsError
+from tooldeps.sources.reading import NotACatalogError, Reading
 from tooldeps.sources.tool_lists import is_tool, read_tools
+from tooldeps.support.loose import as_dict, as_list, as_text, first_of, kind_of
 
 _TOOL_LISTS = ("tools", "functions", "functionDeclarations", "function_declarations")
 _ENVELOPES = ("result", "items", "data", "toolConfig")

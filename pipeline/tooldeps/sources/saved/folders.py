@@ -9,8 +9,8 @@ from typing import Any
 from tooldeps.errors import TooldepsError
 from tooldeps.sources.reading import NotACatalogError, Reading
 from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values, server_entries
-from tooldeps.sources.saved.parse import first_line, looks_like_json, parse_documents
 from tooldeps.support.files import MAX_FILE_BYTES, decode_text, read_text
+from tooldeps.support.parse import first_line, looks_like_json, parse_documents
 
 _CATALOG_SUFFIXES = frozenset({".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml"})
 _SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "__MACOSX"})
