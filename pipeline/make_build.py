@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from tooldeps.builder.pipeline import BuildOptions, protect_sources, run_build
-from tooldeps.cli.build import progress_bar
 from tooldeps.cli.build_summary import summary_lines
 from tooldeps.cli.common import printable, say, warn
+from tooldeps.cli.progress import fetch_bars, progress_bar
 from tooldeps.config import load_config
 from tooldeps.errors import TooldepsError
 from tooldeps.evaluate.golden import load_golden, validate
@@ -17,8 +17,8 @@ from tooldeps.evaluate.score_text import absent_line, headline, validation_lines
 from tooldeps.evaluate.scoring import labels_apply, score
 from tooldeps.graph.model import Graph
 from tooldeps.graph.write import write_graph
-from tooldeps.sources import default_sources
-from tooldeps.sources.defaults import bundled_defaults
+from tooldeps.sources.defaults import default_sources
+from tooldeps.sources.vendors import bundled_defaults
 
 COMMITTED = Path("output")
 KEYLESS_SOURCE = "google:workspace"
@@ -56,7 +56,7 @@ def choose_folder(graph: Graph, sources: list[str], out: str) -> Path:
 def make_build(catalog: str, out: str, label_files: list[Path]) -> int:
     config = load_config()
     sources = choose_sources(catalog)
-    result = run_build(sources, BuildOptions.from_config(config), progress_bar)
+    result = run_build(sources, BuildOptions.from_config(config), progress_bar, fetch_bars)
     folder = choose_folder(result.graph, sources, out)
     protect_sources(sources, folder)
     write_graph(result.graph, folder)

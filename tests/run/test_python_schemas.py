@@ -14,7 +14,8 @@ import pytest
 from pydantic import BaseModel, Field
 
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.python.find import find_functions, function_tool, python_tools
+from tooldeps.sources import load_catalog
+from tooldeps.sources.python.find import find_functions, function_tool
 from tooldeps.sources.python.signature import Signature
 
 
@@ -320,7 +321,7 @@ def test_a_module_gives_its_own_public_functions_and_sets_a_bad_one_aside(write_
         def _private(): ...
         """,
     )
-    catalog = python_tools("made")
+    catalog = load_catalog(["python:made"])
     assert [(tool.slug, tool.toolkit, tool.read_only) for tool in catalog.tools] == [
         ("cached", "made", None),
         ("peek", "made", True),
@@ -336,7 +337,9 @@ def test_a_name_inside_a_module_or_a_file(write_module, spec):
     write_module(
         "made/api.py", "from . import Key\nclass Api:\n def get(self, key: Key): ...\napi = Api()"
     )
-    assert [tool.inputs for tool in python_tools(spec).tools] == [{"key": {"type": "integer"}}]
+    assert [tool.inputs for tool in load_catalog([f"python:{spec}"]).tools] == [
+        {"key": {"type": "integer"}}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -355,4 +358,4 @@ def test_a_name_inside_a_module_or_a_file(write_module, spec):
 def test_a_bad_target_gets_a_clear_error(write_module, text, spec, message):
     write_module("made.py", text)
     with pytest.raises(TooldepsError, match=message):
-        python_tools(spec)
+        load_catalog([f"python:{spec}"])

@@ -12,7 +12,8 @@ from support.catalog_shapes import slugs
 from support.composio_server import HANG_UP, KEY, LATEST, ComposioServer, Reply, composio_tool
 from tooldeps import TooldepsError
 from tooldeps.clients import composio_api
-from tooldeps.sources import default_sources, load_catalog
+from tooldeps.sources import load_catalog
+from tooldeps.sources.defaults import default_sources
 
 ORDERS = ["list_orders", "get_order", "cancel_order", "list_items", "get_item"]
 SLUGS = sorted(f"SHOP_{name.upper()}" for name in ORDERS)

@@ -23,7 +23,9 @@ from tooldeps.graph.write import (
     write_graph,
 )
 from tooldeps.matchers.rules.rule_file import load_rules
-from tooldeps.sources import load_catalog
+from tooldeps.sources.load import Source, Sources, listed_sources, load_catalog
+from tooldeps.sources.reading import FetchDisplay
+from tooldeps.sources.table import SOURCES_HELP
 from tooldeps.support.files import read_text
 
 if TYPE_CHECKING:
@@ -90,7 +92,7 @@ class BuildResult:
 
 
 def build(
-    sources: PathLike | Sequence[PathLike],
+    sources: Sources,
     *,
     out: PathLike | None = None,
     rules: PathLike | Sequence[PathLike] = (),
@@ -106,6 +108,7 @@ def build(
 ) -> Graph:
     """Build the graph of one or more catalogs, and write its artifacts if `out` is given.
 
+    A source is a path, a `scheme:` name, or tools in memory: dicts, SDK objects, functions.
     The options are those of `tooldeps build`. Tools that were set aside, stale rules and
     questions that a model did not answer are logged as warnings to the `tooldeps` logger.
     """
@@ -120,9 +123,10 @@ def build(
         api_base=api_base,
         answers=None if answers is None else Path(answers),
     )
+    listed = listed_sources(sources)
     if out is not None:
-        protect_sources(_listed(sources), Path(out))
-    result = run_build(_listed(sources), options)
+        protect_sources(listed, Path(out))
+    result = run_build(listed, options)
     for note in result.notes:
         logger.warning("%s", note)
     if out is not None:
@@ -131,18 +135,22 @@ def build(
 
 
 def run_build(
-    sources: Sequence[str | Path], options: BuildOptions, progress: Progress | None = None
+    sources: Sequence[Source],
+    options: BuildOptions,
+    progress: Progress | None = None,
+    display: FetchDisplay | None = None,
 ) -> BuildResult:
     """Build in memory. No artifact is touched, so a failure here loses nothing."""
     if not sources:
         raise TooldepsError(
-            "Nothing to build. Name a SOURCE (a file, a folder, composio:TOOLKIT, google:API, "
-            "mcp:SERVER or python:MODULE), or set `sources` in tooldeps.toml."
+            f"Nothing to build. Name a SOURCE ({SOURCES_HELP}), or set `sources` in tooldeps.toml."
         )
     with _collector_paused():
         rules = load_rules(options.rules, bundled=options.bundled_rules)
         matcher = _model_matcher(options)
-        catalog = load_catalog(sources, refresh=options.refresh, versions=options.versions)
+        catalog = load_catalog(
+            sources, refresh=options.refresh, versions=options.versions, display=display
+        )
         _require_usable(catalog, sources, options.strict)
         traces = _trace_report(options.traces, catalog)
         with progress(len(catalog.tools)) if progress else nullcontext() as advance:
@@ -158,9 +166,9 @@ def run_build(
     return BuildResult(catalog, graph, traces, matcher.report if matcher else None)
 
 
-def protect_sources(sources: Sequence[str | Path], folder: Path) -> None:
+def protect_sources(sources: Sequence[Source], folder: Path) -> None:
     """Refuse to write over a catalog, as `build tools.json --out .` would."""
-    places = {os.path.realpath(source) for source in sources}
+    places = {os.path.realpath(str(source)) for source in sources}
     for name in (TOOLS_FILE, GRAPH_FILE):
         target = Path(os.path.realpath(folder / name))
         is_read = not places.isdisjoint(map(str, (target, *target.parents)))
@@ -215,7 +223,7 @@ def _stale_lines(stale_rules: Sequence[str]) -> Iterator[str]:
             yield f"{file}: and {unnamed} more, listed in {GRAPH_FILE} under staleRules"
 
 
-def _require_usable(catalog: Catalog, sources: Sequence[str | Path], strict: bool) -> None:
+def _require_usable(catalog: Catalog, sources: Sequence[Source], strict: bool) -> None:
     lines = _set_aside_lines(catalog)
     if len(lines) > _MOST_NAMED:
         lines[_MOST_NAMED:] = [f"and {len(lines) - _MOST_NAMED} more"]

@@ -1,9 +1,6 @@
 """`tooldeps build`."""
 
 import gc
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -11,18 +8,14 @@ import typer
 from typer import Argument, Option
 
 from tooldeps.cli.common import JsonOption, say, say_json, warn
-
-_FEWEST_TOOLS_FOR_A_BAR = 2000
+from tooldeps.cli.progress import fetch_bars, progress_bar
+from tooldeps.sources.table import SOURCES_HELP
 
 
 def build_command(
     sources: Annotated[
         list[str] | None,
-        Argument(
-            metavar="SOURCE",
-            help="A file, a folder, - for stdin, composio:TOOLKIT, google:API, mcp:SERVER or "
-            "python:MODULE. Default: the config's.",
-        ),
+        Argument(metavar="SOURCE", help=f"One of: {SOURCES_HELP}. Default: the config's."),
     ] = None,
     out: Annotated[
         Path | None,
@@ -94,7 +87,7 @@ def build_command(
     )
     chosen = sources or config.sources
     pipeline.protect_sources(chosen, folder)
-    result = pipeline.run_build(chosen, options, progress_bar)
+    result = pipeline.run_build(chosen, options, progress_bar, fetch_bars)
     gc.freeze()  # spares the collection that Python runs at exit
 
     outdated = None
@@ -110,14 +103,3 @@ def build_command(
         say("\n".join(summary_lines(result, folder, outdated)))
     if outdated:
         raise typer.Exit(1)
-
-
-@contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[int], None] | None]:
-    """Draw a bar on a terminal, for a build long enough to need one."""
-    if total < _FEWEST_TOOLS_FOR_A_BAR or not sys.stderr.isatty():
-        yield None
-        return
-    # Typer's bar starts no thread, so the build's workers can be forked safely beneath it.
-    with typer.progressbar(length=total, label="Matching", show_pos=True, file=sys.stderr) as bar:
-        yield bar.update

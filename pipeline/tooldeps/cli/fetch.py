@@ -19,15 +19,17 @@ def fetch_command(
     as_json: JsonOption = False,
 ) -> None:
     """Cache the schemas of Composio toolkits. Needs COMPOSIO_API_KEY."""
+    from tooldeps.cli.progress import fetch_bars
     from tooldeps.config import load_config
     from tooldeps.sources.composio.snapshots import load_snapshots
-    from tooldeps.sources.defaults import bundled_defaults
+    from tooldeps.sources.reading import FetchOptions
+    from tooldeps.sources.vendors import bundled_defaults
 
     config = load_config()
     configured = [source for source in config.sources if source.startswith("composio:")]
     wanted = toolkits or configured or bundled_defaults()["composio"]["toolkits"]
     rows = []
-    for snapshot in load_snapshots(wanted, refresh=refresh, versions=config.versions):
+    for snapshot in load_snapshots(wanted, FetchOptions(refresh, config.versions, fetch_bars)):
         reading = snapshot.read()
         for entry in reading.set_aside:
             warn(f"{entry.source}: set aside {entry.name}: {entry.reason}")

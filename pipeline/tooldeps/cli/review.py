@@ -158,7 +158,7 @@ def build_as_configured(
 ) -> "BuildResult":
     """Build in memory. Only an update refetches and asks the model; lint replays its answers."""
     from tooldeps.builder.pipeline import BuildOptions, run_build
-    from tooldeps.cli.build import progress_bar
+    from tooldeps.cli.progress import fetch_bars, progress_bar
 
     options = BuildOptions(
         rules=config.rules,
@@ -169,7 +169,7 @@ def build_as_configured(
         refresh=update,
         save_answers=update,
     )
-    result = run_build(sources, options, progress_bar)
+    result = run_build(sources, options, progress_bar, fetch_bars)
     for note in result.notes:
         warn(note)
     return result

@@ -91,7 +91,7 @@ def update_command(
 
 def _default_sources() -> Sequence[str]:
     """Never the stand-in for a missing key: it would replace the graph with another catalog's."""
-    from tooldeps.sources import default_sources
+    from tooldeps.sources.defaults import default_sources
 
     sources = default_sources().sources
     if any(source.startswith("google:") for source in sources):

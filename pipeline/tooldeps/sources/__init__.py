@@ -1,6 +1,5 @@
-"""Sources yield tools: saved catalogs of every shape, Composio, Google, MCP servers, Python."""
+"""Sources yield tools. `table.py` lists them, and `load.py` joins what they read."""
 
-from tooldeps.sources.defaults import default_sources
 from tooldeps.sources.load import load_catalog, parse_catalog
 
-__all__ = ["default_sources", "load_catalog", "parse_catalog"]
+__all__ = ["load_catalog", "parse_catalog"]

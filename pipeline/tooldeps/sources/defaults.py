@@ -1,9 +1,10 @@
 """Which catalog to build when none is named."""
 
-import tomllib
-from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from tooldeps.clients.composio_api import KEY_VARIABLE, api_key
+from tooldeps.sources.composio.snapshots import cached_toolkits
+from tooldeps.sources.vendors import bundled_defaults
 
 
 class DefaultSources(NamedTuple):
@@ -11,16 +12,8 @@ class DefaultSources(NamedTuple):
     reason: str  # one sentence: which catalog, and why
 
 
-@cache
-def bundled_defaults() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-
-
 def default_sources() -> DefaultSources:
     """Composio if there is a key or a cached snapshot, or else a catalog that needs no key."""
-    from tooldeps.clients.composio_api import KEY_VARIABLE, api_key
-    from tooldeps.sources.composio.snapshots import cached_toolkits
-
     toolkits = bundled_defaults()["composio"]["toolkits"]
     wanted = toolkits if api_key() else cached_toolkits(toolkits)
     if not wanted:

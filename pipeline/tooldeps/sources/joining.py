@@ -19,12 +19,19 @@ class _Toolkit:
     tools: list[Tool]
 
     @property
+    def is_stated(self) -> bool:
+        return self.tools[0].toolkit in self.reading.stated_toolkits
+
+    @property
     def source(self) -> str:
         return self.tools[0].source
 
 
 def assemble(readings: Sequence[Reading]) -> Catalog:
     """Merge what is identical, and qualify a toolkit or slug only where two share a name."""
+    for reading in readings:
+        if not (reading.tools or reading.set_aside or reading.warnings):
+            reading.warn("it holds no tools")
     warnings = {warning for reading in readings for warning in reading.warnings}
     toolkits = _distinct(_toolkits(readings))
     _settle_toolkit_names(toolkits)
@@ -45,11 +52,11 @@ def assemble(readings: Sequence[Reading]) -> Catalog:
 
 
 def _toolkits(readings: Iterable[Reading]) -> list[_Toolkit]:
-    """A Composio toolkit may be spread over files. Any other belongs to one reading."""
+    """A stated toolkit may be spread over files. Any other belongs to one reading."""
     found: dict[tuple[int, str], _Toolkit] = {}
     for number, reading in enumerate(readings, start=1):
         for tool in reading.tools:
-            key = (0 if tool.source == "composio" else number, tool.toolkit)
+            key = (0 if tool.toolkit in reading.stated_toolkits else number, tool.toolkit)
             if key not in found:
                 found[key] = _Toolkit(tool.toolkit, reading, [])
             found[key].tools.append(tool)
@@ -95,13 +102,13 @@ def _distinct(toolkits: list[_Toolkit]) -> list[_Toolkit]:
 
 
 def _identity(toolkit: _Toolkit) -> tuple[str, ...]:
-    stated_name = toolkit.name if toolkit.source == "composio" else ""
+    stated_name = toolkit.name if toolkit.is_stated else ""
     shared = json.dumps(dict(toolkit.tools[0].definitions), sort_keys=True)
     return stated_name, *map(_content, toolkit.tools), shared
 
 
 def _settle_toolkit_names(toolkits: list[_Toolkit]) -> None:
-    """Composio keeps the plain name, since rules and calls use it. The others add a word."""
+    """A stated toolkit keeps the plain name, which rules and calls use. Others add a word."""
     by_name: defaultdict[str, list[_Toolkit]] = defaultdict(list)
     for toolkit in toolkits:
         by_name[toolkit.name].append(toolkit)
@@ -109,7 +116,7 @@ def _settle_toolkit_names(toolkits: list[_Toolkit]) -> None:
     for name, rivals in sorted(by_name.items()):
         if len(rivals) == 1:
             continue
-        rivals = [rival for rival in rivals if rival.source != "composio"]
+        rivals = [rival for rival in rivals if not rival.is_stated]
         for rival, word in zip(rivals, _telling_words(rivals), strict=True):
             rival.name = _unused(f"{name}-{word}", "-", taken)
 

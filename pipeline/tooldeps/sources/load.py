@@ -1,107 +1,71 @@
 """Turning the sources of a build into one catalog."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from io import IOBase
 from pathlib import Path
 from typing import Any
 
 from tooldeps.catalog import Catalog
-from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.sources.joining import assemble
-from tooldeps.sources.reading import Reading
-from tooldeps.sources.saved.detect import read_values
-from tooldeps.sources.saved.folders import read_file, read_folder, read_stdin
+from tooldeps.sources.reading import FetchDisplay, FetchOptions, InMemory, Reading
+from tooldeps.sources.table import SCHEMES, scheme_reader
 
-_SCHEMES = ("composio", "google", "mcp", "python")
+Source = str | Path | InMemory
+# What a caller may give: one source, document, tool or function, or any mixture of them.
+Sources = str | os.PathLike[str] | Mapping[str, Any] | Callable[..., Any] | Iterable[Any]
+
+
+def listed_sources(given: Sources) -> list[Source]:
+    """The named sources, and then all that is held in memory as one source."""
+    named: list[Source] = []
+    held = []
+    for each in _flattened(given, set()):
+        if isinstance(each, str | os.PathLike):
+            named.append(each if isinstance(each, str) else Path(each))
+        else:
+            held.append(each)
+    return [*named, InMemory(held)] if held else named
+
+
+def _flattened(given: Any, seen: set[int]) -> Iterator[Any]:
+    is_record = isinstance(given, Mapping) or hasattr(given, "model_dump")
+    if is_record or isinstance(given, str | bytes | IOBase) or not isinstance(given, Iterable):
+        yield given
+    elif id(given) not in seen:  # a list may hold itself
+        for each in given:
+            yield from _flattened(each, seen | {id(given)})
 
 
 def load_catalog(
-    sources: Sequence[str | Path],
+    sources: Iterable[Source],
     *,
     refresh: bool = False,
     versions: Mapping[str, str] | None = None,
+    display: FetchDisplay | None = None,
 ) -> Catalog:
-    """Read files, folders, `-`, and `composio:`, `google:`, `mcp:` and `python:` sources.
+    """A broken tool is set aside; a source that cannot be read raises `TooldepsError`."""
+    from tooldeps.sources.saved.folders import read_path
 
-    `versions` pins Composio toolkits, and `refresh` fetches them even if they are cached.
-    A broken tool is set aside; a source that cannot be read raises `TooldepsError`.
-    """
     readings: list[Reading] = []
-    toolkits: list[str] = []
+    specs: dict[str, list[str]] = {}
     for source in dict.fromkeys(sources):
-        scheme, spec = _split(source)
-        if scheme == "composio":
-            toolkits.append(spec)
-        else:
-            readings += _read(scheme, spec)
-    if toolkits:
-        from tooldeps.sources.composio.snapshots import load_snapshots
+        scheme, colon, spec = str(source).partition(":")
+        if isinstance(source, InMemory):
+            from tooldeps.sources.memory import read_memory
 
-        snapshots = load_snapshots(toolkits, refresh=refresh, versions=versions or {})
-        readings += (snapshot.read() for snapshot in snapshots)
-    return _catalog(readings)
+            readings += read_memory(source)
+        elif isinstance(source, str) and colon and scheme in SCHEMES:  # a `Path` is always a path
+            specs.setdefault(scheme, []).append(spec)
+        else:
+            readings += read_path(source)
+    for scheme, wanted in specs.items():
+        readings += scheme_reader(scheme)(wanted, FetchOptions(refresh, versions or {}, display))
+    return assemble(readings)
 
 
 def parse_catalog(document: Any, name: str = "tools") -> Catalog:
     """Read a parsed JSON value. `name` is its toolkit's, unless the content gives one."""
-    return _catalog(read_values([document], name, name))
+    from tooldeps.sources.saved.detect import read_values
 
-
-def _catalog(readings: list[Reading]) -> Catalog:
-    for reading in readings:
-        if not (reading.tools or reading.set_aside or reading.warnings):
-            reading.warn("it holds no tools")
-    return assemble(readings)
-
-
-def _split(source: str | Path) -> tuple[str, str]:
-    """Return the scheme and the rest. A `Path` is always a path."""
-    if isinstance(source, str):
-        if source == "-":
-            return "stdin", ""
-        scheme, colon, spec = source.partition(":")
-        if colon and scheme in _SCHEMES:
-            return scheme, spec
-    return "path", str(source)
-
-
-def _read(scheme: str, spec: str) -> list[Reading]:
-    if scheme == "python":
-        from tooldeps.sources.python.find import python_tools
-
-        catalog = python_tools(spec)
-        found = list(catalog.tools), list(catalog.set_aside), list(catalog.warnings)
-        return [Reading(f"python:{spec}", *found)]
-    if scheme == "mcp":
-        from tooldeps.sources.mcp.listing import read_servers, servers_from
-
-        return read_servers(servers_from(f"mcp:{spec}").values())
-    if scheme == "google":
-        from tooldeps.sources.google.bundled import read_google
-
-        return [read_google(spec)]
-    return read_stdin() if scheme == "stdin" else _read_path(spec)
-
-
-def _read_path(source: str) -> list[Reading]:
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib raises on an unknown user)
-    try:
-        is_folder, exists = path.is_dir(), path.exists()
-    except OSError as error:
-        raise TooldepsError(f"{source}: cannot read: {error.strerror}") from None
-    if not source or not exists:
-        raise _not_found(source)
-    return read_folder(path) if is_folder else read_file(path)
-
-
-def _not_found(source: str) -> TooldepsError:
-    scheme, colon, _ = source.partition(":")
-    if scheme in ("http", "https"):
-        return TooldepsError(
-            "a source is never downloaded from a URL. Save the catalog to a file, "
-            "or write mcp:URL for an MCP server"
-        )
-    hint = did_you_mean(scheme, _SCHEMES) if colon else ""
-    if not hint and os.access(Path(source).parent, os.R_OK) and Path(source).parent.is_dir():
-        hint = did_you_mean(Path(source).name, (p.name for p in Path(source).parent.iterdir()))
-    return TooldepsError(f"{source}: no such file or folder.{hint}")
+    return assemble(read_values([document], name, name))

@@ -1,9 +1,10 @@
 """What every reader returns or raises."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from tooldeps.catalog import SetAside, Tool
 from tooldeps.errors import BrokenToolError, TooldepsError
@@ -22,6 +23,8 @@ class Reading:
     set_aside: list[SetAside] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     qualifiers: tuple[str, ...] = ()  # words that tell its toolkit from another of that name
+    # Toolkits that their own tools name. Each is one toolkit across readings, and keeps its name.
+    stated_toolkits: set[str] = field(default_factory=set)
     referred_files: set[Path] = field(default_factory=set)
 
     def warn(self, message: str) -> None:
@@ -33,3 +36,43 @@ class Reading:
             yield
         except BrokenToolError as error:
             self.set_aside.append(SetAside(self.origin, name, str(error)))
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """The objects that a caller gave in place of files."""
+
+    items: Sequence[Any]
+
+    def __str__(self) -> str:
+        return "tools in memory"
+
+
+# Takes a toolkit, the number of its tools received so far, and its total if that is known.
+FetchProgress = Callable[[str, int, int | None], None]
+FetchDisplay = Callable[[], AbstractContextManager[FetchProgress]]
+
+
+class FetchOptions(NamedTuple):
+    """For the sources that download and cache."""
+
+    refresh: bool
+    versions: Mapping[str, str]  # pins, by toolkit
+    display: FetchDisplay | None = None
+
+
+# Takes what follows the colon in each source of its scheme, so it can read them side by side.
+SchemeReader = Callable[[Sequence[str], FetchOptions], list[Reading]]
+
+
+class SavedDocument(NamedTuple):
+    value: Any
+    name: str  # the toolkit's, where the content gives none
+    origin: str
+    path: Path | None
+
+
+class FileFormat(NamedTuple):
+    title: str  # as a message names it
+    recognises: Callable[[Any], bool]
+    read: Callable[[SavedDocument], Reading]

@@ -3,7 +3,6 @@
 import json
 from typing import Any, Literal, overload
 
-from tooldeps.catalog import Tool
 from tooldeps.export.tools.providers import provider_schemas
 from tooldeps.graph.model import Graph
 from tooldeps.sources.python.find import find_functions, function_tool
@@ -26,16 +25,14 @@ def function_schemas(
 
     `format` is openai, openai-strict, anthropic or mcp.
     """
-    schemas = provider_schemas(_tools(targets), format)
+    tools = [function_tool(*named) for named in find_functions(*targets).items()]
+    schemas = provider_schemas(tools, format)
     return json.dumps(schemas, indent=2) if as_json else schemas
 
 
 def function_graph(*targets: Any) -> Graph:
     """Build the graph of functions that are already imported, as one toolkit."""
-    from tooldeps.builder.assemble import build_graph
+    from tooldeps.builder.pipeline import build
 
-    return build_graph(sorted(_tools(targets), key=lambda tool: tool.slug))
-
-
-def _tools(targets: tuple[Any, ...]) -> list[Tool]:
-    return [function_tool(name, function) for name, function in find_functions(*targets).items()]
+    functions = find_functions(*targets)
+    return build(functions, bundled_rules=False, strict=True) if functions else Graph(())

@@ -1,17 +1,17 @@
 """Snapshots of Composio toolkits: fetched whole, checked, and only then cached."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tooldeps.clients import composio_api
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.composio.tool_records import stated_toolkit
-from tooldeps.sources.reading import Reading
-from tooldeps.sources.tool_lists import read_tools
+from tooldeps.sources.lists.composio_records import stated_toolkit
+from tooldeps.sources.lists.tool_lists import read_tools
+from tooldeps.sources.reading import FetchOptions, FetchProgress, Reading
 from tooldeps.support.cache import JsonCache
 from tooldeps.support.limits import MAX_PAGES
 from tooldeps.support.loose import as_dict, as_text
@@ -24,9 +24,6 @@ _LATEST = "latest"
 _BASE_VERSION = "00000000_00"
 _PAGE_SIZE = 250
 _NAME = re.compile(r"[a-z0-9_-]+")
-
-# Takes a toolkit, the number of its tools received so far, and its total if that is known.
-_Progress = Callable[[str, int, int | None], None]
 
 
 class _Wanted(NamedTuple):
@@ -58,19 +55,22 @@ class Snapshot:
         return reading
 
 
-def load_snapshots(
-    toolkits: Iterable[str], *, refresh: bool, versions: Mapping[str, str]
-) -> list[Snapshot]:
+def read_toolkits(toolkits: Iterable[str], options: FetchOptions) -> list[Reading]:
+    return [snapshot.read() for snapshot in load_snapshots(toolkits, options)]
+
+
+def load_snapshots(toolkits: Iterable[str], options: FetchOptions) -> list[Snapshot]:
     """Take each `NAME` or `NAME@VERSION` from the cache, or else from the API."""
-    pins = {name.lower(): version for name, version in versions.items()}
+    pins = {name.lower(): version for name, version in options.versions.items()}
     names = (name for entry in toolkits for name in entry.split(","))
     wanted = list(dict.fromkeys(_parse(name, pins) for name in names))
     with JsonCache(_SECTION) as cache:
-        found = {} if refresh else {each: _cached(each, cache) for each in wanted}
+        found = {} if options.refresh else {each: _cached(each, cache) for each in wanted}
         if missing := [each for each in wanted if found.get(each) is None]:
             from tooldeps.support.concurrency import run_to_completion
 
-            found |= zip(missing, run_to_completion(_fetch_all(missing, cache)), strict=True)
+            fetched = run_to_completion(_fetch_all(missing, cache, options))
+            found |= zip(missing, fetched, strict=True)
     return [snapshot for each in wanted if (snapshot := found[each])]
 
 
@@ -98,7 +98,9 @@ def _cached(wanted: _Wanted, cache: JsonCache) -> Snapshot | None:
     return latest if latest.versions == [wanted.version] else None
 
 
-async def _fetch_all(missing: list[_Wanted], cache: JsonCache) -> list[Snapshot]:
+async def _fetch_all(
+    missing: list[_Wanted], cache: JsonCache, options: FetchOptions
+) -> list[Snapshot]:
     from tooldeps.support.concurrency import side_by_side
 
     try:
@@ -107,12 +109,12 @@ async def _fetch_all(missing: list[_Wanted], cache: JsonCache) -> list[Snapshot]
         names = ", ".join(f"composio:{each.toolkit}" for each in missing)
         raise TooldepsError(f"{names}: cannot fetch: {error}") from None
     async with client:
-        with _progress_bars() as progress:
+        with options.display() if options.display else nullcontext(lambda *_: None) as progress:
             return await side_by_side(partial(_fetch, client, cache, progress), missing)
 
 
 async def _fetch(
-    client: "httpx.AsyncClient", cache: JsonCache, progress: _Progress, wanted: _Wanted
+    client: "httpx.AsyncClient", cache: JsonCache, progress: FetchProgress, wanted: _Wanted
 ) -> Snapshot:
     try:
         snapshot = _checked(wanted, await _download(client, wanted, progress))
@@ -123,7 +125,9 @@ async def _fetch(
     return snapshot
 
 
-async def _download(client: "httpx.AsyncClient", wanted: _Wanted, progress: _Progress) -> list[Any]:
+async def _download(
+    client: "httpx.AsyncClient", wanted: _Wanted, progress: FetchProgress
+) -> list[Any]:
     # Without a version the API may serve the old base version, and say nothing.
     pin = "" if wanted.version == _LATEST else f"[{wanted.toolkit}]"
     params = {
@@ -173,24 +177,3 @@ def _checked(wanted: _Wanted, records: list[Any]) -> Snapshot:
         sent = ", ".join(snapshot.versions)
         raise TooldepsError(f"version {wanted.version} was asked for, and the API sent {sent}")
     return snapshot
-
-
-@contextmanager
-def _progress_bars() -> Iterator[_Progress]:
-    """One bar for each toolkit, drawn only on a terminal."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID
-
-    console = Console(stderr=True)
-    columns = "Fetching {task.description}", BarColumn(), MofNCompleteColumn()
-    tasks: dict[str, TaskID] = {}
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bars:
-
-        def update(toolkit: str, received: int, total: int | None) -> None:
-            if toolkit not in tasks:
-                tasks[toolkit] = bars.add_task(toolkit, total=None)
-            bars.update(tasks[toolkit], completed=received, total=total)
-
-        yield update

@@ -2,12 +2,13 @@
 
 import importlib.util
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from tooldeps.errors import TooldepsError, did_you_mean, missing_extra
-from tooldeps.sources.defaults import bundled_defaults
 from tooldeps.sources.google.discovery import read_discovery
-from tooldeps.sources.reading import Reading
+from tooldeps.sources.reading import FetchOptions, Reading
+from tooldeps.sources.vendors import bundled_defaults
 from tooldeps.support.files import read_json
 
 
@@ -19,14 +20,16 @@ def documents_folder() -> Path:
     return Path(package.origin).parent / "discovery_cache" / "documents"
 
 
-def read_google(spec: str) -> Reading:
+def read_apis(specs: Sequence[str], _: FetchOptions) -> list[Reading]:
+    return [_read_api(spec) for spec in specs]
+
+
+def _read_api(spec: str) -> Reading:
     """Read one API, or a group of them as one toolkit."""
     toolkit = spec.lower().partition(":")[0]
     reading = Reading(f"google:{spec}")
     for member in bundled_defaults()["google"]["groups"].get(spec.lower(), [spec]):
-        document = read_json(_find_document(member))
-        reading.qualifiers = (document["version"],)
-        read_discovery(document, toolkit, reading)
+        read_discovery(read_json(_find_document(member)), toolkit, reading)
     return reading
 
 

@@ -8,7 +8,7 @@ from tooldeps.catalog import REF_PREFIX, Schema, Tool
 from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.dialects import clean_schema
 from tooldeps.sources.http_inputs import OperationInputs, public_url
-from tooldeps.sources.reading import Reading
+from tooldeps.sources.reading import FileFormat, Reading, SavedDocument
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, kind_of
 
 _REQUIRED = "Required."
@@ -16,7 +16,24 @@ _OUTPUT_ONLY = ("output only", "[output only]", "[output-only]")
 _NOT_SCHEMA_KEYS = frozenset({"location", "repeated", "required"})
 
 
+def _is_discovery(value: Any) -> bool:
+    document = as_dict(value)
+    return document.get("kind") == "discovery#restDescription" or (
+        "discoveryVersion" in document and "name" in document and "items" not in document
+    )
+
+
+def _read(saved: SavedDocument) -> Reading:
+    reading = Reading(saved.origin)
+    read_discovery(saved.value, as_text(saved.value.get("name")).lower() or saved.name, reading)
+    return reading
+
+
+FORMAT = FileFormat("a Google discovery document", _is_discovery, _read)
+
+
 def read_discovery(document: dict[str, Any], toolkit: str, reading: Reading) -> None:
+    reading.qualifiers = (as_text(document.get("version")),)
     definitions = {name: _definition(raw) for name, raw in as_dict(document.get("schemas")).items()}
     for name, method in _methods(document):
         with reading.setting_aside(name):

@@ -5,14 +5,14 @@ import dataclasses
 import logging
 import os
 import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from tooldeps.errors import TooldepsError, missing_extra
+from tooldeps.sources.lists.tool_lists import read_tools
 from tooldeps.sources.mcp.servers import McpServer, servers_from
-from tooldeps.sources.reading import Reading
-from tooldeps.sources.tool_lists import read_tools
+from tooldeps.sources.reading import FetchOptions, Reading
 from tooldeps.support.concurrency import run_to_completion, side_by_side
 from tooldeps.support.files import MAX_FILE_BYTES
 from tooldeps.support.limits import MAX_PAGES
@@ -54,6 +54,10 @@ async def connect(server: McpServer, **client_options: Any) -> AsyncIterator["Cl
                 raise error from None
             message = server.redact(_explain(error, server) + _last_words(log.fileno()))
             raise TooldepsError(f"MCP server {server.name!r}: {message}") from None
+
+
+def read_named_servers(specs: Sequence[str], _: FetchOptions) -> list[Reading]:
+    return read_servers([each for spec in specs for each in servers_from(f"mcp:{spec}").values()])
 
 
 def read_servers(servers: Iterable[McpServer]) -> list[Reading]:

@@ -3,7 +3,6 @@
 import dataclasses
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from tooldeps.catalog import ResponseLink, Schema, Tool
@@ -11,8 +10,8 @@ from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.schemas.refs import Definitions, Document, UnresolvedError
 from tooldeps.sources.http_inputs import OperationInputs, public_url
 from tooldeps.sources.openapi.response_links import read_links
-from tooldeps.sources.reading import Reading
-from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, kind_of
+from tooldeps.sources.reading import FileFormat, Reading, SavedDocument
+from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of, kind_of
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _LOCATIONS = ("path", "query", "querystring", "formData", "header", "cookie", "body")
@@ -37,16 +36,26 @@ class _Operation(NamedTuple):
         return f"{self.method} {self.path}"
 
 
-def read_openapi(spec: dict[str, Any], name: str, path: Path | None, reading: Reading) -> None:
-    version = as_text(spec.get("openapi") or spec.get("swagger"))
+def _version(value: Any) -> str:
+    return as_text(first_of(as_dict(value), "openapi", "swagger"))
+
+
+def _read(saved: SavedDocument) -> Reading:
+    spec, version = saved.value, _version(saved.value)
+    qualifiers = as_text(as_dict(spec.get("info")).get("version")), saved.name
+    reading = Reading(saved.origin, qualifiers=qualifiers)
     if version.partition(".")[0] not in ("2", "3"):
         raise TooldepsError(
-            f"{reading.origin}: OpenAPI version {version or '(none)'} is not supported; "
+            f"{reading.origin}: OpenAPI version {version} is not supported; "
             "convert the spec to Swagger 2.0 or OpenAPI 3"
         )
     if not isinstance(spec.get("paths") or {}, dict):
         raise TooldepsError(f"{reading.origin}: 'paths' is {kind_of(spec['paths'])}, not an object")
-    _SpecReader(Document(spec, path), _toolkit_name(spec) or name, reading).read()
+    _SpecReader(Document(spec, saved.path), _toolkit_name(spec) or saved.name, reading).read()
+    return reading
+
+
+FORMAT = FileFormat("an OpenAPI spec", lambda v: _version(v)[:1].isdigit() and len(v) > 1, _read)
 
 
 def _toolkit_name(spec: dict[str, Any]) -> str:

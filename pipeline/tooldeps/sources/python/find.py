@@ -4,7 +4,7 @@ import importlib
 import inspect
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import cached_property, partial
@@ -12,9 +12,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from tooldeps.catalog import Catalog, SetAside, Tool
+from tooldeps.catalog import SetAside, Tool
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.sources.python.signature import Signature, UnsupportedFunctionError
+from tooldeps.sources.reading import FetchOptions, Reading
 
 Function = Callable[..., Any]
 
@@ -22,17 +23,20 @@ _FRAMEWORK_MODULES = (None, "builtins", "pydantic.main")
 _log = logging.getLogger(__name__)
 
 
-def python_tools(spec: str) -> Catalog:
-    """Import `MODULE[:NAME]` and read its functions. One that cannot be read is set aside."""
-    target = import_target(spec)
-    toolkit, call = _toolkit_of(spec), {"python": short_spec(spec)}
-    tools, set_aside = [], []
-    for name, function in sorted(find_functions(target).items()):
+def read_modules(specs: Sequence[str], _: FetchOptions) -> list[Reading]:
+    """Import each `MODULE[:NAME]`, and read its functions."""
+    readings = [Reading(f"python:{spec}") for spec in specs]
+    for spec, reading in zip(specs, readings, strict=True):
+        read_functions([import_target(spec)], _toolkit_of(spec), reading, python=short_spec(spec))
+    return readings
+
+
+def read_functions(targets: Iterable[Any], toolkit: str, reading: Reading, **call: str) -> None:
+    for name, function in sorted(find_functions(*targets).items()):
         try:
-            tools.append(replace(function_tool(name, function), toolkit=toolkit, call=call))
+            reading.tools.append(replace(function_tool(name, function), toolkit=toolkit, call=call))
         except UnsupportedFunctionError as error:
-            set_aside.append(SetAside(f"python:{spec}", name, error.reason))
-    return Catalog(tuple(tools), tuple(set_aside))
+            reading.set_aside.append(SetAside(reading.origin, name, error.reason))
 
 
 def function_tool(name: str, function: Function) -> Tool:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tooldeps.errors import TooldepsError
+from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.sources.reading import NotACatalogError, Reading
 from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values, server_entries
+from tooldeps.sources.table import SCHEMES, SOURCES_HELP
 from tooldeps.support.files import MAX_FILE_BYTES, decode_text, read_text
 from tooldeps.support.parse import first_line, looks_like_json, parse_documents
 
@@ -18,7 +19,34 @@ _SNIFFED_BYTES = 4096
 _NAMED_IN_WARNING = 3
 
 
-def read_file(path: Path) -> list[Reading]:
+def read_path(source: str | Path) -> list[Reading]:
+    """Read a file, a folder, or `-` for standard input."""
+    if source == "-":
+        return _read_stdin()
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib raises on an unknown user)
+    try:
+        is_folder, exists = path.is_dir(), path.exists()
+    except OSError as error:
+        raise TooldepsError(f"{source}: cannot read: {error.strerror}") from None
+    if not source or not exists:
+        raise _not_found(str(source))
+    return _read_folder(path) if is_folder else _read_file(path)
+
+
+def _not_found(source: str) -> TooldepsError:
+    scheme, colon, _ = source.partition(":")
+    if scheme in ("http", "https"):
+        return TooldepsError(
+            "a source is never downloaded from a URL. Save the catalog to a file, "
+            "or write mcp:URL for an MCP server"
+        )
+    hint = (did_you_mean(scheme, SCHEMES) or f" A source is {SOURCES_HELP}.") if colon else ""
+    if not hint and os.access(Path(source).parent, os.R_OK) and Path(source).parent.is_dir():
+        hint = did_you_mean(Path(source).name, (p.name for p in Path(source).parent.iterdir()))
+    return TooldepsError(f"{source}: no such file or folder.{hint}")
+
+
+def _read_file(path: Path) -> list[Reading]:
     text = read_text(path)
     values = parse_documents(text, str(path))
     if values and server_entries(values[0]) is not None:
@@ -29,7 +57,7 @@ def read_file(path: Path) -> list[Reading]:
     return _read_saved(values, path, first_line(text))
 
 
-def read_stdin() -> list[Reading]:
+def _read_stdin() -> list[Reading]:
     data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise TooldepsError(f"stdin: larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
@@ -37,7 +65,7 @@ def read_stdin() -> list[Reading]:
     return read_values(parse_documents(text, "stdin"), "stdin", "stdin", line=first_line(text))
 
 
-def read_folder(folder: Path) -> list[Reading]:
+def _read_folder(folder: Path) -> list[Reading]:
     """Read every catalog below a folder. A server config found there is never started."""
     readings: list[Reading] = []
     lone_tools: dict[Path, list[Any]] = {}

@@ -7,7 +7,7 @@ from typing import Any
 from tooldeps.catalog import Tool
 from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.normalise import as_written, checked_input_schema, normalise_schemas
-from tooldeps.sources.defaults import bundled_defaults
+from tooldeps.sources.vendors import bundled_defaults
 from tooldeps.support.loose import as_dict, as_flag, as_text, as_texts, first_of
 
 _INPUT_KEYS = ("inputParameters", "input_parameters")

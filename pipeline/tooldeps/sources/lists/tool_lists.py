@@ -7,7 +7,7 @@ from typing import Any
 from tooldeps.catalog import Schema, Tool
 from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.normalise import as_written, checked_input_schema, normalise_schemas
-from tooldeps.sources.composio.tool_records import infer_toolkits, is_composio, read_composio_tool
+from tooldeps.sources.lists.composio_records import infer_toolkits, is_composio, read_composio_tool
 from tooldeps.sources.reading import Reading
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of, kind_of
 
@@ -47,6 +47,7 @@ def read_tools(records: Iterable[Any], toolkit: str, reading: Reading) -> None:
                 raise BrokenToolError(f"it is {kind_of(record)}, not an object")
             if is_composio(record):
                 tool = read_composio_tool(record, inferred)
+                reading.stated_toolkits.add(tool.toolkit)
             else:
                 tool = _read_tool(fields, toolkit)
             if "$ref" in tool.input_schema:

@@ -1,0 +1,43 @@
+"""Progress bars, drawn only on a terminal."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import typer
+
+from tooldeps.sources.reading import FetchProgress
+
+_FEWEST_TOOLS_FOR_A_BAR = 2000
+
+
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[int], None] | None]:
+    """Draw a bar on a terminal, for a build long enough to need one."""
+    if total < _FEWEST_TOOLS_FOR_A_BAR or not sys.stderr.isatty():
+        yield None
+        return
+    # Typer's bar starts no thread, so the build's workers can be forked safely beneath it.
+    with typer.progressbar(length=total, label="Matching", show_pos=True, file=sys.stderr) as bar:
+        yield bar.update
+
+
+@contextmanager
+def fetch_bars() -> Iterator[FetchProgress]:
+    """One bar for each toolkit."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID
+
+    console = Console(stderr=True)
+    columns = "Fetching {task.description}", BarColumn(), MofNCompleteColumn()
+    tasks: dict[str, TaskID] = {}
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bars:
+
+        def update(toolkit: str, received: int, total: int | None) -> None:
+            if toolkit not in tasks:
+                tasks[toolkit] = bars.add_task(toolkit, total=None)
+            bars.update(tasks[toolkit], completed=received, total=total)
+
+        yield update

@@ -1,0 +1,1 @@
+"""Lists of tool records, in the shapes of providers, MCP and Composio."""
