@@ -12,7 +12,7 @@ from tooldeps.builder import workers
 from tooldeps.graph.write import write_graph
 from tooldeps.support.files import write_atomically
 
-FORMAT_1 = Path(__file__).parent / "format-1"
+FORMAT_1 = Path(__file__).parents[1] / "released/0.1.0/written/artifacts"
 ARTIFACTS = ("graph.json", "preconditions.json", "tools.json")
 
 
