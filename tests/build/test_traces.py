@@ -59,6 +59,10 @@ def test_the_path_selects_the_value(result, path, many):
         ({"content": [{"type": "text", "text": json.dumps({"id": ID})}]}, "$.id"),
         ({"content": [], "structuredContent": {"id": ID}, "isError": False}, "$.id"),
         ({"content": [{"type": "text", "text": f"Made {ID}."}]}, None),
+        ({"content": [{"type": "text", "text": json.dumps({"id": ID})}] * 2}, "$[*].id"),
+        ({"content": [{"type": "text", "text": f"Made {ID}."}] * 2}, None),
+        ({"content": [{"type": "resource", "resource": {"text": json.dumps([ID])}}]}, "$[*]"),
+        ({"id": ID, "status": "error"}, "$.id"),
         ({ID: {"name": "x"}}, None),
     ],
 )
@@ -116,6 +120,7 @@ def test_failed_calls_choices_and_undeclared_inputs_are_ignored():
     scan = call("scan", result=[ID, "plan-2031"])
     assert links(scan, call("act", {"handle": ID}, {"successful": False})) == []
     assert links(scan, call("act", {"handle": ID}, error="not found")) == []
+    assert links(scan, call("act", {"handle": ID}, "Error: no such handle")) == []
     assert links(scan, call("act", {"mode": "plan-2031", "undeclared": ID})) == []
 
 

@@ -130,6 +130,26 @@ def test_a_name_that_an_earlier_call_created_is_real(shape):
     assert check(GRAPH, "delete_label", {"label": "q3-2026"}, history).status == "ok"
 
 
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"id": "t-9", "status": "error"},
+        {"id": "t-9", "error": "bounced", "subject": "Hi"},
+        {"content": [{"type": "text", "text": "Made t-9."}], "structuredContent": {"done": 1}},
+        {"content": [{"type": "resource", "resource": {"uri": "mail://t-9", "text": "{}"}}]},
+    ],
+)
+def test_any_part_of_a_result_that_is_no_refusal_grounds_an_id(record):
+    message = {"role": "tool", "tool_call_id": "1", "content": json.dumps(record)}
+    assert reply("t-9", [message]).status == reply("t-9", [record]).status == "ok"
+
+
+def test_every_opaque_key_is_checked_but_not_an_amount_of_tokens():
+    arguments = {"blob_sha": "9f3c", "blob_hash": "9f3c", "max_tokens": 500}
+    verdict = check(graph_of({"put": {}}), "put", arguments)
+    assert origins(verdict) == {"blob_sha": "nowhere", "blob_hash": "nowhere"}
+
+
 def test_an_anthropic_error_flag_marks_a_failure():
     history = anthropic("get_thread", {"thread_id": INVENTED}, {"id": INVENTED})
     history[1]["content"][0]["is_error"] = True

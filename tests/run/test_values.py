@@ -28,6 +28,10 @@ def thread_ids(result, producer="list_threads", **options):
         ("list_threads", [{"id": "a", "parent": {"thread_id": "p"}}], ["a"]),
         ("list_threads", {"id": "request", "threads": [{"id": "a"}]}, ["a"]),
         ("list_threads", {"edges": [{"node": {"ID": "a"}}]}, ["a"]),
+        ("list_threads", {"_embedded": [{"id": "a"}]}, ["a"]),
+        ("list_threads", {"collection": [{"id": "a"}]}, ["a"]),
+        ("list_threads", {"searchResults": [{"id": "a"}]}, ["a"]),
+        ("create_thread", {"id": "a", "document": {"id": "d"}}, ["a"]),
         ("list_threads", {"result": ["a", "b"]}, ["a", "b"]),
         ("list_messages", [{"id": "m", "threadId": "a"}], ["a"]),
         ("list_messages", [{"id": "m", "thread": {"id": "a"}}], ["a"]),
@@ -42,6 +46,13 @@ def thread_ids(result, producer="list_threads", **options):
 def test_the_entitys_key_is_found_in_a_real_result(producer, result, values):
     matches = thread_ids(result, producer)
     assert [(match.value, match.doubtful) for match in matches] == [(v, False) for v in values]
+
+
+@pytest.mark.parametrize("entity", ["document", "page", "item"])
+def test_the_wanted_entity_is_no_envelope(entity):
+    source = FromStep.model_validate({"$from": "s", "entity": entity, "key": "id"})
+    matches = find(source, f"{entity}_id", {"id": "c", entity: {"id": "a"}}, "get_comment")
+    assert [(match.value, match.doubtful) for match in matches] == [("a", False)]
 
 
 def test_another_entitys_id_is_only_a_guess():

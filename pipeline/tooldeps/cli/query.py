@@ -190,7 +190,8 @@ def _piped_names() -> list[str]:
 
 def _history(file: str) -> list[Any]:
     """Read JSON, JSON lines or text. Broken JSON is an error: as text it would ground any id."""
-    from tooldeps.results.conversation import items_of, parsed
+    from tooldeps.results.conversation import items_of
+    from tooldeps.results.values import parsed
 
     text, name = _read(file)
     if not _OPENS_AS_JSON.match(text):

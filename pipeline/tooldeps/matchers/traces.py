@@ -1,12 +1,13 @@
 """The trace matcher: a value from one call's result that reappears as another's argument."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tooldeps.catalog import Evidence, Schema, Tool
+from tooldeps.catalog import Evidence, Tool
+from tooldeps.graph.names import ToolNames
 from tooldeps.language.lexicon import (
     ENVELOPES,
     GET_VERBS,
@@ -16,8 +17,10 @@ from tooldeps.language.lexicon import (
     STOP_WORDS,
 )
 from tooldeps.language.words import terms
-from tooldeps.results.recorded import RecordedCall, read_conversations
-from tooldeps.results.values import Place, as_text, is_distinctive, values_in
+from tooldeps.results.conversation import Result
+from tooldeps.results.recorded import read_conversations
+from tooldeps.results.sightings import Position, as_text, values_in
+from tooldeps.results.values import is_distinctive, walk
 
 CONFIDENCE = 0.98
 CONFIDENCE_OF_A_COMMON_VALUE = 0.8
@@ -50,8 +53,8 @@ class TraceReport:
 class _Route:
     """The way that a value went from a result to an argument."""
 
-    output: Place | None
-    input: Place
+    output: Position | None
+    input: Position
     names_agree: bool
 
 
@@ -73,21 +76,20 @@ def match_traces(paths: Sequence[Path], tools: Sequence[Tool]) -> TraceReport:
 
 class _Observer:
     def __init__(self, tools: Sequence[Tool]) -> None:
-        spellings = Counter(tool.local_name for tool in tools)
-        self._tools = {tool.local_name: tool for tool in tools if spellings[tool.local_name] == 1}
-        self._tools.update((tool.slug, tool) for tool in tools)
+        self._tools = {tool.slug: tool for tool in tools}
+        self._names = ToolNames(tools)
         names = {name for tool in tools for name in (tool.local_name, *tool.inputs)}
         self._common = {w for name in names for w in terms(name)} | KEYS | ENVELOPES
         self._vocabularies: dict[str, set[str]] = {}
         self.seen: dict[tuple[str, str, str], _Sightings] = defaultdict(_Sightings)
         self.unknown: set[str] = set()
 
-    def observe(self, calls: Sequence[RecordedCall]) -> None:
+    def observe(self, calls: Sequence[Result]) -> None:
         """Follow one conversation. Values never carry over to the next."""
-        yielded: dict[str, set[tuple[str, Place | None]]] = defaultdict(set)
+        yielded: dict[str, set[tuple[str, Position | None]]] = defaultdict(set)
         known_beforehand: set[str] = set()
         for call in calls:
-            tool = self._tools.get(call.tool)
+            tool = self._tools.get(self._names.find(call.tool) or "")
             if tool is None:
                 self.unknown.add(call.tool)
             if tool is None or call.failed:
@@ -98,15 +100,17 @@ class _Observer:
                 for value, place in values_in([argument], vocabulary):
                     given.add(value)
                     if value in yielded and place and _may_be_looked_up(tool, name, value):
-                        self._credit(tool, Place((name, *place.steps[1:])), value, yielded[value])
+                        self._credit(
+                            tool, Position((name, *place.steps[1:])), value, yielded[value]
+                        )
             # A small number that is typed in now may still be some other thing's id later.
             known_beforehand.update(filter(is_distinctive, given - yielded.keys()))
-            for value, place in values_in(call.result, vocabulary):
+            for value, place in values_in(call.content, vocabulary):
                 if value not in given and value not in known_beforehand:
                     yielded[value].add((tool.slug, place))
 
     def _credit(
-        self, consumer: Tool, into: Place, value: str, origins: set[tuple[str, Place | None]]
+        self, consumer: Tool, into: Position, value: str, origins: set[tuple[str, Position | None]]
     ) -> None:
         for slug, place in origins:
             producer = self._tools[slug]
@@ -122,22 +126,10 @@ class _Observer:
         """The words that the catalog itself uses, which a path can hold without telling data."""
         if tool.slug not in self._vocabularies:
             schemas = [tool.standalone(s) for s in (tool.input_schema, tool.output_schema) if s]
-            names = list(_property_names(schemas))
+            names = [str(at[-1]) for at, _ in walk(schemas) if at[-2:-1] == ("properties",)]
             words = map(terms, [tool.description, *names])
             self._vocabularies[tool.slug] = self._common.union(names, *words)
         return self._vocabularies[tool.slug]
-
-
-def _property_names(schemas: list[Schema]) -> Iterator[str]:
-    pending: list[Any] = list(schemas)
-    while pending:
-        value = pending.pop()
-        if isinstance(value, dict):
-            if isinstance(value.get("properties"), dict):
-                yield from value["properties"]
-            pending.extend(value.values())
-        elif isinstance(value, list):
-            pending.extend(value)
 
 
 def _may_be_looked_up(tool: Tool, name: str, value: str) -> bool:
@@ -148,7 +140,7 @@ def _may_be_looked_up(tool: Tool, name: str, value: str) -> bool:
     return as_text(schema.get("default")) != value
 
 
-def _names_agree(producer: Tool, output: Place, consumer: Tool, into: Place) -> bool:
+def _names_agree(producer: Tool, output: Position, consumer: Tool, into: Position) -> bool:
     """Whether both places name one key of one entity, as `issues[*].id` and `issue_id`."""
     yielded_entity, yielded_key = _meaning(producer, output)
     needed_entity, needed_key = _meaning(consumer, into)
@@ -159,7 +151,7 @@ def _names_agree(producer: Tool, output: Place, consumer: Tool, into: Place) -> 
     return bool((yielded_entity & needed_entity).difference(prefix))
 
 
-def _meaning(tool: Tool, place: Place) -> tuple[set[str], str | None]:
+def _meaning(tool: Tool, place: Position) -> tuple[set[str], str | None]:
     """The entity's words, from the nearest name that has any, and the word for its key."""
     names = [terms(name) for name in (tool.local_name, *place.fields)]
     key = None

@@ -1,10 +1,12 @@
 """A conversation in any common shape, reduced to what the user said and what tools returned."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+from tooldeps.results.unwrap import Reply, flags_failure, plain, read_blocks, unwrap
+from tooldeps.results.values import parsed
 
 _USER_ROLES = ("user", "human", "system", "developer")
 _ASSISTANT_ROLES = ("assistant", "ai", "model")
@@ -13,10 +15,6 @@ _ROLES = _USER_ROLES + _ASSISTANT_ROLES + _TOOL_ROLES
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custom_tool_call")
 _NOT_EVIDENCE = ("reasoning", "thinking", "output_text", "image", "image_url", "input_image")
 _SPEAKER = re.compile(rf"^({'|'.join(_ROLES)}):", re.IGNORECASE | re.MULTILINE)
-_FAILURE_TEXT = re.compile(
-    r"\W*(\w*error|\w*exception|traceback|blocked|fail|invalid|not found|no such|[45]\d\d:? [a-z])",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,24 +36,9 @@ class Conversation:
 def read_conversation(value: Any) -> Conversation:
     """Read plain text, or messages of OpenAI, Anthropic, Gemini or LangChain, or plain results."""
     reader = _MessageReader()
-    for item in items_of(_plain(value)):
-        reader.read(_plain(item))
+    for item in items_of(plain(value)):
+        reader.read(plain(item))
     return reader.conversation
-
-
-def parsed(value: Any) -> Any:
-    """Open up a string that holds a JSON object or array."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
-        try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
-            pass
-    return value
-
-
-def _plain(value: Any) -> Any:
-    """The SDKs hand out pydantic models."""
-    return value.model_dump() if hasattr(value, "model_dump") else value
 
 
 def items_of(value: Any) -> Iterator[Any]:
@@ -63,7 +46,7 @@ def items_of(value: Any) -> Iterator[Any]:
         yield from _turns(value)
     elif isinstance(value, Mapping):
         messages = value.get("messages")
-        is_request = isinstance(messages, list) and any(_role(_plain(m)) for m in messages)
+        is_request = isinstance(messages, list) and any(_role(plain(m)) for m in messages)
         system = {"role": "system", "content": value.get("system")}
         yield from [system, *value["messages"]] if is_request else [value]
     elif value is not None:
@@ -88,7 +71,7 @@ def _role(item: Any) -> str | None:
 
 
 def _listed(value: Any) -> list[Any]:
-    return [_plain(each) for each in (value if isinstance(value, list | tuple) else [value])]
+    return [plain(each) for each in (value if isinstance(value, list | tuple) else [value])]
 
 
 class _MessageReader:
@@ -141,12 +124,16 @@ class _MessageReader:
             and "tool" in item
             and not item.keys().isdisjoint({"result", "error"})
         ):
-            content = parsed(_plain(item.get("result")))
-            failed = _is_failure(item) or _is_failure(content)
-            result = Result(content, str(item["tool"]), parsed(item.get("arguments")), failed)
+            reply = unwrap(item.get("result"))
+            self._keep(reply, item, str(item["tool"]), parsed(item.get("arguments")))
         else:
-            result = Result(item, failed=_is_failure(item))
-        self.conversation.results.append(result)
+            self._keep(unwrap(item), {}, "", None)
+
+    def _keep(self, reply: Reply, message: Mapping[str, Any], tool: str, arguments: Any) -> None:
+        failed = reply.seems_failed or flags_failure(message)
+        self.conversation.results.append(
+            Result([reply.value, *reply.rest], tool, arguments, failed)
+        )
 
     def _add_call(self, call: Any) -> None:
         if isinstance(call, Mapping):
@@ -161,26 +148,7 @@ class _MessageReader:
         keys = [reply.get(key) for key in ("tool_call_id", "tool_use_id", "call_id", "id", "name")]
         calls = [self._calls[str(key)] for key in keys if str(key) in self._calls]
         tool, arguments = calls[0] if calls else (str(reply.get("name") or ""), None)
-        parts = [parsed(_text_of(part)) for part in _listed(content)]
-        failed = _is_failure(reply) or any(map(_is_failure, parts[:1]))
-        self.conversation.results.append(Result(parts, tool, arguments, failed))
-
-
-def _text_of(part: Any) -> Any:
-    is_text = isinstance(part, Mapping) and part.get("type") in ("text", "input_text")
-    return part.get("text", part) if is_text else part
-
-
-def _is_failure(content: Any) -> bool:
-    """Most message shapes have no flag for a failed call, so the content has to tell."""
-    if isinstance(content, str):
-        return bool(_FAILURE_TEXT.match(content[:200]))
-    if not isinstance(content, Mapping):
-        return False
-    status = content.get("status", content.get("status_code"))
-    return (
-        any(content.get(key) for key in ("error", "errors", "is_error", "isError"))
-        or any(content.get(key) is False for key in ("ok", "success", "successful"))
-        or status == "error"
-        or (isinstance(status, int | str) and bool(re.fullmatch(r"[45]\d\d", str(status))))
-    )
+        is_blocks = isinstance(content, list | tuple)
+        self._keep(
+            read_blocks(_listed(content)) if is_blocks else unwrap(content), reply, tool, arguments
+        )

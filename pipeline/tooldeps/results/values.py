@@ -1,109 +1,123 @@
-"""The values inside a recorded call: where each sits, and whether a repeat can be chance."""
+"""The values inside JSON: where each sits, whether it looks like an id, whether it was said."""
 
+import json
 import re
-from collections.abc import Iterator, Set
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 
 from tooldeps.language.words import terms
-from tooldeps.schemas.paths import child_path
+from tooldeps.schemas.paths import Location, name_at
 
-EACH_ITEM = "[*]"
-EACH_ENTRY = ".*"
-_MAX_DEPTH = 32
-_LONGEST_VALUE = 2000
+LONGEST_VALUE = 2000
 
-_FIELD_NAME = re.compile(r"[@$_]*[^\W\d](?:[^\W\d]|[-.]){0,48}")
-# Dates, times, versions, small or round numbers, and names such as sha256.
+_AMOUNTS = frozenset({"count", "length", "limit", "offset", "page", "size", "total"})
+_HEX_ID = re.compile(r"[0-9a-f]{32,}", re.IGNORECASE)
+_MOMENT = re.compile(r"\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.,]+(?:Z|[-+][\d:]+)?)?|\d\d?:\d\d[\d:.]*")
+# Versions, small or round numbers, and names such as sha256.
 _COMMON = re.compile(
-    r"\d{4}[-/]\d\d[-/]\d\d(?:[T ][\d:.,]+ ?(?:Z|[-+][\d:]+)?)?|\d\d?:\d\d[\d:.]*"
-    r"|v?\d{1,3}(?:\.\d+)+|-?\d{1,5}|\d{1,3}0{3,}|(?i:sha|utf|base|aes|rsa|iso|int|float)-?\d[-\d]*"
+    r"v?\d{1,3}(?:\.\d+)+|-?\d{1,5}|\d{1,3}0{3,}|(?i:sha|utf|base|aes|rsa|iso|int|float)-?\d[-\d]*"
 )
-_TOKEN = re.compile(r"[\w@][\w@.:/+=-]*[\w=]")
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
-    """A position in a JSON value. It holds field names and wildcards, never data."""
+def parsed(value: Any) -> Any:
+    """Open up a string that holds a JSON object or array."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
 
-    steps: tuple[str, ...]
 
-    @property
-    def path(self) -> str:
-        return reduce(_extended, self.steps, "$")
+def walk(value: Any) -> Iterator[tuple[Location, Any]]:
+    """Yield a value and all within it, in order. A container that recurs is entered once."""
+    pending: list[tuple[Location, Any]] = [((), value)]
+    entered = set()
+    while pending:
+        location, value = pending.pop()
+        yield location, value
+        if isinstance(value, Mapping | list | tuple) and id(value) not in entered:
+            entered.add(id(value))
+            members = value.items() if isinstance(value, Mapping) else enumerate(value)
+            pending += reversed([((*location, key), member) for key, member in members])
 
-    @property
-    def many(self) -> bool:
-        return EACH_ITEM in self.steps or EACH_ENTRY in self.steps
 
-    @property
-    def fields(self) -> list[str]:
-        return [step for step in self.steps if step not in (EACH_ITEM, EACH_ENTRY)]
+def leaves(value: Any) -> Iterator[tuple[Location, Any]]:
+    return (pair for pair in walk(value) if not isinstance(pair[1], Mapping | list | tuple))
+
+
+def text_of(value: Any) -> str:
+    """One spelling for 42, 42.0 and "42"."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def could_be_key(value: Any) -> bool:
+    return isinstance(value, str | int | float) and not isinstance(value, bool) and value != ""
+
+
+def looks_like_id(value: str) -> bool:
+    """Whether a value can only be copied. A name, a date or a time can be put in other words."""
+    if len(value.split()) != 1 or _MOMENT.fullmatch(value):
+        return False
+    case_changes = len(re.findall(r"[a-z][A-Z]", value))
+    return bool(re.search(r"[\d@]", value)) or 12 <= len(value) <= case_changes * 4
 
 
 def is_distinctive(value: str) -> bool:
-    """Whether a value is too particular to turn up twice by chance."""
+    """Whether a value is a link or an id that is too particular to turn up twice by chance."""
     if len(value) < 5 or " " in value or _COMMON.fullmatch(value):
         return False
-    if "@" in value[1:] or "://" in value:
-        return True
-    digits = sum(map(str.isdigit, value))
-    if digits >= 3 or (digits and len(value) >= 8):
-        return True
-    case_changes = len(re.findall(r"[a-z][A-Z]", value))
-    return len(value) >= 12 and case_changes * 4 >= len(value)
+    is_rare = len(value) >= 8 or "@" in value[1:] or sum(map(str.isdigit, value)) >= 3
+    return "://" in value or (is_rare and looks_like_id(value.removeprefix("@")))
 
 
-def values_in(value: Any, vocabulary: Set[str]) -> Iterator[tuple[str, Place | None]]:
-    """Yield each string and whole number, with its place if a JSONPath can select it."""
-    if isinstance(value, str) and len(value.split(maxsplit=1)) > 1:
-        yield from ((token, None) for token in _TOKEN.findall(value) if is_distinctive(token))
-        return
-    pending: list[tuple[Any, tuple[str, ...]]] = [(value, ())]
-    while pending:
-        value, steps = pending.pop()
-        if (text := as_text(value)) is not None:
-            yield text, Place(steps)
-        elif len(steps) >= _MAX_DEPTH:
-            continue
-        elif isinstance(value, list):
-            pending.extend((item, (*steps, EACH_ITEM)) for item in value)
-        elif isinstance(value, dict):
-            fields = _field_names(value, vocabulary)
-            yield from ((key, None) for key in value if key not in fields)
-            pending.extend(
-                (item, (*steps, key if key in fields else EACH_ENTRY))
-                for key, item in value.items()
+def is_plain_word(value: str) -> bool:
+    """Whether a value reads as a name, such as "receipts" or "Team Calendar"."""
+    return value.replace(" ", "").isalpha() and (value.islower() or value.istitle())
+
+
+class SearchableText:
+    """The scalars of some content, searchable by whole token."""
+
+    def __init__(self, content: Any) -> None:
+        self.values: set[str] = set()
+        for location, value in leaves(content):
+            if (opened := parsed(value)) is not value:
+                self.values |= SearchableText(opened).values
+            elif not _is_amount(location, value) and value is not None:
+                self.values.add(text_of(value))
+            # Some results are maps from id to record.
+            self.values.update(
+                key for key in location if isinstance(key, str) and not key.isalpha()
             )
 
+    @cached_property
+    def _joined(self) -> str:
+        text = "\n".join(self.values)
+        # A Python repr or broken JSON leaves line breaks escaped, right up against an id.
+        return f"{text}\n{unquote(text)}".replace("\\n", "\n")
 
-def as_text(value: Any) -> str | None:
-    """One spelling for 42 and "42". Booleans, fractions and long texts identify nothing."""
-    if type(value) is int or (type(value) is float and value.is_integer()):
-        return str(int(value))
-    return value if isinstance(value, str) and 0 < len(value) <= _LONGEST_VALUE else None
+    @cached_property
+    def _lowered(self) -> str:
+        return self._joined.lower()
 
-
-def _field_names(entries: dict[str, Any], vocabulary: Set[str]) -> Set[str]:
-    """Tell an object's field names from keys that are data, as in {"alice": {...}}.
-
-    A name with a word that the catalog never uses passes only beside familiar names, in an
-    object that does not look like a table, and when it is not also a value nearby.
-    """
-    declared = {key for key in entries if key in vocabulary}
-    named = declared | {k for k in entries if _FIELD_NAME.fullmatch(k) and not is_distinctive(k)}
-    familiar = declared | {key for key in named if set(terms(key)) <= vocabulary}
-    if all(isinstance(item, dict) for item in entries.values()):
-        return familiar
-    if not any(word in vocabulary for key in named for word in terms(key)):
-        return familiar
-    return familiar | {key for key in named if not _repeats(key, entries[key])}
-
-
-def _repeats(key: str, item: Any) -> bool:
-    return key in item.values() if isinstance(item, dict) else key == item
+    def holds(self, value: str, *, any_case: bool = False) -> bool:
+        """12 is in "#12" and ".../12/files", but not in 123, 1.12, 12:30 or 2024-12-05."""
+        if value in self.values or len(value) > LONGEST_VALUE:
+            return value in self.values
+        if _HEX_ID.fullmatch(bare := value.replace("-", "")):  # links drop the dashes of a UUID
+            pattern = rf"(?i)(?<![0-9a-z]){'-?'.join(bare)}(?![0-9a-z])"
+            return bool(re.search(pattern, self._joined))
+        if value.lower() not in self._lowered:
+            return False
+        before, after = r"(?<![0-9A-Za-z])(?<![0-9A-Za-z][-_.@+])", r"(?![-_.@+]?[0-9A-Za-z])"
+        if value.isdigit():
+            before, after = rf"{before}(?<!\d:)", rf"{after}(?!:\d)"
+        flags = re.IGNORECASE if any_case or "@" in value else 0
+        return bool(re.search(before + re.escape(value) + after, self._joined, flags))
 
 
-def _extended(path: str, step: str) -> str:
-    return path + step if step in (EACH_ITEM, EACH_ENTRY) else child_path(path, step)
+def _is_amount(location: Location, value: Any) -> bool:
+    return isinstance(value, int | float) and not _AMOUNTS.isdisjoint(terms(name_at(location))[-1:])

@@ -1,20 +1,19 @@
 """Finding a binding's value in the result that a tool really returned."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
 from tooldeps.graph.names import name_words
+from tooldeps.language.lexicon import ENVELOPES
 from tooldeps.plans.bindings import FromStep
 from tooldeps.query.chains.demands import Words, is_bare_key
+from tooldeps.results.values import could_be_key, walk
 from tooldeps.schemas.paths import Location, is_selective, select
 
-# Names that wrap a result's records without saying what they are.
-_ENVELOPE = re.compile(
-    "body|content|data|detail|edge|element|entry|hit|item|list|match|node|object|output|page"
-    "|payload|record|resource|response|result|row|search|value"
-)
+_WRAPPERS = ENVELOPES | {"page", "search"}  # as in `search_results`
+_THINGS = {("document",), ("collection",), ("page",)}  # no envelopes within a record
 _PLAIN_NAMES = frozenset({(), ("data",), ("result",)})
 _LABEL_FIELDS = 5
 _LABEL_VALUE = 60
@@ -46,16 +45,9 @@ def _is_empty(result: Any) -> bool:
     """Whether a result has no records: nothing at all, or empty lists beside no id."""
     if isinstance(result, dict):
         result = result.get("data", result.get("result", result))
-    lists = [value for _, value in _walk(result) if isinstance(value, list)]
+    lists = [value for _, value in walk(result) if isinstance(value, list)]
     has_id = any(field.name == ("id",) for field in _fields(result))
     return result in (None, {}, "") or (bool(lists) and not any(lists) and not has_id)
-
-
-def _walk(value: Any, at: Location = ()) -> Iterator[tuple[Location, Any]]:
-    yield at, value
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _walk(item, (*at, key))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,15 +60,19 @@ class _Field:
     owners: tuple[Words, ...]  # outermost first, without envelopes
 
 
-def _fields(result: Any) -> Iterator[_Field]:
-    for at, value in _walk(result):
-        if isinstance(value, str | int | float) and not isinstance(value, bool) and value != "":
-            *owners, name = [name_words(part) for part in at if isinstance(part, str)] or [()]
-            yield _Field(value, at, name, tuple(each for each in owners if not _wraps(each)))
+def _fields(result: Any, nouns: Set[Words] = frozenset()) -> Iterator[_Field]:
+    """`nouns` name the wanted entity: to one who seeks a document, `documents` is no envelope."""
+    scalars = [(at, value) for at, value in walk(result) if could_be_key(value)]
+    records = {at[:-1] for at, _ in scalars if at[-1:] == ("id",)}
 
+    def wraps(at: Location, name: Words) -> bool:
+        is_related = name in _THINGS and at[:-1] in records
+        return _WRAPPERS.issuperset(name) and name not in nouns and not is_related
 
-def _wraps(name: Words) -> bool:
-    return all(map(_ENVELOPE.fullmatch, name))
+    for at, value in scalars:
+        names = [(at[:n], name_words(key)) for n, key in enumerate(at, 1) if isinstance(key, str)]
+        owners = tuple(name for place, name in names[:-1] if not wraps(place, name))
+        yield _Field(value, at, names[-1][1] if names else (), owners)
 
 
 def _by_entity(source: FromStep, input_name: str, result: Any, producer: str) -> list[Match]:
@@ -87,7 +83,7 @@ def _by_entity(source: FromStep, input_name: str, result: Any, producer: str) ->
     nouns = {entity, entity[-1:]} - {()}
     spellings = {noun + key for noun in nouns} | (set() if is_bare_key(wanted) else {wanted})
     subject = set(name_words(producer))
-    fields = list(_fields(result))
+    fields = list(_fields(result, nouns))
     keys = [each for each in fields if each.name == key]
     # `thread_id` and `thread.id` say the same, at the same depth.
     named = [(len(each.owners), each) for each in fields if each.name in spellings]

@@ -8,10 +8,11 @@ from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
 from tooldeps.graph.names import name_words
 from tooldeps.query.chains.cheapest import orderings_by_tool
 from tooldeps.query.chains.needs import describe_effect, needs
-from tooldeps.query.guard.grounding import Grounds, Subject, is_plain_word, text_of
+from tooldeps.query.guard.grounding import Grounds, Subject
 from tooldeps.query.guard.references import IdArgument, references_in
 from tooldeps.query.guard.verdict import Finding, Severity, Sourced, Verdict
-from tooldeps.results.conversation import parsed, read_conversation
+from tooldeps.results.conversation import read_conversation
+from tooldeps.results.values import is_plain_word, parsed, text_of
 from tooldeps.schemas.paths import Location, spell
 from tooldeps.schemas.validate import schema_faults, schemas_at
 

@@ -1,24 +1,20 @@
 """Where a value of a proposed call came from."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal
-from urllib.parse import unquote
+from typing import Literal
 
 from tooldeps.catalog import Schema
 from tooldeps.graph.names import name_words
 from tooldeps.query.chains.demands import Words
-from tooldeps.results.conversation import Conversation, Result, parsed
+from tooldeps.results.conversation import Conversation, Result
+from tooldeps.results.values import SearchableText, is_plain_word, leaves, text_of
 from tooldeps.schemas.paths import Location, name_at
 
 Origin = Literal["user", "result", "schema", "nowhere"]
 
-_MAX_VALUE_LENGTH = 2000
-_AMOUNTS = frozenset({"count", "length", "limit", "offset", "page", "size", "total"})
 _QUERIES = frozenset({"filter", "keyword", "pattern", "q", "query", "search", "term", "text"})
-_HEX_ID = re.compile(r"[0-9a-f]{32,}", re.IGNORECASE)
 _QUOTE = "['\"`\u2018\u2019\u201c\u201d]"
 _ADDRESS = re.compile(r"<([^<>\s]+@[^<>\s]+)>")
 _WORD = re.compile(r"[@~]?[a-z]+|[A-Z][A-Z_]+|[A-Z][a-z]+|[-~*.]")
@@ -27,76 +23,8 @@ _EXAMPLE = re.compile(
 )
 
 
-def leaves(value: Any, location: Location = ()) -> Iterator[tuple[Location, Any]]:
-    """Yield each scalar within a JSON value, with the keys and indexes that lead to it."""
-    pending = [(location, value)]
-    seen = set()
-    while pending:
-        location, value = pending.pop()
-        if not isinstance(value, Mapping | list | tuple):
-            yield location, value
-        elif id(value) not in seen:
-            seen.add(id(value))
-            members = value.items() if isinstance(value, Mapping) else enumerate(value)
-            pending += reversed([((*location, key), member) for key, member in members])
-
-
 def last_name(location: Location) -> Words:
     return name_words(name_at(location))
-
-
-def text_of(value: Any) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-
-
-def is_plain_word(value: str) -> bool:
-    """Whether a value reads as a name, such as "receipts" or "Team Calendar", and not as an id."""
-    return value.replace(" ", "").isalpha() and (value.islower() or value.istitle())
-
-
-class SearchableText:
-    """The scalars of some content, searchable by whole token."""
-
-    def __init__(self, content: Any) -> None:
-        self.values: set[str] = set()
-        for location, value in leaves(content):
-            if (opened := parsed(value)) is not value:
-                self.values |= SearchableText(opened).values
-            elif not _is_amount(location, value) and value is not None:
-                self.values.add(text_of(value))
-            # Some results are maps from id to record.
-            self.values.update(
-                key for key in location if isinstance(key, str) and not key.isalpha()
-            )
-
-    @cached_property
-    def _joined(self) -> str:
-        text = "\n".join(self.values)
-        # A Python repr or broken JSON leaves line breaks escaped, right up against an id.
-        return f"{text}\n{unquote(text)}".replace("\\n", "\n")
-
-    @cached_property
-    def _lowered(self) -> str:
-        return self._joined.lower()
-
-    def holds(self, value: str, *, any_case: bool = False) -> bool:
-        """12 is in "#12" and ".../12/files", but not in 123, 1.12, 12:30 or 2024-12-05."""
-        if value in self.values or len(value) > _MAX_VALUE_LENGTH:
-            return value in self.values
-        if _HEX_ID.fullmatch(bare := value.replace("-", "")):  # links drop the dashes of a UUID
-            pattern = rf"(?i)(?<![0-9a-z]){'-?'.join(bare)}(?![0-9a-z])"
-            return bool(re.search(pattern, self._joined))
-        if value.lower() not in self._lowered:
-            return False
-        before, after = r"(?<![0-9A-Za-z])(?<![0-9A-Za-z][-_.@+])", r"(?![-_.@+]?[0-9A-Za-z])"
-        if value.isdigit():
-            before, after = rf"{before}(?<!\d:)", rf"{after}(?!:\d)"
-        flags = re.IGNORECASE if any_case or "@" in value else 0
-        return bool(re.search(before + re.escape(value) + after, self._joined, flags))
-
-
-def _is_amount(location: Location, value: Any) -> bool:
-    return isinstance(value, int | float) and last_name(location)[-1] in _AMOUNTS
 
 
 @dataclass(frozen=True, slots=True)

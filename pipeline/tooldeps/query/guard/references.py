@@ -1,18 +1,14 @@
 """Which values in a call's arguments refer to something that must already exist."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from tooldeps.graph.model import Graph, Link
-from tooldeps.language.lexicon import ID_KEYS
-from tooldeps.query.guard.grounding import last_name, leaves, text_of
-from tooldeps.results.conversation import parsed
+from tooldeps.language.lexicon import ID_KEYS, OPAQUE_KEYS
+from tooldeps.query.guard.grounding import last_name
+from tooldeps.results.values import could_be_key, leaves, looks_like_id, parsed, text_of
 from tooldeps.schemas.paths import Location, select
-
-_OPAQUE_KEYS = ID_KEYS | {"arn", "sha"}
-_CODE_LIKE = re.compile(r"\S*[\d@]\S*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +21,7 @@ class IdArgument:
     @property
     def is_exact(self) -> bool:
         """Unlike a name, it cannot be a paraphrase of the user's words."""
-        return self.is_opaque or bool(_CODE_LIKE.fullmatch(text_of(self.value)))
+        return self.is_opaque or looks_like_id(text_of(self.value))
 
 
 def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iterator[IdArgument]:
@@ -33,16 +29,15 @@ def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iter
     arguments = {name: _opened(value) for name, value in arguments.items()}
     places = [(link, _places(link, arguments)) for link in graph.links_into(tool)]
     for location, value in leaves(arguments):
-        if (
-            isinstance(value, bool)
-            or not isinstance(value, str | int | float)
-            or not text_of(value)
-        ):
+        if not could_be_key(value) or not text_of(value):
             continue
         links = tuple(link for link, found in places if _feeds(link, found, location))
         is_whole_input = all(isinstance(key, int) for key in location[1:])
         resolution = resolutions.get(str(location[0])) if is_whole_input else None
-        named_as_id = last_name(location)[-1] in _OPAQUE_KEYS
+        # A number of `tokens` is an amount.
+        named_as_id = last_name(location)[-1] in (
+            OPAQUE_KEYS if isinstance(value, str) else ID_KEYS
+        )
         if resolution == "user":
             continue
         if links or resolution or named_as_id:

@@ -1,0 +1,91 @@
+"""Where each value of a recorded call sits, told in field names and never in data."""
+
+import re
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+from tooldeps.language.words import terms
+from tooldeps.results.values import LONGEST_VALUE, could_be_key, is_distinctive, text_of, walk
+from tooldeps.schemas.paths import Location, child_path
+
+EACH_ITEM = "[*]"
+EACH_ENTRY = ".*"
+_MAX_DEPTH = 32
+
+_FIELD_NAME = re.compile(r"[@$_]*[^\W\d](?:[^\W\d]|[-.]){0,48}")
+_TOKEN = re.compile(r"[\w@][\w@.:/+=-]*[\w=]")
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """A position in a JSON value. It holds field names and wildcards, never data."""
+
+    steps: tuple[str, ...]
+
+    @property
+    def path(self) -> str:
+        return reduce(_extended, self.steps, "$")
+
+    @property
+    def many(self) -> bool:
+        return EACH_ITEM in self.steps or EACH_ENTRY in self.steps
+
+    @property
+    def fields(self) -> list[str]:
+        return [step for step in self.steps if step not in (EACH_ITEM, EACH_ENTRY)]
+
+
+def values_in(value: Any, vocabulary: Set[str]) -> Iterator[tuple[str, Position | None]]:
+    """Yield each string and whole number, with its place if a JSONPath can select it."""
+    # A reply may be prose, or several blocks of which some are.
+    for block in value if isinstance(value, list) else [value]:
+        if isinstance(block, str) and len(block.split(maxsplit=1)) > 1:
+            yield from ((token, None) for token in _TOKEN.findall(block) if is_distinctive(token))
+            if block is value:
+                return
+    fields: dict[Location, Set[str]] = {}
+    for at, item in walk(value):
+        if len(at) > _MAX_DEPTH:
+            continue
+        if isinstance(item, dict):
+            fields[at] = _field_names(item, vocabulary)
+            yield from ((key, None) for key in item if key not in fields[at])
+        elif text := as_text(item):
+            yield text, Position(tuple(_step(key, fields.get(at[:n])) for n, key in enumerate(at)))
+
+
+def _step(key: str | int, fields: Set[str] | None) -> str:
+    return EACH_ITEM if fields is None else str(key) if key in fields else EACH_ENTRY
+
+
+def as_text(value: Any) -> str | None:
+    """Booleans, fractions and long texts identify nothing."""
+    is_fraction = isinstance(value, float) and not value.is_integer()
+    text = text_of(value) if could_be_key(value) and not is_fraction else ""
+    return text if 0 < len(text) <= LONGEST_VALUE else None
+
+
+def _field_names(entries: dict[str, Any], vocabulary: Set[str]) -> Set[str]:
+    """Tell an object's field names from keys that are data, as in {"alice": {...}}.
+
+    A name with a word that the catalog never uses passes only beside familiar names, in an
+    object that does not look like a table, and when it is not also a value nearby.
+    """
+    declared = {key for key in entries if key in vocabulary}
+    named = declared | {k for k in entries if _FIELD_NAME.fullmatch(k) and not is_distinctive(k)}
+    familiar = declared | {key for key in named if set(terms(key)) <= vocabulary}
+    if all(isinstance(item, dict) for item in entries.values()):
+        return familiar
+    if not any(word in vocabulary for key in named for word in terms(key)):
+        return familiar
+    return familiar | {key for key in named if not _repeats(key, entries[key])}
+
+
+def _repeats(key: str, item: Any) -> bool:
+    return key in item.values() if isinstance(item, dict) else key == item
+
+
+def _extended(path: str, step: str) -> str:
+    return path + step if step in (EACH_ITEM, EACH_ENTRY) else child_path(path, step)
