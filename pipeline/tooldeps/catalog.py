@@ -79,14 +79,20 @@ class Tool:
 
     def standalone(self, schema: Schema) -> Schema:
         """Return one of this tool's schemas with the definitions that it reaches attached."""
-        reached: dict[str, Schema] = {}
-        pending = [schema]
-        while pending:
-            for name in referenced_names(pending.pop()):
-                if name not in reached and name in self.definitions:
-                    reached[name] = self.definitions[name]
-                    pending.append(reached[name])
-        return {**schema, "$defs": dict(sorted(reached.items()))} if reached else schema
+        return with_definitions(schema, self.definitions)
+
+
+def with_definitions(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
+    """Attach just the definitions that a schema reaches."""
+    bare = {keyword: value for keyword, value in schema.items() if keyword != "$defs"}
+    reached: dict[str, Schema] = {}
+    pending = [bare]
+    while pending:
+        for name in referenced_names(pending.pop()):
+            if name not in reached and name in definitions:
+                reached[name] = definitions[name]
+                pending.append(reached[name])
+    return {**bare, "$defs": dict(sorted(reached.items()))} if reached else bare
 
 
 def referenced_names(schema: Schema) -> Iterator[str]:

@@ -144,9 +144,15 @@ def test_nesting_is_refused_just_past_the_limit(keyword):
     ("width", "depth", "cause"), [(2, 25, "expand past"), (1, 99, "more than 64")]
 )
 def test_references_that_expand_without_reason_are_refused(width, depth, cause):
-    definitions = {f"L{n}": {"allOf": [ref(f"L{n + 1}")] * width} for n in range(depth)}
+    definitions = {f"L{n}": {"anyOf": [ref(f"L{n + 1}")] * width} for n in range(depth)}
     with pytest.raises(TooldepsError, match=cause):
         inputs_of({**ref("L0"), "$defs": definitions})
+
+
+def test_a_part_that_is_extended_many_times_is_read_once():
+    definitions = {f"L{n}": {"allOf": [ref(f"L{n + 1}")] * 2} for n in range(99)}
+    definitions["L99"] = object_schema("id")
+    assert inputs_of({**ref("L0"), "$defs": definitions})["required"] == ["id"]
 
 
 def test_references_below_the_top_level_are_never_expanded():

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph
-from tooldeps.plans.arguments import fault_in, schema_at, tool_of
+from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.bindings import bindings_in
 from tooldeps.plans.places import missing_in
 from tooldeps.plans.plan import Plan, Step
+from tooldeps.schemas.validate import fault_in
+from tooldeps.schemas.walk import schema_at
 
 _MOST_FAULTS = 20
 

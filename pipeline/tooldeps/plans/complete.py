@@ -15,7 +15,7 @@ from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph, Link
 from tooldeps.graph.names import name_words
-from tooldeps.plans.arguments import fit, from_text, schema_at, tool_of, types_of
+from tooldeps.plans.arguments import fit, from_text, tool_of
 from tooldeps.plans.bindings import FromStep, ask, binding_of
 from tooldeps.plans.checks import check_plan, takes
 from tooldeps.plans.places import fill, missing_in, place_of
@@ -23,6 +23,7 @@ from tooldeps.plans.plan import Plan, Step
 from tooldeps.query.chains.demands import is_bare_key, meanings_of
 from tooldeps.query.chains.needs import ChainStep, Needs, needs
 from tooldeps.schemas.paths import Location, spell
+from tooldeps.schemas.walk import schema_at, stated_types
 from tooldeps.support.records import faults_of
 
 # An input that this many reads require, such as a workspace, is the same all along a chain.
@@ -84,7 +85,7 @@ def _typed(value: Any, tool: Tool, name: str) -> Any:
 
 def source_of(step_id: str, link: Link | None, tool: Tool, at: Location, each: bool) -> Any:
     """The binding of one input to an earlier step, through the graph's link if it has one."""
-    wants_list = types_of(schema_at(tool, at)) == {"array"}
+    wants_list = stated_types(schema_at(tool, at)) == {"array"}
     source = FromStep.model_validate(
         {
             "$from": step_id,

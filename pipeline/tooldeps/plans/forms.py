@@ -15,8 +15,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 from tooldeps.catalog import Schema, Tool
 from tooldeps.clients.chat_model import ModelClient
 from tooldeps.graph.model import Graph
-from tooldeps.plans.arguments import branches, fault_in, from_text, schema_at, types_of
+from tooldeps.plans.arguments import from_text
 from tooldeps.plans.bindings import bindings_in
+from tooldeps.schemas.validate import fault_in
+from tooldeps.schemas.walk import branches, schema_at, stated_types
 from tooldeps.support.records import brief
 
 _LOOK_UP = "look up"
@@ -71,7 +73,7 @@ class Form:
 
     def _describe(self, name: str) -> str:
         schema = self._schemas[name]
-        facts = [" or ".join(sorted(types_of(schema))) or "any"]
+        facts = [" or ".join(sorted(stated_types(schema))) or "any"]
         facts += ["required" if name in self._tool.required else "optional"]
         about = brief(schema["description"], 200) if schema.get("description") else ""
         is_nested = "properties" in json.dumps(schema)
@@ -124,7 +126,7 @@ class Form:
         required = {r.name: r.resolution for r in self._graph.preconditions[slug].required}
         links = [link for link in self._graph.links_into(slug, name) if not link.input_path]
         resolution = required.get(name, "tool_or_user" if links else "user")
-        if resolution == "user" or types_of(schema) & {"object", "boolean"}:
+        if resolution == "user" or stated_types(schema) & {"object", "boolean"}:
             return False
         stated = json.dumps([schema.get(key) for key in ("default", "enum", "const")])
         for text in map(str, value if isinstance(value, list) else [value]):
@@ -139,7 +141,7 @@ class Form:
 
 def _choices(schema: Schema) -> tuple[str, ...]:
     """The values of an input that takes only a few."""
-    typed = [b for b in branches(schema, schema.get("$defs", {})) if b.get("type") != "null"]
+    typed = [b for b in branches(schema) if b.get("type") != "null"]
     typed = [branch for branch in typed if "type" in branch or "enum" in branch]
     if not all(isinstance(branch.get("enum"), list) for branch in typed):
         return ()

@@ -4,9 +4,10 @@ from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Link
-from tooldeps.plans.arguments import branches, schema_at
 from tooldeps.plans.bindings import binding_of
+from tooldeps.schemas.merge import MergedObject
 from tooldeps.schemas.paths import Location, steps
+from tooldeps.schemas.walk import schema_at
 
 
 def place_of(link: Link) -> Location:
@@ -40,8 +41,6 @@ def missing_in(tool: Tool, value: Any, at: Location = ()) -> list[Location]:
     if not isinstance(value, dict) or (at and binding_of(value)):
         return []
     schema = schema_at(tool, at)
-    objects = [each for each in branches(schema, schema.get("$defs", {})) if "properties" in each]
-    # Of several alternative shapes, none is known to be the one.
-    required = objects[0].get("required", []) if len(objects) == 1 or not at else []
+    required = MergedObject(schema, schema.get("$defs", {})).schema["required"]
     gaps: list[Location] = [(*at, name) for name in required if name not in value]
     return gaps + [gap for key, item in value.items() for gap in missing_in(tool, item, (*at, key))]

@@ -10,7 +10,7 @@ from typing import Any
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Graph
 from tooldeps.invokers.seam import Call, Invoker, guarded
-from tooldeps.plans.arguments import fault_in, tool_of
+from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.plan import Step
 from tooldeps.query.chains.needs import describe_effect
 from tooldeps.runs.journal import events
@@ -19,6 +19,7 @@ from tooldeps.runs.journal.events import Option, Outcome, Question
 from tooldeps.runs.journal.state import FINISHED, CallState, StepState
 from tooldeps.runs.resolve import UnboundError, resolve
 from tooldeps.runs.show import describe_call
+from tooldeps.schemas.validate import fault_in
 from tooldeps.support.cache import content_key
 from tooldeps.support.tasks import together
 

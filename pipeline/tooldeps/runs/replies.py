@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from tooldeps.plans.arguments import fault_in, fit, from_text
+from tooldeps.plans.arguments import fit, from_text
 from tooldeps.runs.journal.events import Question
+from tooldeps.schemas.validate import fault_in
 from tooldeps.support.records import brief
 
 NONE_OF_THESE = None

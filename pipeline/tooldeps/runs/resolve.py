@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tooldeps.catalog import Tool
-from tooldeps.plans.arguments import fit, schema_at
+from tooldeps.plans.arguments import fit
 from tooldeps.plans.bindings import FromStep, FromUser, bindings_in, with_value
 from tooldeps.plans.plan import Step
 from tooldeps.runs.journal.events import BoundCall, Option, Pick, Question
@@ -12,6 +12,7 @@ from tooldeps.runs.journal.state import Run
 from tooldeps.runs.picking import Match, find
 from tooldeps.runs.replies import NONE_OF_THESE
 from tooldeps.schemas.paths import Location, is_selective, name_at, spell
+from tooldeps.schemas.walk import schema_at
 from tooldeps.support.cache import content_key
 from tooldeps.support.records import brief
 

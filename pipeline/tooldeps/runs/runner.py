@@ -9,7 +9,6 @@ from tooldeps.clients.chat_model import ModelClient
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.invokers.seam import Invoker
-from tooldeps.plans.arguments import types_of
 from tooldeps.plans.checks import check_plan
 from tooldeps.plans.plan import Plan
 from tooldeps.runs.advisor import Advisor
@@ -19,6 +18,7 @@ from tooldeps.runs.journal.entries import Journal, Observer, Runs, new_run_id
 from tooldeps.runs.journal.events import Question
 from tooldeps.runs.journal.state import FINISHED, Run
 from tooldeps.runs.replies import read_reply
+from tooldeps.schemas.walk import stated_types
 from tooldeps.support.records import Tokens
 
 DEFAULT_CONCURRENCY = 8
@@ -167,6 +167,6 @@ def _is_plain(question: Question, reply: str) -> bool:
         return False
     schema = question.reply_schema
     takes_any_text = "enum" not in schema and (
-        not types_of(schema) or bool(types_of(schema) & {"string", "array"})
+        not stated_types(schema) or bool(stated_types(schema) & {"string", "array"})
     )
     return bool(question.options) or not takes_any_text or len(reply.split()) == 1

@@ -10,6 +10,7 @@ from typing import Any
 
 from tooldeps.catalog import Schema
 from tooldeps.errors import BrokenToolError
+from tooldeps.schemas.keywords import ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, SCHEMA_OR_FLAG
 from tooldeps.support.limits import MAX_NESTING, TOO_DEEP
 from tooldeps.support.loose import as_flag, as_text, as_texts
 
@@ -32,21 +33,17 @@ _NUMBERS = frozenset(
     {"multipleOf", *_BOUNDS, *_BOUNDS.values()}
     | {end + what for end in ("min", "max") for what in ("Length", "Items", "Properties")}
 )
-_ONE_SCHEMA = frozenset({"not", "if", "then", "else", "contains", "propertyNames", "contentSchema"})
-_SCHEMA_OR_FLAG = frozenset({"additionalProperties", "unevaluatedProperties", "unevaluatedItems"})
-_SCHEMA_LISTS = frozenset({"allOf", "anyOf", "oneOf", "prefixItems"})
-_SCHEMA_MAPS = frozenset({"properties", "patternProperties", "dependentSchemas"})
 # Definitions are gathered by following references, and an identifier would rebase those.
 _DROPPED = frozenset(
     {"$defs", "definitions", "$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$dynamicRef"}
     | {"additionalItems", "xml", "externalDocs", "discriminator"}
 )
-_STRUCTURE = _ONE_SCHEMA | _SCHEMA_OR_FLAG | _SCHEMA_LISTS | _SCHEMA_MAPS | {"$ref", "items"}
+_STRUCTURE = (ONE_SCHEMA | SCHEMA_LISTS | SCHEMA_MAPS | {"$ref", "contentSchema"}) - _DROPPED
 _CHECKED = _TEXTS | _FLAGS | _NUMBERS | {"examples", "required", "enum", "type"}
 _SCALARS: frozenset[type] = frozenset({str, int, bool, type(None)})
 _ALREADY_CLEAN: dict[str, Collection[type]] = {
     **dict.fromkeys(_TEXTS, (str,)),
-    **dict.fromkeys(_FLAGS | _SCHEMA_OR_FLAG, (bool,)),
+    **dict.fromkeys(_FLAGS | SCHEMA_OR_FLAG, (bool,)),
     **dict.fromkeys(_NUMBERS, (int,)),
     "default": _SCALARS,
 }
@@ -122,11 +119,11 @@ def _clean_keyword(schema: Schema, key: str, value: Any, refer: Refer, depth: in
 def _clean_structure(key: str, value: Any, refer: Refer, depth: int) -> Any:
     if key == "$ref":
         return refer(value) if isinstance(value, str) else None
-    if key in _SCHEMA_MAPS:
+    if key in SCHEMA_MAPS:
         if not isinstance(value, dict):
             return None
         return {name: clean_schema(each, refer, depth + 1) for name, each in value.items()}
-    if key in _SCHEMA_LISTS:
+    if key in SCHEMA_LISTS:
         branches = [value] if isinstance(value, dict) else value
         if not isinstance(branches, list):
             return None
@@ -134,7 +131,7 @@ def _clean_structure(key: str, value: Any, refer: Refer, depth: int) -> Any:
     if key == "items" and isinstance(value, list):
         # Authors mean a choice more often than a tuple, and a choice admits the tuple too.
         value = value[0] if len(value) == 1 else {"anyOf": value}
-    if key in _SCHEMA_OR_FLAG and not isinstance(value, dict):
+    if key in SCHEMA_OR_FLAG and not isinstance(value, dict):
         return as_flag(value)
     return None if value is None else clean_schema(value, refer, depth)
 

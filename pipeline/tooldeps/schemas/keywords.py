@@ -1,27 +1,21 @@
-"""JSON Schema 2020-12's keywords: what each may hold, and how to walk through them."""
+"""JSON Schema 2020-12's keywords, and what each may hold."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from tooldeps.catalog import Schema
 
 TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
 
-_ONE = (
-    "additionalProperties",
-    "contains",
-    "else",
-    "if",
-    "items",
-    "not",
-    "propertyNames",
-    "then",
-    "unevaluatedItems",
-    "unevaluatedProperties",
+ALTERNATIVES = ("anyOf", "oneOf")
+COMBINATORS = ("allOf", *ALTERNATIVES)
+SCHEMA_OR_FLAG = frozenset({"additionalProperties", "unevaluatedItems", "unevaluatedProperties"})
+ONE_SCHEMA = SCHEMA_OR_FLAG | {"contains", "else", "if", "items", "not", "propertyNames", "then"}
+SCHEMA_LISTS = frozenset({*COMBINATORS, "prefixItems"})
+SCHEMA_MAPS = frozenset(
+    {"$defs", "definitions", "dependentSchemas", "patternProperties", "properties"}
 )
-_LIST = ("allOf", "anyOf", "oneOf", "prefixItems")
-_MAP = ("$defs", "definitions", "dependentSchemas", "patternProperties", "properties")
 _JSON_TYPES = {
     bool: "boolean",
     dict: "object",
@@ -55,15 +49,15 @@ def _is_type(value: Any) -> bool:
     return bool(names) and _is_names(names) and all(name in TYPES for name in names)
 
 
-def _each(keywords: tuple[str, ...], test: Callable[[Any], bool]) -> dict[str, Any]:
+def _each(keywords: Iterable[str], test: Callable[[Any], bool]) -> dict[str, Any]:
     return dict.fromkeys(keywords, test)
 
 
 # Keyword -> whether a value is one that it may hold.
 VALID: dict[str, Callable[[Any], bool]] = {
-    **_each(_ONE, is_schema),
-    **_each(_LIST, lambda v: isinstance(v, list) and bool(v) and all(map(is_schema, v))),
-    **_each(_MAP, lambda v: isinstance(v, dict) and all(map(is_schema, v.values()))),
+    **_each(ONE_SCHEMA, is_schema),
+    **_each(SCHEMA_LISTS, lambda v: isinstance(v, list) and bool(v) and all(map(is_schema, v))),
+    **_each(SCHEMA_MAPS, lambda v: isinstance(v, dict) and all(map(is_schema, v.values()))),
     **_each(
         tuple(bound + what for bound in ("min", "max") for what in _COUNTS),
         lambda v: is_number(v) and v >= 0 and v == int(v),
@@ -109,43 +103,6 @@ def implied_types(schema: Schema) -> list[str]:
     if "properties" in schema:
         return ["object"]
     return ["array"] if "items" in schema or "prefixItems" in schema else []
-
-
-def subschemas(schema: Schema) -> Iterator[tuple[tuple[str, ...], Schema]]:
-    """Yield each schema directly inside this one, with the keys that lead to it."""
-    for keyword, value in schema.items():
-        if keyword in _ONE and isinstance(value, dict):
-            yield (keyword,), value
-        elif keyword in _LIST and isinstance(value, list):
-            yield from (((keyword, str(n)), v) for n, v in enumerate(value) if isinstance(v, dict))
-        elif keyword in _MAP and isinstance(value, dict):
-            yield from (((keyword, name), v) for name, v in value.items() if isinstance(v, dict))
-
-
-def walk(schema: Schema) -> Iterator[tuple[tuple[str, ...], Schema]]:
-    """Yield this schema and all those inside it. References are not followed."""
-    pending: list[tuple[tuple[str, ...], Schema]] = [((), schema)]
-    while pending:
-        path, current = pending.pop()
-        yield path, current
-        pending.extend(reversed([(path + keys, inner) for keys, inner in subschemas(current)]))
-
-
-def map_subschemas(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
-    """Return a copy of a valid schema with each schema directly inside it changed."""
-
-    def changed(value: Any) -> Any:
-        return change(value) if isinstance(value, dict) else value
-
-    result = dict(schema)
-    for keyword, value in schema.items():
-        if keyword in _ONE:
-            result[keyword] = changed(value)
-        elif keyword in _LIST:
-            result[keyword] = [changed(inner) for inner in value]
-        elif keyword in _MAP:
-            result[keyword] = {name: changed(inner) for name, inner in value.items()}
-    return result
 
 
 def pointer(path: tuple[str, ...]) -> str:

@@ -1,70 +1,120 @@
-"""Saying without allOf, anyOf and oneOf what a schema says with them, as nearly as possible."""
+"""Saying without `$ref`, allOf, anyOf and oneOf what a clean schema says with them."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import NamedTuple
 
-from tooldeps.catalog import REF_PREFIX, Schema
-from tooldeps.schemas.keywords import with_note
-from tooldeps.schemas.repair import with_definitions
-
-ALTERNATIVES = ("anyOf", "oneOf")
+from tooldeps.catalog import Schema, with_definitions
+from tooldeps.schemas.keywords import ALTERNATIVES, types_of, with_note
+from tooldeps.schemas.walk import branches
+from tooldeps.support.limits import MAX_MERGED_SCHEMAS, MAX_REF_CHAIN
 
 
 def merged(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
-    """Fold a schema's `$ref` and `allOf` parts into it. Its own keywords win."""
-    result: Schema = {}
-    seen: set[str] = set()
-    pending = [schema]
-    while pending:
-        result = _combined(result, part := pending.pop())
-        pending.extend(reversed(part.get("allOf", ())))
-        if "$ref" in part and part["$ref"] not in seen:
-            seen.add(part["$ref"])
-            pending.append(definitions[part["$ref"].removeprefix(REF_PREFIX)])
-    return {keyword: v for keyword, v in result.items() if keyword not in ("allOf", "$ref")}
+    """Fold a schema's `$ref` and `allOf` parts into it. The first to state a keyword wins."""
+    return _all_of(branches(schema, definitions, ("allOf",)), ("$ref", "allOf"))
 
 
-def _combined(first: Schema, second: Schema) -> Schema:
-    result = first | {keyword: v for keyword, v in second.items() if keyword not in first}
-    if "properties" in first and "properties" in second:
-        result["properties"] = properties = dict(first["properties"])
-        for name, other in second["properties"].items():
-            own = properties.setdefault(name, other)
-            if "$ref" not in own:
-                properties[name] = _combined(own, other)
-    if "required" in first and "required" in second:
-        result["required"] = list(dict.fromkeys(first["required"] + second["required"]))
-    return result
+def _all_of(parts: Iterable[Schema], without: tuple[str, ...] = ()) -> Schema:
+    whole: Schema = {}
+    for part in parts:
+        for keyword, value in part.items():
+            if keyword == "properties" and keyword in whole:
+                own = whole[keyword]
+                both = {n: _all_of((own[n], value[n])) for n in own.keys() & value.keys()}
+                whole[keyword] = own | value | both
+            elif keyword == "required" and keyword in whole:
+                whole[keyword] = list(dict.fromkeys(whole[keyword] + value))
+            elif keyword not in without:
+                whole.setdefault(keyword, value)
+    return whole
+
+
+class RequiredChoice(NamedTuple):
+    """What is left of a union: the names that each alternative requires beyond the others."""
+
+    keyword: str
+    options: list[tuple[str, ...]]
+    had_properties: bool  # then these names alone may not tell the alternatives apart
+
+
+class MergedObject:
+    """A schema as one object, with the properties of all its parts and alternatives.
+
+    What every alternative requires is required. Past a limit it stops, and `excess` says which.
+    """
+
+    def __init__(
+        self, schema: Schema, definitions: Mapping[str, Schema], limit: int = MAX_MERGED_SCHEMAS
+    ) -> None:
+        self._definitions = definitions
+        self._limit = self._left = limit
+        self.excess = ""
+        self.schema, self.choices = self._merge(schema, set(), 0)
+
+    def _merge(
+        self, schema: Schema, above: set[int], depth: int
+    ) -> tuple[Schema, list[RequiredChoice]]:
+        parts = list(islice(branches(schema, self._definitions, ("allOf",)), self._left + 1))
+        self._left -= len(parts)
+        if self._left < 0:
+            self.excess = f"its $refs expand past the limit of {self._limit:,} schemas"
+        elif depth > MAX_REF_CHAIN:
+            self.excess = f"its inputs lie behind more than {MAX_REF_CHAIN} unions"
+        whole = _all_of(parts, ("$ref", "allOf", *ALTERNATIVES))
+        whole["properties"] = dict(whole.get("properties", ()))
+        whole["required"] = list(whole.get("required", ()))
+        # An alternative may extend the very schema that lists it.
+        unions = [(k, p[k]) for p in parts for k in ALTERNATIVES if k in p and id(p) not in above]
+        above = above | set(map(id, parts))
+        choices = []
+        for keyword, union in unions:
+            options = [self._merge(o, above, depth + 1)[0] for o in union if not self.excess]
+            objects = [o for o in options if "object" in (types_of(o) or ["object"])]
+            if choice := _unite(whole, keyword, objects):
+                choices.append(choice)
+        return whole, choices
+
+
+def _unite(whole: Schema, keyword: str, options: list[Schema]) -> RequiredChoice | None:
+    offered: dict[str, list[Schema]] = {}
+    for option in options:
+        for name, schema in option["properties"].items():
+            offered.setdefault(name, []).append(schema)
+    properties, required = whole["properties"], whole["required"]
+    properties |= {name: _either(each) for name, each in offered.items() if name not in properties}
+    lists = [option["required"] for option in options]
+    required += [
+        n for n in next(iter(lists), ()) if n not in required and all(n in x for x in lists)
+    ]
+    rest = list(dict.fromkeys(tuple(n for n in names if n not in required) for names in lists))
+    if not (rest and all(rest)):
+        return None
+    properties |= {name: {} for names in rest for name in names if name not in properties}
+    return RequiredChoice(keyword, rest, bool(offered))
+
+
+def _either(schemas: list[Schema]) -> Schema:
+    """One schema for a property that several alternatives declare."""
+    first = schemas[0]
+    if all(schema == first for schema in schemas):
+        return first
+    shared: Schema = {key: first[key] for key in ("description", "title") if key in first}
+    if "type" in first and all(schema.get("type") == first["type"] for schema in schemas):
+        shared["type"] = first["type"]
+    return {**shared, "anyOf": list({repr(schema): schema for schema in schemas}.values())}
 
 
 def as_one_object(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
-    """Give an object the properties of all its alternatives, and describe the choice."""
-    result = merged(schema, definitions)
-    for keyword in ALTERNATIVES:
-        options = [merged(option, definitions) for option in result.pop(keyword, ())]
-        own = result.get("properties", {})
-        result["properties"] = own | {
-            name: _any_of([o["properties"][name] for o in options if name in _properties(o)])
-            for option in options
-            for name in _properties(option)
-            if name not in own
-        }
-        groups = [option.get("required", ()) for option in options]
-        if len(groups) > 1 and all(groups):
-            choices = "; ".join(dict.fromkeys(" and ".join(group) for group in groups))
-            amount = "exactly" if keyword == "oneOf" else "at least"
-            result = with_note(result, f"Give {amount} one of: {choices}.")
+    """Merge a schema into one object, and put the choices that are left into words."""
+    whole = MergedObject(schema, definitions)
+    result = whole.schema
+    for keyword, options, _ in whole.choices:
+        amount = "exactly" if keyword == "oneOf" else "at least"
+        result = with_note(
+            result, f"Give {amount} one of: {'; '.join(map(' and '.join, options))}."
+        )
     return result
-
-
-def _properties(schema: Schema) -> Mapping[str, Any]:
-    properties: Mapping[str, Any] = schema.get("properties", {})
-    return properties
-
-
-def _any_of(options: list[Any]) -> Any:
-    distinct = [option for n, option in enumerate(options) if option not in options[:n]]
-    return distinct[0] if len(distinct) == 1 else {"anyOf": distinct}
 
 
 def flat_root(schema: Schema, refused: tuple[str, ...]) -> Schema:

@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tooldeps.catalog import REF_PREFIX, Schema
+from tooldeps.catalog import Schema
 from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.dialects import plain_value
+from tooldeps.schemas.merge import MergedObject
 from tooldeps.schemas.refs import Definitions, Document
-from tooldeps.support.limits import MAX_MERGED_SCHEMAS, MAX_REF_CHAIN
+from tooldeps.schemas.walk import branches, referred_name
 from tooldeps.support.loose import kind_of
 
-_UNIONS = ("anyOf", "oneOf")
-_COMPOSING = frozenset({"$ref", "allOf", *_UNIONS})
+# An `allOf` part's title is not the tool's, and its `if` must not meet another part's `then`.
+_FROM_PARTS = frozenset({"properties", "required", "type", "description", "dependentRequired"})
 
 
 def normalise_schemas(
@@ -65,114 +66,29 @@ def flatten_object(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
     The properties of a union's branches all become inputs, and the union itself stays, reduced
     to what each branch requires.
     """
-    flat = _Flattener(definitions).flatten(schema, ())
-    flat["type"] = "object"
-    target = schema.get("$ref", "").removeprefix(REF_PREFIX)
-    if target and target not in definitions and not flat["properties"]:
+    whole = MergedObject(schema, definitions)
+    if whole.excess:
+        raise BrokenToolError(whole.excess)
+    chain = list(branches(schema, definitions, through=()))
+    kept = _FROM_PARTS.union(*chain)
+    flat: Schema = {"title": referred_name(chain[-2])} if chain[1:] else {}
+    flat |= {key: value for key, value in whole.schema.items() if key in kept} | {"type": "object"}
+    if "$ref" in schema and not chain[1:] and not flat["properties"]:
         flat["$ref"] = schema["$ref"]  # the only sign that there are inputs, though unknown ones
     for name in flat["required"]:
         flat["properties"].setdefault(name, {})
+    for keyword, options, had_properties in whole.choices:
+        group = [{"required": list(option)} for option in options]
+        _add_group(flat, "anyOf" if had_properties else keyword, group)
     return flat
-
-
-def is_read_only(schema: Schema, definitions: Mapping[str, Schema]) -> bool:
-    """Whether the server sets this property, by its own word or that of a schema it extends."""
-    pending = [schema]
-    for _ in range(MAX_REF_CHAIN):
-        if not pending:
-            break
-        current = pending.pop()
-        if "readOnly" in current:
-            return bool(current["readOnly"])
-        if "$ref" in current:
-            pending.append(definitions.get(current["$ref"].removeprefix(REF_PREFIX), {}))
-        pending.extend(current.get("allOf", ()))
-    return False
-
-
-class _Flattener:
-    def __init__(self, definitions: Mapping[str, Schema]) -> None:
-        self._definitions = definitions
-        self._merged = 0
-
-    def flatten(self, schema: Schema, trail: tuple[str, ...]) -> Schema:
-        """`trail` has one entry for each level of composition above, named if it is a `$ref`."""
-        self._check_limits(trail)
-        flat = {key: value for key, value in schema.items() if key not in _COMPOSING}
-        flat["properties"] = dict(schema.get("properties", ()))
-        flat["required"] = list(schema.get("required", ()))
-        name = schema.get("$ref", "").removeprefix(REF_PREFIX)
-        if name in self._definitions and name not in trail:
-            target = self.flatten(self._definitions[name], (*trail, name))
-            _extend(flat, target)
-            flat = {"title": name, **target, **flat}
-        for branch in schema.get("allOf", ()):
-            _extend(flat, self.flatten(branch, (*trail, "")))
-        for keyword in _UNIONS:
-            if keyword in schema:
-                branches = [each for each in schema[keyword] if each.get("type") != "null"]
-                _unite(flat, keyword, [self.flatten(each, (*trail, "")) for each in branches])
-        return flat
-
-    def _check_limits(self, trail: tuple[str, ...]) -> None:
-        self._merged += 1
-        if len(trail) > MAX_REF_CHAIN:
-            raise BrokenToolError(f"its inputs lie behind more than {MAX_REF_CHAIN} $refs")
-        if self._merged > MAX_MERGED_SCHEMAS:
-            raise BrokenToolError(
-                f"its $refs expand past the limit of {MAX_MERGED_SCHEMAS:,} schemas"
-            )
-
-
-def _extend(flat: Schema, part: Schema) -> None:
-    """Add a schema that must hold as well."""
-    for name, schema in part["properties"].items():
-        known = flat["properties"].get(name)
-        flat["properties"][name] = {**schema, **known} if known else schema
-    flat["required"] = list(dict.fromkeys(flat["required"] + part["required"]))
-    for key in ("type", "description", "dependentRequired"):
-        if key in part:
-            flat.setdefault(key, part[key])
-    for keyword in _UNIONS:
-        if keyword in part:
-            _add_group(flat, keyword, part[keyword])
-    for group in part.get("allOf", ()):
-        _add_group(flat, *next(iter(group.items())))
-
-
-def _unite(flat: Schema, keyword: str, branches: list[Schema]) -> None:
-    """Add schemas of which one must hold."""
-    if not branches:
-        return
-    offered: dict[str, list[Schema]] = {}
-    for branch in branches:
-        for name, schema in branch["properties"].items():
-            offered.setdefault(name, []).append(schema)
-    for name, schemas in offered.items():
-        if name not in flat["properties"]:
-            flat["properties"][name] = _either(schemas)
-    common = [n for n in branches[0]["required"] if all(n in b["required"] for b in branches)]
-    flat["required"] = list(dict.fromkeys(flat["required"] + common))
-    options = [tuple(n for n in b["required"] if n not in flat["required"]) for b in branches]
-    if all(options):
-        for name in (name for option in options for name in option):
-            flat["properties"].setdefault(name, {})
-        # Branches that differed in their properties may no longer exclude each other.
-        group = [{"required": list(option)} for option in dict.fromkeys(options)]
-        _add_group(flat, "anyOf" if offered else keyword, group)
-
-
-def _either(schemas: list[Schema]) -> Schema:
-    """One schema for a property that several branches declare."""
-    first = schemas[0]
-    if all(schema == first for schema in schemas):
-        return first
-    shared: Schema = {key: first[key] for key in ("description", "title") if key in first}
-    if "type" in first and all(schema.get("type") == first["type"] for schema in schemas):
-        shared["type"] = first["type"]
-    return {**shared, "anyOf": list({repr(schema): schema for schema in schemas}.values())}
 
 
 def _add_group(flat: Schema, keyword: str, group: list[Schema]) -> None:
     if flat.setdefault(keyword, group) != group and {keyword: group} not in flat.get("allOf", ()):
         flat["allOf"] = [*flat.get("allOf", ()), {keyword: group}]
+
+
+def is_read_only(schema: Schema, definitions: Mapping[str, Schema]) -> bool:
+    """Whether the server sets this property, by its own word or that of a schema it extends."""
+    parts = branches(schema, definitions, through=("allOf",))
+    return next((bool(part["readOnly"]) for part in parts if "readOnly" in part), False)

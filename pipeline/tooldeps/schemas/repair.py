@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from tooldeps.catalog import REF_PREFIX, Schema, Tool, referenced_names
-from tooldeps.schemas.keywords import VALID, map_subschemas, types_of
+from tooldeps.catalog import REF_PREFIX, Schema, Tool, with_definitions
+from tooldeps.schemas.keywords import VALID, types_of
 from tooldeps.schemas.safe_names import NameRule
+from tooldeps.schemas.walk import map_subschemas
 
 _DEFINITION_NAME = NameRule("_.-", 128)
 
@@ -15,18 +16,6 @@ def repaired(tool: Tool, schema: Schema) -> Schema:
     names = _DEFINITION_NAME.assign(definitions)
     inner = {names[name]: _repaired(value, names) for name, value in definitions.items()}
     return with_definitions(_repaired(schema, names), inner)
-
-
-def with_definitions(schema: Schema, definitions: Mapping[str, Schema]) -> Schema:
-    """Attach just the definitions that a schema reaches."""
-    bare = {keyword: value for keyword, value in schema.items() if keyword != "$defs"}
-    reached: set[str] = set()
-    pending = [bare]
-    while pending:
-        found = set(referenced_names(pending.pop())) & definitions.keys() - reached
-        reached |= found
-        pending.extend(definitions[name] for name in found)
-    return bare | ({"$defs": {n: definitions[n] for n in sorted(reached)}} if reached else {})
 
 
 def _repaired(schema: Schema, names: Mapping[str, str]) -> Schema:

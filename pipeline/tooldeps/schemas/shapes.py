@@ -1,14 +1,18 @@
 """JSON Schemas with references and combinators flattened, one level at a time."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from tooldeps.catalog import REF_PREFIX, Schema
+from tooldeps.catalog import Schema
+from tooldeps.schemas.keywords import COMBINATORS, allowed_values, types_of
+from tooldeps.schemas.merge import MergedObject
+from tooldeps.schemas.walk import branches, referred_name
 
-MAX_BRANCHES = 64  # schemas merged into one shape; bounds recursive and very wide unions
+_MOST_BRANCHES = 256  # merged into one shape; bounds recursive and very wide unions
 _SCALARS = frozenset({"string", "integer", "number", "boolean"})
-_BRANCHING = frozenset({"$ref", "allOf", "anyOf", "oneOf"})
+_BRANCHING = frozenset({"$ref", *COMBINATORS})
 
 
 class Shape(NamedTuple):
@@ -39,8 +43,8 @@ class Shapes:
             return Shape()
         shape = self._known.get(id(schema))
         if shape is None:
-            flat = schema if _BRANCHING.isdisjoint(schema) else self._merge(schema)
-            shape = self._known[id(schema)] = _shape(flat)
+            shape = _shape(schema) if _BRANCHING.isdisjoint(schema) else self._merged(schema)
+            self._known[id(schema)] = shape
         return shape
 
     def element(self, schema: Schema) -> tuple[Shape, bool]:
@@ -50,57 +54,36 @@ class Shapes:
             return self.of(shape.items), True
         return shape, False
 
-    def _merge(self, schema: Schema) -> Schema:
-        """Join all branches into one schema, in which the nearest keyword wins."""
-        merged: Schema = {"type": [], "names": [], "required": [], "enum": [], "properties": {}}
-        # A name that only one alternative requires is not required of the whole.
-        branches = [(schema, True)]
-        for branch, binding in branches:
-            merged["type"] += _types(branch)
-            merged["enum"] += _choices(branch)
-            merged["required"] += branch.get("required", ()) if binding else ()
-            merged["properties"] = branch.get("properties", {}) | merged["properties"]
-            merged = branch | merged
-            if len(branches) >= MAX_BRANCHES:
-                continue
-            name = branch.get("$ref", "").removeprefix(REF_PREFIX)
-            if name and name not in merged["names"]:
-                merged["names"].append(name)
-                if name in self._definitions:
-                    branches.append((self._definitions[name], binding))
-            for keyword in ("allOf", "anyOf", "oneOf"):
-                parts = [part for part in branch.get(keyword, ()) if part.get("type") != "null"]
-                binds = binding and (keyword == "allOf" or len(parts) == 1)
-                branches.extend((part, binds) for part in parts[:MAX_BRANCHES])
-        return {**merged, "$ref": merged.pop("names")}
+    def _merged(self, schema: Schema) -> Shape:
+        """Types and choices add up over the branches. Of other keywords, the first wins."""
+        found = islice(branches(schema, self._definitions), _MOST_BRANCHES)
+        parts = [part for part in found if part.get("type") != "null"]
+        flat = {keyword: value for part in reversed(parts) for keyword, value in part.items()}
+        flat["type"] = [name for part in parts for name in types_of(part)]
+        if "properties" in flat:
+            whole = MergedObject(schema, self._definitions, _MOST_BRANCHES).schema
+            flat["properties"] = whole["properties"]
+            flat["required"] = whole["required"] if _SCALARS.isdisjoint(flat["type"]) else []
+        flat["enum"] = [value for part in parts for value in allowed_values(part)]
+        flat.pop("const", None)
+        return _shape(flat, [*dict.fromkeys(filter(None, map(referred_name, parts)))])
 
 
-def _shape(schema: Schema) -> Shape:
-    """A merged schema holds the names that it referred to, as a list, under `$ref`."""
+def _shape(schema: Schema, names: Sequence[str] = ()) -> Shape:
     get = schema.get
-    types, properties, items = _types(schema), get("properties") or {}, get("items")
+    types = [name for name in types_of(schema) if name != "null"]
+    properties, items = get("properties") or {}, get("items")
     kind = types[0] if types else "object" if properties else "array" if items else "any"
     return Shape(
         kind,
         kind == "any" or not _SCALARS.isdisjoint(types),
         get("description", ""),
-        _choices(schema),
+        allowed_values(schema),
         get("pattern", ""),
         get("format", ""),
         bool(get("default")),
-        get("$ref", ()),
+        names,
         properties,
         get("required", ()),
         items,
     )
-
-
-def _types(schema: Schema) -> Sequence[str]:
-    declared = schema.get("type", ())
-    if isinstance(declared, str):
-        return () if declared == "null" else (declared,)
-    return [name for name in declared if name != "null"]
-
-
-def _choices(schema: Schema) -> Sequence[Any]:
-    return schema.get("enum") or ((schema["const"],) if "const" in schema else ())

@@ -17,7 +17,8 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from tooldeps.catalog import REF_PREFIX, Schema, Tool
 from tooldeps.errors import did_you_mean
-from tooldeps.schemas.paths import Location
+from tooldeps.schemas.paths import Location, spell
+from tooldeps.support.records import brief
 
 _MAX_STEPS = 50_000
 _MAX_FAULTS = 20
@@ -37,44 +38,29 @@ class _TooCostlyError(Exception):
 
 
 def schema_faults(tool: Tool, arguments: Mapping[str, Any]) -> list[tuple[Location, str]] | None:
+    return _faults(tool.standalone(tool.input_schema), arguments)
+
+
+def fault_in(value: Any, schema: Schema) -> str | None:
+    """Why a value does not fit a standalone schema. A broken schema blocks nothing."""
+    for at, fault in _faults(schema, value) or ():
+        return f"{spell(at) or brief(value, 60)} {fault}".removesuffix(".")
+    return None
+
+
+def _faults(schema: Schema, value: Any) -> list[tuple[Location, str]] | None:
     """Return where each fault lies and what would mend it, or None if checking takes too long."""
     try:
-        schema = _without_dialects(tool.standalone(tool.input_schema))
+        schema = _without_dialects(schema)
         _definitions.set(schema.get("$defs", {}))
         _steps_left.set(iter(range(_MAX_STEPS)))
-        errors = _validator_class()(schema).iter_errors(arguments)
+        errors = _validator_class()(schema).iter_errors(value)
         return [
             _explained(best_match([error]) if error.context else error)
             for error in islice(errors, _MAX_FAULTS)
         ]
     except (_TooCostlyError, RecursionError):
         return None
-
-
-def schemas_at(tool: Tool, location: Location) -> list[Schema]:
-    """The schemas that describe a place in the arguments, and the arrays directly around it."""
-    current = _alternatives(tool, tool.input_schema)
-    for key in location:
-        if isinstance(key, int):
-            found = [*current, *(schema.get("items") for schema in current)]
-        else:
-            listed = [schema.get("properties") for schema in current]
-            found = [properties.get(key) for properties in listed if isinstance(properties, dict)]
-        current = _alternatives(tool, *found)
-    return current
-
-
-def _alternatives(tool: Tool, *schemas: Any) -> list[Schema]:
-    reached: dict[int, Schema] = {}
-    pending = list(schemas)
-    while pending:
-        schema = pending.pop()
-        if isinstance(schema, dict) and id(schema) not in reached:
-            reached[id(schema)] = schema
-            pending.append(tool.definitions.get(str(schema.get("$ref")).removeprefix(REF_PREFIX)))
-            for keyword in ("allOf", "anyOf", "oneOf"):
-                pending += schema[keyword] if isinstance(schema.get(keyword), list) else []
-    return list(reached.values())
 
 
 @cache

@@ -9,8 +9,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from tooldeps.catalog import Schema
-from tooldeps.schemas.keywords import VALID, subschemas, types_of, walk
+from tooldeps.schemas.keywords import COMBINATORS, VALID, types_of
 from tooldeps.schemas.safe_names import NameRule
+from tooldeps.schemas.walk import subschemas, walk
 
 STRICT_MAX_DEPTH = 10
 STRICT_FORMATS = frozenset(
@@ -30,7 +31,6 @@ _GEMINI_KEYWORDS = frozenset(
     | {"minLength", "minProperties", "minimum", "nullable", "pattern", "properties"}
     | {"propertyOrdering", "required", "title", "type"}
 )
-COMBINATORS = ("allOf", "anyOf", "oneOf")
 
 
 @dataclass(frozen=True, slots=True)

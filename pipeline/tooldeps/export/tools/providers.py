@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tooldeps.catalog import Schema, Tool
+from tooldeps.catalog import Schema, Tool, with_definitions
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.export.tools.provider_rules import PROVIDERS, Provider
 from tooldeps.export.tools.strict import json_text_places, restored, strict_schema, unmarked
 from tooldeps.schemas.keywords import with_note
 from tooldeps.schemas.merge import flat_root, merged
-from tooldeps.schemas.repair import repaired, with_definitions
+from tooldeps.schemas.repair import repaired
 
 TOOL_FORMATS = ("openai", "openai-strict", "anthropic", "mcp")
 

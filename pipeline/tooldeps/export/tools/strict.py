@@ -10,23 +10,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tooldeps.catalog import REF_PREFIX, Schema
+from tooldeps.catalog import Schema, with_definitions
 from tooldeps.export.tools.provider_rules import (
     STRICT_FORMATS,
     STRICT_MAX_DEPTH,
     strict_size_faults,
 )
 from tooldeps.schemas.keywords import (
+    ALTERNATIVES,
     allowed_values,
     implied_types,
-    map_subschemas,
     pointer,
     types_of,
-    walk,
     with_note,
 )
-from tooldeps.schemas.merge import ALTERNATIVES, as_one_object, merged
-from tooldeps.schemas.repair import with_definitions
+from tooldeps.schemas.merge import as_one_object, merged
+from tooldeps.schemas.walk import branches, map_subschemas, walk
 
 _OPTIONAL = "x-optional"
 _JSON_TEXT = "x-json-text"
@@ -185,7 +184,7 @@ def json_text_places(schema: Schema) -> list[str]:
 
 def restored(value: Any, schema: Schema, definitions: Mapping[str, Schema]) -> Any:
     """Drop the nulls that stand for "not given", and parse the strings that stand for JSON."""
-    options = _options(schema, definitions)
+    options = list(branches(schema, definitions))
     if isinstance(value, dict):
         shapes = (option["properties"] for option in options if "properties" in option)
         fields: Schema = min(shapes, key=lambda names: len(names.keys() ^ value.keys()), default={})
@@ -201,17 +200,6 @@ def restored(value: Any, schema: Schema, definitions: Mapping[str, Schema]) -> A
         text_too = any(_JSON_TEXT not in o and "string" in types_of(o) for o in options)
         return _parsed(value, only_containers=text_too)
     return value
-
-
-def _options(schema: Schema, definitions: Mapping[str, Schema]) -> list[Schema]:
-    options = [schema]
-    seen: set[str] = set()
-    for option in options:
-        options.extend(option.get("anyOf", ()))
-        if "$ref" in option and option["$ref"] not in seen:
-            seen.add(option["$ref"])
-            options.append(definitions[option["$ref"].removeprefix(REF_PREFIX)])
-    return options
 
 
 def _parsed(text: str, *, only_containers: bool) -> Any:

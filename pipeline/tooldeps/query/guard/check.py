@@ -14,7 +14,8 @@ from tooldeps.query.guard.verdict import Finding, Severity, Sourced, Verdict
 from tooldeps.results.conversation import read_conversation
 from tooldeps.results.values import is_plain_word, parsed, text_of
 from tooldeps.schemas.paths import Location, spell
-from tooldeps.schemas.validate import schema_faults, schemas_at
+from tooldeps.schemas.validate import schema_faults
+from tooldeps.schemas.walk import schemas_at
 
 
 def check(

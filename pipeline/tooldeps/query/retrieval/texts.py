@@ -2,20 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
-from tooldeps.catalog import REF_PREFIX, Schema, Tool
+from tooldeps.catalog import Schema, Tool
 from tooldeps.graph.model import Graph, Node
 from tooldeps.language.prose import first_sentence, plain
 from tooldeps.language.words import split_words
+from tooldeps.schemas.walk import input_fields
 
 _INPUT_TEXT_LIMIT = 200  # characters
 _CHOICE_LIMIT = 20
 _FIELD_LIMIT = 80
-_SCHEMA_LIMIT = 400
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 
 
@@ -56,7 +54,7 @@ def _document(node: Node, tool: Tool | None, prefix: str | None) -> ToolText:
     skipped = {prefix, "id"} if path else {prefix}
     inputs = [entry.name for entry in node.inputs]
     if tool:
-        inputs = [_input_text(*field) for field in _fields(tool, tool.input_schema)]
+        inputs = [_input_text(*field) for field in islice(input_fields(tool), _FIELD_LIMIT)]
     name, title = (
         " ".join(dict.fromkeys(word for word in split_words(text) if word not in skipped))
         for text in (node.slug, f"{node.name} {path}")
@@ -75,25 +73,3 @@ def _input_text(name: str, schema: Schema) -> str:
     choices = schema.get("enum")
     named = map(str, choices[:_CHOICE_LIMIT]) if isinstance(choices, list) else ()
     return " ".join([name, str(schema.get("description", ""))[:_INPUT_TEXT_LIMIT], *named])
-
-
-def _fields(tool: Tool, schema: Schema) -> list[tuple[str, Schema]]:
-    return list(islice(_shallowest_fields(tool, schema), _FIELD_LIMIT))
-
-
-def _shallowest_fields(tool: Tool, root: Schema) -> Iterator[tuple[str, Schema]]:
-    queue: list[Any] = [root]
-    followed = set()
-    for schema in islice(queue, _SCHEMA_LIMIT):  # the queue grows as it is read
-        if not isinstance(schema, dict):
-            continue
-        reference = schema.get("$ref")
-        if isinstance(reference, str) and reference not in followed:
-            followed.add(reference)
-            queue.append(tool.definitions.get(reference.removeprefix(REF_PREFIX)))
-        if isinstance(properties := schema.get("properties"), dict):
-            yield from ((name, sub) for name, sub in properties.items() if isinstance(sub, dict))
-            queue += properties.values()
-        for keyword in ("items", "allOf", "anyOf", "oneOf"):
-            if nested := schema.get(keyword):
-                queue += nested if isinstance(nested, list) else [nested]

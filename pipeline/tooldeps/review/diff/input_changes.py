@@ -9,8 +9,8 @@ from tooldeps.catalog import Schema, Tool
 from tooldeps.graph.model import Graph
 from tooldeps.language.words import split_words
 from tooldeps.review.diff.changes import Change
-from tooldeps.schemas.keywords import allowed_values, implied_types, types_of
-from tooldeps.schemas.merge import ALTERNATIVES, merged
+from tooldeps.schemas.keywords import ALTERNATIVES, allowed_values, implied_types, types_of
+from tooldeps.schemas.merge import merged
 from tooldeps.schemas.repair import repaired
 
 _ANY = "any"

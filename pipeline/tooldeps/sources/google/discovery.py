@@ -7,6 +7,7 @@ from typing import Any
 from tooldeps.catalog import REF_PREFIX, Schema, Tool
 from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.dialects import clean_schema
+from tooldeps.schemas.walk import referred_name
 from tooldeps.sources.http_inputs import OperationInputs, public_url
 from tooldeps.sources.reading import FileFormat, Reading, SavedDocument
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, kind_of
@@ -120,7 +121,7 @@ def _add_body(
     inputs: OperationInputs, method: dict[str, Any], definitions: dict[str, Schema]
 ) -> None:
     request = _clean(method["request"])
-    name = request.get("$ref", "").removeprefix(REF_PREFIX)
+    name = referred_name(request)
     body = definitions.get(name, request)
     if not body.get("properties") and "additionalProperties" not in body:
         return  # an empty request message
