@@ -5,10 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from tooldeps.errors import TooldepsError, did_you_mean
+from pydantic import BeforeValidator, Field
+
+from tooldeps.errors import TooldepsError
 from tooldeps.support.files import read_text
+from tooldeps.support.loose import as_dict
+from tooldeps.support.records import OneOrMore, Strict, checked
 from tooldeps.support.versions import require_version
 
 CONFIG_FILE = "tooldeps.toml"
@@ -16,22 +20,6 @@ CONFIG_VERSION = 1
 
 _PYPROJECT = "pyproject.toml"
 _MAX_BYTES = 4 * 2**20
-_KEYS = (
-    "answers",
-    "format-version",
-    "golden",
-    "labels",
-    "lint",
-    "model",
-    "out",
-    "rules",
-    "sources",
-    "tools",
-    "traces",
-    "versions",
-)
-_LINT_KEYS = ("ignore", "providers")
-# Likely guesses that are too far from the real key for a spelling suggestion.
 _OTHER_WORDS = {
     "allowlist": "tools",
     "catalog": "sources",
@@ -64,6 +52,41 @@ class Config:
     path: Path | None = None  # the file that was read
 
 
+def _text(value: Any) -> Any:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise ValueError("must be a quoted, non-empty string")
+    return value
+
+
+_Text = Annotated[str, BeforeValidator(_text)]
+
+
+class _Lint(Strict):
+    ignore: OneOrMore[_Text] = ()
+    providers: OneOrMore[_Text] | None = None
+
+
+class _Settings(Strict):
+    """The file as it is written."""
+
+    answers: _Text | None = None
+    format_version: int = Field(CONFIG_VERSION, alias="format-version")
+    golden: _Text | None = None
+    labels: OneOrMore[_Text] = ()
+    lint: _Lint = Field(default_factory=_Lint)
+    model: _Text | None = None
+    out: _Text = "output"
+    rules: OneOrMore[_Text] = ()
+    sources: OneOrMore[_Text] = ()
+    tools: _Text | None = None
+    traces: OneOrMore[_Text] = ()
+    versions: dict[str, _Text] = Field(default_factory=dict)
+
+    @classmethod
+    def key_meant(cls, key: str) -> str:
+        return _OTHER_WORDS.get(key.lower().replace("_", "-"), key)
+
+
 def load_config(path: Path | None = None) -> Config:
     """Read the given file, or `$TOOLDEPS_CONFIG`, or the project's nearest config, if any."""
     if path is None and (chosen := os.environ.get("TOOLDEPS_CONFIG")):
@@ -92,113 +115,44 @@ def _project_folders() -> Iterator[Path]:
 
 def _read(path: Path) -> Config | None:
     text = read_text(path, _MAX_BYTES)
-    if path.name != _PYPROJECT:
-        document = _parse(text, path)
-        nested = _tool_table(document, path) if set(document) == {"tool"} else None
-        return _config(nested or _Table(document, path))
-    table = _tool_table(_parse(text, path), path) if "tooldeps" in text else None
-    return _config(table) if table else None
-
-
-def _parse(text: str, path: Path) -> dict[str, Any]:
+    if path.name == _PYPROJECT and "tooldeps" not in text:
+        return None
     import tomllib
 
     try:
-        return tomllib.loads(text)
+        table = tomllib.loads(text)
     except ValueError as error:
         raise TooldepsError(f"{path}: not valid TOML: {error}") from None
     except RecursionError:
         raise TooldepsError(f"{path}: TOML is nested too deeply") from None
+    nested = as_dict(table.get("tool")).get("tooldeps")
+    if path.name == _PYPROJECT or (nested is not None and len(table) == 1):
+        return None if nested is None else _config(nested, path)
+    return _config(table, path)
 
 
-@dataclass(frozen=True, slots=True)
-class _Table:
-    """A TOML table whose accessors check types, and name the file and key in their errors."""
+def _config(table: Any, file: Path) -> Config:
+    def beside(text: str) -> Path:
+        return file.parent / os.path.expanduser(text)  # noqa: PTH111 (Path's can raise)
 
-    values: Mapping[str, Any]
-    file: Path
-    prefix: str = ""
-
-    def allow_only(self, keys: tuple[str, ...]) -> None:
-        faults = [
-            f"unknown key {self.prefix + key!r}.{_suggestion(key, keys)}"
-            for key in self.values
-            if key not in keys
-        ]
-        if faults:
-            raise TooldepsError(f"{self.file}: {' Also, '.join(faults)}")
-
-    def wrong(self, key: str, expected: str) -> TooldepsError:
-        return TooldepsError(
-            f"{self.file}: {self.prefix + key!r} must be {expected}, not {self.values[key]!r}"
-        )
-
-    def table(self, key: str) -> "_Table":
-        if not isinstance(value := self.values.get(key, {}), dict):
-            raise self.wrong(key, "a table")
-        return _Table(value, self.file, f"{self.prefix}{key}.")
-
-    def text(self, key: str) -> str:
-        if key in self.values and not _is_text(self.values[key]):
-            raise self.wrong(key, "a quoted, non-empty string")
-        return str(self.values.get(key, ""))
-
-    def texts(self, key: str) -> tuple[str, ...]:
-        value = self.values.get(key, [])
-        items = value if isinstance(value, list) else [value]
-        if not all(map(_is_text, items)):
-            raise self.wrong(key, "a string or a list of strings")
-        return tuple(items)
-
-    def path(self, key: str) -> Path | None:
-        return self.beside(text) if (text := self.text(key)) else None
-
-    def beside(self, text: str) -> Path:
-        return self.file.parent / os.path.expanduser(text)  # noqa: PTH111 (Path's can raise)
-
-
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
-
-
-def _suggestion(key: str, keys: tuple[str, ...]) -> str:
-    meant = _OTHER_WORDS.get(key.lower().replace("_", "-"), key)
-    return did_you_mean(meant, keys) or f" The keys here are {', '.join(keys)}."
-
-
-def _tool_table(document: Mapping[str, Any], path: Path) -> _Table | None:
-    tools = _Table(document, path).table("tool")
-    return tools.table("tooldeps") if "tooldeps" in tools.values else None
-
-
-def _config(table: _Table) -> Config:
-    require_version(table.values, CONFIG_VERSION, str(table.file), key="format-version")
-    table.allow_only(_KEYS)
-    versions, lint = table.table("versions"), table.table("lint")
-    lint.allow_only(_LINT_KEYS)
-    return Config(
-        sources=tuple(
-            source if _NOT_A_PATH.match(source) else str(table.beside(source))
-            for source in table.texts("sources")
-        ),
-        versions={toolkit: _pinned(versions, toolkit) for toolkit in versions.values},
-        rules=tuple(map(table.beside, table.texts("rules"))),
-        out=table.path("out") or table.beside("output"),
-        model=table.text("model") or None,
-        answers=table.path("answers"),
-        traces=tuple(map(table.beside, table.texts("traces"))),
-        tools=table.path("tools"),
-        golden=table.path("golden"),
-        labels=tuple(map(table.beside, table.texts("labels"))),
-        lint_ignore=lint.texts("ignore"),
-        lint_providers=lint.texts("providers") if "providers" in lint.values else None,
-        path=table.file,
-    )
-
-
-def _pinned(versions: _Table, toolkit: str) -> str:
-    if toolkit in _KEYS:
+    require_version(table, CONFIG_VERSION, str(file), key="format-version")
+    if strays := as_dict(as_dict(table).get("versions")).keys() & _Settings.model_fields:
         raise TooldepsError(
-            f"{versions.file}: {toolkit!r} stands under [versions]. Move it above that heading."
+            f"{file}: {min(strays)!r} stands under [versions]. Move it above that heading."
         )
-    return versions.text(toolkit)
+    given = checked(_Settings, table, str(file))
+    return Config(
+        sources=tuple(s if _NOT_A_PATH.match(s) else str(beside(s)) for s in given.sources),
+        versions=given.versions,
+        rules=tuple(map(beside, given.rules)),
+        out=beside(given.out),
+        model=given.model,
+        answers=beside(given.answers) if given.answers else None,
+        traces=tuple(map(beside, given.traces)),
+        tools=beside(given.tools) if given.tools else None,
+        golden=beside(given.golden) if given.golden else None,
+        labels=tuple(map(beside, given.labels)),
+        lint_ignore=given.lint.ignore,
+        lint_providers=given.lint.providers,
+        path=file,
+    )

@@ -35,7 +35,7 @@ def test_no_config_gives_the_defaults():
 def test_no_config_imports_no_parser():
     probe = (
         "import sys; from tooldeps.config import load_config; load_config();"
-        "print({'tomllib', 'pydantic', 'rapidfuzz'} & set(sys.modules))"
+        "print({'tomllib', 'chardet', 'rapidfuzz'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
 
@@ -104,13 +104,13 @@ def test_the_environment_can_name_the_file(monkeypatch):
         ('output = "a"', "Did you mean 'out'?"),
         ('llm = "a"', "Did you mean 'model'?"),
         ("zzz = 1\nrule = 2", "Also, unknown key 'rule'"),
-        ("[lint]\nignored = []", "unknown key 'lint.ignored'. Did you mean 'ignore'?"),
-        ("sources = [1]", "'sources' must be a string or a list of strings"),
-        ('out = ""', "'out' must be a quoted, non-empty string"),
-        ("[versions]\ngithub = 20260403_00", "'versions.github' must be a quoted"),
+        ("[lint]\nignored = []", "lint: unknown key 'ignored'. Did you mean 'ignore'?"),
+        ("sources = [1]", "sources[0]: must be a quoted"),
+        ('out = ""', "out: must be a quoted, non-empty string"),
+        ("[versions]\ngithub = 20260403_00", "versions.github: must be a quoted"),
         ('[versions]\nsources = ["a"]', "Move it above that heading"),
         ('[versions]\nout = "a"', "Move it above that heading"),
-        ("lint = 3", "'lint' must be a table"),
+        ("lint = 3", "lint: expected keys and their values"),
         ("format-version = 2\nfuture = 1", "Upgrade tooldeps"),
         ('out = "a"\nsources = [', "not valid TOML"),
         ("a = " + "[" * 5000, "nested too deeply"),

@@ -71,7 +71,7 @@ def test_each_forbidden_shape_fails():
         ("version: 2", "Upgrade tooldeps"),
         ("version: 1\nmust_hav: []", "must_hav"),
         ("version: 1\nmust_have: [", "line .*not valid YAML"),
-        ("version: 1\nmust_have: [{edges: [{from: a}]}]", "must_have.0.edges.0.to"),
+        ("version: 1\nmust_have: [{edges: [{from: a}]}]", "edges.0.: 'to' is missing"),
     ],
 )
 def test_a_bad_golden_set_is_explained(tmp_path, text, cause):

@@ -85,13 +85,13 @@ def test_bundled_rules_stay_with_their_kind_of_catalog():
     ("text", "message"),
     [
         ("version: 1\nforbids: []", "unknown key 'forbids'. Did you mean 'forbid'?"),
-        ("version: 1\nadd: [{form: a, input: b}]", "add #1: unknown key 'form'. Did you mean"),
-        ("version: 1\nadd: [{from: '*', input: b}]", "add #1: name the producer"),
-        ("version: 1\nresolutions: [{input: a, resolution: maybe}]", "resolutions #1 resolution"),
+        ("version: 1\nadd: [{form: a, input: b}]", "line 2: add: unknown key 'form'. Did you mean"),
+        ("version: 1\nadd: [{from: '*', input: b}]", "line 2: add: name the producer"),
+        ("version: 1\nresolutions: [{input: a, resolution: maybe}]", "resolutions: resolution:"),
         ("version: 1\nforbid: [{reason: all}]", "give from, to or input"),
         ("add: []", "'version' is missing"),
         ("version: 2", "newer than this tooldeps"),
-        ("- a list", "valid dictionary"),
+        ("- a list", "expected keys and their values"),
         ("version: 1\nadd: [", "line"),
     ],
 )

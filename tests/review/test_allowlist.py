@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tooldeps.errors import TooldepsError
-from tooldeps.review.allowlist import read_allowlist, wildcard_match
+from tooldeps.review.allowlist import read_allowlist
+from tooldeps.support.wildcards import wildcard_match
 
 SLUGS = {"list_notes", "GET /notes/{id}", "other"}
 

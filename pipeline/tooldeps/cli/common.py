@@ -1,12 +1,13 @@
 """Options and output that the commands share."""
 
 import json
-import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+from tooldeps.support.quoting import visible
 
 GraphOption = Annotated[
     Path | None,
@@ -15,8 +16,6 @@ GraphOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def graph_folder(option: Path | None) -> Path:
@@ -29,7 +28,7 @@ def graph_folder(option: Path | None) -> Path:
 
 def printable(text: str) -> str:
     """Escape control characters, so that catalog text cannot drive a terminal."""
-    return _CONTROL.sub(lambda match: ascii(match.group())[1:-1], text)
+    return visible(text, keep="\n\t")
 
 
 def say(text: str = "") -> None:

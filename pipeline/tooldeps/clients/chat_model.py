@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from tooldeps.errors import TooldepsError, missing_extra
+from tooldeps.support.records import faults_of
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -80,7 +81,7 @@ class ModelClient:
                     validate(reply)
                 return reply
             except ValueError as error:
-                fault = describe_faults(error)
+                fault = faults_of(error)
             correction = f"That reply is not valid: {fault}\nSend the corrected JSON alone."
             messages += [_message("assistant", text or "(empty)"), _message("user", correction)]
         raise ModelError(
@@ -176,16 +177,6 @@ def _json_object(text: str) -> str:
         return text[start : json.JSONDecoder().raw_decode(text, start)[1]]
     except (ValueError, RecursionError):
         return text[start:]
-
-
-def describe_faults(error: ValueError) -> str:
-    """A validation error in one line, without the values that caused it."""
-    if not isinstance(error, ValidationError):
-        return str(error)
-    return "; ".join(
-        f"{'.'.join(map(str, fault['loc'])) or 'the top level'}: {fault['msg']}"
-        for fault in error.errors()[:5]
-    )
 
 
 def _retry_after(error: Exception) -> float | None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field
 
 from tooldeps.catalog import Effect
-from tooldeps.clients.chat_model import describe_faults
-from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph
 from tooldeps.support.files import bundled_path, read_text
+from tooldeps.support.records import Strict, checked
 from tooldeps.support.versions import require_version
 from tooldeps.support.yaml12 import parse_yaml
 
@@ -20,28 +20,28 @@ GOLDEN_VERSION = 1
 _MAX_BYTES = 2**20
 
 
-class GoldenEdge(BaseModel, extra="forbid"):
+class GoldenEdge(Strict):
     producer: str = Field(alias="from")
     consumer: str = Field(alias="to")
     input: str | None = None
 
 
-class MustHave(BaseModel, extra="forbid"):
+class MustHave(Strict):
     toolkit: str | None = None
     prefix: str = ""
     edges: list[GoldenEdge]
 
 
-class MustNotHave(BaseModel, extra="forbid"):
+class MustNotHave(Strict):
     self_edges: bool = False
-    heuristic_edges_on: list[str] = []
+    heuristic_edges_on: tuple[str, ...] = ()
     cross_toolkit_edges: bool = False
     destructive_fan_out_over: int | None = None
 
 
-class Golden(BaseModel, extra="forbid"):
+class Golden(Strict):
     version: Literal[1]
-    must_have: list[MustHave] = []
+    must_have: tuple[MustHave, ...] = ()
     must_not_have: MustNotHave = MustNotHave()
 
 
@@ -79,10 +79,7 @@ def load_golden(path: Path | None = None) -> Golden:
     path = path or bundled_path("eval/golden.yaml")
     document = next(iter(parse_yaml(read_text(path, _MAX_BYTES), str(path))), None)
     require_version(document, GOLDEN_VERSION, str(path), key="version")
-    try:
-        return Golden.model_validate(document)
-    except ValidationError as error:
-        raise TooldepsError(f"{path}: not a golden set: {describe_faults(error)}") from None
+    return checked(Golden, document, f"{path}: not a golden set")
 
 
 def validate(graph: Graph, golden: Golden) -> Validation:

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from tooldeps.catalog import Resolution
-from tooldeps.clients.chat_model import describe_faults
 from tooldeps.errors import TooldepsError
 from tooldeps.support.files import read_json_lines
+from tooldeps.support.records import checked
+from tooldeps.support.versions import require_version
+
+LABELS_VERSION = 1
 
 
 class InputLabel(BaseModel):
@@ -63,8 +66,6 @@ def read_labels(path: Path) -> Labels:
 def _parsed(kind: type[Any], lines: list[tuple[int, Any]], path: Path) -> tuple[Any, ...]:
     labels = []
     for number, value in lines:
-        try:
-            labels.append(kind.model_validate(value))
-        except ValidationError as error:
-            raise TooldepsError(f"{path}: line {number}: {describe_faults(error)}") from None
+        require_version(value, LABELS_VERSION, f"{path}: line {number}")
+        labels.append(checked(kind, value, f"{path}: line {number}"))
     return tuple(labels)

@@ -37,7 +37,7 @@ class ToolNames:
         if name in self._tools:
             return [name]
         found = self._by_own_name.get(name) or self._by_letters.get(_letters(name))
-        return list(found or (self._by_short_name.get(_letters(name), ()) if typed else ()))
+        return list(found or (self._by_short_name.get(_letters(name), []) if typed else []))
 
     def find(self, name: str, *, typed: bool = False) -> str | None:
         """The slug, or None if the name fits no tool or several."""

@@ -11,7 +11,7 @@ from pydantic import Field, JsonValue, ValidationError, model_validator
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.plans.bindings import FromStep, bindings_in
 from tooldeps.support.files import parse_json, read_text, write_atomically
-from tooldeps.support.records import Record, Tokens, faults_of
+from tooldeps.support.records import Record, Tokens, checked, faults_of
 from tooldeps.support.versions import require_version
 
 PLAN_VERSION = 1
@@ -98,10 +98,7 @@ class Plan(Record):
         require_version(document, PLAN_VERSION, name)
         if not isinstance(document, dict):
             raise TooldepsError(f'{name}: not a plan: expected an object with "steps"')
-        try:
-            return cls.model_validate(document)
-        except ValidationError as error:
-            raise TooldepsError(f"{name}: not a valid plan: {faults_of(error)}") from None
+        return checked(cls, document, f"{name}: not a valid plan")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Plan":

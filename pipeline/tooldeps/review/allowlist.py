@@ -8,6 +8,7 @@ from typing import Any
 
 from tooldeps.errors import TooldepsError
 from tooldeps.support.files import parse_json, read_text
+from tooldeps.support.wildcards import matching
 
 _MAX_BYTES = 64 * 2**20
 _COMMENT = re.compile(r"(?:^|\s)#.*")
@@ -37,23 +38,10 @@ def read_allowlist(path: Path, slugs: Collection[str]) -> Allowlist:
     )
 
 
-def wildcard_match(pattern: str, text: str) -> bool:
-    """Only `*` is special, because names may hold `[` and `?`."""
-    first, *others = pattern.split("*")
-    if not others:
-        return text == pattern
-    position = len(first)
-    for piece in others[:-1]:
-        if (position := text.find(piece, position)) < 0:
-            return False
-        position += len(piece)
-    return text.startswith(first) and text[position:].endswith(others[-1])
-
-
 def _matching(entry: str, slugs: Collection[str]) -> Sequence[str]:
     if entry in slugs:
         return [entry]
-    return [slug for slug in slugs if wildcard_match(entry, slug)] if "*" in entry else []
+    return list(matching((entry,), slugs)) if "*" in entry else []
 
 
 def _line_entries(line: str, slugs: Collection[str]) -> Iterator[str]:

@@ -1,40 +1,33 @@
 """Reading text however it was saved, and writing files so that nothing is lost."""
 
-import codecs
-import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from tooldeps.errors import TooldepsError
+from tooldeps.support.parse import json_values
 
 MAX_FILE_BYTES = 512 * 1024 * 1024
-
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "cp1252"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
 
 
 def decode_text(data: bytes, name: str) -> str:
-    """Decode UTF-8, UTF-16 or UTF-32, with or without a mark, or else Windows-1252."""
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
-    encoding = encoding or json.detect_encoding(data)
+    """By chardet: charset-normalizer takes some short UTF-8 files for Windows-1252."""
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None
+    )
     try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding == "utf-8" and b"\0" not in data:
-            try:
-                return data.decode("cp1252")
-            except UnicodeDecodeError:
-                pass
-        line = data.count(b"\n", 0, error.start) + 1
-        raise TooldepsError(f"{name}: line {line}: not text (invalid {encoding})") from None
+        return data.decode(str(found["encoding"]))
+    except (LookupError, UnicodeDecodeError):
+        raise TooldepsError(
+            f"{name}: not text in UTF-8, UTF-16, UTF-32 or Windows-1252. Save it as UTF-8."
+        ) from None
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
@@ -47,15 +40,11 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise TooldepsError(f"{name}: line {line}: not valid JSON: {error.msg}") from None
-    except RecursionError:
-        raise TooldepsError(f"{name}: line {first_line}: JSON is nested too deeply") from None
-    except ValueError as error:
-        raise TooldepsError(f"{name}: line {first_line}: not valid JSON: {error}") from None
+    values = json_values(text, name, first_line)
+    if len(values) != 1:
+        cause = "more follows the first value" if values else "it is empty"
+        raise TooldepsError(f"{name}: line {first_line}: not valid JSON: {cause}")
+    return values[0]
 
 
 def read_json(path: Path) -> Any:

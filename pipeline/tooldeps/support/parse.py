@@ -28,7 +28,7 @@ def parse_documents(text: str, name: str) -> list[Any]:
     _refuse_stand_ins(text, start, name)
     if text[start] in '[{"' or text.startswith(("//", "/*"), start):
         try:
-            return _parse_json(text, name)
+            return json_values(text, name)
         except TooldepsError:
             if looks_like_json(text):
                 raise
@@ -77,23 +77,25 @@ def _refuse_stand_ins(text: str, start: int, name: str) -> None:
     raise TooldepsError(f"{name}: line {_line_at(text, start)}: this is {cause}")
 
 
-def _parse_json(text: str, name: str) -> list[Any]:
+def json_values(text: str, name: str, start_line: int = 1) -> list[Any]:
+    """Each top-level value. Comments and trailing commas are let through."""
     try:
         try:
-            return _json_values(text)
+            return _decoded(text)
         except json.JSONDecodeError as error:
             if not text.startswith(("/", ",", "]", "}"), error.pos):
                 raise
-            return _json_values(_without_comments(text))
+            return _decoded(_without_comments(text))
     except json.JSONDecodeError as error:
         cut_short = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         cause = "the file is cut short" if cut_short else error.msg.removesuffix(" at")
-        raise TooldepsError(f"{name}: line {error.lineno}: not valid JSON: {cause}") from None
+        line, cause = error.lineno, f"not valid JSON: {cause}"
     except RecursionError:
-        raise TooldepsError(f"{name}: line {_first_line_too_deep(text)}: {TOO_DEEP}") from None
+        line, cause = _first_line_too_deep(text), TOO_DEEP
+    raise TooldepsError(f"{name}: line {start_line + line - 1}: {cause}")
 
 
-def _json_values(text: str) -> list[Any]:
+def _decoded(text: str) -> list[Any]:
     values = []
     position = _skip_space(text, 0)
     while position < len(text):

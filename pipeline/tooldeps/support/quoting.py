@@ -1,4 +1,4 @@
-"""Quoting text for Mermaid and DOT, so that a name stays a name."""
+"""Quoting text for terminals, Mermaid and DOT, so that a name stays a name."""
 
 import re
 
@@ -11,11 +11,11 @@ _MERMAID_SPECIAL = re.compile(
 )
 
 
-def visible(text: str) -> str:
+def visible(text: str, keep: str = "") -> str:
     """Spell out control characters and others that do not print, as `\\x1b`."""
     if text.isprintable():
         return text
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
 
 
 def mermaid_label(*lines: str) -> str:

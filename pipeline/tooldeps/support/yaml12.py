@@ -1,7 +1,8 @@
 """YAML 1.2 as JSON values, built from libyaml's events.
 
 PyYAML's own loaders follow YAML 1.1, where `no` is false and `2024-01-01` a date. They also
-recurse without a bound and let a few aliases stand for billions of values.
+recurse without a bound and let a few aliases stand for billions of values. So does ruamel.yaml,
+at a twentieth of this speed; py-yaml12 is quick, but expands such aliases and has no merge keys.
 """
 
 import math
@@ -38,6 +39,18 @@ class _RefusedError(Exception):
     """Well-formed YAML that has no JSON value, or too large a one."""
 
 
+class Written(dict[str, Any]):
+    """A mapping that knows its line, and every value of a repeated key."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+        self.pairs: list[tuple[str, Any]] = []
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.pairs.append((key, value))
+        super().__setitem__(key, value)
+
+
 @dataclass(slots=True)
 class _Open:
     """A mapping or sequence whose end has not come yet."""
@@ -48,19 +61,19 @@ class _Open:
     key: str | None = None
 
 
-def parse_yaml(text: str, name: str) -> list[Any]:
-    """Return the value of each document in the text."""
+def parse_yaml(text: str, name: str, *, as_written: bool = False) -> list[Any]:
+    """Return the value of each document. With `as_written`, each mapping is a `Written`."""
     has_stand_ins = _ORDINARY_SINCE_1_2.search(text) is not None
     if has_stand_ins:
         text = _ORDINARY_SINCE_1_2.sub(lambda match: chr(_STAND_IN_BASE + ord(match[0])), text)
-    builder = _Builder(has_stand_ins)
+    builder = _Builder(as_written, has_stand_ins)
     try:
         try:
             return builder.build(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
         except yaml.scanner.ScannerError as error:
             if not _VALID_BUT_FOR_LIBYAML.search(error.problem or ""):
                 raise
-            builder = _Builder(needs_repair=True)
+            builder = _Builder(as_written, needs_repair=True)
             return builder.build(yaml.parse(text, yaml.BaseLoader))
     except (_RefusedError, ValueError, OverflowError) as error:
         raise TooldepsError(f"{name}: line {builder.line()}: {error}") from None
@@ -102,7 +115,8 @@ def _resolve_plain(text: str) -> Any:
 
 
 class _Builder:
-    def __init__(self, needs_repair: bool) -> None:
+    def __init__(self, as_written: bool, needs_repair: bool) -> None:
+        self._as_written = as_written
         self._needs_repair = needs_repair
         self._open = [_Open([], None, 0)]
         self._anchors: dict[str, tuple[Any, int]] = {}
@@ -120,7 +134,7 @@ class _Builder:
             if kind is yaml.ScalarEvent:
                 self._scalar(event)
             elif kind is yaml.MappingStartEvent:
-                self._start({}, event.anchor)
+                self._start(Written(self.line()) if self._as_written else {}, event.anchor)
             elif kind is yaml.SequenceStartEvent:
                 self._start([], event.anchor)
             elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
@@ -136,7 +150,7 @@ class _Builder:
         self._size += 1 + len(value) // _CHARACTERS_PER_VALUE
         if self._needs_repair:
             value = _repair(value)
-        is_key = parent.key is None and type(parent.value) is dict
+        is_key = parent.key is None and type(parent.value) is not list
         if not is_key and ((event.tag is None and not event.style) or event.tag in _TYPED_TAGS):
             value = _resolve_plain(value)
         self._add(value, event.anchor, size_before)
@@ -181,4 +195,5 @@ def _merge(target: dict[str, Any], sources: Any) -> None:
         if not isinstance(source, dict):
             raise _RefusedError("'<<' merges something that is not a mapping")
         for key, value in source.items():
-            target.setdefault(key, value)
+            if key not in target:
+                target[key] = value

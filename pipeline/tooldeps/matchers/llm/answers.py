@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from tooldeps.clients.chat_model import describe_faults
-from tooldeps.errors import TooldepsError
 from tooldeps.support.files import read_json_lines, write_atomically
+from tooldeps.support.records import checked
 from tooldeps.support.versions import require_version
 
 ANSWERS_VERSION = 1
@@ -30,12 +29,7 @@ def read_answers(path: Path) -> list[Answer]:
     answers = []
     for number, record in read_json_lines(path):
         require_version(record, ANSWERS_VERSION, f"{path}: line {number}", key="version")
-        try:
-            answers.append(Answer.model_validate(record))
-        except ValidationError as error:
-            raise TooldepsError(
-                f"{path}: line {number}: not a model's answer: {describe_faults(error)}"
-            ) from None
+        answers.append(checked(Answer, record, f"{path}: line {number}: not a model's answer"))
     return answers
 
 

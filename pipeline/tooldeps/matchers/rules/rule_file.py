@@ -1,16 +1,18 @@
 """Rule files: checked YAML that holds what is known of one vendor, or of a team's own tools."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic_core import SchemaValidator, ValidationError, core_schema
+from pydantic import ConfigDict, Field
 
-from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.catalog import Resolution
+from tooldeps.errors import TooldepsError
 from tooldeps.support.files import bundled_path, read_text
+from tooldeps.support.records import OneOrMore, Strict, checked
 from tooldeps.support.versions import require_version
+from tooldeps.support.wildcards import matching as matching
+from tooldeps.support.yaml12 import Written, parse_yaml
 
 RULES_VERSION = 1
 MAX_RULE_BYTES = 4 * 1024 * 1024
@@ -32,6 +34,7 @@ class Rule(NamedTuple):
     reason: str = ""
     only: bool = False
     output_path: str | None = None
+    line: int = 0  # where the entry starts in its file
 
 
 class RuleSet(NamedTuple):
@@ -40,27 +43,72 @@ class RuleSet(NamedTuple):
     rules: tuple[Rule, ...] = ()
 
 
-# Each section's keys -> the field of `Rule`. Keys that end in `?` are optional.
-_SECTIONS = {
-    "add": {
-        "from": "producers",
-        "to?": "tools",
-        "input": "inputs",
-        "only?": "only",
-        "outputPath?": "output_path",
-        "reason?": "reason",
-    },
-    "forbid": {"from?": "producers", "to?": "tools", "input?": "inputs", "reason?": "reason"},
-    "order": {"before": "producers", "after": "tools", "reason?": "reason"},
-    "aliases": {"input": "inputs", "entity": "value", "tool?": "tools", "reason?": "reason"},
-    "resolutions": {
-        "input": "inputs",
-        "resolution": "value",
-        "tool?": "tools",
-        "reason?": "reason",
-    },
-    "services": {"name": "value", "tool": "tools"},
+_Text = Annotated[str, Field(min_length=1)]
+_Names = Annotated[OneOrMore[_Text], Field(min_length=1)]
+
+
+class _Entry(Strict):
+    """Fields are named as in `Rule`, and aliased as in the file."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    reason: _Text = ""
+
+
+class _Add(_Entry):
+    producers: _Names = Field(alias="from")
+    tools: _Names = Field(ANY, alias="to")
+    inputs: _Names = Field(alias="input")
+    only: bool = False
+    output_path: str = Field("$", alias="outputPath", pattern=r"^\$")
+
+
+class _Forbid(_Entry):
+    producers: _Names = Field(ANY, alias="from")
+    tools: _Names = Field(ANY, alias="to")
+    inputs: _Names = Field(ANY, alias="input")
+
+
+class _Order(_Entry):
+    producers: _Names = Field(alias="before")
+    tools: _Names = Field(alias="after")
+
+
+class _Alias(_Entry):
+    inputs: _Names = Field(alias="input")
+    value: _Text = Field(alias="entity")
+    tools: _Names = Field(ANY, alias="tool")
+
+
+class _Resolution(_Alias):
+    value: Resolution = Field(alias="resolution")
+
+
+class _Service(_Entry):
+    value: _Text = Field(alias="name")
+    tools: _Names = Field(alias="tool")
+
+
+_SECTIONS: dict[str, type[_Entry]] = {
+    "add": _Add,
+    "forbid": _Forbid,
+    "order": _Order,
+    "aliases": _Alias,
+    "resolutions": _Resolution,
+    "services": _Service,
 }
+
+
+class _Part(Strict):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    version: Literal[1]
+    toolkit: _Text | None = None
+    source: _Text | None = None
+    add: list[Any] | None = None
+    forbid: list[Any] | None = None
+    order: list[Any] | None = None
+    aliases: list[Any] | None = None
+    resolutions: list[Any] | None = None
+    services: list[Any] | None = None
 
 
 def load_rules(paths: Sequence[Path] = (), *, bundled: bool = True) -> RuleSet:
@@ -71,17 +119,6 @@ def load_rules(paths: Sequence[Path] = (), *, bundled: bool = True) -> RuleSet:
     return RuleSet(tuple(rules))
 
 
-def matching(patterns: tuple[str, ...], names: Iterable[str]) -> Iterator[str]:
-    return filter(_expression(patterns).fullmatch, names)
-
-
-@lru_cache(1024)
-def _expression(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    """Only `*` is special, since names hold dots, slashes and brackets."""
-    alternatives = (".*".join(map(re.escape, re.split(r"\*+", pattern))) for pattern in patterns)
-    return re.compile("|".join(alternatives), re.DOTALL)
-
-
 def _files(path: Path) -> list[Path]:
     if path.is_dir():
         return sorted(file for file in path.iterdir() if file.suffix.lower() in (".yaml", ".yml"))
@@ -89,87 +126,34 @@ def _files(path: Path) -> list[Path]:
 
 
 def _read(path: Path, bundled: bool) -> Iterator[Rule]:
-    from tooldeps.support.yaml12 import parse_yaml
-
-    for document in parse_yaml(read_text(path, MAX_RULE_BYTES), str(path)):
-        if document is None:
-            continue
-        checked = _check(document, path)
-        for section, keys in _SECTIONS.items():
-            fields = {key.rstrip("?"): name for key, name in keys.items()}
-            for number, entry in enumerate(checked.get(section) or (), start=1):
-                if section == "forbid" and not entry.keys() - {"reason"}:
-                    raise TooldepsError(f"{path}: forbid #{number}: give from, to or input")
-                if section in ("add", "order") and "*" in entry.get("from", entry.get("before")):
-                    raise TooldepsError(f"{path}: {section} #{number}: name the producer, not *")
-                values = {fields[key]: value for key, value in entry.items()}
+    documents = parse_yaml(read_text(path, MAX_RULE_BYTES), str(path), as_written=True)
+    for given in (part for each in documents if each is not None for part in _parts(each)):
+        require_version(given, RULES_VERSION, str(path), key="version")
+        part = checked(_Part, given, str(path))
+        for section, shape in _SECTIONS.items():
+            for entry in getattr(part, section) or ():
+                line = entry.line if isinstance(entry, Written) else 0
+                place = f"{path}: line {line}: {section}" if line else f"{path}: {section}"
+                values = checked(shape, entry, place).model_dump(exclude_unset=True)
+                if section == "forbid" and not values.keys() - {"reason"}:
+                    raise TooldepsError(f"{place}: give from, to or input")
+                if section in ("add", "order") and "*" in values["producers"]:
+                    raise TooldepsError(f"{place}: name the producer, not *")
                 origin = f"{path.name}: {section}"
-                yield Rule(
-                    section,
-                    origin,
-                    checked.get("toolkit"),
-                    checked.get("source"),
-                    bundled,
-                    **values,
-                )
+                yield Rule(section, origin, part.toolkit, part.source, bundled, line=line, **values)
 
 
-def _check(document: Any, path: Path) -> dict[str, Any]:
-    require_version(document, RULES_VERSION, str(path), key="version")
-    try:
-        checked: dict[str, Any] = _validator().validate_python(document)
-    except ValidationError as error:
-        faults = "; ".join(
-            _describe(fault["loc"], fault["type"], fault["msg"]) for fault in error.errors()[:10]
-        )
-        raise TooldepsError(f"{path}: {faults}") from None
-    return checked
-
-
-def _describe(location: tuple[int | str, ...], kind: str, message: str) -> str:
-    steps = [f"#{step + 1}" if isinstance(step, int) else step for step in location]
-    if kind == "extra_forbidden":
-        known = (
-            _SECTIONS[steps[0]] if len(steps) > 1 else ["version", "toolkit", "source", *_SECTIONS]
-        )
-        advice = did_you_mean(steps[-1], [key.rstrip("?") for key in known])
-        steps, message = steps[:-1], f"unknown key {steps[-1]!r}.{advice}"
-    elif kind == "missing":
-        steps, message = steps[:-1], f"{steps[-1]!r} is missing"
-    return ": ".join(filter(None, (" ".join(steps), message)))
-
-
-@lru_cache(1)
-def _validator() -> SchemaValidator:
-    """pydantic's core alone: its models take a tenth of a second to import and build."""
-    text = core_schema.str_schema(min_length=1, coerce_numbers_to_str=True)
-    names = core_schema.no_info_before_validator_function(
-        lambda value: value if isinstance(value, list) else [value],
-        core_schema.tuple_schema([text], variadic_item_index=0, min_length=1),
-    )
-    types: dict[str, core_schema.CoreSchema] = {
-        **dict.fromkeys(("from", "to", "tool", "input", "before", "after"), names),
-        "only": core_schema.bool_schema(),
-        "resolution": core_schema.literal_schema(["tool", "tool_or_user", "user"]),
-        "outputPath": core_schema.str_schema(pattern=r"^\$"),
-    }
-
-    def record(fields: dict[str, core_schema.CoreSchema]) -> core_schema.CoreSchema:
-        return core_schema.typed_dict_schema(
-            {
-                key.rstrip("?"): core_schema.typed_dict_field(schema, required=key[-1] != "?")
-                for key, schema in fields.items()
-            },
-            extra_behavior="forbid",
-        )
-
-    sections: dict[str, core_schema.CoreSchema] = {
-        f"{section}?": core_schema.nullable_schema(
-            core_schema.list_schema(record({key: types.get(key.rstrip("?"), text) for key in keys}))
-        )
-        for section, keys in _SECTIONS.items()
-    }
-    version = core_schema.literal_schema([RULES_VERSION])
-    return SchemaValidator(
-        record({"version": version, "toolkit?": text, "source?": text, **sections})
-    )
+def _parts(document: Any) -> list[Any]:
+    """Join repeated sections. Another `toolkit` or `source` holds from where it stands."""
+    if not isinstance(document, Written):
+        return [document]
+    parts: list[dict[str, Any]] = [{}]
+    for key, value in document.pairs:
+        part = parts[-1]
+        if isinstance(value, list) and isinstance(part.get(key), list):
+            part[key] = part[key] + value
+        elif part.get(key) is None:
+            part[key] = value
+        elif value not in (None, part[key]):
+            parts.append({k: v for k, v in part.items() if k not in _SECTIONS} | {key: value})
+    return parts

@@ -7,13 +7,14 @@ from typing import Any
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.export.tools.provider_rules import PROVIDERS
 from tooldeps.graph.model import Graph
-from tooldeps.review.allowlist import Allowlist, wildcard_match
+from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.diff.changes import listed
 from tooldeps.review.diff.diff_text import counted
 from tooldeps.review.lint.findings import CODES, Fault, LintFinding, grouped
 from tooldeps.review.lint.graph_faults import allowlist_faults, cycle_faults, producer_faults
 from tooldeps.review.lint.tool_faults import hint_faults, provider_faults
 from tooldeps.support.quoting import visible
+from tooldeps.support.wildcards import wildcard_match
 
 LINT_VERSION = 1
 DEFAULT_PROVIDERS = ("openai", "anthropic", "gemini")
