@@ -148,6 +148,16 @@ def test_an_id_that_the_request_does_not_give_is_looked_up(graph, given, kept):
     assert plan.steps[-1].arguments["order_id"] == (501 if kept else looked_up)
 
 
+@pytest.mark.parametrize(
+    ("said", "kept"), [("#12", True), ("2024-12-05", False), ("12:30", False), ("v1.12", False)]
+)
+def test_a_part_of_a_date_a_time_or_a_version_is_no_id_that_was_given(said, kept):
+    graph = graph_of({"list_drafts": {}, "delete_draft": {"draft_id": source("list_drafts")}})
+    step = call("delete_draft", "delete the draft", draft_id="12")
+    plan, _ = plan_with(graph, {"steps": [step]}, request=f"delete the draft {said}")
+    assert (len(plan.steps) == 1) == kept
+
+
 def test_a_step_is_bound_to_the_one_it_names_even_through_a_lookup(graph):
     grace = call("find_customers", "Grace", name="Grace")
     cancel = call("cancel_order", "cancel her orders", order_id=from_step(1, each=True))

@@ -17,6 +17,7 @@ from tooldeps.clients.chat_model import ModelClient
 from tooldeps.graph.model import Graph
 from tooldeps.plans.arguments import from_text
 from tooldeps.plans.bindings import bindings_in
+from tooldeps.results.values import SearchableText
 from tooldeps.schemas.validate import fault_in
 from tooldeps.schemas.walk import branches, schema_at, stated_types
 from tooldeps.support.records import brief
@@ -54,7 +55,7 @@ class Form:
         self._graph = graph
         self._tool = tool
         self._earlier = earlier
-        self._said = said.casefold()
+        self._said = SearchableText(said)
         names = list(dict.fromkeys([*tool.required, *tool.inputs]))[:_MOST_INPUTS]
         self._schemas = {name: schema_at(tool, (name,)) for name in names}
 
@@ -133,7 +134,7 @@ class Form:
             is_word = text.replace(" ", "").isalpha()
             if json.dumps(text) in stated or (is_word and _quotes(schema, text)):
                 continue
-            is_said = re.search(rf"(?<!\w){re.escape(text.casefold())}(?!\w)", self._said)
+            is_said = self._said.holds(text, any_case=True)
             if not is_said or (is_word and resolution == "tool" and links):
                 return True
         return False
