@@ -1,9 +1,12 @@
+import copy
 import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
+from mcp.types import Tool as McpTool
+from openai.lib._pydantic import _ensure_strict_json_schema
 
 from tooldeps.errors import TooldepsError
 from tooldeps.export.tools.provider_rules import PROVIDERS
@@ -31,10 +34,21 @@ def violations(definition, format):
     return [*provider.name_violations(name, schema), *provider.schema_violations(schema)]
 
 
+def assert_accepted(definition, format):
+    """Our rules also shape the exports, so the providers' own libraries judge them too."""
+    assert not violations(definition, format)
+    if format == "mcp":
+        McpTool.model_validate(definition)
+    if format == "openai-strict":
+        schema = parts(definition)[1]
+        mended = copy.deepcopy(schema)
+        assert _ensure_strict_json_schema(mended, path=(), root=mended) == schema
+
+
 def strict(tool):
     exported = export_tool(tool, "act", "openai-strict")
     schema = parts(exported.definition)[1]
-    assert not violations(exported.definition, "openai-strict")
+    assert_accepted(exported.definition, "openai-strict")
     Draft202012Validator.check_schema(schema)
     return exported, schema
 
@@ -200,7 +214,7 @@ def test_any_schema_exports_within_each_providers_rules(first, second, third):
     tool = tool_of({"x y": first, "a": {"$ref": "#/$defs/A"}}, anyOf=[third], **definitions)
     for format in TOOL_FORMATS:
         definition = export_tool(tool, "act", format).definition
-        assert not violations(definition, format)
+        assert_accepted(definition, format)
     strict(tool)
 
 
@@ -220,7 +234,7 @@ def test_every_real_catalog_exports_within_each_providers_rules(shared):
             names = PROVIDERS[format].tool_name.assign(tool.slug for tool in tools)
             for position, tool in enumerate(tools):
                 definition = export_tool(tool, names[tool.slug], format).definition
-                assert not violations(definition, format), (source, format, tool.slug)
+                assert_accepted(definition, format)
                 if position % 100 == 0:  # the metaschema is a second opinion, and a slow one
                     Draft202012Validator.check_schema(json.loads(json.dumps(parts(definition)[1])))
 
