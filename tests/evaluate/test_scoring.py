@@ -50,7 +50,7 @@ def labels(tmp_path):
 def test_input_metrics_follow_their_definitions(labels):
     report = score(GRAPH, labels(LABEL))
     assert report.overall == Score(links=5, right=3, wanted=3, found=2)
-    figures = report.record()
+    figures = report.to_dict()
     assert [figures[name] for name in ("precision", "recall", "f1")] == [60.0, 66.7, 63.2]
     assert [figures[name] for name in ("firstRight", "lookupOrUser", "resolution")] == [
         33.3,

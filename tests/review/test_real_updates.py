@@ -30,7 +30,7 @@ def test_a_small_update_changes_only_the_lines_of_the_tools_that_it_touches(shar
     (old, old_folder), (new, new_folder) = (
         built(shared, tmp_path, version) for version in ("20260403", "20260518")
     )
-    record = diff_graphs(old, new).record()
+    record = diff_graphs(old, new).to_dict()
     assert (len(record["added"]), record["removed"], record["renamed"]) == (13, [], [])
     assert diff_graphs(old, load_graph(old_folder)).changes == ()
 

@@ -26,7 +26,7 @@ def validate_command(
     expected = load_golden(golden or load_config().golden)
     validation = validate(load_graph(graph_folder(graph)), expected)
     if as_json:
-        say_json(validation.record())
+        say_json(validation.to_dict())
     else:
         say("\n".join(validation_lines(validation)))
     if not validation.ok:
@@ -65,7 +65,7 @@ def eval_command(
 
     report = score(load_graph(graph_folder(graph)), read_labels(labels or _configured_labels()))
     if as_json:
-        say_json(report.record())
+        say_json(report.to_dict())
     else:
         say("\n".join(score_lines(report)))
     # Read as a percentage, a fraction would make a gate that never fails.

@@ -51,7 +51,7 @@ def diff_command(
     before, after = load_graph(old), load_graph(new)
     diff = diff_graphs(before, after, used=used_tools(tools or load_config().tools, before, after))
     if as_json or format is DiffFormat.JSON:
-        say_json(diff.record())
+        say_json(diff.to_dict())
     elif format is DiffFormat.MARKDOWN:
         say(diff_markdown(diff).rstrip())
     else:

@@ -81,7 +81,7 @@ def update_command(
     write_atomically(files)
 
     if as_json:
-        records = {"validation": validation.record(), "scores": scores, "diff": diff.record()}
+        records = {"validation": validation.to_dict(), "scores": scores, "diff": diff.to_dict()}
         say_json({"written": validation.ok, **records})
     else:
         say("\n".join([*diff_lines(diff), *checks, f"{verdict} {folder}."]))

@@ -63,7 +63,7 @@ class Validation:
     def count(self, status: str) -> int:
         return sum(check.status == status for check in self.checks)
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "ok": self.ok,
             **{status: self.count(status) for status in ("passed", "failed", "skipped")},

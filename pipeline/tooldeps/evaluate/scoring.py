@@ -65,7 +65,7 @@ class Score:
         total = self.precision + self.recall
         return 2 * self.precision * self.recall / total if total else 0.0
 
-    def record(self) -> dict[str, float]:
+    def to_dict(self) -> dict[str, float]:
         return {
             "precision": round(self.precision, 1),
             "recall": round(self.recall, 1),
@@ -119,19 +119,19 @@ class Report:
             for miss in _misses(case)
         ]
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "kind": self.kind,
             **self._figures(),
-            "byMatcher": {name: score.record() for name, score in self.by_matcher().items()},
-            "byTier": {name: score.record() for name, score in self.by_tier().items()},
+            "byMatcher": {name: score.to_dict() for name, score in self.by_matcher().items()},
+            "byTier": {name: score.to_dict() for name, score in self.by_tier().items()},
             "byCatalog": {name: part._figures() for name, part in self.by_catalog().items()},
             "absentTools": self.absent,
             "misses": self.misses(),
         }
 
     def _figures(self) -> dict[str, float]:
-        figures = {"scored": len(self.cases), **self.overall.record()}
+        figures = {"scored": len(self.cases), **self.overall.to_dict()}
         if self.kind == "inputs":
             figures["firstRight"] = round(self.first_right, 1)
             figures["lookupOrUser"] = round(self.lookup_or_user, 1)

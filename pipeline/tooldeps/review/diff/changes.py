@@ -54,7 +54,7 @@ class Change:
             subject += f": {quote(self.input)}"
         return f"{subject} {said}".lstrip() + (f" ({self.remark})" if self.remark else "")
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "kind": self.kind,
             "tool": self.tool,

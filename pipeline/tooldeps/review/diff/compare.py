@@ -28,10 +28,10 @@ class Diff:
     def tools(self, kind: str) -> list[str | None]:
         return [change.tool for change in self.changes if change.kind == kind]
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "formatVersion": DIFF_VERSION,
-            "breaking": [change.record() for change in self.breaking],
+            "breaking": [change.to_dict() for change in self.breaking],
             "added": self.tools("tool-added"),
             "removed": self.tools("tool-removed"),
             "renamed": [
@@ -45,7 +45,7 @@ class Diff:
                 for rename in self.renames
             ],
             "deprecated": self.tools("tool-deprecated"),
-            "other": [change.record() for change in self.changes if not change.breaking],
+            "other": [change.to_dict() for change in self.changes if not change.breaking],
             "fullSchemas": self.full_schemas,
             "leftOut": self.left_out,
         }
