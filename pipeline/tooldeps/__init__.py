@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tooldeps.invokers.python import ToolError as ToolError
     from tooldeps.invokers.python import ask_person as ask_person
     from tooldeps.invokers.seam import Call as Call
+    from tooldeps.invokers.seam import Outcome as Outcome
     from tooldeps.plans.complete import complete_plan as complete_plan
     from tooldeps.plans.complete import plan_tool as plan_tool
     from tooldeps.plans.plan import Plan as Plan
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from tooldeps.query.retrieval.expand import expand as expand
     from tooldeps.query.retrieval.search import search as search
     from tooldeps.runs.journal.entries import Runs as Runs
-    from tooldeps.runs.journal.events import Outcome as Outcome
     from tooldeps.runs.journal.state import Run as Run
     from tooldeps.runs.runner import Runner as Runner
 
@@ -42,7 +42,7 @@ _HOMES = {
     "Graph": "graph.model",
     "McpInvoker": "invokers.mcp",
     "ModelClient": "clients.chat_model",
-    "Outcome": "runs.journal.events",
+    "Outcome": "invokers.seam",
     "Plan": "plans.plan",
     "PythonInvoker": "invokers.python",
     "Run": "runs.journal.state",

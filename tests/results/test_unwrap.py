@@ -62,6 +62,7 @@ def test_the_payload_is_found(result, value):
         ({"id": "run_1", "branch": "main", "error": "out of memory"}, ""),
         ({"created": ["a1"], "errors": ["b2 exists"]}, ""),
         ({"host": "example.org", "status": 503}, ""),
+        ({"successful": True, "data": {}, "error": "slow"}, ""),
         ({"data": [], "error": None, "errors": []}, ""),
     ],
 )

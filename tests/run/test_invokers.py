@@ -35,6 +35,14 @@ def test_mcp_text_is_parsed_and_a_tools_error_is_a_failure_without_secrets(desk)
     assert run.steps["close_table"].message.endswith("table 4 is busy, says ***")
 
 
+def test_an_embedded_resource_feeds_a_step_and_a_refusal_fails_it(desk):
+    plan = plan_of(
+        step("list_free_tables"), step("clear_table", table_id=found("list_free_tables"))
+    )
+    run = on_desk(desk, lambda runner: runner.run(plan))
+    assert (run.status, run.steps["clear_table"].message) == ("failed", "table 9 is taken")
+
+
 def test_mcp_elicitation_pauses_and_a_new_server_gets_the_reply(desk):
     run = on_desk(desk, lambda runner: runner.run(plan_of(step("book_table"))))
     assert [(each.kind, each.text) for each in run.questions] == [("tool", "How many seats?")]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from mcp.server.mcpserver import Elicit, MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import EmbeddedResource, TextResourceContents
 from pydantic import BaseModel
 
 server = MCPServer("desk")
@@ -26,6 +27,17 @@ def book_table(seats: Annotated[Seats, Resolve(ask_for_seats)]) -> str:
 @server.tool(structured_output=False)
 def list_tables():
     return '{"tables": [{"id": 4}]}'
+
+
+@server.tool(structured_output=False)
+def list_free_tables():
+    body = TextResourceContents(uri="desk://free", text='{"tables": [{"id": 9}]}')
+    return EmbeddedResource(type="resource", resource=body)
+
+
+@server.tool()
+def clear_table(table_id: int) -> str:
+    return f'{{"ok": false, "error": "table {table_id} is taken"}}'
 
 
 @server.tool()

@@ -12,6 +12,7 @@ from tooldeps.config import load_config
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.invokers.router import open_router
+from tooldeps.invokers.seam import Wiring
 from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.checks import check_plan
 from tooldeps.plans.plan import Plan, Step
@@ -21,7 +22,7 @@ from tooldeps.runs.journal.state import FINISHED, Run
 from tooldeps.runs.options import RunOptions, remember
 from tooldeps.runs.runner import Runner
 from tooldeps.runs.show import plan_lines, question_lines, run_lines
-from tooldeps.support.tasks import in_thread
+from tooldeps.support.concurrency import in_thread
 
 
 class Console:
@@ -64,7 +65,7 @@ class Console:
         # What a tool prints must not end up inside our JSON.
         with redirect_stdout(sys.stderr):
             async with open_router(
-                sources, needed, user_id=options.user_id, account=options.account
+                Wiring(sources, needed, options.user_id, options.account)
             ) as invoker:
                 yield Runner(
                     self.graph,

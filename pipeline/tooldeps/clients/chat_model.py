@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from tooldeps.errors import TooldepsError, missing_extra
 from tooldeps.support.records import faults_of
+from tooldeps.support.secrets import hide
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -20,8 +21,6 @@ _TRIES_FOR_A_VALID_REPLY = 3
 _BACKOFF_SECONDS = (0.5, 2.0)
 _LONGEST_WAIT_SECONDS = 60.0
 _LONGEST_CAUSE = 300
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
-_URL_SECRETS = re.compile(r"(?<=://)[^/\s]+@|(?<=[?&]key=)[^&\s]+")
 _FORMAT_REFUSED = re.compile(r"response_format|json_schema", re.IGNORECASE)
 
 
@@ -190,9 +189,7 @@ def _retry_after(error: Exception) -> float | None:
 
 def _cause(error: Exception) -> str:
     """The error in one short line, less any key that the provider echoed."""
-    text = _URL_SECRETS.sub("***", str(error))
-    for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value, "***")
-    text = re.sub(r"^(?:(?:litellm\.)?\w+(?:Error|Exception|Timeout)(?::| -) )+", "", text)
+    text = re.sub(
+        r"^(?:(?:litellm\.)?\w+(?:Error|Exception|Timeout)(?::| -) )+", "", hide(str(error))
+    )
     return " ".join(text.split())[:_LONGEST_CAUSE] or type(error).__name__

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tooldeps.errors import TooldepsError
 from tooldeps.support.loose import as_dict, as_text
+from tooldeps.support.secrets import hide
 
 if TYPE_CHECKING:
     import httpx
@@ -139,4 +140,4 @@ def _body(response: "httpx.Response") -> dict[str, Any]:
 
 def _redacted(message: str) -> str:
     """A server may quote the key that it refuses."""
-    return (message.replace(api_key(), "***") if api_key() else message)[:_LONGEST_MESSAGE]
+    return hide(message, [api_key()])[:_LONGEST_MESSAGE]

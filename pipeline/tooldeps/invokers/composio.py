@@ -4,8 +4,8 @@ from typing import Self
 from urllib.parse import quote
 
 from tooldeps.clients import composio_api
-from tooldeps.invokers.seam import Call
-from tooldeps.runs.journal.events import Outcome
+from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
+from tooldeps.results.unwrap import failure_in
 
 
 class ComposioInvoker:
@@ -41,5 +41,16 @@ class ComposioInvoker:
         if reply.get("successful") is True:
             return Outcome(result=result)
         if reply.get("successful") is False:
-            return Outcome(status="failed", message=str(reply.get("error") or "it gave no reason"))
+            return Outcome(status="failed", message=failure_in(result))
         return Outcome(status="error", message="the reply says nothing of success", uncertain=True)
+
+
+def route(wiring: Wiring) -> Route:
+    invoker = None
+    if composio_api.api_key() or any(tool.source == "composio" for tool in wiring.needed):
+        invoker = ComposioInvoker(user_id=wiring.user_id, connected_account_id=wiring.account)
+    return Route(
+        lambda tool: invoker if tool.source == "composio" else None,
+        lambda _: f"Set {composio_api.KEY_VARIABLE}.",
+        invoker,
+    )

@@ -1,16 +1,17 @@
 """Calling the tools of MCP servers."""
 
-import json
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from tooldeps.catalog import Tool
-from tooldeps.invokers.seam import Call, describe
-from tooldeps.runs.journal.events import Outcome
+from tooldeps.errors import TooldepsError
+from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, describe
+from tooldeps.results.unwrap import read_blocks
 from tooldeps.sources.mcp.listing import connect, servers_from
 
 if TYPE_CHECKING:
@@ -114,22 +115,29 @@ def _unsure(error: Exception) -> bool:
     return not (isinstance(error, MCPError) and error.code in (INVALID_PARAMS, METHOD_NOT_FOUND))
 
 
-def _outcome_of(reply: "CallToolResult") -> Outcome:
-    texts = [block.text for block in reply.content if block.type == "text"]
-    if reply.is_error:
-        return Outcome(status="failed", message=" ".join(texts) or "it gave no reason")
-    if reply.structured_content is not None:
-        return Outcome(result=reply.structured_content)
-    values = [
-        _parsed(block.text) if block.type == "text" else block.model_dump(by_alias=True)
-        for block in reply.content
-    ]
-    return Outcome(result=values[0] if len(values) == 1 else values)
+def _outcome_of(result: "CallToolResult") -> Outcome:
+    blocks = [block.model_dump(by_alias=True) for block in result.content]
+    reply = read_blocks(blocks, result.structured_content, is_error=bool(result.is_error))
+    return (
+        Outcome(status="failed", message=reply.failure)
+        if reply.failure
+        else Outcome(result=reply.value)
+    )
 
 
-def _parsed(text: str) -> Any:
-    """Most servers send JSON as text."""
+def route(wiring: Wiring) -> Route:
+    servers = McpInvoker(*filter(_names_servers, wiring.sources))
+    return Route(
+        lambda tool: servers if tool.source != "python" and servers.server_of(tool) else None,
+        lambda tool: (
+            f"Name its server: --source 'mcp:{tool.call.get('server', tool.toolkit)}=COMMAND'"
+        ),
+        servers,
+    )
+
+
+def _names_servers(source: str) -> bool:
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
+        return source.startswith("mcp:") or (Path(source).is_file() and bool(servers_from(source)))
+    except TooldepsError:
+        return False  # a saved catalog

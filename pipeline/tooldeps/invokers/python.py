@@ -10,13 +10,13 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError
-from tooldeps.invokers.seam import Call, describe
-from tooldeps.runs.journal.events import Outcome
-from tooldeps.sources.python.find import find_functions
+from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, describe
+from tooldeps.sources.python.find import find_functions, import_target, short_spec
 from tooldeps.sources.python.signature import Signature
+from tooldeps.support.concurrency import in_thread
 from tooldeps.support.records import faults_of
-from tooldeps.support.tasks import in_thread
 
 _replies: contextvars.ContextVar[Iterator[Any]] = contextvars.ContextVar("replies")
 _log = logging.getLogger(__name__)
@@ -86,6 +86,22 @@ class PythonInvoker:
             return Outcome(status="error", message=describe(error), uncertain=_lost_touch(error))
         finally:
             _replies.reset(token)
+
+
+def route(wiring: Wiring) -> Route:
+    specs = [each.removeprefix("python:") for each in wiring.sources if each.startswith("python:")]
+    modules = {short_spec(spec): PythonInvoker(import_target(spec)) for spec in specs}
+
+    def module_of(tool: Tool) -> PythonInvoker | None:
+        owners = {spec: each for spec, each in modules.items() if tool.local_name in each.names}
+        if len(owners) == 1 and "server" not in tool.call:
+            return next(iter(owners.values()))
+        return owners.get(tool.call.get("python", ""))
+
+    return Route(
+        module_of,
+        lambda tool: f"Name its module: --source python:{tool.call.get('python', 'MODULE')}",
+    )
 
 
 def _instance(target: Any) -> Any:

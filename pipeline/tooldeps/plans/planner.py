@@ -20,8 +20,8 @@ from tooldeps.plans.forms import Filled, Form
 from tooldeps.plans.places import fill, place_of
 from tooldeps.plans.plan import Plan, Step
 from tooldeps.query.chains.needs import needs
+from tooldeps.support.concurrency import together
 from tooldeps.support.records import Tokens, brief
-from tooldeps.support.tasks import together
 
 DEFAULT_TOOLS = 10
 MAX_REQUEST_CHARACTERS = 20_000

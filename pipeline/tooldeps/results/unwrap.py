@@ -94,6 +94,8 @@ def failure_in(body: Any) -> str:
         return ""
     if any(map(body.get, _ERROR_FLAGS)) or any(body.get(key) is False for key in _SUCCESS_FLAGS):
         return _reason(body)
+    if any(body.get(key) is True for key in _SUCCESS_FLAGS):
+        return ""
     status = next((str(body[key]) for key in _STATUSES if key in body), "")
     is_refusal_code = bool(re.fullmatch(r"[45]\d\d", status))
     if not (body.get("error") or body.get("errors") or status == "error" or is_refusal_code):

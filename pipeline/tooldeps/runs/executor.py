@@ -9,19 +9,20 @@ from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Graph
-from tooldeps.invokers.seam import Call, Invoker, guarded
+from tooldeps.invokers.seam import Call, Invoker, Outcome
+from tooldeps.invokers.wrappers import NOT_APPROVED, guarded
 from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.plan import Step
 from tooldeps.query.chains.needs import describe_effect
 from tooldeps.runs.journal import events
 from tooldeps.runs.journal.entries import Journal
-from tooldeps.runs.journal.events import Option, Outcome, Question
+from tooldeps.runs.journal.events import Option, Question
 from tooldeps.runs.journal.state import FINISHED, CallState, StepState
 from tooldeps.runs.resolve import UnboundError, resolve
 from tooldeps.runs.show import describe_call
 from tooldeps.schemas.validate import fault_in
 from tooldeps.support.cache import content_key
-from tooldeps.support.tasks import together
+from tooldeps.support.concurrency import together
 
 # Given a choice and its step, returns the option to take, or None to leave it to the person.
 Chooser = Callable[[Question, Step], Awaitable[Option | None]]
@@ -138,7 +139,7 @@ class Executor:
             )
         if answer != "yes":
             for index in due:
-                self._settle(state, index, Outcome(status="failed", message="not approved"))
+                self._settle(state, index, NOT_APPROVED)
         return None
 
     async def _call(self, state: StepState, index: int, tool: Tool) -> Question | None:

@@ -5,9 +5,7 @@ anyone, cannot name code to import or a server to start.
 """
 
 import re
-from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
@@ -16,10 +14,10 @@ from tooldeps.runs.journal.entries import Runs
 from tooldeps.runs.runner import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
 from tooldeps.support.cache import JsonCache, content_key
 from tooldeps.support.records import Record
+from tooldeps.support.secrets import may_hold_secret
 
 _SECTION = "run-options"
-_SECRET_WORD = re.compile("key|token|secret|passw|auth|header|bearer", re.IGNORECASE)
-_RANDOM = re.compile(r"(?=[a-z]*\d)[a-z0-9]{12,}|[a-z]{20,}", re.IGNORECASE)
+_SERVER_NAME = re.compile(r"^mcp:([a-z][\w.-]*=)?")
 
 
 class RunOptions(Record):
@@ -71,29 +69,9 @@ def _key(runs: Runs, run_id: str) -> str:
 
 def _without_keys(options: RunOptions) -> RunOptions:
     dropped: dict[str, object] = {}
-    if any(source.startswith("mcp:") and _may_hold_key(source[4:]) for source in options.sources):
+    servers = [_SERVER_NAME.sub("", each) for each in options.sources if each.startswith("mcp:")]
+    if any(map(may_hold_secret, servers)):
         dropped["sources"] = ()
-    if options.api_base and _may_hold_key(options.api_base):
+    if options.api_base and may_hold_secret(options.api_base):
         dropped["api_base"] = None
     return options.model_copy(update={**dropped, "withheld": tuple(dropped)})
-
-
-def _may_hold_key(line: str) -> bool:
-    """Err on the side of yes: the cost is one option typed again."""
-    for word in re.sub(r"^[a-z][\w.-]*=", "", line).split():
-        if "://" in word:
-            url = urlsplit(word.replace("[", "").replace("]", ""))
-            if url.query or "@" in url.netloc or _RANDOM.search(url.path):
-                return True
-        elif not _is_path(word) and (
-            "=" in word or _SECRET_WORD.search(word) or _RANDOM.search(word)
-        ):
-            return True
-    return False
-
-
-def _is_path(word: str) -> bool:
-    try:
-        return Path(word.strip("'\"")).exists()
-    except (OSError, ValueError):
-        return False

@@ -4,22 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
+from tooldeps.invokers.seam import Outcome
 from tooldeps.plans.plan import Plan
 from tooldeps.support.records import Record, Tokens
 
 JOURNAL_VERSION = 1
-
-CallStatus = Literal["success", "failed", "partial", "human", "error"]
-
-
-class Outcome(Record):
-    """How one call ended."""
-
-    status: CallStatus = "success"
-    result: Any = None
-    message: str = ""  # the reason, or for `human` the question
-    reply_schema: dict[str, Any] = Field(default_factory=dict)  # what the person's reply must fit
-    uncertain: bool = False  # the call may have taken effect all the same
 
 
 class Option(Record):

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from tooldeps.invokers.seam import Outcome
 from tooldeps.plans.plan import Plan, Step
 from tooldeps.runs.journal import events
-from tooldeps.runs.journal.events import BoundCall, Event, Outcome, Question
+from tooldeps.runs.journal.events import BoundCall, Event, Question
 
 Status = Literal["success", "failed", "partial", "human", "error", "pending", "new_discussion"]
 FINISHED: frozenset[Status] = frozenset({"success", "failed", "partial", "error"})

@@ -79,7 +79,10 @@ class Store(ABC):
 
     @contextmanager
     def lock(self, run_id: str) -> Iterator[None]:
-        """Hold a run. SQLite's lock is portable, and dies with its process."""
+        """Hold a run. SQLite's lock is portable, and dies with its process.
+
+        Version 0.1 takes this lock, and would not see another kind, such as `filelock`'s.
+        """
         if not _RUN_ID.fullmatch(run_id):
             raise TooldepsError(f"{run_id!r}: a run id is lower-case letters, digits and hyphens.")
         path = self._lock_path(run_id)

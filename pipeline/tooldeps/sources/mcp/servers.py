@@ -14,6 +14,7 @@ from tooldeps.sources.saved.detect import server_entries
 from tooldeps.support.files import read_text
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, first_of
 from tooldeps.support.parse import parse_documents
+from tooldeps.support.secrets import hide, names_a_secret
 
 _URL_KEYS = ("url", "serverUrl", "httpUrl")
 _CONFIG_SUFFIXES = (".json", ".jsonc", ".yaml", ".yml")
@@ -29,7 +30,6 @@ _BARE_OPTION = re.compile(
     r"-[yiqumtIB]+|--(yes|rm|init|quiet|interactive|allow-.*|no-.*)|-jar|.*=.*"
 )
 _FILLER_WORDS = frozenset({"mcp", "server", "api", "www", "py", "js", "mjs", "ts", "jar", "exe"})
-_SHORTEST_SECRET = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +52,9 @@ class McpServer:
         secrets += [*self.env.values(), *self.headers.values()]
         secrets += [word for value in self.headers.values() for word in value.split()[1:]]
         for previous, argument in zip(self.command, self.command[1:], strict=False):
-            if re.search("(?i)key|token|secret|passw|auth|header|://", f"{previous} {argument}"):
+            if names_a_secret(option := f"{previous} {argument}") or "://" in option:
                 secrets += [argument, argument.partition("=")[2]]
-        for secret in sorted(secrets, key=len, reverse=True):
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "***")
-        return text
+        return hide(text, secrets, keep_links=True)
 
 
 def servers_from(source: str) -> dict[str, McpServer]:

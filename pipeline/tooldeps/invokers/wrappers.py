@@ -1,0 +1,90 @@
+"""Invokers around an invoker: limits, approval and the dry run."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from pydantic_core import to_json
+
+from tooldeps.catalog import Tool
+from tooldeps.invokers.seam import Call, Invoker, Outcome, describe
+from tooldeps.results.unwrap import failure_in
+from tooldeps.support.secrets import hide
+
+MAX_RESULT_BYTES = 32 * 2**20
+NOT_APPROVED = Outcome(status="failed", message="not approved")
+
+_LONGEST_MESSAGE = 2000
+_log = logging.getLogger(__name__)
+
+
+def guarded(invoker: Invoker, timeout: float) -> Invoker:
+    """Make any invoker end in time, fail on a refusal, and give what a journal can hold."""
+
+    async def invoke(call: Call) -> Outcome:
+        try:
+            async with asyncio.timeout(timeout) as deadline:
+                outcome = await invoker(call)
+            if not isinstance(outcome, Outcome):
+                raise TypeError(f"an invoker returns an Outcome, not {type(outcome).__name__}")
+        except (Exception, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise  # the run itself is being stopped
+            _log.debug("the invoker of %s raised", call.tool.slug, exc_info=True)
+            message = f"no reply within {timeout:g} s" if deadline.expired() else describe(error)
+            outcome = Outcome(status="error", message=message, uncertain=True)
+        outcome = _storable(outcome)
+        # An invoker that states a status knows best.
+        if "status" not in outcome.model_fields_set and (reason := failure_in(outcome.result)):
+            outcome = Outcome(status="failed", message=reason)
+        # A question may hold a link that the person has to open.
+        message = hide(outcome.message, keep_links=outcome.status == "human")
+        return outcome.model_copy(update={"message": message[:_LONGEST_MESSAGE]})
+
+    return invoke
+
+
+def with_approval(invoker: Invoker, approves: Callable[[Call], Awaitable[bool]]) -> Invoker:
+    """Let through only the calls that `approves` allows. Put it outside `guarded`'s timeout."""
+
+    async def invoke(call: Call) -> Outcome:
+        return await invoker(call) if await approves(call) else NOT_APPROVED
+
+    return invoke
+
+
+def dry_run(invoker: Invoker, reads: Callable[[Tool], bool]) -> Invoker:
+    """Make the reads, and no other call."""
+
+    async def invoke(call: Call) -> Outcome:
+        if reads(call.tool):
+            return await invoker(call)
+        return Outcome(status="failed", message="not called: this is a dry run")
+
+    return invoke
+
+
+def _storable(outcome: Outcome) -> Outcome:
+    try:
+        return outcome.model_copy(update={"result": _as_json(outcome.result)})
+    except Exception as error:
+        # The call itself stands: to report it as failed would invite a repeat.
+        lost = f"its result could not be kept: {describe(error)}"
+        return outcome.model_copy(update={"message": lost, "result": None})
+
+
+def _as_json(result: Any) -> Any:
+    data = to_json(result, by_alias=True, bytes_mode="base64", inf_nan_mode="null", fallback=_plain)
+    if len(data) > MAX_RESULT_BYTES:
+        raise ValueError(f"it is larger than {MAX_RESULT_BYTES // 2**20} MiB")
+    return json.loads(data)
+
+
+def _plain(value: Any) -> Any:
+    """Database rows and plain objects become JSON objects, and anything else its text."""
+    if callable(getattr(value, "keys", None)):
+        return dict(value)
+    fields = getattr(value, "__dict__", {})
+    return {name: each for name, each in fields.items() if not name.startswith("_")} or str(value)

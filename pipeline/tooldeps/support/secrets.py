@@ -1,0 +1,50 @@
+"""Keeping keys out of messages and saved files."""
+
+import os
+import re
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+_SECRET_NAME = re.compile(
+    "key|token|secret|passw|credential|auth(?!or(?!i[sz]))|bearer|header", re.IGNORECASE
+)
+_IN_A_URL = re.compile(r"(?<=://)[^/\s]+(?=@)|([?&][\w.-]+=)(?!\$)[^&\s'\"]+")
+_RANDOM = re.compile(r"(?=[a-z]*\d)[a-z0-9]{12,}|[a-z]{20,}", re.IGNORECASE)
+_SHORTEST_KNOWN = 6
+_SHORTEST_GUESSED = 8
+
+
+def names_a_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
+def hide(text: str, known: Iterable[str] = (), *, keep_links: bool = False) -> str:
+    """Hide the `known` secrets, those of the environment, and any that a URL carries."""
+    masks = {
+        value: f"${name}"
+        for name, value in (os.environ.items() if text else ())
+        if len(value) >= _SHORTEST_GUESSED and names_a_secret(name)
+    }
+    masks |= {value: "***" for value in known if len(value) >= _SHORTEST_KNOWN}
+    for value in sorted(masks, key=len, reverse=True):  # one may be part of another
+        text = text.replace(value, masks[value])
+    return text if keep_links else _IN_A_URL.sub(_masked, text)
+
+
+def _masked(match: re.Match[str]) -> str:
+    parameter = match[1] or ""
+    return match[0] if parameter and not names_a_secret(parameter) else f"{parameter}***"
+
+
+def may_hold_secret(line: str) -> bool:
+    """Of a command line or a URL. It errs on the side of yes."""
+    for word in line.split():
+        if "://" in word:
+            url = urlsplit(word.replace("[", "").replace("]", ""))
+            if url.query or "@" in url.netloc or _RANDOM.search(url.path):
+                return True
+        elif not os.path.exists(word.strip("'\"")) and (  # noqa: PTH110 (it never raises)
+            "=" in word or names_a_secret(word) or _RANDOM.search(word)
+        ):
+            return True
+    return False
