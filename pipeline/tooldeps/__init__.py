@@ -9,13 +9,25 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tooldeps.builder.pipeline import build as build
+    from tooldeps.catalog import Effect as Effect
+    from tooldeps.catalog import ResponseLink as ResponseLink
+    from tooldeps.catalog import Tool as Tool
     from tooldeps.clients.chat_model import ModelClient as ModelClient
     from tooldeps.errors import TooldepsError as TooldepsError
     from tooldeps.export.graphs import export_graph as export_graph
+    from tooldeps.export.tools.annotated import ToolExport as ToolExport
     from tooldeps.export.tools.annotated import export_tools as export_tools
     from tooldeps.export.tools.functions import function_graph as function_graph
     from tooldeps.export.tools.functions import function_schemas as function_schemas
     from tooldeps.graph.model import Graph as Graph
+    from tooldeps.graph.model import Input as Input
+    from tooldeps.graph.model import InputGroup as InputGroup
+    from tooldeps.graph.model import Link as Link
+    from tooldeps.graph.model import Node as Node
+    from tooldeps.graph.model import Ordering as Ordering
+    from tooldeps.graph.model import Precondition as Precondition
+    from tooldeps.graph.model import Requirement as Requirement
+    from tooldeps.graph.model import Support as Support
     from tooldeps.graph.read import load_graph as load_graph
     from tooldeps.invokers.composio import ComposioInvoker as ComposioInvoker
     from tooldeps.invokers.mcp import McpInvoker as McpInvoker
@@ -24,47 +36,68 @@ if TYPE_CHECKING:
     from tooldeps.invokers.python import ask_person as ask_person
     from tooldeps.invokers.seam import Call as Call
     from tooldeps.invokers.seam import Outcome as Outcome
+    from tooldeps.plans.bindings import FromStep as FromStep
     from tooldeps.plans.complete import complete_plan as complete_plan
     from tooldeps.plans.complete import plan_tool as plan_tool
     from tooldeps.plans.plan import Plan as Plan
+    from tooldeps.plans.plan import Step as Step
     from tooldeps.plans.planner import plan_request as plan_request
+    from tooldeps.query.chains.needs import ChainStep as ChainStep
+    from tooldeps.query.chains.needs import Needs as Needs
+    from tooldeps.query.chains.needs import UserValue as UserValue
     from tooldeps.query.chains.needs import needs as needs
     from tooldeps.query.guard.check import check as check
+    from tooldeps.query.guard.verdict import Finding as Finding
+    from tooldeps.query.guard.verdict import Sourced as Sourced
+    from tooldeps.query.guard.verdict import Verdict as Verdict
     from tooldeps.query.retrieval.expand import expand as expand
     from tooldeps.query.retrieval.search import search as search
+    from tooldeps.query.retrieval.selection import LeftOut as LeftOut
+    from tooldeps.query.retrieval.selection import Selected as Selected
+    from tooldeps.query.retrieval.selection import Selection as Selection
     from tooldeps.runs.journal.entries import Runs as Runs
+    from tooldeps.runs.journal.events import BoundCall as BoundCall
+    from tooldeps.runs.journal.events import Option as Option
+    from tooldeps.runs.journal.events import Pick as Pick
+    from tooldeps.runs.journal.events import Question as Question
+    from tooldeps.runs.journal.events import Started as Started
+    from tooldeps.runs.journal.state import CallState as CallState
     from tooldeps.runs.journal.state import Run as Run
+    from tooldeps.runs.journal.state import StepState as StepState
     from tooldeps.runs.runner import Runner as Runner
+    from tooldeps.support.records import Tokens as Tokens
 
-_HOMES = {
-    "Call": "invokers.seam",
-    "ComposioInvoker": "invokers.composio",
-    "Graph": "graph.model",
-    "McpInvoker": "invokers.mcp",
-    "ModelClient": "clients.chat_model",
-    "Outcome": "invokers.seam",
-    "Plan": "plans.plan",
-    "PythonInvoker": "invokers.python",
-    "Run": "runs.journal.state",
-    "Runner": "runs.runner",
-    "Runs": "runs.journal.entries",
-    "ToolError": "invokers.python",
-    "TooldepsError": "errors",
-    "ask_person": "invokers.python",
-    "build": "builder.pipeline",
-    "check": "query.guard.check",
-    "complete_plan": "plans.complete",
-    "expand": "query.retrieval.expand",
-    "export_graph": "export.graphs",
-    "export_tools": "export.tools.annotated",
-    "function_graph": "export.tools.functions",
-    "function_schemas": "export.tools.functions",
-    "load_graph": "graph.read",
-    "needs": "query.chains.needs",
-    "plan_request": "plans.planner",
-    "plan_tool": "plans.complete",
-    "search": "query.retrieval.search",
+_NAMES = {
+    "builder.pipeline": "build",
+    "catalog": "Effect ResponseLink Tool",
+    "clients.chat_model": "ModelClient",
+    "errors": "TooldepsError",
+    "export.graphs": "export_graph",
+    "export.tools.annotated": "ToolExport export_tools",
+    "export.tools.functions": "function_graph function_schemas",
+    "graph.model": "Graph Input InputGroup Link Node Ordering Precondition Requirement Support",
+    "graph.read": "load_graph",
+    "invokers.composio": "ComposioInvoker",
+    "invokers.mcp": "McpInvoker",
+    "invokers.python": "PythonInvoker ToolError ask_person",
+    "invokers.seam": "Call Outcome",
+    "plans.bindings": "FromStep",
+    "plans.complete": "complete_plan plan_tool",
+    "plans.plan": "Plan Step",
+    "plans.planner": "plan_request",
+    "query.chains.needs": "ChainStep Needs UserValue needs",
+    "query.guard.check": "check",
+    "query.guard.verdict": "Finding Sourced Verdict",
+    "query.retrieval.expand": "expand",
+    "query.retrieval.search": "search",
+    "query.retrieval.selection": "LeftOut Selected Selection",
+    "runs.journal.entries": "Runs",
+    "runs.journal.events": "BoundCall Option Pick Question Started",
+    "runs.journal.state": "CallState Run StepState",
+    "runs.runner": "Runner",
+    "support.records": "Tokens",
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 __all__ = sorted(_HOMES)
 
 

@@ -25,7 +25,7 @@ class UnresolvedError(BrokenToolError):
     """A reference leads nowhere, or to a place that is out of bounds."""
 
 
-class Position(NamedTuple):
+class RefTarget(NamedTuple):
     """Where a value sits. The file is relative to the document's folder, and empty for itself."""
 
     file: str
@@ -44,11 +44,11 @@ class Document:
         self._faults: dict[str, str] = {}
         self._anchors: dict[str, dict[str, Any]] = {}
 
-    def locate(self, reference: str, file: str) -> Position:
+    def locate(self, reference: str, file: str) -> RefTarget:
         """The place that a reference, written in `file`, points at."""
         address, _, fragment = reference.partition("#")
         if address and address in self._anchors_of(file):
-            return Position(file, split_pointer(fragment), address)
+            return RefTarget(file, split_pointer(fragment), address)
         if _URL.match(address):
             file = address
         elif address:
@@ -57,10 +57,10 @@ class Document:
         if self._path and file == self._path.name:
             file = ""
         if fragment and "/" not in fragment:
-            return Position(file, (), fragment)
-        return Position(file, split_pointer(fragment))
+            return RefTarget(file, (), fragment)
+        return RefTarget(file, split_pointer(fragment))
 
-    def value_at(self, place: Position) -> Any:
+    def value_at(self, place: RefTarget) -> Any:
         value = self._content(place.file)
         if place.anchor:
             value = self._anchors_of(place.file).get(place.anchor)
@@ -148,10 +148,10 @@ class Definitions:
         self.document = document
         self.schemas = {} if schemas is None else schemas
         self.dangling: dict[str, str] = {}  # reference -> why
-        self._names: dict[Position, str] = {}
+        self._names: dict[RefTarget, str] = {}
         self._taken = set(self.schemas)
         self._rewritten: dict[tuple[str, str], str] = {}
-        self._pending: list[tuple[str, Position]] = []
+        self._pending: list[tuple[str, RefTarget]] = []
 
     def clean(self, raw: Any, file: str = "") -> Schema:
         """Return the schema in normal form. All that it reaches is then in `schemas`."""
@@ -181,7 +181,7 @@ class Definitions:
             self._rewritten[file, reference] = REF_PREFIX + self._names[place]
         return self._rewritten[file, reference]
 
-    def _free_name(self, place: Position) -> str:
+    def _free_name(self, place: RefTarget) -> str:
         wanted = name = _NEEDS_ESCAPING.sub("_", self._natural_name(place)) or "Root"
         count = 1
         while name in self._taken:
@@ -190,7 +190,7 @@ class Definitions:
         self._taken.add(name)
         return name
 
-    def _natural_name(self, place: Position) -> str:
+    def _natural_name(self, place: RefTarget) -> str:
         file, pointer, anchor = place
         if not pointer:
             file = anchor or file
