@@ -44,7 +44,7 @@ class Tool:
     slug: str  # unique in a build; equals `local_name` unless that clashes
     local_name: str  # as the catalog writes it, and as a call must spell it
     toolkit: str
-    source: str  # composio, mcp, openai, anthropic, openapi, discovery or python
+    source: str  # composio, mcp, openai, anthropic, openapi, discovery, graphql or python
     input_schema: Schema
     title: str = ""
     description: str = ""

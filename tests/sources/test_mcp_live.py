@@ -13,8 +13,10 @@ import pytest
 from support import paged_mcp_server
 from support.catalog_shapes import load_first, save, slugs
 from tooldeps import TooldepsError
+from tooldeps.clients.mcp_connection import connect
 from tooldeps.sources import load_catalog
-from tooldeps.sources.mcp.listing import connect, read_servers, servers_from
+from tooldeps.sources.mcp.listing import read_servers
+from tooldeps.sources.mcp.servers import servers_from
 
 SCRIPT = paged_mcp_server.__file__
 NAMES = sorted(paged_mcp_server.NAMES)

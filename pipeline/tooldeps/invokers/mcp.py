@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from tooldeps.catalog import Tool
+from tooldeps.clients.mcp_connection import connect
 from tooldeps.errors import TooldepsError
 from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, describe
 from tooldeps.results.unwrap import read_blocks
-from tooldeps.sources.mcp.listing import connect, servers_from
+from tooldeps.sources.mcp.servers import servers_from
 
 if TYPE_CHECKING:
     from mcp import Client

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from tooldeps.catalog import Catalog
+from tooldeps.errors import TooldepsError
 from tooldeps.sources.joining import assemble
 from tooldeps.sources.reading import FetchDisplay, FetchOptions, InMemory, Reading
 from tooldeps.sources.table import SCHEMES, scheme_reader
+from tooldeps.support.limits import MAX_NESTING, TOO_DEEP
 
 Source = str | Path | InMemory
 # What a caller may give: one source, document, tool or function, or any mixture of them.
@@ -20,7 +22,7 @@ def listed_sources(given: Sources) -> list[Source]:
     """The named sources, and then all that is held in memory as one source."""
     named: list[Source] = []
     held = []
-    for each in _flattened(given, set()):
+    for each in _flattened(given):
         if isinstance(each, str | os.PathLike):
             named.append(each if isinstance(each, str) else Path(each))
         else:
@@ -28,13 +30,15 @@ def listed_sources(given: Sources) -> list[Source]:
     return [*named, InMemory(held)] if held else named
 
 
-def _flattened(given: Any, seen: set[int]) -> Iterator[Any]:
-    is_record = isinstance(given, Mapping) or hasattr(given, "model_dump")
-    if is_record or isinstance(given, str | bytes | IOBase) or not isinstance(given, Iterable):
+def _flattened(given: Any, depth: int = 0) -> Iterator[Any]:
+    is_whole = isinstance(given, Mapping | str | bytes | IOBase) or hasattr(given, "model_dump")
+    if is_whole or not isinstance(given, Iterable):
         yield given
-    elif id(given) not in seen:  # a list may hold itself
+    elif depth > MAX_NESTING:
+        raise TooldepsError(f"The list of sources is {TOO_DEEP}, or holds itself.")
+    else:
         for each in given:
-            yield from _flattened(each, seen | {id(given)})
+            yield from _flattened(each, depth + 1)
 
 
 def load_catalog(

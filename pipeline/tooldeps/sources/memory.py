@@ -11,9 +11,11 @@ from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError
 from tooldeps.schemas.normalise import checked_input_schema, normalise_schemas
 from tooldeps.sources.lists.pages import ToolPages
+from tooldeps.sources.lists.tool_lists import is_tool
 from tooldeps.sources.reading import InMemory, Reading
 from tooldeps.sources.saved.detect import not_a_catalog, read_values
 from tooldeps.sources.table import format_of
+from tooldeps.support.loose import as_dict
 
 _TOOLKIT = "tools"
 
@@ -31,13 +33,11 @@ def read_memory(source: InMemory) -> list[Reading]:
             values.append(_as_json(item, f"{origin}: entry {number}"))
     specs = [value for value in values if format_of(value)]
     records = [value for value in values if not format_of(value)]
+    if len(source.items) == len(records) == 1 and not _holds_tools(records[0]):
+        raise not_a_catalog(records, origin)
     pages = ToolPages()
     pages.add_records(records)
     reading = pages.read(_TOOLKIT, origin)
-    if len(values) == len(source.items) == len(reading.set_aside) == 1 and not reading.tools:
-        [value] = values
-        if "name" not in value and reading.set_aside[0].name == "entry 1":
-            raise not_a_catalog(values, origin)
     if functions:
         from tooldeps.sources.python.find import read_functions
 
@@ -47,6 +47,10 @@ def read_memory(source: InMemory) -> list[Reading]:
             reading.tools.append(_normalised(tool))
     readings = read_values(specs, _TOOLKIT, origin) if specs else []
     return [*readings, reading] if len(specs) < len(source.items) else readings
+
+
+def _holds_tools(value: Any) -> bool:
+    return "name" in as_dict(value) or is_tool(value) or ToolPages().gather(value)
 
 
 def _is_code(item: Any) -> bool:
@@ -64,12 +68,12 @@ def _as_json(item: Any, place: str) -> Any:
             "an SDK's tool, a function or a path"
         )
     try:
-        return to_jsonable_python(item, by_alias=True, exclude_none=True, fallback=_as_dict)
+        return to_jsonable_python(item, by_alias=True, exclude_none=True, fallback=_plain_dict)
     except ValueError as error:
         raise TooldepsError(f"{place} is not JSON data: {error}") from None
 
 
-def _as_dict(value: Any) -> dict[Any, Any]:
+def _plain_dict(value: Any) -> dict[Any, Any]:
     if not isinstance(value, Mapping):
         raise ValueError(f"it holds a value of the type {type(value).__name__}")
     return dict(value)

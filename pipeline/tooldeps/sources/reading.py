@@ -65,8 +65,15 @@ class FetchOptions(NamedTuple):
 SchemeReader = Callable[[Sequence[str], FetchOptions], list[Reading]]
 
 
+@dataclass(frozen=True, slots=True)
+class Texts:
+    """A document in a language of its own, which a folder may spread over several files."""
+
+    by_origin: dict[str, str]
+
+
 class SavedDocument(NamedTuple):
-    value: Any
+    value: Any  # parsed JSON or YAML, or `Texts`
     name: str  # the toolkit's, where the content gives none
     origin: str
     path: Path | None
@@ -76,3 +83,4 @@ class FileFormat(NamedTuple):
     title: str  # as a message names it
     recognises: Callable[[Any], bool]
     read: Callable[[SavedDocument], Reading]
+    suffixes: tuple[str, ...] = ()  # of its `Texts` in a folder

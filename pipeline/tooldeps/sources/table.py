@@ -22,6 +22,7 @@ SCHEMES = {
 FORMATS = (
     "google.discovery",
     "openapi.spec",
+    "graphql_schema",
 )
 
 SOURCES_HELP = "a file, a folder, - for stdin, " + " or ".join(

@@ -21,7 +21,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 def parse_documents(text: str, name: str) -> list[Any]:
     """Return each top-level value: one for JSON, one a line for JSON lines, one a YAML document."""
-    text = _without_fence(text)
+    text = without_fence(text)
     start = _skip_space(text, 0)
     if start == len(text):
         raise TooldepsError(f"{name}: line 1: the file is empty")
@@ -56,7 +56,7 @@ def _skip_space(text: str, position: int) -> int:
     return space.end() if space else position
 
 
-def _without_fence(text: str) -> str:
+def without_fence(text: str) -> str:
     """Take off the Markdown fence around text copied from a chat or a page, keeping its lines."""
     opening = _OPENING_FENCE.match(text)
     if not opening or not text.rstrip().endswith("```"):

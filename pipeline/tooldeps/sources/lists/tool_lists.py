@@ -11,7 +11,13 @@ from tooldeps.sources.lists.composio_records import infer_toolkits, is_composio,
 from tooldeps.sources.reading import Reading
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of, kind_of
 
-_INPUT_KEYS = ("inputSchema", "input_schema", "parametersJsonSchema", "parameters")
+_INPUT_KEYS = (
+    "inputSchema",
+    "input_schema",
+    "parametersJsonSchema",
+    "parameters_json_schema",
+    "parameters",
+)
 _PLACED_INPUT_KEYS = ("path_parameters", "query_parameters", "body_parameters", "arguments")
 _OUTPUT_KEYS = ("outputSchema", "output_schema", "responseJsonSchema", "response", "returns")
 # Not `arguments`, which a recorded call has as well.

@@ -3,18 +3,15 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import SplitResult, parse_qsl, urlsplit
 
+from tooldeps.clients.mcp_connection import McpServer, split_url
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.saved.detect import server_entries
+from tooldeps.sources.mcp.client_config import server_entries
 from tooldeps.support.files import read_text
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, first_of
 from tooldeps.support.parse import parse_documents
-from tooldeps.support.secrets import hide, names_a_secret
 
 _URL_KEYS = ("url", "serverUrl", "httpUrl")
 _CONFIG_SUFFIXES = (".json", ".jsonc", ".yaml", ".yml")
@@ -30,31 +27,6 @@ _BARE_OPTION = re.compile(
     r"-[yiqumtIB]+|--(yes|rm|init|quiet|interactive|allow-.*|no-.*)|-jar|.*=.*"
 )
 _FILLER_WORDS = frozenset({"mcp", "server", "api", "www", "py", "js", "mjs", "ts", "jar", "exe"})
-
-
-@dataclass(frozen=True, slots=True)
-class McpServer:
-    """How to reach one server. Anything but its name may hold a secret, so only that shows."""
-
-    name: str
-    command: tuple[str, ...] = field(default=(), repr=False)
-    env: Mapping[str, str] = field(default_factory=dict, repr=False)
-    cwd: Path | None = field(default=None, repr=False)
-    url: str = field(default="", repr=False)
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
-    uses_sse: bool = False  # the older HTTP transport
-    timeout: float = 60.0  # seconds for connecting, and for each page of tools
-
-    def redact(self, text: str) -> str:
-        """Hide whatever of the server's settings a message quotes."""
-        url = _split_url(self.url)
-        secrets = [self.url, url.password or "", *dict(parse_qsl(url.query)).values()]
-        secrets += [*self.env.values(), *self.headers.values()]
-        secrets += [word for value in self.headers.values() for word in value.split()[1:]]
-        for previous, argument in zip(self.command, self.command[1:], strict=False):
-            if names_a_secret(option := f"{previous} {argument}") or "://" in option:
-                secrets += [argument, argument.partition("=")[2]]
-        return hide(text, secrets, keep_links=True)
 
 
 def servers_from(source: str) -> dict[str, McpServer]:
@@ -128,7 +100,7 @@ def _variable(match: re.Match[str], server: str) -> str:
 
 
 def _http_server(name: str, url: str, headers: dict[str, str], transport: str) -> McpServer:
-    parts = _split_url(url)
+    parts = split_url(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise TooldepsError(f"MCP server {name!r}: its URL is not an http:// or https:// address")
     if not all(text.isascii() and text.isprintable() for pair in headers.items() for text in pair):
@@ -152,17 +124,8 @@ def _command_server(name: str, line: str) -> McpServer:
     return McpServer(name or _name_from_command(words), command=tuple(words), env=env)
 
 
-def _split_url(url: str) -> SplitResult:
-    try:
-        parts = urlsplit(url)
-        _ = parts.port  # raises if it is out of range
-    except ValueError:
-        return urlsplit("")
-    return parts
-
-
 def _name_from_url(url: str) -> str:
-    labels = (_split_url(url).hostname or "").split(".")
+    labels = (split_url(url).hostname or "").split(".")
     is_domain = len(labels) > 1 and labels[-1].isalpha()
     return (_telling_words(labels[-2]) if is_domain else "") or "mcp"
 

@@ -6,6 +6,7 @@ from typing import Any
 from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.sources.lists.pages import ToolPages, is_list_of_names
 from tooldeps.sources.lists.tool_lists import is_tool
+from tooldeps.sources.mcp.client_config import server_entries
 from tooldeps.sources.reading import NotACatalogError, Reading, SavedDocument
 from tooldeps.sources.table import file_formats, format_of
 from tooldeps.support.loose import as_dict, as_list, as_text, kind_of
@@ -37,17 +38,6 @@ def read_values(
     return readings
 
 
-def server_entries(document: Any) -> dict[str, Any] | None:
-    """The servers of an MCP client's config file, or None if the document is no such file."""
-    fields = as_dict(document)
-    if isinstance(fields.get("mcpServers"), dict):
-        return as_dict(fields["mcpServers"])
-    # VS Code writes `servers`, which other formats use too.
-    if fields.keys() <= {"servers", "inputs", "$schema"} and as_dict(fields.get("servers")):
-        return as_dict(fields["servers"])
-    return None
-
-
 def is_lone_tool(value: Any) -> bool:
     return is_tool(value) and not format_of(value) and not is_doubtful(value)
 
@@ -70,7 +60,8 @@ def not_a_catalog(values: list[Any], place: str) -> NotACatalogError:
 def _describe(values: list[Any]) -> str:
     value = values[0] if values else None
     fields = as_dict(value)
-    if message := as_text(as_dict(fields.get("error")).get("message") or fields.get("error")):
+    error = fields.get("error") or next(iter(as_list(fields.get("errors"))), None)
+    if message := as_text(as_dict(error).get("message") or error):
         return f"it is an error reply ({message[:200]!r})"
     if "formatVersion" in fields:
         return "it was written by tooldeps; build from the catalog that it came from"

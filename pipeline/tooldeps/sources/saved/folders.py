@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.sources.reading import NotACatalogError, Reading
-from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values, server_entries
-from tooldeps.sources.table import SCHEMES, SOURCES_HELP
+from tooldeps.sources.mcp.client_config import server_entries
+from tooldeps.sources.reading import FileFormat, NotACatalogError, Reading, Texts
+from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values
+from tooldeps.sources.table import SCHEMES, SOURCES_HELP, file_formats, format_of
 from tooldeps.support.files import MAX_FILE_BYTES, decode_text, read_text
-from tooldeps.support.parse import first_line, looks_like_json, parse_documents
+from tooldeps.support.parse import first_line, looks_like_json, parse_documents, without_fence
 
 _CATALOG_SUFFIXES = frozenset({".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml"})
 _SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "__MACOSX"})
@@ -48,7 +49,7 @@ def _not_found(source: str) -> TooldepsError:
 
 def _read_file(path: Path) -> list[Reading]:
     text = read_text(path)
-    values = parse_documents(text, str(path))
+    values = _documents(text, str(path))
     if values and server_entries(values[0]) is not None:
         from tooldeps.sources.mcp.listing import read_servers
         from tooldeps.sources.mcp.servers import servers_in
@@ -62,18 +63,21 @@ def _read_stdin() -> list[Reading]:
     if len(data) > MAX_FILE_BYTES:
         raise TooldepsError(f"stdin: larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     text = decode_text(data, "stdin")
-    return read_values(parse_documents(text, "stdin"), "stdin", "stdin", line=first_line(text))
+    return read_values(_documents(text, "stdin"), "stdin", "stdin", line=first_line(text))
 
 
 def _read_folder(folder: Path) -> list[Reading]:
     """Read every catalog below a folder. A server config found there is never started."""
     readings: list[Reading] = []
     lone_tools: dict[Path, list[Any]] = {}
+    spread: dict[FileFormat | None, dict[str, str]] = {}
     skipped: list[Path] = []
     for path in _files_below(folder):
         match _parse_if_data(path):
             case []:
                 pass
+            case [Texts() as texts]:
+                spread.setdefault(format_of(texts), {}).update(texts.by_origin)
             case [value] if is_lone_tool(value):
                 lone_tools.setdefault(path.parent, []).append(value)
             case [value] if is_doubtful(value):
@@ -85,6 +89,17 @@ def _read_folder(folder: Path) -> list[Reading]:
                     skipped.append(path)
     for parent, records in lone_tools.items():
         readings += read_values(records, parent.resolve().name or "tools", str(parent))
+    for by_origin in spread.values():
+        first, *others = map(Path, by_origin)
+        try:
+            readings += _read_saved([Texts(by_origin)], folder if others else first, 1)
+        except NotACatalogError:
+            skipped += [first, *others]
+        except TooldepsError as error:
+            if not readings:
+                raise
+            # Beside other catalogs, such files are often a project's source code.
+            readings.append(Reading(str(folder), warnings=[f"skipped {error}"]))
     if not readings:
         detail = f"; {_skipped_text(skipped, folder)}" if skipped else ""
         raise TooldepsError(f"{folder}: no tool catalog in this folder{detail}")
@@ -96,6 +111,11 @@ def _read_folder(folder: Path) -> list[Reading]:
     return readings
 
 
+def _documents(text: str, origin: str) -> list[Any]:
+    texts = Texts({origin: without_fence(text)})
+    return [texts] if format_of(texts) else parse_documents(text, origin)
+
+
 def _read_saved(values: list[Any], path: Path, line: int) -> list[Reading]:
     readings = read_values(values, _toolkit_name(path), str(path), path=path, line=line)
     for reading in readings:
@@ -105,6 +125,8 @@ def _read_saved(values: list[Any], path: Path, line: int) -> list[Reading]:
 
 def _toolkit_name(path: Path) -> str:
     """The file's name, less its extension and a second one such as in `tools.json.txt`."""
+    if path.is_dir():
+        return path.resolve().name or "tools"
     stem = Path(path.stem)
     return stem.stem if stem.suffix.lower() in _CATALOG_SUFFIXES else path.stem
 
@@ -122,8 +144,12 @@ def _files_below(folder: Path) -> Iterator[Path]:
 
 def _parse_if_data(path: Path) -> list[Any]:
     """Parse a file that is named or begins like data. A fault in such a file is an error."""
+    if any(path.suffix.lower() in each.suffixes for each in file_formats()):
+        texts = Texts({str(path): without_fence(read_text(path))})
+        if format_of(texts):
+            return [texts]
     if path.suffix.lower() in _CATALOG_SUFFIXES or _begins_like_catalog(path):
-        return parse_documents(read_text(path), str(path))
+        return _documents(read_text(path), str(path))
     return []
 
 

@@ -1,0 +1,145 @@
+"""Connecting to an MCP server through the official SDK."""
+
+import asyncio
+import logging
+import os
+import tempfile
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, cast
+from urllib.parse import SplitResult, parse_qsl, urlsplit
+
+from tooldeps.errors import TooldepsError, missing_extra
+from tooldeps.support.files import MAX_FILE_BYTES
+from tooldeps.support.secrets import hide, names_a_secret
+
+if TYPE_CHECKING:
+    import httpx2
+    from mcp import Client
+
+_QUOTED_BYTES = 8192
+
+# With no handler, Python prints a traceback for each line of a server's start-up banner.
+logging.getLogger("mcp").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True, slots=True)
+class McpServer:
+    """How to reach one server. Anything but its name may hold a secret, so only that shows."""
+
+    name: str
+    command: tuple[str, ...] = field(default=(), repr=False)
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    cwd: Path | None = field(default=None, repr=False)
+    url: str = field(default="", repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    uses_sse: bool = False  # the older HTTP transport
+    timeout: float = 60.0  # seconds for connecting, and for each page of tools
+
+    def redact(self, text: str) -> str:
+        """Hide whatever of the server's settings a message quotes."""
+        url = split_url(self.url)
+        secrets = [self.url, url.password or "", *dict(parse_qsl(url.query)).values()]
+        secrets += [*self.env.values(), *self.headers.values()]
+        secrets += [word for value in self.headers.values() for word in value.split()[1:]]
+        for previous, argument in zip(self.command, self.command[1:], strict=False):
+            if names_a_secret(option := f"{previous} {argument}") or "://" in option:
+                secrets += [argument, argument.partition("=")[2]]
+        return hide(text, secrets, keep_links=True)
+
+
+def split_url(url: str) -> SplitResult:
+    try:
+        parts = urlsplit(url)
+        _ = parts.port  # raises if it is out of range
+    except ValueError:
+        return urlsplit("")
+    return parts
+
+
+@asynccontextmanager
+async def connect(server: McpServer, **client_options: Any) -> AsyncIterator["Client"]:
+    """Give a connected `mcp.Client`. A failure of the connection is a `TooldepsError`."""
+    try:
+        import httpx2
+        from mcp import Client, MCPError
+    except ImportError:
+        raise missing_extra("A live MCP server", "mcp") from None
+
+    connected = False
+    with tempfile.TemporaryFile("a+", encoding="utf-8") as log:
+        try:
+            async with asyncio.timeout(server.timeout) as deadline, AsyncExitStack() as stack:
+                transport = await _transport(server, cast(TextIO, log), stack)
+                client = await stack.enter_async_context(Client(transport, **client_options))
+                deadline.reschedule(None)
+                connected = True
+                yield client
+        except Exception as raised:
+            error = _first_cause(raised)
+            if connected and not isinstance(error, MCPError | httpx2.HTTPError):
+                raise error from None
+            message = server.redact(_explain(error, server) + _last_words(log.fileno()))
+            raise TooldepsError(f"MCP server {server.name!r}: {message}") from None
+
+
+async def _transport(server: McpServer, log: TextIO, stack: AsyncExitStack) -> Any:
+    import httpx2
+    from mcp.client.sse import sse_client
+    from mcp.client.stdio import StdioServerParameters, stdio_client
+    from mcp.client.streamable_http import streamable_http_client
+
+    if server.command:
+        program, *arguments = server.command
+        parameters = StdioServerParameters(
+            command=program, args=arguments, env=dict(server.env), cwd=server.cwd
+        )
+        return stdio_client(parameters, errlog=log)
+    # A page of tools is one event, and can pass the SDK's default limit of 1 MiB.
+    if server.uses_sse:
+        return sse_client(server.url, dict(server.headers), max_sse_event_size=MAX_FILE_BYTES)
+    http = httpx2.AsyncClient(
+        headers=dict(server.headers),
+        timeout=httpx2.Timeout(30, read=None),
+        event_hooks={"response": [_raise_if_refused]},
+    )
+    await stack.enter_async_context(http)
+    return streamable_http_client(server.url, http_client=http, max_sse_event_size=MAX_FILE_BYTES)
+
+
+async def _raise_if_refused(response: "httpx2.Response") -> None:
+    """The SDK would report this without its status."""
+    if response.status_code in (401, 403) and response.request.method == "POST":
+        response.raise_for_status()
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
+
+
+def _explain(error: BaseException, server: McpServer) -> str:
+    import httpx2
+
+    if isinstance(error, TimeoutError):
+        return f"no answer within {server.timeout:g} seconds"
+    if isinstance(error, OSError) and server.command:
+        return f"cannot start {error.filename or server.command[0]}: {error.strerror}"
+    if isinstance(error, httpx2.HTTPStatusError):
+        status = error.response.status_code
+        advice = "; give its credentials as 'headers' in an mcpServers file"
+        return f"it answered HTTP {status}{advice if status in (401, 403) else ''}"
+    cause = str(error).partition("\n")[0] or type(error).__name__
+    return f"cannot reach it: {cause}" if isinstance(error, httpx2.HTTPError) else cause
+
+
+def _last_words(descriptor: int) -> str:
+    """The last line of the server's standard error, which usually says why it stopped."""
+    os.lseek(descriptor, max(0, os.fstat(descriptor).st_size - _QUOTED_BYTES), os.SEEK_SET)
+    lines = os.read(descriptor, _QUOTED_BYTES).decode(errors="replace").strip().splitlines()
+    # Node follows an error with its stack and its own version.
+    telling = [line for line in lines if "error" in line.lower() and line[:1].strip()] or lines
+    return f". It said: {telling[-1].strip()}" if telling else ""
