@@ -110,8 +110,8 @@ def expand_command(
 
     loaded = load_graph(graph_folder(graph))
     names = [name for tool in tools for name in (_piped_names() if tool == "-" else [tool])]
-    if names and not any(name in loaded.nodes for name in names):
-        loaded.node(names[0])
+    if names and not any(loaded.names.find(name, typed=True) for name in names):
+        loaded.names.require(names[0], typed=True)
     _print(expand(loaded, names, k, max_tokens=max_tokens, have=_names(have)), as_json)
 
 

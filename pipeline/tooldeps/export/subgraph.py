@@ -53,7 +53,7 @@ def _in_toolkits(graph: Graph, toolkits: Iterable[str]) -> list[str]:
 
 
 def _named(graph: Graph, tools: Iterable[str], allowed: list[str]) -> list[str]:
-    named = [graph.node(slug).slug for slug in _as_list(tools)]
+    named = [graph.names.require(name, typed=True) for name in _as_list(tools)]
     if outside := set(named).difference(allowed):
         node = graph.nodes[min(outside)]
         raise TooldepsError(f"{node.slug} is in the toolkit {node.toolkit!r}, which was left out.")

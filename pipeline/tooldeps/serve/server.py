@@ -74,7 +74,8 @@ class _Tools:
     def schema(self, tool: Slug) -> Record:
         """Get a tool's description and input schema, and the tools that supply its inputs."""
         with _told_to_the_model():
-            node = self._graph.node(tool)
+            tool = self._graph.names.require(tool, typed=True)
+            node = self._graph.nodes[tool]
             definition = self._graph.tools.get(tool)
         if definition is None:
             raise ToolError("This graph has no tools.json. Run `tooldeps build` to make it.")

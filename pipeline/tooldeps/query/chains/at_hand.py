@@ -19,8 +19,9 @@ class AtHand:
         inputs = {name_words(entry.name): entry.name for entry in graph.nodes[target].inputs}
         self._own = inputs.keys() & map(name_words, have)
         self.used = {name for name in have if name_words(name) in inputs}
-        self.called = {name for name in have if name in graph.nodes} - self.used
-        self.used |= self.called
+        tools = {name: slug for name in {*have} - self.used if (slug := graph.names.find(name))}
+        self.called = set(tools.values())
+        self.used.update(tools)
         self._meanings: dict[Words, str] = {}
         for name in have:
             own = inputs.get(name_words(name))

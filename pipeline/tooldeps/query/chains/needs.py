@@ -98,7 +98,8 @@ def needs(
     `have` names the values at hand, in any naming habit, or tools that have already run.
     `include` names optional inputs of `tool` to find values for as well.
     """
-    inputs = [entry.name for entry in graph.node(tool).inputs]
+    tool = graph.names.require(tool, typed=True)
+    inputs = [entry.name for entry in graph.nodes[tool].inputs]
     wanted = as_names(include)
     for name in wanted:
         if name not in inputs:

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from tooldeps.catalog import Effect
 from tooldeps.graph.model import Node
-from tooldeps.query.retrieval.request import Request, Sense, lexicon
+from tooldeps.query.retrieval.request import Lexicon, Request, Sense
 from tooldeps.query.retrieval.texts import ToolText
 
 Scores = NDArray[np.float32]  # one for each tool
@@ -30,13 +30,13 @@ logging.getLogger("bm25s").setLevel(logging.WARNING)
 class _Text:
     """BM25 over some parts of every tool. Each part has its own lengths and rare words."""
 
-    def __init__(self, *parts: Sequence[str]) -> None:
+    def __init__(self, lexicon: Lexicon, *parts: Sequence[str]) -> None:
         self._zeros = np.zeros(len(parts[0]), dtype=np.float32)
         self._scale = float(np.log(len(parts[0]) + 1))  # a rare word counts alike in any catalog
         self._indexes = []
         self._by_sense: dict[Sense, Scores] = {}
         for texts in parts:
-            corpus = [lexicon().topical(text) for text in texts]
+            corpus = [lexicon.topical(text) for text in texts]
             if any(corpus):
                 self._indexes.append(bm25s.BM25())
                 self._indexes[-1].index(corpus, show_progress=False)
@@ -88,17 +88,21 @@ class _Sets:
 
 
 class LexicalIndex:
-    def __init__(self, nodes: Sequence[Node], documents: Sequence[ToolText]) -> None:
+    def __init__(
+        self, nodes: Sequence[Node], documents: Sequence[ToolText], lexicon: Lexicon
+    ) -> None:
+        self._lexicon = lexicon
         names = [f"{each.name} {each.title}" for each in documents]
         self._name_words = sorted({word for name in names for word in name.split()})
         self._about = _Text(
+            lexicon,
             names,
             [each.summary for each in documents],
             [f"{each.place} {each.description}" for each in documents],
         )
-        self._inputs = _Text([each.inputs for each in documents])
+        self._inputs = _Text(lexicon, [each.inputs for each in documents])
         self._reads = np.array([node.read_only for node in nodes], dtype=np.float32)
-        topical, known_verbs = lexicon().topical, lexicon().verbs
+        topical, known_verbs = lexicon.topical, lexicon.verbs
         verbs = [[term for term in topical(name) if term in known_verbs][:1] for name in names]
         self._verbs = _Sets(verbs)
         self._nouns = _Sets(
@@ -116,8 +120,8 @@ class LexicalIndex:
         return _LONG_WORD.sub(lambda match: self._respelled(match.group()), request)
 
     def _respelled(self, word: str) -> str:
-        terms = lexicon().topical(word)
-        if all(self._about.knows(term) or term in lexicon().phrases for term in terms):
+        terms = self._lexicon.topical(word)
+        if all(self._about.knows(term) or term in self._lexicon.phrases for term in terms):
             return word
         near = process.extractOne(word, self._name_words, scorer=OSA.distance, score_cutoff=1)
         return near[0] if near and near[0][0] == word[0] else word

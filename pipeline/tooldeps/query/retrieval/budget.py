@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from tooldeps.graph.model import Graph, Link
 from tooldeps.query.chains.cheapest import ChainCall, cheapest_chain
 from tooldeps.query.memo import per_tool
-from tooldeps.query.retrieval.request import lexicon
 from tooldeps.query.retrieval.selection import Basket
+from tooldeps.query.retrieval.stems import terms_of
 
 # The share of a tool's chance that goes to a lookup outside its chain.
 _MENTIONED_INPUT = 0.3  # for an optional input that the request speaks of
@@ -90,7 +90,7 @@ class Packer:
             self._lent[slug] = self._lent.get(slug, 0) + chance * share
 
     def _chance_of_use(self, link: Link) -> float:
-        words = lexicon().topical(f"{link.input} {link.entity or ''}")
+        words = terms_of(f"{link.input} {link.entity or ''}")
         return _UNMENTIONED_INPUT if self._meant.isdisjoint(words) else _MENTIONED_INPUT
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph
 from tooldeps.query.chains.cheapest import cheapest_chain
 from tooldeps.query.chains.demands import as_names
@@ -24,9 +23,9 @@ def expand(
     at hand, which need no lookup.
     """
     basket = Basket(graph, k, max_tokens)
-    given = list(dict.fromkeys(as_names(tools)))
+    given = {name: graph.names.find(name, typed=True) for name in as_names(tools)}
     at_hand = as_names(have)
-    for slug in filter(graph.nodes.__contains__, given):
+    for slug in filter(None, given.values()):
         basket.add_match(slug)
     too_long = []
     for slug in list(basket.slugs):
@@ -37,7 +36,7 @@ def expand(
     for calls in too_long:
         basket.add_nearest(calls)
     return basket.selection(
-        f"No tool is named {slug!r}, so it was skipped.{did_you_mean(slug, graph.nodes)}"
-        for slug in given
-        if slug not in graph.nodes
+        f"{name!r} was skipped. {graph.names.why_not(name, typed=True)}"
+        for name, slug in given.items()
+        if slug is None
     )

@@ -11,6 +11,7 @@ from tooldeps.query.retrieval.bm25 import LexicalIndex, Scores
 from tooldeps.query.retrieval.embedding import Embedder, Vectors
 from tooldeps.query.retrieval.request import Request, lexicon
 from tooldeps.query.retrieval.texts import documents_of
+from tooldeps.query.retrieval.vendors import Vendor, vendors_in
 
 # Each signal's weight without and with the sentence model, as eval/fit_search.py prints them.
 WEIGHTS = {
@@ -29,8 +30,8 @@ WEIGHTS = {
     "depth": (-0.27, -0.19),  # how many looked-up values it requires
     "meaning": (0.00, 1.57),  # the sentence model's similarity
 }
-_PROMOTING_TAGS = frozenset({"important", "featured", "popular"})
-_DEMOTING_TAGS = frozenset({"mcpignore", "internal", "hidden", "legacy"})
+_PROMOTING_TAGS = frozenset({"featured", "popular"})
+_DEMOTING_TAGS = frozenset({"internal", "hidden", "legacy"})
 _MAX_CLAUSES = 8
 _REST_SHARE = 0.3
 _CLAUSE_SHARE = 0.7
@@ -42,12 +43,14 @@ class Ranker:
     def __init__(self, graph: Graph) -> None:
         self.slugs = list(graph.nodes)
         self._documents = documents_of(graph)
-        self._lexical = LexicalIndex(list(graph.nodes.values()), self._documents)
-        self._priors = _priors(graph)
+        vendors = list(vendors_in(graph))
+        self._lexicon = lexicon(*(line for vendor, _ in vendors for line in vendor.things.items()))
+        self._lexical = LexicalIndex(list(graph.nodes.values()), self._documents, self._lexicon)
+        self._priors = _priors(graph, vendors)
         self._vectors: dict[Embedder, Vectors] = {}
 
     def read(self, request: str) -> Request:
-        return lexicon().read(self._lexical.respelled(request))
+        return self._lexicon.read(self._lexical.respelled(request))
 
     def rank(self, reading: Request, embedder: Embedder | None, count: int) -> dict[str, float]:
         """Return the best match, then the likeliest others, each with its chance of being used."""
@@ -65,10 +68,10 @@ class Ranker:
         self, reading: Request, embedder: Embedder | None, best: int
     ) -> Iterator[tuple[float, Scores]]:
         """A request may want a tool for each clause, and one for what its best match leaves out."""
-        clauses = lexicon().clauses(reading.text)[:_MAX_CLAUSES]
+        clauses = self._lexicon.clauses(reading.text)[:_MAX_CLAUSES]
         for clause in clauses if len(clauses) > 1 else ():
-            yield _CLAUSE_SHARE, self._scores(lexicon().read(clause), embedder)
-        rest = reading.apart_from(lexicon().topical(self._documents[best].name))
+            yield _CLAUSE_SHARE, self._scores(self._lexicon.read(clause), embedder)
+        rest = reading.apart_from(self._lexicon.topical(self._documents[best].name))
         if rest.words:
             yield _REST_SHARE, self._scores(rest, None)
 
@@ -104,16 +107,19 @@ def _softmax(scores: Scores) -> Scores:
     return np.asarray(odds / odds.sum(), dtype=np.float32)
 
 
-def _priors(graph: Graph) -> dict[str, Scores]:
+def _priors(graph: Graph, vendors: list[tuple[Vendor, set[str]]]) -> dict[str, Scores]:
     """What speaks for a tool before any request is read."""
     rows = []
     for slug, node in graph.nodes.items():
         tags = {tag.lower() for tag in node.tags}
+        own = [vendor for vendor, slugs in vendors if slug in slugs]
+        promoting = _PROMOTING_TAGS.union(tag.lower() for each in own for tag in each.promoted)
+        demoting = _DEMOTING_TAGS.union(tag.lower() for each in own for tag in each.demoted)
         required = [each for each in graph.preconditions[slug].required if each.candidates]
         rows.append(
             {
                 "deprecated": node.deprecated,
-                "promoted": bool(tags & _PROMOTING_TAGS) - bool(tags & _DEMOTING_TAGS),
+                "promoted": bool(tags & promoting) - bool(tags & demoting),
                 "breadth": log1p(len(node.inputs)),
                 "depth": len(required),
             }

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import yaml
-
 from tooldeps.catalog import Effect
 from tooldeps.query.retrieval.stems import Terms, terms_of
+from tooldeps.support.files import read_text
+from tooldeps.support.yaml12 import parse_yaml
 
 _GAP = "*"
 _LONGEST_GAP = 5
@@ -105,14 +105,15 @@ class Lexicon:
 
 
 @cache
-def lexicon() -> Lexicon:
-    text = Path(__file__).with_name("synonyms.yaml").read_text(encoding="utf-8")
-    data = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    sections = [({Effect(name)}, lines) for name, lines in data["actions"].items()]
+def lexicon(*more_things: tuple[str, str]) -> Lexicon:
+    """General English, with any further lines for its `things`."""
+    path = Path(__file__).with_name("synonyms.yaml")
+    (data,) = parse_yaml(read_text(path), str(path))
+    sections = [({Effect(name)}, lines.items()) for name, lines in data["actions"].items()]
     phrases: defaultdict[str, dict[Terms, list[Sense]]] = defaultdict(dict)
     verbs: set[str] = set()
-    for effects, lines in [*sections, (set(), data["things"])]:
-        for wordings, everyday in lines.items():
+    for effects, lines in [*sections, (set(), [*data["things"].items(), *more_things])]:
+        for wordings, everyday in lines:
             sense = Sense(frozenset(_phrases(wordings)), frozenset(effects))
             own = _phrases(wordings) if effects else ()
             verbs.update(wording[-1] for wording in own)

@@ -1,17 +1,19 @@
 """From a request in everyday words to the tools for it, with their prerequisites."""
 
+import re
 from collections.abc import Iterable
 
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
+from tooldeps.language.words import split_words
 from tooldeps.query.chains.demands import as_names
 from tooldeps.query.retrieval.budget import Packer
 from tooldeps.query.retrieval.embedding import choose_embedder
-from tooldeps.query.retrieval.named import named_tools
 from tooldeps.query.retrieval.ranking import ranker_of
 from tooldeps.query.retrieval.selection import Basket, Selection
 
 _MAX_REQUEST_LENGTH = 2000
+_NAME_LIKE = re.compile(r"(?:[A-Z]+ /)?[^\s`'\",;()]+")
 _SPARE_CANDIDATES = 10
 _MOST_CANDIDATES = 1000  # packing is quadratic, and no model reads more tools than this
 
@@ -46,10 +48,20 @@ def search(
     reading = ranker.read(text)
     count = min(k + _SPARE_CANDIDATES, _MOST_CANDIDATES)
     chances = ranker.rank(reading, choose_embedder(model), count)
-    leading = named_tools(graph, text) or list(chances)[:1]
+    leading = _named_tools(graph, text) or list(chances)[:1]
     if not leading:
         warnings.append("No tool shares a word with the request. Try other words.")
     packer = Packer(graph, basket, chances, have=as_names(have), meant=reading.meant)
     packer.lead_with(leading)
     packer.fill()
     return basket.selection(warnings)
+
+
+def _named_tools(graph: Graph, request: str) -> list[str]:
+    """The tools named by the whole request, or else by identifiers within it."""
+    if whole := graph.names.candidates(request.strip(), typed=True):
+        return whole
+    tokens = (token.rstrip(".:?!") for token in _NAME_LIKE.findall(request))
+    # A lone word such as "search" is ordinary language, even where a tool has that name.
+    names = (token for token in tokens if len(split_words(token)) > 1)
+    return list({slug: None for name in names for slug in graph.names.candidates(name, typed=True)})

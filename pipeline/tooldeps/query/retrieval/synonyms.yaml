@@ -1,5 +1,5 @@
 # General English for search: how people say what catalogs call by other words.
-# It names no tool and no vendor. Words are compared by stem, so one form of each is enough.
+# A vendor's own words belong in rules/search. Words are compared by stem, so one form is enough.
 #
 # Each line reads `what a catalog may say: what a person may say`. Both sides are lists
 # separated by commas, and `*` in a phrase stands for up to five words.
@@ -93,12 +93,12 @@ things:
   filter, rule: automatically, from now on, whenever, auto, rule, future
   vacation, auto reply, ooo: out of office, away, holiday, on leave, autoresponder, automatic reply, time off
   signature: sign off, footer
-  alias, send as: alias, other address, from address
+  alias: alias, other address, from address
   contact, people, person: address book, phone number, contact, colleague, coworker, email address, birthday
   channel, conversation: channel, room, group chat, chat
   reaction, emoji: react, thumbs up, thumbs down, heart, emoji, smiley, upvote, rocket, laugh
   notification: ping, alert, mention, heads up, inbox, unread
-  comment, note, story: comment, remark, feedback, note, chime in, weigh in, leave a, annotate, i wrote, i said, thank
+  comment, note: comment, remark, feedback, note, chime in, weigh in, leave a, annotate, i wrote, i said, thank
   presence, status: online, away, active, available
   sms, message: text message, text
   call, phone: ring, dial, phone, voicemail
@@ -111,7 +111,7 @@ things:
   attendee, participant, guest: attendee, guest, invitee, attend, showed up, turned up, joined, coming, uninvite, who was
   free, busy, availability, slot: free, available, busy, gap, open slot, find a time, good time, spare
   recurring, instance, recurrence: repeat, every week, every day, every month, weekly, daily, monthly, occurrence, series
-  conference, meet, meeting: video call, call, video chat, meeting, huddle, webinar, all hands
+  conference, meeting: video call, call, video chat, meeting, huddle, webinar, all hands
   recording: video, replay, tape, recorded, rewatch
   transcript: was said, word for word, caption, minutes, subtitles, transcription
   reminder: remind, nudge, don't forget, alarm
@@ -129,11 +129,9 @@ things:
   sheet, worksheet: tab
   value, cell, range: cell, figure, number, data, entry, amount
   row, record: line, entry, record
-  dimension: row, column
   chart: graph, plot, pie, visualize, visualise, histogram, diagram
   format, style: bold, italic, underline, colour, color, highlight, font, shade, margin, look nicer, red, green, yellow, blue
   bullet: bulleted, numbered list, bullet point
-  validation: dropdown, drop down, only allow
   presentation, slide: deck, slide, slideshow, pitch, talk, presentation
   revision, version, history: earlier version, previous version, older version, old version, history, used to, edits
   permission, access, acl: share, sharing, access, rights, can see, can edit, can view, can open, able to, allowed, privilege, editor, viewer, read only
@@ -143,26 +141,12 @@ things:
   url, link, permalink: link, url, web address
   thumbnail: preview
   metadata, detail, info: details, information, info, about, properties, size
-  # Pictures, film and music
-  image, photo, media: picture, photo, pic, image, snap, shot, screenshot, selfie, logo, poster, cover, artwork, look like, avatar, icon, headshot, portrait, wallpaper
-  album: collection, gallery, record
+  # Pictures and sound
+  image, photo, media: picture, photo, pic, image, snap, shot, screenshot, selfie, logo, cover, artwork, look like, avatar, icon, headshot, portrait, wallpaper
+  album: collection, gallery
   video, media: clip, footage, video
-  movie: film, cinema, flick, theater, theatre
-  tv, series: television, tv, series, sitcom, episode, season, drama
-  credit, cast, crew: actor, actress, star, starred, director, direct, played, role, cast, writer, producer, act, appear, lead
-  person, people: actor, actress, director, celebrity, someone, somebody, born, birthday, age, older, biography
-  track, song: song, tune, track, music
-  artist: singer, band, musician, rapper, composer
-  playlist: mix, mixtape
-  playback, player: play, playing, listen, pause, put on
-  volume: louder, quieter, turn * up, turn * down
-  recommendation, similar, related: recommend, suggest, similar, alike, more like, might like, might enjoy
-  popular, trending, top: hot, popular, trending, best, most watched, favorite, favourite
-  rating, rated, review: score, stars, opinion, critic, think of
-  genre, category: kind of, type of, sort of, style
   latest, recent: newest, most recent, last, just
-  upcoming: coming soon, coming up, coming out
-  company, organization: studio, firm, business, employer
+  company, organization: firm, business, employer
   voice, speech, audio: read * aloud, out loud, narrate, speak, sound
   # Code
   repository, repo: repo, repository, codebase, project, source code
@@ -186,18 +170,18 @@ things:
   key: ssh, gpg, credential
   webhook, hook: callback, endpoint, hook, webhook, integration, payload
   runner, agent: build machine, build server, build box, worker, machine
-  codespace, workspace: dev environment, development environment, dev box, dev machine, dev container, cloud editor, cloud ide, sandbox
-  gist, snippet: snippet, paste, script, scratch
+  workspace: dev environment, development environment, dev box, dev machine, dev container, cloud editor, cloud ide, sandbox
+  snippet: snippet, paste, script, scratch
   package: library, container, docker image, registry, module
   dependency: library, depend, third party, blocked by, blocking, waiting on, prerequisite
   vulnerability, alert, advisory, security: vulnerable, unsafe, insecure, cve, exploit, security hole, warning, flaw, leak
-  protection, ruleset, rule: protect, force push, require, guardrail, policy
+  protection, rule: protect, force push, require, guardrail, policy
   check, status: passing, green, red, failing
   milestone: sprint, iteration, target date, deadline
   project, board: board, kanban, roadmap
   column, section: lane, column, section, stage
   contributor, author: contribute, wrote, written, committer, worked on
-  stargazer, star: starred, fans
+  star: starred, fans
   page, site: website, site, homepage, web page
   blame: last touched, who changed, who wrote
   database, table: db, table, dataset
@@ -229,7 +213,6 @@ things:
   shipment, delivery: parcel, shipping, package
   campaign, ad: advert, advertising, promotion, marketing
   audience, segment: mailing list, remarketing, subscribers, cohort
-  sponsor, sponsorship: donate, donation, fund, back financially
   report, analytics, metric, stats: stats, statistics, traffic, visitor, visit, page view, bounce, conversion, performance, insight, numbers, analytics
   realtime, live: right now, this minute, at the moment, currently, real time
   view, traffic, referral: traffic, visitor, hits, come from

@@ -1,14 +1,13 @@
 """The text by which a tool is found."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
 from tooldeps.catalog import Schema, Tool
 from tooldeps.graph.model import Graph, Node
 from tooldeps.language.prose import first_sentence, plain
-from tooldeps.language.words import split_words
+from tooldeps.language.words import Phrase, split_words
 from tooldeps.schemas.walk import input_fields
 
 _INPUT_TEXT_LIMIT = 200  # characters
@@ -28,36 +27,23 @@ class ToolText:
 
 
 def documents_of(graph: Graph) -> list[ToolText]:
-    prefixes = _prefixes(graph)
+    prefixes = graph.names.prefixes
     return [
-        _document(node, graph.tools.get(slug), prefixes.get(node.toolkit))
+        _document(node, graph.tools.get(slug), prefixes[node.toolkit])
         for slug, node in graph.nodes.items()
     ]
 
 
-def _prefixes(graph: Graph) -> dict[str, str]:
-    """The word that opens every name of a toolkit, where it only repeats the toolkit."""
-    openings: defaultdict[str, set[str]] = defaultdict(set)
-    for node in graph.nodes.values():
-        openings[node.toolkit].update(split_words(node.slug)[:1])
-    return {
-        toolkit: word
-        for toolkit, words in openings.items()
-        for word in words
-        if len(words) == 1 and word in toolkit.lower()
-    }
-
-
-def _document(node: Node, tool: Tool | None, prefix: str | None) -> ToolText:
+def _document(node: Node, tool: Tool | None, prefix: Phrase) -> ToolText:
     path = _PLACEHOLDER.sub(" ", node.operation.partition(" ")[2])
     # A name made from a route, such as `GET_movie-movie_id`, repeats its placeholders.
-    skipped = {prefix, "id"} if path else {prefix}
+    skipped = {*prefix, "id"} if path else {*prefix}
     inputs = [entry.name for entry in node.inputs]
     if tool:
         inputs = [_input_text(*field) for field in islice(input_fields(tool), _FIELD_LIMIT)]
     name, title = (
         " ".join(dict.fromkeys(word for word in split_words(text) if word not in skipped))
-        for text in (node.slug, f"{node.name} {path}")
+        for text in (node.local_name, f"{node.name} {path}")
     )
     return ToolText(
         name=name,
