@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, Field
 from tooldeps.errors import TooldepsError
 from tooldeps.support.files import read_text
 from tooldeps.support.loose import as_dict
+from tooldeps.support.parse import without_fence
 from tooldeps.support.records import OneOrMore, Strict, checked
 from tooldeps.support.versions import require_version
 
@@ -120,7 +121,7 @@ def _read(path: Path) -> Config | None:
     import tomllib
 
     try:
-        table = tomllib.loads(text)
+        table = tomllib.loads(re.sub(r"\r\n?", "\n", without_fence(text)))
     except ValueError as error:
         raise TooldepsError(f"{path}: not valid TOML: {error}") from None
     except RecursionError:

@@ -41,8 +41,9 @@ def test_no_config_imports_no_parser():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_every_setting_is_read_however_the_file_was_saved(encoding):
-    Path("tooldeps.toml").write_text(FULL, encoding=encoding, newline="\r\n")
+@pytest.mark.parametrize(("text", "newline"), [(FULL, "\r"), (f"```toml{FULL}```", "\r\n")])
+def test_every_setting_is_read_however_the_file_was_saved(encoding, text, newline):
+    Path("tooldeps.toml").write_text(text, encoding=encoding, newline=newline)
     assert load_config() == Config(
         sources=("tools.json", "composio:github", "mcp:npx server", "-"),
         versions={"github": "20260403_00"},

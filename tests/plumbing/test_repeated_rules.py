@@ -23,6 +23,11 @@ def test_every_pasted_rule_applies_and_knows_its_line(tmp_path, pastes):
     assert sorted(found) == expected
 
 
+def test_a_markdown_fence_is_ignored(tmp_path):
+    (rule,) = rules_of(tmp_path, "```yaml\nversion: 1\nforbid: [{from: a}]\n```\n")
+    assert rule.line == 3
+
+
 def test_an_empty_repeat_takes_nothing_away(tmp_path):
     assert len(rules_of(tmp_path, "version: 1\nforbid:\nforbid: [{from: a}]\nforbid:")) == 1
 

@@ -1,5 +1,7 @@
 """The `tooldeps` command. Each module here holds one group of commands."""
 
+import atexit
+import gc
 import importlib
 import sys
 
@@ -69,6 +71,9 @@ def make_app(command: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    # What a command loads lives until it exits, so searching it for garbage only costs time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # Tool names may hold characters that the terminal's encoding lacks.
         if reconfigure := getattr(stream, "reconfigure", None):

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field
 from tooldeps.catalog import Resolution
 from tooldeps.errors import TooldepsError
 from tooldeps.support.files import bundled_path, read_text
+from tooldeps.support.parse import without_fence
 from tooldeps.support.records import OneOrMore, Strict, checked
 from tooldeps.support.versions import require_version
 from tooldeps.support.wildcards import matching as matching
@@ -126,7 +127,8 @@ def _files(path: Path) -> list[Path]:
 
 
 def _read(path: Path, bundled: bool) -> Iterator[Rule]:
-    documents = parse_yaml(read_text(path, MAX_RULE_BYTES), str(path), as_written=True)
+    text = without_fence(read_text(path, MAX_RULE_BYTES))
+    documents = parse_yaml(text, str(path), as_written=True)
     for given in (part for each in documents if each is not None for part in _parts(each)):
         require_version(given, RULES_VERSION, str(path), key="version")
         part = checked(_Part, given, str(path))
