@@ -340,6 +340,13 @@ def test_an_ordering_must_have_run():
     assert check(graph, "pay", {}, plain("login", {}, "welcome")).status == "ok"
 
 
+def test_a_name_means_the_same_tool_in_the_call_and_in_the_history():
+    order = Ordering("get_user", "pay_bill", 0.85, "why")
+    graph = graph_of({"get_user": {}, "get_users": {}, "pay_bill": {}}, orderings=[order])
+    assert check(graph, "payBill", {}, plain("getUser", {}, "Ada")).status == "ok"
+    assert check(graph, "payBill", {}, plain("get_users", {}, "Ada")).status == "block"
+
+
 def test_a_group_wants_one_member():
     optional = user(required=False)
     graph = graph_of({"send": {"to": optional, "cc": optional}}, groups={"send": [["to", "cc"]]})

@@ -1,11 +1,11 @@
 """Stopping a call whose ids the model made up, or whose arguments break the schema."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
-from tooldeps.graph.names import name_words
 from tooldeps.query.chains.cheapest import orderings_by_tool
 from tooldeps.query.chains.needs import describe_effect, needs
 from tooldeps.query.guard.grounding import Grounds, Subject
@@ -32,14 +32,13 @@ def check(
     messages in OpenAI's or Anthropic's shape, or of plain results. An id that came from nowhere
     blocks the call if its edge has a confidence of `block_at` or more, and otherwise warns.
     """
-    if tool not in graph.nodes:
-        message = f"No tool has this name.{did_you_mean(tool, graph.nodes)}"
-        return Verdict(tool, (Finding("unknown-tool", "block", "", message),))
+    if (slug := graph.names.find(tool)) is None:
+        return Verdict(tool, (Finding("unknown-tool", "block", "", graph.names.why_not(tool)),))
     given = parsed(arguments) or {}
     if not isinstance(given, Mapping):
         message = "The arguments must be one valid JSON object."
         return Verdict(tool, (Finding("invalid", "block", "", message),))
-    return _Check(graph, tool, given, conversation, block_at).verdict()
+    return _Check(graph, slug, given, conversation, block_at).verdict()
 
 
 class _Check:
@@ -57,7 +56,10 @@ class _Check:
             if value is not None or self.inputs.get(name)
         }
         history = read_conversation(conversation)
-        self.called = {name_words(result.tool) for result in history.results if not result.failed}
+        history.results = [
+            replace(each, tool=graph.names.find(each.tool) or each.tool) for each in history.results
+        ]
+        self.called = {result.tool for result in history.results if not result.failed}
         self.references = list(references_in(graph, tool, self.arguments))
         grounds = Grounds(history)
         self.values = [self._sourced(reference, grounds) for reference in self.references]
@@ -89,7 +91,7 @@ class _Check:
         producers = [self.graph.nodes[link.producer] for link in reference.links]
         subject = Subject(
             schemas=schemas_at(definition, reference.location) if definition else (),
-            creators={name_words(node.slug) for node in producers if not node.read_only},
+            creators={node.slug for node in producers if not node.read_only},
             is_opaque=reference.is_opaque,
         )
         origin, tool = grounds.origin(text_of(reference.value), subject)
@@ -147,7 +149,7 @@ class _Check:
 
     def _out_of_order(self) -> Iterator[Finding]:
         for order in orderings_by_tool(self.graph).get(self.tool, ()):
-            if name_words(order.before) not in self.called:
+            if order.before not in self.called:
                 message = f"Call {order.before} first: {order.reason.rstrip('.')}."
                 severity = self._severity(order.confidence)
                 yield Finding("out-of-order", severity, "", message, (order.before,))
@@ -161,7 +163,7 @@ class _Check:
         if not chain:
             return f"Ask the user for `{place}`.", ()
         source = self.graph.nodes[chain[-1]]
-        if name_words(source.slug) in self.called:
+        if source.slug in self.called:
             again = f"Take it from the result of {source.slug}, call that again, or ask the user."
             return again, (source.slug,)
         advice = f"Call {' and then '.join(chain)} first, and take it from the result."
@@ -178,5 +180,5 @@ class _Check:
         for step in reversed(earlier):
             if step.tool in wanted:
                 parents = [link.producer for link in step.links] + [o.before for o in step.after]
-                wanted.update(slug for slug in parents if name_words(slug) not in self.called)
+                wanted.update(slug for slug in parents if slug not in self.called)
         return tuple(step.tool for step in earlier if step.tool in wanted)

@@ -32,7 +32,7 @@ class Subject:
     """What is known of the input that a value is for."""
 
     schemas: Sequence[Schema]
-    creators: Collection[Words]  # the names of the writing tools that yield it
+    creators: Collection[str]  # the writing tools that yield it
     is_opaque: bool
 
 
@@ -88,7 +88,7 @@ def _confirms(result: Result, returned: SearchableText, value: str, subject: Sub
     sent_as = [last_name(at) for at, sent in leaves(result.arguments) if text_of(sent) == value]
     if not sent_as:
         return value in returned.values
-    if name_words(result.tool) in subject.creators:
+    if result.tool in subject.creators:
         return True
     return any(
         text_of(field) == value and _QUERIES.isdisjoint(last_name(at))
