@@ -71,7 +71,7 @@ def _describe(values: list[Any]) -> str:
     if "_postman_id" in info or "postman.com/" in as_text(info.get("schema")):
         return (
             "it is a Postman collection. Convert it to OpenAPI, and build from that: "
-            "npx -p postman-to-openapi p2o COLLECTION.json -f openapi.yaml"
+            "npx postman-to-openapi@3 COLLECTION.json -f openapi.yaml"
         )
     found = kind_of(value)
     if entry := fields or as_dict(next(iter(as_list(value)), None)):
