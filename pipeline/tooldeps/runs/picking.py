@@ -7,8 +7,9 @@ from typing import Any
 
 from tooldeps.graph.names import name_words
 from tooldeps.language.lexicon import ENVELOPES
+from tooldeps.language.words import Phrase
 from tooldeps.plans.bindings import FromStep
-from tooldeps.query.chains.demands import Words, is_bare_key
+from tooldeps.query.chains.demands import is_bare_key
 from tooldeps.results.values import could_be_key, walk
 from tooldeps.schemas.paths import Location, is_selective, select
 
@@ -56,16 +57,16 @@ class _Field:
 
     value: str | int | float
     location: Location
-    name: Words
-    owners: tuple[Words, ...]  # outermost first, without envelopes
+    name: Phrase
+    owners: tuple[Phrase, ...]  # outermost first, without envelopes
 
 
-def _fields(result: Any, nouns: Set[Words] = frozenset()) -> Iterator[_Field]:
+def _fields(result: Any, nouns: Set[Phrase] = frozenset()) -> Iterator[_Field]:
     """`nouns` name the wanted entity: to one who seeks a document, `documents` is no envelope."""
     scalars = [(at, value) for at, value in walk(result) if could_be_key(value)]
     records = {at[:-1] for at, _ in scalars if at[-1:] == ("id",)}
 
-    def wraps(at: Location, name: Words) -> bool:
+    def wraps(at: Location, name: Phrase) -> bool:
         is_related = name in _THINGS and at[:-1] in records
         return _WRAPPERS.issuperset(name) and name not in nouns and not is_related
 
@@ -97,7 +98,7 @@ def _by_entity(source: FromStep, input_name: str, result: Any, producer: str) ->
     return [Match(f.value, f.location, _label(result, f.location), doubtful) for f in chosen]
 
 
-def _is_bare(field: _Field, source: FromStep, nouns: set[Words]) -> bool:
+def _is_bare(field: _Field, source: FromStep, nouns: set[Phrase]) -> bool:
     """Whether a result is just the value, or a list of values. A sentence is no entity's key."""
     is_prose = isinstance(field.value, str) and len(field.value.split()) > 1
     is_plain = field.name in nouns or field.name in _PLAIN_NAMES

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
-from tooldeps.query.chains.demands import Demand, Words, meanings_of
+from tooldeps.language.words import Phrase
+from tooldeps.query.chains.demands import Demand, meanings_of
 
 
 class AtHand:
@@ -22,7 +23,7 @@ class AtHand:
         tools = {name: slug for name in {*have} - self.used if (slug := graph.names.find(name))}
         self.called = set(tools.values())
         self.used.update(tools)
-        self._meanings: dict[Words, str] = {}
+        self._meanings: dict[Phrase, str] = {}
         for name in have:
             own = inputs.get(name_words(name))
             links = graph.links_into(target, own) if own else []

@@ -11,8 +11,9 @@ from collections.abc import Container, Sequence, Set
 from dataclasses import dataclass, field
 
 from tooldeps.graph.model import Graph, Link, Ordering
+from tooldeps.language.words import Phrase
 from tooldeps.query.chains.at_hand import AtHand
-from tooldeps.query.chains.demands import Demand, Words, demands_of
+from tooldeps.query.chains.demands import Demand, demands_of
 from tooldeps.query.memo import per_graph
 
 # Costs, in calls. Each gap is wide enough that no number of ordinary steps closes it.
@@ -132,7 +133,7 @@ class _Search:
         self.turn[self.target] = len(self.turn)
 
     def _tool_cost(
-        self, tool: str, prices: dict[str, float], free: Set[Words] = frozenset()
+        self, tool: str, prices: dict[str, float], free: Set[Phrase] = frozenset()
     ) -> float:
         node = self.graph.nodes[tool]
         cost = _CALL_PRESENT if tool in self.present else _CALL + _DEPRECATED * node.deprecated

@@ -7,9 +7,8 @@ from tooldeps.catalog import Resolution
 from tooldeps.graph.model import Graph, Link
 from tooldeps.graph.names import name_words
 from tooldeps.language.lexicon import KEYS, OPAQUE_KEYS
+from tooldeps.language.words import Phrase
 from tooldeps.query.memo import per_tool
-
-Words = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +20,7 @@ class Demand:
     resolution: Resolution
     reason: str
     links: tuple[Link, ...]
-    meanings: frozenset[Words]  # names for the value that hold on other tools too
+    meanings: frozenset[Phrase]  # names for the value that hold on other tools too
 
 
 def as_names(names: Iterable[str]) -> tuple[str, ...]:
@@ -29,12 +28,12 @@ def as_names(names: Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 
-def is_bare_key(words: Words) -> bool:
+def is_bare_key(words: Phrase) -> bool:
     """Alone, `id` or `name` says what form a value has, but not what it identifies."""
     return len(words) == 1 and words[0] in KEYS
 
 
-def meanings_of(names: Iterable[str], links: Iterable[Link]) -> frozenset[Words]:
+def meanings_of(names: Iterable[str], links: Iterable[Link]) -> frozenset[Phrase]:
     """The names under which other tools would know the same value."""
     spelled = {name_words(name) for name in names}
     inferred = {name_words(f"{link.entity} {link.key or 'id'}") for link in links if link.entity}

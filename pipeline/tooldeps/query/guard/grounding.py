@@ -7,7 +7,7 @@ from typing import Literal
 
 from tooldeps.catalog import Schema
 from tooldeps.graph.names import name_words
-from tooldeps.query.chains.demands import Words
+from tooldeps.language.words import Phrase
 from tooldeps.results.conversation import Conversation, Result
 from tooldeps.results.values import SearchableText, is_plain_word, leaves, text_of
 from tooldeps.schemas.paths import Location, name_at
@@ -23,7 +23,7 @@ _EXAMPLE = re.compile(
 )
 
 
-def last_name(location: Location) -> Words:
+def last_name(location: Location) -> Phrase:
     return name_words(name_at(location))
 
 

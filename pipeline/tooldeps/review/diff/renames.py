@@ -3,14 +3,12 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import takewhile
 
 from tooldeps.catalog import Effect
 from tooldeps.graph.model import Graph, Node, tier_of
-from tooldeps.language.verbs import is_verb
 from tooldeps.language.words import singular, split_words, word_terms
 
 _FILLER = frozenset(
@@ -115,7 +113,8 @@ def _input_key(name: str) -> str:
 
 
 def _profiles(graph: Graph, described: bool) -> dict[str, _Profile]:
-    prefixes = _shared_words(graph.nodes.values())
+    # An update may add, change or drop a toolkit's name and its prefix.
+    prefixes = {kit: _words(" ".join((kit, *words))) for kit, words in graph.names.prefixes.items()}
     profiles = {}
     for slug, node in graph.nodes.items():
         text = graph.tools[slug].description if described and slug in graph.tools else ""
@@ -128,18 +127,6 @@ def _profiles(graph: Graph, described: bool) -> dict[str, _Profile]:
             frozenset(_input_key(input.name) for input in node.inputs if input.required),
         )
     return profiles
-
-
-def _shared_words(nodes: Iterable[Node]) -> Mapping[str, frozenset[str]]:
-    """Each toolkit's name and its slugs' prefix, which an update may add, change or drop."""
-    openings = defaultdict(list)
-    for node in nodes:
-        before_verb = takewhile(lambda word: not is_verb(word), split_words(node.slug)[:-1])
-        openings[node.toolkit].append(_words(" ".join(before_verb)))
-    return {
-        toolkit: _words(toolkit) | (frozenset.intersection(*each) if len(each) > 2 else set())
-        for toolkit, each in openings.items()
-    }
 
 
 class _Matcher:
