@@ -21,6 +21,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import BLOCKING_CONFIDENCE
 from tooldeps.graph.read import load_graph
 from tooldeps.support.files import decode_text, parse_json, read_text
+from tooldeps.support.parse import json_values
 
 if TYPE_CHECKING:
     from tooldeps.query.retrieval.selection import Selection
@@ -191,15 +192,12 @@ def _piped_names() -> list[str]:
 def _history(file: str) -> list[Any]:
     """Read JSON, JSON lines or text. Broken JSON is an error: as text it would ground any id."""
     from tooldeps.results.conversation import items_of
-    from tooldeps.results.values import parsed
 
     text, name = _read(file)
     if not _OPENS_AS_JSON.match(text):
         return list(items_of(text))
-    lines = [(n, line) for n, line in enumerate(text.split("\n"), start=1) if line.strip()]
-    if len(lines) > 1 and not isinstance(parsed(lines[0][1]), str):
-        return [parse_json(line, name, number) for number, line in lines]
-    return list(items_of(parse_json(text, name)))
+    values = json_values(text, name)
+    return values if len(values) > 1 else list(items_of(values[0]))
 
 
 def _print(selection: "Selection", as_json: bool) -> None:

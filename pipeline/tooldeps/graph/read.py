@@ -88,8 +88,7 @@ def _well_formed(path: Path) -> Iterator[None]:
     try:
         yield
     except (AttributeError, KeyError, TypeError, ValueError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-        cause = faults_of(error) if isinstance(error, ValueError) else cause
+        cause = f"{error} is missing" if isinstance(error, KeyError) else faults_of(error)
         raise TooldepsError(
             f"{path}: not a tooldeps artifact ({cause}). {_rebuild_advice(path.parent)}"
         ) from None

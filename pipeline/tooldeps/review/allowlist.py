@@ -1,7 +1,7 @@
 """The file that names the tools which a team uses."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,17 +31,11 @@ def read_allowlist(path: Path, slugs: Collection[str]) -> Allowlist:
         entries = [entry for line in text.splitlines() for entry in _line_entries(line, slugs)]
     if not entries:
         raise TooldepsError(f"{path}: names no tools. Write one tool's name on each line.")
-    matches = {entry: _matching(entry, slugs) for entry in entries}
+    matches = {e: [e] if e in slugs else list(matching((e,), slugs)) for e in entries}
     return Allowlist(
         frozenset(slug for matched in matches.values() for slug in matched),
         tuple(entry for entry, matched in matches.items() if not matched),
     )
-
-
-def _matching(entry: str, slugs: Collection[str]) -> Sequence[str]:
-    if entry in slugs:
-        return [entry]
-    return list(matching((entry,), slugs)) if "*" in entry else []
 
 
 def _line_entries(line: str, slugs: Collection[str]) -> Iterator[str]:

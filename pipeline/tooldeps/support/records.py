@@ -81,7 +81,7 @@ def checked(shape: type[T], document: Any, name: str) -> T:
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-def faults_of(error: ValueError) -> str:
+def faults_of(error: Exception) -> str:
     """An error on one line, without the values that caused it."""
     if not isinstance(error, ValidationError):
         return str(error)

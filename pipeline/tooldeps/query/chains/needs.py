@@ -1,7 +1,7 @@
 """What to call before a tool, in order, and what to ask the user."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from tooldeps.catalog import Effect, Resolution
@@ -50,14 +50,8 @@ class UserValue:
     producers: tuple[str, ...] = ()  # tools that yield it, should the user not know
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "tool": self.tool,
-            "input": self.input,
-            "resolution": self.resolution,
-            "reason": self.reason,
-            "alternatives": list(self.alternatives),
-            "producers": list(self.producers),
-        }
+        lists = {"alternatives": list(self.alternatives), "producers": list(self.producers)}
+        return asdict(self) | lists
 
 
 @dataclass(frozen=True, slots=True)
