@@ -1,6 +1,7 @@
 """What `make build` runs: choose a catalog, build it, validate it and score it."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
@@ -54,6 +55,7 @@ def choose_folder(graph: Graph, sources: list[str], out: str) -> Path:
 
 
 def make_build(catalog: str, out: str, label_files: list[Path]) -> int:
+    gc.disable()  # nearly all that this process allocates lives until it exits
     config = load_config()
     sources = choose_sources(catalog)
     result = run_build(sources, BuildOptions.from_config(config), progress_bar, fetch_bars)

@@ -139,6 +139,10 @@ add:
     reason: It lists a data stream's secrets with their values.
 
 resolutions:
+  - tool: GOOGLESUPER_*WATCH*
+    input: [id, channel_id]
+    resolution: user
+    reason: The caller names the notification channel that a watch opens.
   - input: [userId, user_id]
     resolution: user
     reason: It says whose data the call is about, nearly always the caller's own.

@@ -35,6 +35,10 @@ forbid:
     reason: An editor's revision id is not one of Drive's.
 
 resolutions:
+  - tool: "*.watch"
+    input: [id, resourceId, token]
+    resolution: user
+    reason: The caller names the notification channel that a watch opens.
   - tool: sheets.*
     input: range
     resolution: user

@@ -12,19 +12,19 @@ import tooldeps
 
 ROOT = Path(tooldeps.__file__).parent
 # Members that other modules of the package call, and that no doc offers.
-FOR_THE_PACKAGE = {"Graph.names", "Runs.create", "Runs.reopen"}
+FOR_THE_PACKAGE = {"Graph.names", "Graph.recipe", "Runs.create", "Runs.reopen"}
 PUBLIC = """
 BoundCall Call CallState ChainStep ComposioInvoker Effect Finding FromStep Graph Input InputGroup
 LeftOut Link McpInvoker ModelClient Needs Node Option Ordering Outcome Pick Plan Precondition
 PythonInvoker Question Requirement ResponseLink Run Runner Runs Selected Selection Sourced Started
 Step StepState Support Tokens Tool ToolError ToolExport TooldepsError UserValue Verdict ask_person
 build check complete_plan expand export_graph export_tools function_graph function_schemas
-load_graph needs plan_request plan_tool search
+load_graph needs plan_request plan_tool search Considered Explanation InputReading NearMiss why
 """
 
 
 def test_the_public_names_are_these_and_each_is_what_it_says():
-    assert tooldeps.__all__ == dir(tooldeps) == PUBLIC.split()
+    assert tooldeps.__all__ == dir(tooldeps) == sorted(PUBLIC.split())
     assert [getattr(tooldeps, name).__name__ for name in tooldeps.__all__] == tooldeps.__all__
 
 

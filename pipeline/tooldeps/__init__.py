@@ -8,6 +8,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tooldeps.builder.explain import why as why
+    from tooldeps.builder.explanation import Considered as Considered
+    from tooldeps.builder.explanation import Explanation as Explanation
+    from tooldeps.builder.explanation import InputReading as InputReading
     from tooldeps.builder.pipeline import build as build
     from tooldeps.catalog import Effect as Effect
     from tooldeps.catalog import ResponseLink as ResponseLink
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
     from tooldeps.graph.model import Input as Input
     from tooldeps.graph.model import InputGroup as InputGroup
     from tooldeps.graph.model import Link as Link
+    from tooldeps.graph.model import NearMiss as NearMiss
     from tooldeps.graph.model import Node as Node
     from tooldeps.graph.model import Ordering as Ordering
     from tooldeps.graph.model import Precondition as Precondition
@@ -68,6 +73,8 @@ if TYPE_CHECKING:
     from tooldeps.support.records import Tokens as Tokens
 
 _NAMES = {
+    "builder.explain": "why",
+    "builder.explanation": "Considered Explanation InputReading",
     "builder.pipeline": "build",
     "catalog": "Effect ResponseLink Tool",
     "clients.chat_model": "ModelClient",
@@ -75,7 +82,8 @@ _NAMES = {
     "export.graphs": "export_graph",
     "export.tools.annotated": "ToolExport export_tools",
     "export.tools.functions": "function_graph function_schemas",
-    "graph.model": "Graph Input InputGroup Link Node Ordering Precondition Requirement Support",
+    "graph.model": "Graph Input InputGroup Link NearMiss Node Ordering Precondition Requirement "
+    "Support",
     "graph.read": "load_graph",
     "invokers.composio": "ComposioInvoker",
     "invokers.mcp": "McpInvoker",

@@ -1,9 +1,9 @@
-"""The values that every stage shares: tools, and the evidence that links them."""
+"""The values that every stage shares: tools, and the catalog that holds them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 Schema = dict[str, Any]
 MatchType = Literal["trace", "description", "schema", "targeted", "llm", "context", "heuristic"]
@@ -125,20 +125,3 @@ class Catalog:
     tools: tuple[Tool, ...]  # sorted by slug
     set_aside: tuple[SetAside, ...] = ()
     warnings: tuple[str, ...] = ()
-
-
-class Evidence(NamedTuple):
-    """One matcher's claim that `producer` yields a value for `input` of `consumer`."""
-
-    producer: str
-    consumer: str
-    input: str
-    match_type: MatchType
-    confidence: float
-    reason: str  # our own words, never a vendor's sentence
-    score: float = 0.0  # orders one matcher's claims about one input, highest first
-    input_path: str | None = None  # JSONPath into the arguments, for a nested input
-    output_path: str | None = None  # JSONPath into the producer's result
-    many: bool | None = None
-    entity: str | None = None  # what the value identifies, such as "pull request"
-    key: str | None = None  # the form of the value, such as "id" or "number"

@@ -8,7 +8,6 @@ import pytest
 
 from support.catalogs import DESK, save, tool
 from tooldeps import TooldepsError, build, load_graph
-from tooldeps.builder import workers
 from tooldeps.graph.write import write_graph
 from tooldeps.support.files import write_atomically
 
@@ -40,9 +39,8 @@ def large_toolkits(folder):
     return [save(folder / f"{name}.json", [*tools, tool(name)]) for name in ("one", "two", "three")]
 
 
-def test_worker_processes_give_the_same_graph(cli, tmp_path, monkeypatch):
+def test_worker_processes_give_the_same_graph(cli, tmp_path):
     sources = large_toolkits(tmp_path)
-    monkeypatch.setattr(workers, "_forkable_cores", lambda: 1)
     assert len(build(sources, out=tmp_path / "alone").links) == 600
     assert cli("build", *sources, "--out", "alone", "--check").returncode == 0
 

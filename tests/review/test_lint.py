@@ -6,7 +6,6 @@ import pytest
 from support.graphs import graph_of, source, user
 from tooldeps.builder.assemble import build_graph
 from tooldeps.errors import TooldepsError
-from tooldeps.graph.model import Graph
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.lint.findings import CODES
 from tooldeps.review.lint.report import lint_graph
@@ -170,8 +169,8 @@ def test_an_old_prefix_is_one_finding_for_all_the_names_that_carry_it():
     ("reader", "expected"),
     [
         (tool("get_home", output={"properties": {"album": {"properties": {"id": text("")}}}}), []),
-        (tool("read_home", job=text("get_all: the albums") | {"enum": ["get_all"]}), []),
-        (tool("get_home", output={"properties": {"album": text("")}}), ["no-producer"]),
+        (tool("read_home") | {"description": "Shows the page. Albums are on it."}, []),
+        (tool("get_home", output={"properties": {"title": text("")}}), ["no-producer"]),
         (
             tool("get_album", album_id=text(""), output={"properties": {"id": text("")}}),
             ["no-producer"],
@@ -179,29 +178,21 @@ def test_an_old_prefix_is_one_finding_for_all_the_names_that_carry_it():
     ],
 )
 def test_a_gap_in_the_graph_is_no_finding_while_a_tool_seems_to_fill_it(reader, expected):
-    tools = parse_catalog([reader, tool("delete_album", album_id=text(""))]).tools
-    unlinked = graph_of(
-        {each.slug: {} for each in tools} | {"delete_album": {"album_id": source()}}
-    )
-    graph = Graph(
-        unlinked.nodes.values(), (), unlinked.preconditions.values(), load_tools=lambda: tools
-    )
+    graph = build_graph(parse_catalog([reader, tool("delete_album", album_id=text(""))]).tools)
     assert [finding.code for finding in lint_graph(graph).findings] == expected
 
 
 @pytest.mark.parametrize(
-    ("other", "inputs", "said"),
+    ("other", "said"),
     [
-        (tool("create_draft"), {}, "The ID returned from the create call."),
-        (tool("watch", album_id=text("Any name for the album.")), {"album_id": user()}, ""),
+        (tool("create_draft"), "The ID returned from the create call."),
+        (tool("create_album", album_id=text("Any name for the album.")), ""),
     ],
 )
-def test_an_id_that_a_write_returns_or_its_caller_chooses_has_a_source(other, inputs, said):
-    tools = parse_catalog([other, tool("delete_album", album_id=text(said))]).tools
-    bare = graph_of({other["name"]: inputs, "delete_album": {"album_id": source()}})
-    graph = Graph(bare.nodes.values(), (), bare.preconditions.values(), load_tools=lambda: tools)
-    assert found(bare) == [("no-producer", "delete_album [album_id]")]
-    assert found(graph) == []
+def test_an_id_that_a_write_returns_or_its_caller_chooses_has_a_source(other, said):
+    delete = tool("delete_album", album_id=text(said))
+    assert found(build_graph(parse_catalog([delete]).tools))[0][0] == "no-producer"
+    assert found(build_graph(parse_catalog([other, delete]).tools)) == []
 
 
 def test_the_config_gives_sources_allowlist_and_silence(cli, faulty):

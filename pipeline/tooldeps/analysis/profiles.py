@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from tooldeps.analysis.actions.action import Action, read_action
@@ -13,16 +14,17 @@ from tooldeps.analysis.outputs import Output, read_output
 from tooldeps.analysis.toolkit.habits import Habits
 from tooldeps.analysis.toolkit.vocabulary import Vocabulary
 from tooldeps.catalog import Tool
-from tooldeps.language.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS
+from tooldeps.language.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS, word_set
 from tooldeps.language.prose import first_sentence, prose_terms
 from tooldeps.language.routes import VARIABLE, Route, route_of
 from tooldeps.language.verbs import READERS, Role
-from tooldeps.language.words import Phrase, terms
+from tooldeps.language.words import Phrase, split_words, terms
 from tooldeps.schemas.shapes import Shapes
+from tooldeps.schemas.walk import referred_name
 
 _DEPRECATED = re.compile(r"\W{0,4}deprecated\b", re.IGNORECASE)
-# Scopes themselves change with every release; the product in `.../auth/files.readonly` does not.
-_SCOPE_AREA = re.compile(r"https?://(?:[^/]++/)++([A-Za-z]++)[^/]*")
+# Scopes change with every release, but not the product in `files.readonly` or `read:files`.
+_ACCESS_WORDS = word_set("read write readonly admin manage view edit all full")
 _NOT_TOPICAL = STOP_WORDS | KEYS | VIEW_NOUNS
 
 
@@ -52,6 +54,13 @@ class Profile:
         return role is not Role.DELETE and (role in READERS or not self.tool.destructive)
 
 
+class Alias(NamedTuple):
+    """A rule's word on which entity a value identifies."""
+
+    slot: Slot
+    entity: Phrase
+
+
 class Toolkit(NamedTuple):
     profiles: tuple[Profile, ...]  # sorted by slug
     habits: Habits
@@ -66,9 +75,9 @@ def value_name(need: Need) -> str:
 
 
 def profile_toolkit(
-    tools: Sequence[Tool], aliases: Mapping[tuple[str, str], Phrase] | None = None
+    tools: Sequence[Tool], aliases: Mapping[str, Sequence[Alias]] | None = None
 ) -> Toolkit:
-    """`aliases` gives the entity of some inputs, by tool slug and input name."""
+    """`aliases` gives the entity of some inputs, by tool slug."""
     tools = sorted(tools, key=lambda tool: tool.slug)
     habits = Habits.of(tools)
     actions = [read_action(tool, habits) for tool in tools]
@@ -83,12 +92,13 @@ def profile_toolkit(
         output = Output()
         if tool.output_schema and action.role is not Role.DELETE:
             # Many operations return one shared definition; walk it once.
-            shared = tool.output_schema.get("$ref") if len(tool.output_schema) == 1 else None
+            shared = referred_name(tool.output_schema) if len(tool.output_schema) == 1 else None
             key = (home, str(shared or id(tool.output_schema)))
             if key not in results:
                 results[key] = read_output(tool.output_schema, shapes[home])
             output = results[key]
-        profiles.append(_profile(tool, action, shapes[home], output, vocabulary, aliases or {}))
+        ruled = aliases.get(tool.slug, ()) if aliases else ()
+        profiles.append(_profile(tool, action, shapes[home], output, vocabulary, ruled))
     return Toolkit(tuple(profiles), habits, vocabulary)
 
 
@@ -98,12 +108,14 @@ def _profile(
     shapes: Shapes,
     output: Output,
     vocabulary: Vocabulary,
-    aliases: Mapping[tuple[str, str], Phrase],
+    aliases: Sequence[Alias],
 ) -> Profile:
     slots = input_slots(tool, shapes)
-    ruled = {s.name: s for s in slots if not s.path and (tool.slug, s.name) in aliases}
-    needs = read_needs(tool, action, [s for s in slots if ruled.get(s.name) is not s], vocabulary)
-    needs += tuple(aliased(s, vocabulary.spell(aliases[tool.slug, n])) for n, s in ruled.items())
+    ruled = {(alias.slot.input, alias.slot.path): alias for alias in reversed(aliases)}
+    unruled = [slot for slot in slots if (slot.input, slot.path) not in ruled]
+    slots = unruled + [alias.slot for alias in ruled.values()]
+    needs = read_needs(tool, action, unruled, vocabulary)
+    needs += tuple(aliased(slot, vocabulary.spell(entity)) for slot, entity in ruled.values())
     route = route_of(tool.path)
     named = [word for phrase in action.subjects for word in phrase] + list(action.context)
     named += [word for segment in route if segment != VARIABLE for word in terms(segment)]
@@ -129,9 +141,15 @@ def _profile(
         text_terms=name_terms | ((worded & vocabulary.nouns) - _NOT_TOPICAL),
         takes=frozenset(map(value_name, references)).union(requires),
         requires=requires,
-        areas=frozenset(m[1].lower() for m in map(_SCOPE_AREA.fullmatch, tool.scopes) if m),
+        areas=frozenset(filter(None, map(_area, tool.scopes))),
         deprecated=tool.deprecated or bool(_DEPRECATED.match(tool.description)),
     )
+
+
+@lru_cache(1 << 12)
+def _area(scope: str) -> str:
+    words = split_words(scope.rpartition("/")[2])
+    return next((word for word in words if word not in _ACCESS_WORDS), "")
 
 
 def same_key(first: str, second: str) -> bool:

@@ -1,16 +1,17 @@
 """One build, from sources to a graph."""
 
-import gc
 import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from tooldeps.builder.assemble import build_graph
+from tooldeps.builder.rule_effects import RuleEffect, rule_effects
 from tooldeps.catalog import Catalog
 from tooldeps.config import Config
 from tooldeps.errors import TooldepsError
@@ -22,7 +23,7 @@ from tooldeps.graph.write import (
     render_artifacts,
     write_graph,
 )
-from tooldeps.matchers.rules.rule_file import load_rules
+from tooldeps.matchers.rules.rule_file import RuleSet, load_rules
 from tooldeps.sources.load import Source, Sources, listed_sources, load_catalog
 from tooldeps.sources.reading import FetchDisplay
 from tooldeps.sources.table import SOURCES_HELP
@@ -57,6 +58,7 @@ class BuildOptions:
     concurrency: int = 4
     max_calls: int = 500
     timeout: float = 120
+    fork: bool = False  # whether toolkits may be spread over worker processes
 
     @classmethod
     def from_config(cls, config: Config) -> Self:
@@ -66,15 +68,21 @@ class BuildOptions:
             traces=config.traces,
             model=config.model,
             answers=config.answers,
+            fork=True,
         )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class BuildResult:
     catalog: Catalog
     graph: Graph
     traces: "TraceReport | None" = None
     model: "ModelReport | None" = None
+    rules: RuleSet = field(default_factory=RuleSet)
+
+    @cached_property
+    def rule_effects(self) -> list[RuleEffect]:
+        return rule_effects(self.graph, self.rules)
 
     @property
     def warnings(self) -> list[str]:
@@ -105,12 +113,14 @@ def build(
     model: str | None = None,
     api_base: str | None = None,
     answers: PathLike | None = None,
+    fork: bool = False,
 ) -> Graph:
     """Build the graph of one or more catalogs, and write its artifacts if `out` is given.
 
     A source is a path, a `scheme:` name, or tools in memory: dicts, SDK objects, functions.
     The options are those of `tooldeps build`. Tools that were set aside, stale rules and
     questions that a model did not answer are logged as warnings to the `tooldeps` logger.
+    With `fork`, a large build on Linux spreads its toolkits over worker processes.
     """
     options = BuildOptions(
         rules=[Path(path) for path in _listed(rules)],
@@ -122,6 +132,7 @@ def build(
         model=model,
         api_base=api_base,
         answers=None if answers is None else Path(answers),
+        fork=fork,
     )
     listed = listed_sources(sources)
     if out is not None:
@@ -145,25 +156,25 @@ def run_build(
         raise TooldepsError(
             f"Nothing to build. Name a SOURCE ({SOURCES_HELP}), or set `sources` in tooldeps.toml."
         )
-    with _collector_paused():
-        rules = load_rules(options.rules, bundled=options.bundled_rules)
-        matcher = _model_matcher(options)
-        catalog = load_catalog(
-            sources, refresh=options.refresh, versions=options.versions, display=display
+    rules = load_rules(options.rules, bundled=options.bundled_rules)
+    matcher = _model_matcher(options)
+    catalog = load_catalog(
+        sources, refresh=options.refresh, versions=options.versions, display=display
+    )
+    _require_usable(catalog, sources, options.strict)
+    traces = _trace_report(options.traces, catalog)
+    with progress(len(catalog.tools)) if progress else nullcontext() as advance:
+        graph = build_graph(
+            catalog.tools,
+            rules=rules,
+            observed=traces.evidence if traces else (),
+            ask=matcher.ask if matcher else None,
+            progress=advance,
+            fork=options.fork,
         )
-        _require_usable(catalog, sources, options.strict)
-        traces = _trace_report(options.traces, catalog)
-        with progress(len(catalog.tools)) if progress else nullcontext() as advance:
-            graph = build_graph(
-                catalog.tools,
-                rules=rules,
-                observed=traces.evidence if traces else (),
-                ask=matcher.ask if matcher else None,
-                progress=advance,
-            )
     if matcher and options.save_answers:
         matcher.save_answers()
-    return BuildResult(catalog, graph, traces, matcher.report if matcher else None)
+    return BuildResult(catalog, graph, traces, matcher.report if matcher else None, rules)
 
 
 def protect_sources(sources: Sequence[Source], folder: Path) -> None:
@@ -196,18 +207,6 @@ def _holds(path: Path, text: str) -> bool:
 def _listed(paths: PathLike | Sequence[PathLike]) -> list[str | Path]:
     several = [paths] if isinstance(paths, str | os.PathLike) else paths
     return [path if isinstance(path, str) else Path(path) for path in several]
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Schemas are millions of long-lived objects with no cycles: scanning them frees nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _set_aside_lines(catalog: Catalog) -> list[str]:

@@ -1,27 +1,53 @@
 """Says of each required input whether it comes from a tool, the user, or either."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import cast
 
-from tooldeps.analysis.inputs.need import Nature
+from tooldeps.analysis.inputs.need import Nature, Reference
+from tooldeps.builder.decide import Decision
+from tooldeps.builder.inference import Inference
 from tooldeps.catalog import Resolution
-from tooldeps.graph.model import Input, Link, Requirement
-from tooldeps.matchers.rules.rule_file import Rule
-from tooldeps.matchers.toolkit_pass import Reference
+from tooldeps.graph.model import Input, InputGroup, Link, NearMiss, Precondition, Requirement
+
+MAX_NEAR_MISSES = 3
 
 
-def resolve_input(
-    entry: Input, references: Sequence[Reference], links: Sequence[Link], rule: Rule | None
-) -> Requirement:
-    if rule:
-        resolution = cast(Resolution, rule.value)
-        reason = rule.reason or "A rule says so."
-    elif links:
-        resolution, reason = _with_producers(references, links)
-    else:
+def precondition(inference: Inference, slug: str, made: Mapping[str, Decision]) -> Precondition:
+    required = tuple(
+        _requirement(inference, slug, entry, made.get(entry.name, Decision()))
+        for entry in inference.nodes[slug].inputs
+        if entry.required
+    )
+    return Precondition(slug, required, tuple(map(InputGroup, inference.surveys[slug].groups)))
+
+
+def _requirement(inference: Inference, slug: str, entry: Input, made: Decision) -> Requirement:
+    key, rulings = (slug, entry.name), inference.rulings
+    references, resolution, reason = [], None, ""
+    for reference in inference.surveys[slug].references.get(entry.name, ()):
+        ruled = rulings.resolution(key, reference.path)
+        if not ruled or ruled.value != "user":
+            references.append(reference)
+    # A rule that gives one nested value to the user leaves the rest of the object as it was.
+    for rule, path, _ in reversed(rulings.inputs.get(key, ())):
+        if rule.section == "resolutions" and not (path and rule.value == "user"):
+            resolution, reason = cast(Resolution, rule.value), rule.reason or "A rule says so."
+    if resolution is None and made.links:
+        resolution, reason = _with_producers(references, made.links)
+    elif resolution is None:
         resolution, reason = _without_producers(references)
-    candidates = tuple(link.producer for link in links)
-    return Requirement(entry.name, entry.type, resolution, reason, candidates)
+    candidates = tuple(link.producer for link in made.links)
+    near = _near_misses(inference, made) if resolution == "tool" else ()
+    return Requirement(entry.name, entry.type, resolution, reason, candidates, near)
+
+
+def _near_misses(inference: Inference, made: Decision) -> tuple[NearMiss, ...]:
+    """Where no current lookup feeds an opaque input, the candidates that came closest."""
+    producers = (inference.nodes[link.producer] for link in made.links)
+    if any(node.read_only and not node.deprecated for node in producers):
+        return ()
+    return tuple(NearMiss(*each) for each in islice(made.runners_up.items(), MAX_NEAR_MISSES))
 
 
 def _with_producers(

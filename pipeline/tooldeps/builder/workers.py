@@ -4,40 +4,38 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
+from tooldeps.builder.survey import Brief, ToolSurvey, survey_toolkit
 from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError
-from tooldeps.language.words import Phrase
-from tooldeps.matchers.toolkit_pass import ToolFindings, read_toolkit
 
 MAX_WORKERS = 8
 _WORTH_A_PROCESS = 300  # tools outside the largest toolkit
 
-Aliases = Mapping[tuple[str, str], Phrase]
-_inherited: tuple[Sequence[Sequence[Tool]], Aliases] = ((), {})
+_inherited: tuple[Sequence[Sequence[Tool]], Brief]
 
 
-def read_toolkits(
-    toolkits: Sequence[Sequence[Tool]], aliases: Aliases
-) -> Iterator[dict[str, ToolFindings]]:
-    """Yield each toolkit's readings as it is done."""
+def survey_toolkits(
+    toolkits: Sequence[Sequence[Tool]], brief: Brief, *, fork: bool
+) -> Iterator[dict[str, ToolSurvey]]:
+    """Yield each toolkit's survey as it is done."""
     jobs = sorted(toolkits, key=len, reverse=True)
-    cores = _forkable_cores()
+    cores = _forkable_cores() if fork else 1
     if cores < 2 or sum(map(len, jobs[1:])) < _WORTH_A_PROCESS:
-        yield from (read_toolkit(tools, aliases) for tools in jobs)
+        yield from (survey_toolkit(brief.inquiry(tools)) for tools in jobs)
         return
 
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    # This process takes the largest toolkit itself, which spares copying its readings.
+    # This process takes the largest toolkit itself, which spares copying its survey.
     workers = min(cores, len(jobs) - 1, MAX_WORKERS)
     context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(jobs, aliases))
+    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(jobs, brief))
     try:
-        futures = [pool.submit(_read_job, position) for position in range(1, len(jobs))]
-        yield read_toolkit(jobs[0], aliases)
+        futures = [pool.submit(_survey_job, position) for position in range(1, len(jobs))]
+        yield survey_toolkit(brief.inquiry(jobs[0]))
         yield from (future.result() for future in futures)
     except BrokenProcessPool:
         raise TooldepsError("A worker process was killed, probably for lack of memory.") from None
@@ -48,21 +46,19 @@ def read_toolkits(
 def _forkable_cores() -> int:
     """Workers inherit the catalog by fork: copying it would cost as much as reading it.
 
-    A fork is safe only on Linux and with no other thread, and a pool's own worker may not fork.
+    A fork is safe only on Linux and with no other thread.
     """
-    multiprocessing = sys.modules.get("multiprocessing")
-    is_worker = multiprocessing is not None and multiprocessing.current_process().daemon
-    if sys.platform != "linux" or is_worker or threading.active_count() > 1:
+    if sys.platform != "linux" or threading.active_count() > 1:
         return 1
     return len(os.sched_getaffinity(0))
 
 
-def _start(jobs: Sequence[Sequence[Tool]], aliases: Aliases) -> None:
+def _start(jobs: Sequence[Sequence[Tool]], brief: Brief) -> None:
     global _inherited
-    _inherited = (jobs, aliases)
+    _inherited = (jobs, brief)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
 
 
-def _read_job(position: int) -> dict[str, ToolFindings]:
-    jobs, aliases = _inherited
-    return read_toolkit(jobs[position], aliases)
+def _survey_job(position: int) -> dict[str, ToolSurvey]:
+    jobs, brief = _inherited
+    return survey_toolkit(brief.inquiry(jobs[position]))

@@ -17,6 +17,7 @@ _COMMANDS = {
     "update": "update",
     "validate": "evaluate",
     "eval": "evaluate",
+    "why": "why",
     "needs": "query",
     "search": "query",
     "expand": "query",

@@ -84,6 +84,7 @@ def build_command(
         concurrency=concurrency,
         max_calls=max_calls,
         timeout=timeout,
+        fork=True,
     )
     chosen = sources or config.sources
     pipeline.protect_sources(chosen, folder)

@@ -35,8 +35,9 @@ def summary_record(
         "requiredInputs": {name: resolutions[name] for name in ("tool", "tool_or_user", "user")},
         "warnings": result.warnings,
         "staleRules": graph.stale_rules,
-        "traces": result.traces and result.traces.record(),
-        "llm": result.model and result.model.record(),
+        "rules": [effect.to_dict() for effect in result.rule_effects],
+        "traces": result.traces and result.traces.to_dict(),
+        "llm": result.model and result.model.to_dict(),
         "example": [
             {"from": link.producer, "to": link.consumer, "input": link.input}
             for link in _example_chain(graph)
@@ -56,6 +57,7 @@ def summary_lines(
         f"Required inputs: {inputs['tool']:,} from a tool, {inputs['user']:,} from the user, "
         f"{inputs['tool_or_user']:,} from either",
         *(report.summary() for report in (result.traces, result.model) if report),
+        *(line for effect in result.rule_effects for line in effect.lines()),
     ]
     if chain := record["example"]:
         lines.append(f"Example: {chain[0]['from']}")

@@ -119,7 +119,7 @@ def lint_command(
     for pattern in report.unused_ignores if report.full_schemas else ():
         warn(f"ignoring {pattern!r} silences nothing")
     if as_json:
-        say_json(report.record())
+        say_json(report.to_dict())
     else:
         say("\n".join(report.lines()))
     if report.findings:
@@ -168,6 +168,7 @@ def build_as_configured(
         model=config.model if update else None,
         refresh=update,
         save_answers=update,
+        fork=True,
     )
     result = run_build(sources, options, progress_bar, fetch_bars)
     for note in result.notes:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from tooldeps.catalog import Effect, MatchType, Resolution, Tool
 from tooldeps.errors import TooldepsError, did_you_mean
@@ -95,6 +95,14 @@ class Ordering:
 
 
 @dataclass(frozen=True, slots=True)
+class NearMiss:
+    """A candidate that the build dropped, for an input that no lookup feeds."""
+
+    tool: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Requirement:
     """Where the value of one required input comes from."""
 
@@ -103,6 +111,7 @@ class Requirement:
     resolution: Resolution
     reason: str
     candidates: tuple[str, ...] = ()
+    near_misses: tuple[NearMiss, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +143,7 @@ class Graph:
         orderings: Iterable[Ordering] = (),
         stale_rules: Iterable[str] = (),
         load_tools: Callable[[], Iterable[Tool]] = tuple,
+        load_recipe: Callable[[], Mapping[str, Any]] = dict,
     ) -> None:
         self.nodes: Mapping[str, Node] = {
             node.slug: node for node in sorted(nodes, key=lambda node: node.slug)
@@ -146,6 +156,12 @@ class Graph:
         self.orderings = tuple(sorted(orderings, key=lambda order: (order.after, order.before)))
         self.stale_rules = tuple(sorted(set(stale_rules)))
         self._load_tools = load_tools
+        self._load_recipe = load_recipe
+
+    @cached_property
+    def recipe(self) -> Mapping[str, Any]:
+        """What the build was told besides the catalog, for `why`; empty without `tools.json`."""
+        return self._load_recipe()
 
     @cached_property
     def tools(self) -> Mapping[str, Tool]:

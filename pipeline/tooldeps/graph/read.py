@@ -76,7 +76,15 @@ def load_graph(folder: str | os.PathLike[str] = "output") -> Graph:
         preconditions = _records(Precondition, "tools", read_json(path / PRECONDITIONS_FILE))
         _require_known(slugs, {c for p in preconditions for r in p.required for c in r.candidates})
     tools_path = path.absolute() / TOOLS_FILE
-    return Graph(nodes, links, preconditions, orderings, stale_rules, lambda: _tools(tools_path))
+    return Graph(
+        nodes,
+        links,
+        preconditions,
+        orderings,
+        stale_rules,
+        lambda: _tools(tools_path),
+        lambda: _read_versioned(tools_path).get("recipe", {}) if tools_path.is_file() else {},
+    )
 
 
 def _rebuild_advice(folder: Path) -> str:

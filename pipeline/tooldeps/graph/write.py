@@ -31,7 +31,7 @@ Record = dict[str, Any]
 def render_artifacts(graph: Graph, *, descriptions: bool = False) -> dict[str, Iterator[str]]:
     """Return each artifact's file name and text, the text in lazy pieces."""
     return {
-        TOOLS_FILE: _render_tools(graph.tools.values()),
+        TOOLS_FILE: _render_tools(graph.tools.values(), graph.recipe),
         PRECONDITIONS_FILE: _render_preconditions(graph),
         GRAPH_FILE: _render_graph(graph, descriptions),
     }
@@ -159,6 +159,11 @@ def _precondition_record(node: Node, precondition: Precondition) -> Record:
                 "resolution": requirement.resolution,
                 "reason": requirement.reason,
                 "candidateTools": requirement.candidates,
+                **(
+                    {"nearMisses": near}
+                    if (near := [*map(dataclasses.asdict, requirement.near_misses)])
+                    else {}
+                ),
             }
             for requirement in precondition.required
         ],
@@ -170,7 +175,7 @@ def _precondition_record(node: Node, precondition: Precondition) -> Record:
     return record
 
 
-def _render_tools(tools: Iterable[Tool]) -> Iterator[str]:
+def _render_tools(tools: Iterable[Tool], recipe: Mapping[str, Any]) -> Iterator[str]:
     """Write each set of definitions once: a document's tools share one, and it can be large."""
     ordered = sorted(tools, key=lambda tool: tool.slug)
     digests: dict[int, str] = {}
@@ -186,6 +191,8 @@ def _render_tools(tools: Iterable[Tool]) -> Iterator[str]:
                 written.add(digest)
     yield '\n},\n"tools": '
     yield from _lines((_tool_record(tool, digests) for tool in ordered), _dump_ascii)
+    if recipe:
+        yield f',\n"recipe": {_dump_ascii(recipe)}'
     yield "}\n"
 
 

@@ -102,8 +102,8 @@ KEYS = OPAQUE_KEYS | HUMAN_KEYS
 
 # --- Nouns
 
-# Who and where a call is about. People state these, and a name alone proves no producer.
-SCOPE_INPUTS = word_set("owner repo org username")
+# Who and where a call is about, if much of a toolkit takes one. People state these.
+SCOPE_NOUNS = word_set("owner repository organization username")
 # Words after an entity that say how much of it comes back, not which entity it is.
 ASPECT_NOUNS = word_set("""
     detail information metadata summary data overview json paginated full compact dto output

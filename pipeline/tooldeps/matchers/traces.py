@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tooldeps.catalog import Evidence, Tool
+from tooldeps.catalog import Tool
 from tooldeps.graph.names import ToolNames
 from tooldeps.language.lexicon import (
     ENVELOPES,
@@ -17,6 +17,7 @@ from tooldeps.language.lexicon import (
     STOP_WORDS,
 )
 from tooldeps.language.words import terms
+from tooldeps.matchers.seam import Evidence
 from tooldeps.results.conversation import Result
 from tooldeps.results.recorded import read_conversations
 from tooldeps.results.sightings import Position, as_text, values_in
@@ -45,7 +46,7 @@ class TraceReport:
     def summary(self) -> str:
         return f"Traces: {self.calls:,} calls, {len(self.evidence):,} links observed"
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {"calls": self.calls, "links": len(self.evidence), "unknown": self.unknown_tools}
 
 

@@ -101,9 +101,10 @@ def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
     if not verbs:
         return None
     first, last = verbs[0], verbs[-1]
-    # `postCreateUser` and `post-search` open with an HTTP method; `get_list` does not.
+    # `postCreateUser` opens with an HTTP method; `get_list` does not.
+    opens = words[0] == method.lower() and words[2:]
     if verbs[:2] == [0, 1] and (
-        words[:2] == ("post", "search") or (words[0] == method.lower() and words[2:])
+        opens or (words[0] == "post" and words[1] in LIST_VERBS - VIEW_NOUNS)
     ):
         return int(words[1] in PLAIN_VERBS or words[1] in ("list", "search", "put", "set"))
     leads = all(word in ADVERBS for word in words[:first])

@@ -23,17 +23,17 @@ from tooldeps.language.lexicon import (
     PREPOSITIONS,
     PROTOCOL_NOUNS,
     RELATIVE_NOUNS,
-    SCOPE_INPUTS,
     VAGUE_NOUNS,
 )
 from tooldeps.language.prose import identified, plain
 from tooldeps.language.routes import VARIABLE, Route, collections_of, route_of, template_collections
-from tooldeps.language.words import Phrase, split_words, terms
+from tooldeps.language.words import Phrase, terms
 
 MAX_NEEDS = 200  # of one tool; each is compared with the others
 
 _SPOKEN_FORM = re.compile(
-    r"""['"`](?:primary|me|@me|@default|default|self|current)['"`]"""
+    r"""(?:\b(?:[Uu]se|[Pp]ass|or|value|keyword|alias|to) |\()['"`]@?(?-i:[a-z]{2,12})['"`]"""
+    r"""|['"`]@?(?:me|self|current|default)['"`]"""
     r"|\bor (?:the |an? |its )?(?:\w+ )?(?:name|slug|email|username|handle|alias|key)\b"
     r"|\b(?:name|slug|email|key|address),? or (?:the |an? |its )?(?:\w+ )?ids?\b",
     re.IGNORECASE,
@@ -75,7 +75,7 @@ def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | No
     shape = slot.shape
     if shape.choices or shape.type == "boolean" or shape.format in _VALUE_FORMATS:
         return None
-    if not slot.parent and " ".join(split_words(slot.name)) in SCOPE_INPUTS:
+    if not slot.parent and slot.name in vocabulary.scope:
         return Need(slot, nature=Nature.SCOPE)
     named, keys = split_name(vocabulary.spell(terms(slot.name)))
     if not (named or keys) or _is_protocol(named, keys, slot.required, vocabulary):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from tooldeps.analysis.inputs.slots import Slot
 from tooldeps.language.lexicon import OPAQUE_KEYS
@@ -58,3 +59,14 @@ class Need:
             or bool(self.collection)
             or not OPAQUE_KEYS.isdisjoint(self.keys)
         )
+
+
+class Reference(NamedTuple):
+    """What remains of a need once the matchers are done."""
+
+    nature: Nature
+    entity: str | None
+    key: str | None
+    path: str | None
+    required: bool
+    sure: bool  # that it is a reference, or one of the inputs that a call must choose among

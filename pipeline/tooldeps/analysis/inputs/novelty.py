@@ -19,20 +19,22 @@ _CHOSEN = re.compile(
     re.IGNORECASE,
 )
 _ANY_ID = re.compile(r"An? (?:\w+ ){0,2}(?:UUID|ID|identifier)\b")
+_CHOSEN_ID = re.compile(r"\b(?:unique string|arbitrary|of your cho)")
 _EXISTING = re.compile(r"\bexisting\b|\balready exist|\bmust exist|\bparent\b", re.IGNORECASE)
 # These make one thing out of another, which must exist.
 _DERIVING = word_set("""
     copy duplicate clone fork send submit start open launch invite schedule book reserve initiate
     generate
 """)
-_ATTACHING = frozenset({"add", "insert", "upload", "post", "import"})
+_ADDING = frozenset({"add", "insert", "upload", "post", "import"})
 _MAKING = frozenset({"create", "new", "make", "register"})
-_ESTABLISHING = frozenset({"watch", "subscribe"})
 
 
 def is_new(need: Need, siblings: list[Need], action: Action, vocabulary: Vocabulary) -> bool:
-    # A watch changes nothing, but the caller names the channel that it opens.
-    if action.role in (*READERS, Role.DELETE) and action.verb not in _ESTABLISHING:
+    offered = need.by_id and not need.named and _ANY_ID.match(need.slot.description)
+    if offered and action.role is not Role.DELETE and _CHOSEN_ID.search(need.slot.description):
+        return True
+    if action.role in (*READERS, Role.DELETE):
         return False
     if need.named[:1] == ("new",) and need.keys[:1] in (("name",), ("key",), ("slug",), ("path",)):
         return True
@@ -74,18 +76,18 @@ def _is_about(need: Need, other: Need, action: Action) -> bool:
 def _is_new_id(need: Need, sentence: str, action: Action, vocabulary: Vocabulary) -> bool:
     if not ID_KEYS.issuperset(need.keys):
         return False
-    if action.role is not Role.CREATE and action.verb not in _ESTABLISHING:
-        return False
+    if action.role is not Role.CREATE:
+        return _ANY_ID.match(sentence) is not None and not names_listed_entity(
+            need.guesses, vocabulary
+        )
     if not need.named and need.slot.parent and not need.slot.required:
         return True
-    if not need.named and action.verb in _ESTABLISHING:
-        return not names_listed_entity(need.guesses, vocabulary) or bool(_ANY_ID.match(sentence))
     if need.generic and _CHOSEN.search(sentence):
         return True
     if _ANY_ID.match(sentence) and (not need.named or need.named[-1] not in vocabulary.nouns):
         return True
     # Callers seldom choose ids, so this takes a plain verb and the plain name of what it makes.
-    if action.verb in _ATTACHING:
+    if action.verb in _ADDING:
         plain = not need.named and not need.slot.required
     else:
         plain = action.verb in _MAKING and set(need.named) <= set().union(*action.subjects)
@@ -99,9 +101,7 @@ def _names_what_is_made(need: Need, action: Action, vocabulary: Vocabulary) -> b
         told = [guess for guess in need.guesses if guess.basis is Basis.DESCRIPTION]
         if need.keys[0] in ("name", "url", "code", "slug") or not told:
             return need.keys[0] not in ("reference", "email") or _is_made(need, action, vocabulary)
-    if action.verb in _ATTACHING and (
-        action.context or need.keys[:1] in (("uri",), ("reference",))
-    ):
+    if action.verb in _ADDING and (action.context or need.keys[:1] in (("uri",), ("reference",))):
         return False
     return _is_made(need, action, vocabulary)
 

@@ -18,45 +18,51 @@ class Slot:
     shape: Shape  # of one element, where the value is an array
     description: str
     required: bool  # at every level from the top
+    many: bool = False
     parent: str = ""  # the name of the object that holds it
     path: str | None = None  # JSONPath into the arguments; None at the top level
 
 
+def member_slot(tool: Tool, holder: Slot | None, name: str, shapes: Shapes) -> Slot:
+    """One member of an object input, or with no `holder` one of the tool's own inputs."""
+    schema = (holder.shape.properties if holder else tool.inputs)[name]
+    shape, many = shapes.element(schema)
+    description = shapes.of(schema).description or shape.description
+    if holder is None:
+        return Slot(name, name, shape, description, name in tool.required, many)
+    above = holder.path or child_path("$", holder.name) + "[*]" * holder.many
+    required = holder.required and name in holder.shape.required
+    path = child_path(above, name) + "[*]" * many
+    return Slot(holder.input, name, shape, description, required, many, holder.name, path)
+
+
 def input_slots(tool: Tool, shapes: Shapes) -> list[Slot]:
     slots = []
-    required = set(tool.required)
-    for name, schema in tool.inputs.items():
-        shape, is_array = shapes.element(schema)
-        if shape.is_scalar and shape.type != "boolean":
-            description = shapes.of(schema).description or shape.description
-            slots.append(Slot(name, name, shape, description, name in required))
-        if shape.properties:
-            path = child_path("$", name) + "[*]" * is_array
-            slots += _nested_slots(name, shape, path, name in required, shapes)
+    for name in tool.inputs:
+        slot = member_slot(tool, None, name, shapes)
+        if slot.shape.is_scalar and slot.shape.type != "boolean":
+            slots.append(slot)
+        if slot.shape.properties:
+            slots += _nested_slots(tool, slot, shapes)
     return slots
 
 
-def _nested_slots(top: str, root: Shape, path: str, required: bool, shapes: Shapes) -> list[Slot]:
+def _nested_slots(tool: Tool, top: Slot, shapes: Shapes) -> list[Slot]:
     """Follow required and only members to MAX_DEPTH, and optional ones for one level."""
     slots = []
-    pending = deque([(top, root, path, required, 1)])
+    pending = deque([(top, top.required, 1)])
     for _ in range(MAX_OBJECTS):
         if not pending:
             break
-        parent, holder, path, required, depth = pending.popleft()
-        for name, schema in sorted(holder.properties.items()):
+        holder, needed, depth = pending.popleft()
+        members = holder.shape.properties
+        for name, schema in sorted(members.items()):
             if schema.get("readOnly") is True:
                 continue
-            shape, is_array = shapes.element(schema)
-            inner = child_path(path, name) + "[*]" * is_array
-            binding = required and name in holder.required
-            if shape.is_scalar:
-                description = shapes.of(schema).description or shape.description
-                slots.append(Slot(top, name, shape, description, binding, parent, inner))
-            elif (
-                shape.properties
-                and depth < MAX_DEPTH
-                and (binding or (required and len(holder.properties) == 1))
-            ):
-                pending.append((name, shape, inner, required, depth + 1))
+            slot = member_slot(tool, holder, name, shapes)
+            if slot.shape.is_scalar:
+                slots.append(slot)
+            elif depth < MAX_DEPTH and (slot.required or (needed and len(members) == 1)):
+                slot.required = needed
+                pending.append((slot, needed, depth + 1))
     return slots

@@ -1,6 +1,6 @@
 """The nouns of one toolkit, learned from its tools' names."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from tooldeps.language.lexicon import (
     ASPECT_NOUNS,
     ID_KEYS,
     KEYS,
-    SCOPE_INPUTS,
+    SCOPE_NOUNS,
     STOP_WORDS,
     VIEW_NOUNS,
 )
@@ -21,10 +21,20 @@ from tooldeps.language.words import Phrase, terms, variants
 _THING_NOUNS = (KEYS - ID_KEYS - {"name", "title"}) | (VIEW_NOUNS - ASPECT_NOUNS)
 
 
+_SCOPE_SHARE = 0.05  # of a toolkit's tools
+
+
+def _scope_inputs(tools: Sequence[Tool]) -> frozenset[str]:
+    takers = Counter(name for tool in tools for name in tool.inputs)
+    common = (name for name, count in takers.items() if count >= _SCOPE_SHARE * len(tools))
+    return frozenset(name for name in common if " ".join(terms(name)) in SCOPE_NOUNS)
+
+
 class Vocabulary:
     def __init__(self, tools: Sequence[Tool], actions: Sequence[Action], habits: Habits) -> None:
         phrases = {phrase for action in actions for phrase in action.subjects}
         self.brand = habits.brand
+        self.scope = _scope_inputs(tools)
         self.pairs = {pair for phrase in phrases for pair in pairwise(phrase)}
         self.nouns = (
             frozenset(
@@ -57,7 +67,7 @@ class Vocabulary:
         self.selectors: dict[Phrase, Phrase] = {}
         for tool, action in zip(tools, actions, strict=True):
             for name in tool.required if action.role in (Role.GET, Role.DELETE) else ():
-                alone = action.subjects and len(set(tool.required) - SCOPE_INPUTS) == 1
+                alone = action.subjects and len(set(tool.required) - self.scope) == 1
                 words = self.spell(terms(name))
                 if not self.selectors.get(words):
                     self.selectors[words] = self.spell(action.subjects[0]) if alone else ()

@@ -9,12 +9,12 @@ from tooldeps.analysis.inputs.need import Nature, Need
 from tooldeps.analysis.inputs.slots import Slot
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile
-from tooldeps.catalog import Evidence
 from tooldeps.language.lexicon import word_set
 from tooldeps.language.verbs import READERS, Role
 from tooldeps.language.words import split_words, terms
 from tooldeps.matchers.description.mentions import Directory, Fit, Mention
-from tooldeps.matchers.entity.candidates import best_field, echoes
+from tooldeps.matchers.entity.candidates import ECHO, best_field, echoes
+from tooldeps.matchers.seam import Evidence, Inquiry
 
 CONFIDENCE = 0.95
 FIELD_ABSENT_CONFIDENCE = 0.65
@@ -48,13 +48,20 @@ class Hint(NamedTuple):
     mention: Mention
     producer: Profile
     field: Field | None
+    objection: str
 
     @property
     def field_absent(self) -> bool:
         return self.producer.output.complete and self.field is None
 
 
-def description_evidence(consumer: Profile, directory: Directory) -> Iterator[Evidence]:
+def description_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
+    directory = Directory(inquiry.toolkit)
+    for consumer in inquiry.consumers:
+        yield from _evidence(consumer, directory)
+
+
+def _evidence(consumer: Profile, directory: Directory) -> Iterator[Evidence]:
     for order, hint in enumerate(hints_of(consumer, directory)):
         reason = "The description names this tool"
         if hint.mention.fit is Fit.RENAMED:
@@ -75,6 +82,7 @@ def description_evidence(consumer: Profile, directory: Directory) -> Iterator[Ev
             many=hint.field.many if hint.field else hint.producer.action.role is Role.LIST,
             entity=" ".join(need.entity) if need and need.entity else None,
             key=need.keys[0] if need and need.keys else None,
+            objection=hint.objection,
         )
 
 
@@ -97,14 +105,11 @@ def hints_of(consumer: Profile, directory: Directory) -> Iterator[Hint]:
         seen = {consumer}
         for mention in found[:_MAX_HINTS]:
             producer = mention.profile
-            if (
-                producer
-                and producer not in seen
-                and _can_yield(producer, slot, need)
-                and not _serves_another(producer, need, consumer)
-            ):
+            if producer and producer not in seen:
                 seen.add(producer)
-                yield Hint(slot, need, mention, producer, _declared_field(producer, slot, need))
+                field = _declared_field(producer, slot, need)
+                objection = _objection(producer, slot, need, consumer)
+                yield Hint(slot, need, mention, producer, field, objection)
 
 
 def passages(text: str) -> list[str]:
@@ -154,20 +159,24 @@ def _is_about(sentence: str, mention: Mention, slot: Slot, need: Need | None) ->
     return need is not None and not need.keys and fits
 
 
-def _can_yield(producer: Profile, slot: Slot, need: Need | None) -> bool:
+def _objection(producer: Profile, slot: Slot, need: Need | None, consumer: Profile) -> str:
     reads = producer.action.role in READERS
     if not producer.can_produce:
-        return False
+        return "it deletes or destroys"
     if need is None:
-        name = split_words(slot.name)
-        return reads and all(split_words(each) != name for each in producer.tool.required)
+        if split_words(slot.name) in map(split_words, producer.tool.required):
+            return ECHO
+        return "" if reads else "it writes, and the input looks like content"
     if echoes(producer, need):
-        return False
+        return ECHO
+    if _serves_another(producer, need, consumer):
+        return "the text names it for another input"
     # A write is often named as the next step, so it must show that it makes this entity.
     makes = producer.action.role is not Role.UPDATE and not producer.text_terms.isdisjoint(
         word for guess in need.guesses for word in guess.entity
     )
-    return reads or makes or _declared_field(producer, slot, need) is not None
+    yields = reads or makes or _declared_field(producer, slot, need) is not None
+    return "" if yields else "it writes, and shows no sign of making this entity"
 
 
 def _serves_another(producer: Profile, need: Need | None, consumer: Profile) -> bool:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from tooldeps.analysis.inputs.need import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Field, Standing
 from tooldeps.analysis.profiles import Profile, Toolkit, same_key
-from tooldeps.catalog import Effect
 from tooldeps.language.lexicon import CHOICE_NOUNS, ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS, word_set
 from tooldeps.language.prose import prose_terms
 from tooldeps.language.verbs import READERS, Role
@@ -18,12 +18,12 @@ from tooldeps.matchers.entity.signals import (
     Setting,
     Signals,
     is_handed_over,
-    promise_of,
     signals_of,
 )
-from tooldeps.matchers.entity.weights import ACCEPTED, LIKELY, MARGIN, prose_share, score_of
+from tooldeps.matchers.entity.weights import ACCEPTED, LIKELY, prose_share, score_of
+from tooldeps.matchers.rules.rulings import Rulings
 
-_CONTEXT_BONUS = 1.2  # about the most that shared words and inputs add to a score
+ECHO = "it requires the value itself, so it can only hand back what it was given"
 _MISFITS = (
     "modifier_missing",
     "modifier_foreign",
@@ -45,10 +45,22 @@ class Candidate:
     field: Field | None  # where its declared result holds the value
     signals: Signals
     score: float  # ranks it
-    strength: float  # sets its confidence; unlike the score, unrelated updates leave it alone
+    objection: str = ""
 
     @property
-    def creates_it(self) -> bool:
+    def strength(self) -> float:
+        """Sets its confidence. Unlike the score, unrelated updates leave it alone."""
+        return round(self.score - prose_share(self.signals), 3)
+
+    def standby(self, need: Need) -> Literal["creator", "holder"] | None:
+        if self.objection or not need.slot.required:
+            return None
+        if self._creates_it():
+            return "creator"
+        holds = need.by_id and need.keys[:1] != ("name",) and self._follows_foreign_key()
+        return "holder" if holds else None
+
+    def _creates_it(self) -> bool:
         """Whether it plainly makes the entity, so that "create, then use" has an edge."""
         return (
             _is_creator(self.producer, self.claim)
@@ -58,8 +70,7 @@ class Candidate:
             and not any(map(self.signals.get, _MISFITS))
         )
 
-    @property
-    def follows_foreign_key(self) -> bool:
+    def _follows_foreign_key(self) -> bool:
         """Whether it reads one record that points straight at the entity, as `order.buyer_id`."""
         field = self.field
         return (
@@ -78,7 +89,8 @@ class Candidate:
 
 
 class Matchmaker:
-    def __init__(self, toolkit: Toolkit) -> None:
+    def __init__(self, toolkit: Toolkit, rulings: Rulings) -> None:
+        self._rulings = rulings
         self._vocabulary = toolkit.vocabulary
         self._index = OfferIndex(toolkit)
 
@@ -87,8 +99,12 @@ class Matchmaker:
         setting = Setting.of(consumer, need, self._vocabulary)
         best: dict[Profile, Candidate] = {}
         self._weigh(best, setting, self._direct_offers(consumer, need))
+        key = (consumer.slug, need.slot.input)
         found = any(
-            c.score >= ACCEPTED + 1 and c.producer.action.role in READERS for c in best.values()
+            each.score >= ACCEPTED + 1
+            and each.producer.action.role in READERS
+            and not self._rulings.ban(key, need.slot.path, each.producer.slug)
+            for each in best.values()
         )
         if not found and (need.by_id or (need.stated and need.slot.required)):
             self._weigh(best, setting, self._indirect_offers(consumer, need))
@@ -126,48 +142,37 @@ class Matchmaker:
         if need.nature is Nature.OPAQUE:
             for profile in self._index.general_searches:
                 yield guess, Offer(profile, Claim.SEARCH, guess.entity)
+            for claim, profile in self._index.origins(need):
+                yield guess, Offer(profile, claim, guess.entity)
 
     @staticmethod
     def _weigh(
         best: dict[Profile, Candidate], setting: Setting, offers: Iterator[tuple[Guess, Offer]]
     ) -> None:
-        """Weigh the most promising offers first, and pass over those that cannot catch up."""
         need = setting.need
-        promising = [(promise_of(setting, guess, offer), guess, offer) for guess, offer in offers]
-        promising.sort(key=lambda entry: -entry[0])
-        floor = -math.inf
-        for promise, guess, offer in promising:
+        for guess, offer in offers:
             producer = offer.profile
-            if promise < floor and not _may_take_a_spare_place(need, offer, promise):
-                continue
-            if _is_twin(producer, setting.consumer) or echoes(producer, need, guess):
+            if _is_twin(producer, setting.consumer):
                 continue
             field = best_field(offer.fields, need) if offer.fields else None
-            if offer.claim is Claim.DECLARED and not (
-                field and _may_be_looked_up(setting, guess, offer, field)
-            ):
-                continue
-            signals = signals_of(setting, guess, offer, field)
-            score = score_of(signals)
-            strength = round(score - prose_share(signals), 3)
-            if producer not in best or score > best[producer].score:
-                best[producer] = Candidate(
-                    producer, offer.claim, guess, field, signals, score, strength
-                )
-            if score >= LIKELY and producer.action.effect is Effect.READ:
-                floor = max(floor, strength - MARGIN - _CONTEXT_BONUS)
+            if objection := _objection(setting, guess, offer, field):
+                found = Candidate(producer, offer.claim, guess, field, {}, -math.inf, objection)
+            else:
+                signals = signals_of(setting, guess, offer, field)
+                found = Candidate(producer, offer.claim, guess, field, signals, score_of(signals))
+            if producer not in best or found.score > best[producer].score:
+                best[producer] = found
 
 
-def _may_take_a_spare_place(need: Need, offer: Offer, promise: float) -> bool:
-    """A required input's creator and foreign keys are weighed however far behind they are."""
-    if not need.slot.required:
-        return False
-    if _is_creator(offer.profile, offer.claim):
-        return bool(offer.fields) or promise > ACCEPTED
-    if not offer.fields or offer.profile.action.role is not Role.GET:
-        return False
-    field = best_field(offer.fields, need)
-    return field is not None and field.place is Standing.FOREIGN and not field.depth
+def _objection(setting: Setting, guess: Guess, offer: Offer, field: Field | None) -> str:
+    if offer.claim is not Claim.CHOSEN and echoes(offer.profile, setting.need, guess):
+        return ECHO
+    if offer.claim is not Claim.DECLARED:
+        return ""
+    if field is None:
+        return "its result has the entity, but not in the form that the input takes"
+    written = not _may_be_looked_up(setting, guess, offer, field)
+    return "it only reads back what the user gives this input" if written else ""
 
 
 def _is_creator(producer: Profile, claim: Claim) -> bool:

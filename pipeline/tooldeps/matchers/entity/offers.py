@@ -1,6 +1,7 @@
 """An index from each entity to the tools that may yield it, so that no two tools are compared
 unless they share an entity."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import chain
 
+from tooldeps.analysis.inputs.need import Nature, Need
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile, Toolkit
 from tooldeps.language.lexicon import LIST_VERBS, PLAIN_VERBS, VIEW_NOUNS, word_set
@@ -19,6 +21,7 @@ from tooldeps.language.words import Phrase, terms
 MAX_OFFERS = 60  # offers weighed for one entity of one input; this keeps a build linear
 _NAMELESS_VERBS = PLAIN_VERBS | word_set("set put post run link tag block open close draft mark")
 _MAX_CHOICES = 30
+_RETURNED_BY = re.compile(r"\b(?:returned|obtained) (?:by|from) (?:the |an? )?([a-z]+) ")
 # Inputs whose choices say what a tool returns: one of its jobs, or a kind of thing to search.
 _JOB_INPUTS = frozenset({"method", "action", "operation"})
 _KIND_INPUTS = frozenset({"type", "kind", "object", "entity", "resource", "value"})
@@ -35,6 +38,8 @@ class Claim(StrEnum):
     MENTIONED = "mentioned"
     PARENT = "parent"  # it reads the entity that holds this one
     SEARCH = "search"  # a search for anything
+    TOLD = "told"  # the input's text gives its verb, as in "returned by the create call"
+    CHOSEN = "chosen"  # its caller makes the value up
 
 
 @dataclass(slots=True)
@@ -95,6 +100,8 @@ class OfferIndex:
         self._producers = [profile for profile in toolkit.profiles if profile.can_produce]
         self._shelves: defaultdict[str, Shelf] = defaultdict(Shelf)
         self._routes: defaultdict[Route, list[Profile]] = defaultdict(list)
+        self._by_verb: defaultdict[str, list[Profile]] = defaultdict(list)
+        self._choosers: defaultdict[tuple[Phrase, Phrase], list[Profile]] = defaultdict(list)
         self._mentions: dict[str, Shelf] = {}
         wanted = {
             guess.entity[-1]
@@ -104,6 +111,10 @@ class OfferIndex:
         }
         for profile in self._producers:
             self._routes[profile.route].append(profile)
+            self._by_verb[profile.action.verb].append(profile)
+            for need in profile.needs:
+                if need.nature is Nature.NEW and need.named:
+                    self._choosers[need.named, need.keys].append(profile)
             self._shelve(profile, wanted)
 
     def offers(self, head: str, consumer: Profile) -> list[Offer]:
@@ -122,6 +133,14 @@ class OfferIndex:
             for profile in self._speakers.get(head, ()):
                 shelf.offers[profile] = Offer(profile, Claim.MENTIONED, (head,))
         return self._mentions[head].near(consumer)
+
+    def origins(self, need: Need) -> Iterator[tuple[Claim, Profile]]:
+        """The writes in which a value may first arise."""
+        if said := _RETURNED_BY.search(need.slot.description):
+            yield from ((Claim.TOLD, each) for each in self._by_verb[said[1]][:MAX_OFFERS])
+        yield from (
+            (Claim.CHOSEN, each) for each in self._choosers[need.named, need.keys][:MAX_OFFERS]
+        )
 
     @cached_property
     def general_searches(self) -> list[Profile]:

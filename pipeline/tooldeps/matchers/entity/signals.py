@@ -11,25 +11,15 @@ from tooldeps.language.prose import first_sentence, keyed_nouns, prose_terms
 from tooldeps.language.verbs import READERS, Role
 from tooldeps.language.words import terms
 from tooldeps.matchers.entity.offers import Claim, Offer
-from tooldeps.matchers.entity.weights import WEIGHTS
 
 Signals = dict[str, float]
 
 _ATTACHING = frozenset({"add", "assign", "set", "follow", "enable", "insert", "attach", "invite"})
 _WRITTEN_KEYS = frozenset({"name", "title", "code", "url", "email", "number", "path"})
 _BY_NAME = (Claim.NAMED, Claim.DESCRIBED, Claim.OPTION)
-_DOUBT = WEIGHTS["entity_doubt"]
-_FOREIGN = WEIGHTS["name_foreign"]
-_FOREIGN_MODIFIER = WEIGHTS["modifier_foreign"]
-_BEST_FIELD = WEIGHTS["field_main"] + WEIGHTS["field_many"]
 _CLAIM_SIGNALS = {claim: f"claim_{claim.value}" for claim in Claim}
 _ROLE_SIGNALS: dict[Role, str] = {
     role: f"role_{role.value}" for role in Role if role is not Role.DELETE
-}
-_PRIORS: dict[tuple[Claim, Role], float] = {
-    (claim, role): WEIGHTS[claimed] + WEIGHTS[played]
-    for claim, claimed in _CLAIM_SIGNALS.items()
-    for role, played in _ROLE_SIGNALS.items()
 }
 
 
@@ -59,22 +49,6 @@ class Setting:
             telling = (word for word in words if word in usual and word not in VAGUE_NOUNS)
             modifiers.setdefault(head, set()).update(telling)
         return cls(consumer, need, vocabulary, consumer.name_terms | entities, known, modifiers)
-
-
-def promise_of(setting: Setting, guess: Guess, offer: Offer) -> float:
-    """The part of a score that is quick to work out, with a field taken on trust."""
-    producer, collection = offer.profile, setting.need.collection
-    promise = _PRIORS[offer.claim, producer.action.role] + _DOUBT * (1 - guess.weight)
-    if foreign := producer.name_terms - setting.known:
-        modifiers = len(foreign.intersection(offer.entity[:-1]))
-        promise += _FOREIGN_MODIFIER * min(2, modifiers) + _FOREIGN * min(
-            3, len(foreign) - modifiers
-        )
-    if offer.fields:
-        promise += _BEST_FIELD
-    if collection and producer.route == collection:
-        promise += WEIGHTS["same_collection"]
-    return promise
 
 
 def signals_of(setting: Setting, guess: Guess, offer: Offer, field: Field | None) -> Signals:

@@ -4,7 +4,6 @@ No weight depends on word counts over the catalog, which every update would shif
 """
 
 from collections.abc import Mapping
-from operator import mul
 
 ACCEPTED = 0.0  # the least score that makes an edge
 LIKELY = 1.5  # the least for medium confidence, and for an optional id
@@ -21,6 +20,8 @@ WEIGHTS = {
     "claim_mentioned": -1.8,
     "claim_parent": 0.3,
     "claim_search": -0.2,
+    "claim_told": -1.0,
+    "claim_chosen": -2.0,
     "role_list": 1.5,
     "role_get": 0.0,
     "role_create": -0.3,
@@ -73,9 +74,9 @@ WEIGHTS = {
 
 
 def score_of(signals: Mapping[str, float]) -> float:
-    return round(sum(map(mul, map(WEIGHTS.__getitem__, signals), signals.values())), 3)
+    return round(sum(WEIGHTS[name] * value for name, value in signals.items()), 3)
 
 
 def prose_share(signals: Mapping[str, float]) -> float:
     """The part of a score that a new tool can move, by teaching the toolkit a new noun."""
-    return sum(WEIGHTS[name] * signals[name] for name in ("text_foreign", "text_shared"))
+    return sum(WEIGHTS[name] * signals.get(name, 0) for name in ("text_foreign", "text_shared"))

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tooldeps.catalog import Evidence
 from tooldeps.clients.chat_model import ModelClient, ModelError, ModelUnavailableError, Usage
 from tooldeps.matchers.llm.answers import Answer, read_answers, write_answers
 from tooldeps.matchers.llm.prompt import ABSTAIN, SYSTEM, prompt_for, reply_type_for
 from tooldeps.matchers.llm.question import ModelQuestion
+from tooldeps.matchers.seam import Evidence
 from tooldeps.support.cache import JsonCache, content_key
 from tooldeps.support.concurrency import run_to_completion
 
@@ -55,7 +55,7 @@ class ModelReport:
             f"{self.usage.completion_tokens:,} out"
         )
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "model": self.model,
             "questions": self.questions,

@@ -12,7 +12,6 @@ from tooldeps.support.files import bundled_path, read_text
 from tooldeps.support.parse import without_fence
 from tooldeps.support.records import OneOrMore, Strict, checked
 from tooldeps.support.versions import require_version
-from tooldeps.support.wildcards import matching as matching
 from tooldeps.support.yaml12 import Written, parse_yaml
 
 RULES_VERSION = 1
@@ -36,6 +35,10 @@ class Rule(NamedTuple):
     only: bool = False
     output_path: str | None = None
     line: int = 0  # where the entry starts in its file
+
+    @property
+    def where(self) -> str:
+        return f"{self.origin} on line {self.line}" if self.line else self.origin
 
 
 class RuleSet(NamedTuple):

@@ -1,151 +1,142 @@
-"""The targeted matcher: applies rules to a catalog, and reports those that match nothing."""
+"""What rules say of one catalog, and the matcher that gives their `add` entries as evidence."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from tooldeps.catalog import Evidence, Tool
-from tooldeps.language.words import Phrase, terms
-from tooldeps.matchers.entity.wording import RULE_CONFIDENCE
-from tooldeps.matchers.rules.rule_file import ANY, Rule, RuleSet, matching
+from tooldeps.analysis.inputs.slots import Slot
+from tooldeps.analysis.profiles import Alias
+from tooldeps.catalog import Tool
+from tooldeps.language.words import terms
+from tooldeps.matchers.rules.rule_file import ANY, Rule, RuleSet
+from tooldeps.matchers.rules.targets import Finder
+from tooldeps.matchers.seam import RULE_CONFIDENCE, Evidence, InputKey, Inquiry
 
-InputKey = tuple[str, str]  # a tool's slug and one of its top-level inputs
+
+class Ruling(NamedTuple):
+    """One rule, as it applies to one input."""
+
+    rule: Rule
+    path: str | None  # of a nested value; None for the whole input
+    producers: tuple[str, ...] | None  # None for all
+
+    def covers(self, path: str | None, producer: str | None = None) -> bool:
+        inside = self.path is None or f"{path}.".startswith((f"{self.path}.", f"{self.path}["))
+        return inside and (producer is None or self.producers is None or producer in self.producers)
 
 
 @dataclass(slots=True)
 class Rulings:
-    """What the rules say of one catalog."""
-
-    evidence: list[Evidence] = field(default_factory=list)
-    exclusive: set[InputKey] = field(default_factory=set)  # take no producer but the rules' own
-    forbidden: dict[InputKey, set[str] | None] = field(default_factory=dict)  # None forbids all
-    orders: dict[tuple[str, str], str] = field(default_factory=dict)  # (before, after) -> reason
-    aliases: dict[InputKey, Phrase] = field(default_factory=dict)
-    resolutions: dict[InputKey, Rule] = field(default_factory=dict)
+    inputs: dict[InputKey, list[Ruling]] = field(default_factory=dict)  # in the rules' order
+    orders: dict[tuple[str, str], Rule] = field(default_factory=dict)  # by (before, after)
+    aliases: dict[str, list[Alias]] = field(default_factory=dict)
     services: dict[str, str] = field(default_factory=dict)
     stale: list[str] = field(default_factory=list)
 
-    def allows(self, evidence: Evidence) -> bool:
-        banned = self.forbidden.get((evidence.consumer, evidence.input), ())
-        return banned is not None and evidence.producer not in banned
+    def ban(self, key: InputKey, path: str | None, producer: str) -> Rule | None:
+        for ruling in self.inputs.get(key, ()):
+            if ruling.rule.section == "forbid" and ruling.covers(path, producer):
+                return ruling.rule
+        rule = self.resolution(key, path)
+        return rule if rule and rule.value == "user" else None
+
+    def resolution(self, key: InputKey, path: str | None = None) -> Rule | None:
+        for ruling in self.inputs.get(key, ()):
+            if ruling.rule.section == "resolutions" and ruling.covers(path):
+                return ruling.rule
+        return None
+
+    def exclusive(self, key: InputKey, path: str | None = None) -> Rule | None:
+        """The `add` with `only`, which shuts out inferred producers and later rules."""
+        for ruling in self.inputs.get(key, ()):
+            if ruling.rule.only and ruling.covers(path):
+                return ruling.rule
+        return None
+
+
+def rule_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
+    for consumer in inquiry.consumers:
+        for name in consumer.tool.inputs:
+            for order, ruling in enumerate(inquiry.rulings.inputs.get((consumer.slug, name), ())):
+                rule, producers = ruling.rule, ruling.producers or ()
+                for position, producer in enumerate(producers if rule.section == "add" else ()):
+                    yield Evidence(
+                        producer=producer,
+                        consumer=consumer.slug,
+                        input=name,
+                        match_type="targeted",
+                        confidence=RULE_CONFIDENCE,
+                        reason=rule.reason or "A rule names this tool.",
+                        score=-order - position / len(producers),
+                        input_path=ruling.path,
+                        output_path=rule.output_path,
+                        many="[*]" in rule.output_path if rule.output_path else None,
+                    )
 
 
 def apply_rules(rules: RuleSet, tools: Sequence[Tool]) -> Rulings:
     rulings = Rulings()
-    finders: dict[tuple[str | None, str | None], _Finder] = {}
-    for order, rule in enumerate(rules.rules):
-        reach = (rule.toolkit, rule.source)
-        if reach not in finders:
-            finders[reach] = _Finder(
-                [
-                    t
-                    for t in tools
-                    if rule.toolkit in (None, t.toolkit) and rule.source in (None, t.source)
-                ]
-            )
-        if finders[reach].is_empty:
-            if not rule.bundled:
-                rulings.stale.append(
-                    f"{rule.origin}: no tool is of {' '.join(filter(None, reach))}"
-                )
-        elif fault := _apply(rule, order, finders[reach], rulings):
+    by_reach = defaultdict(list)
+    for tool in tools:
+        for reach in ((t, s) for t in (None, tool.toolkit) for s in (None, tool.source)):
+            by_reach[reach].append(tool)
+    finders = {reach: Finder(by_reach[reach]) for reach in {_reach(rule) for rule in rules.rules}}
+    for rule in rules.rules:
+        finder = finders[_reach(rule)]
+        if not finder.is_empty:
+            fault = _apply(rule, finder, rulings)
+        else:
+            fault = not rule.bundled and f"no tool is of {' '.join(filter(None, _reach(rule)))}"
+        if fault:
             rulings.stale.append(f"{rule.origin}: {fault}")
     return rulings
 
 
-class _Finder:
-    def __init__(self, tools: Sequence[Tool]) -> None:
-        self._tools = {tool.slug: tool for tool in tools}
-        self.is_empty = not tools
-        self._takers: defaultdict[str, list[str]] = defaultdict(list)
-        for tool in tools:
-            for name in tool.inputs:
-                self._takers[name].append(tool.slug)
-
-    def tools(self, patterns: tuple[str, ...]) -> list[Tool]:
-        """In the order of the patterns, which is the order of preference."""
-        found: dict[str, Tool] = {}
-        for pattern in patterns:
-            if pattern in self._tools:
-                found[pattern] = self._tools[pattern]
-            elif "*" in pattern:
-                # Looking for the longest literal part first spares most of the matching.
-                part = max(pattern.split("*"), key=len)
-                likely = [slug for slug in self._tools if part in slug]
-                found |= {slug: self._tools[slug] for slug in matching((pattern,), likely)}
-        return list(found.values())
-
-    def inputs(self, rule: Rule) -> Iterator[tuple[Tool, str]]:
-        wild = any("*" in pattern for pattern in rule.inputs)
-        for name in matching(rule.inputs, self._takers) if wild else rule.inputs:
-            for slug in matching(rule.tools, self._takers.get(name, ())):
-                yield self._tools[slug], name
+def _reach(rule: Rule) -> tuple[str | None, str | None]:
+    return rule.toolkit, rule.source
 
 
-def _apply(rule: Rule, order: int, finder: _Finder, rulings: Rulings) -> str | None:
+def _apply(rule: Rule, finder: Finder, rulings: Rulings) -> str | bool:
     """Record what one rule says, and return what it failed to match."""
     if rule.section == "services":
         tools = finder.tools(rule.tools)
         for tool in tools:
             rulings.services.setdefault(tool.slug, rule.value)
-        return None if tools else _no_tool(rule.tools)
-    producers = finder.tools(rule.producers) if rule.producers != ANY else []
+        return not tools and _no_tool(rule.tools)
+    producers = finder.tools(rule.producers) if rule.producers != ANY else None
     named = (name for name in (*rule.producers, *rule.tools) if name != "*")
-    unknown = tuple(name for name in named if not finder.tools((name,)))
+    unknown = _no_tool([name for name in named if not finder.tools((name,))])
     if rule.section == "order":
-        followers = finder.tools(rule.tools)
-        for before, after in ((b, a) for b in producers for a in followers if a is not b):
-            reason = rule.reason or "A rule says that this tool runs first."
-            rulings.orders.setdefault((before.slug, after.slug), reason)
-        return _no_tool(unknown) if unknown else None
+        for after in finder.tools(rule.tools):
+            for before in (each for each in producers or () if each is not after):
+                rulings.orders.setdefault((before.slug, after.slug), rule)
+        return unknown
     targets = list(finder.inputs(rule))
-    for tool, name in targets:
-        key = (tool.slug, name)
-        if rule.section == "add":
-            _add(rule, order, producers, tool, name, rulings)
-        elif rule.section == "forbid":
-            banned = rulings.forbidden.setdefault(key, set())
-            if banned is not None and rule.producers != ANY:
-                banned.update(producer.slug for producer in producers)
-            else:
-                rulings.forbidden[key] = None
-        elif rule.section == "aliases":
-            rulings.aliases.setdefault(key, terms(rule.value) or (rule.value,))
-        else:
-            rulings.resolutions.setdefault(key, rule)
-    if unknown:
-        return _no_tool(unknown)
-    if not targets:
-        return f"no tool {', '.join(rule.tools)} has an input {', '.join(rule.inputs)}"
-    return None
+    for tool, slot in targets:
+        _rule_on(rule, producers, tool, slot, rulings)
+    lacking = f"no tool {', '.join(rule.tools)} has an input {', '.join(rule.inputs)}"
+    return unknown or (not targets and lacking)
 
 
-def _add(
-    rule: Rule, order: int, producers: list[Tool], consumer: Tool, name: str, rulings: Rulings
+def _rule_on(
+    rule: Rule, producers: list[Tool] | None, tool: Tool, slot: Slot, rulings: Rulings
 ) -> None:
-    key = (consumer.slug, name)
-    if key in rulings.exclusive or (rule.bundled and key in rulings.resolutions):
-        return
-    # A rule for every tool must not make a tool that requires the value its producer.
-    named = consumer.slug in rule.tools
-    usable = [p for p in producers if p is not consumer and (named or name not in p.required)]
-    if usable and rule.only:
-        rulings.exclusive.add(key)
-    for position, producer in enumerate(usable):
-        rulings.evidence.append(
-            Evidence(
-                producer=producer.slug,
-                consumer=consumer.slug,
-                input=name,
-                match_type="targeted",
-                confidence=RULE_CONFIDENCE,
-                reason=rule.reason or "A rule names this tool.",
-                score=-order - position / len(usable),
-                output_path=rule.output_path,
-                many="[*]" in rule.output_path if rule.output_path else None,
-            )
-        )
+    key = (tool.slug, slot.input)
+    if rule.section == "aliases":
+        alias = Alias(slot, terms(rule.value) or (rule.value,))
+        rulings.aliases.setdefault(tool.slug, []).append(alias)
+    elif rule.section == "add":
+        # A rule for every tool must not make a tool that requires the value its producer.
+        named = tool.slug in rule.tools
+        others = (each for each in producers or () if each is not tool)
+        producers = [each for each in others if named or slot.name not in each.required]
+        overruled = rule.bundled and rulings.resolution(key, slot.path)
+        if overruled or not producers or rulings.exclusive(key, slot.path):
+            return
+    slugs = None if producers is None else tuple(each.slug for each in producers)
+    rulings.inputs.setdefault(key, []).append(Ruling(rule, slot.path, slugs))
 
 
-def _no_tool(patterns: tuple[str, ...]) -> str:
-    return f"no tool matches {', '.join(patterns)}"
+def _no_tool(patterns: Sequence[str]) -> str:
+    return f"no tool matches {', '.join(patterns)}" if patterns else ""

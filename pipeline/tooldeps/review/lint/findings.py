@@ -57,7 +57,7 @@ class LintFinding:
         counts = Counter(place.detail for place in self.places if place.detail)
         return tuple(detail for detail, _ in counts.most_common())
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "code": self.code,
             "message": self.message,

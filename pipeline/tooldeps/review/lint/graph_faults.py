@@ -11,7 +11,6 @@ from tooldeps.query.chains.needs import needs
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.diff.changes import listed
 from tooldeps.review.lint.findings import Fault, FaultSite
-from tooldeps.review.lint.second_look import SecondLook
 
 _OPENING = 40  # characters
 _HANDLES = frozenset(
@@ -29,13 +28,13 @@ def _is_lookup(graph: Graph, slug: str) -> bool:
 
 
 def producer_faults(graph: Graph) -> Iterator[Fault]:
-    second_look = SecondLook(graph)
     for slug, node in graph.nodes.items():
         for required in () if node.deprecated else _opaque_inputs(graph, slug):
             # An id deep in an object mostly names a part of something, read with its parent.
             if required.type == "object" or any(_is_lookup(graph, c) for c in required.candidates):
                 continue
-            possible = second_look.possible_producers(slug, required.name)
+            # A doubtful gap must not send a maintainer after a tool that exists.
+            possible = [each.tool for each in required.near_misses if each.tool in graph.nodes]
             if not (required.candidates or possible):
                 yield _no_producer(graph, slug, required.name)
             elif required.candidates and not any(_is_lookup(graph, each) for each in possible):

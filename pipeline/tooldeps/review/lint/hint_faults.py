@@ -48,7 +48,7 @@ def audit_hints(tools: Sequence[Tool]) -> list[HintProblem]:
                     producer=hint.producer.slug,
                 )
                 for hint in hints_of(profile, directory)
-                if hint.field_absent and hint.need
+                if hint.field_absent and hint.need and not hint.objection
             ]
     return list(dict.fromkeys(problems))
 

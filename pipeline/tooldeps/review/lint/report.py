@@ -28,10 +28,10 @@ class LintReport:
     unused_ignores: tuple[str, ...]
     full_schemas: bool  # without `tools.json`, descriptions and schemas are not checked
 
-    def record(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "formatVersion": LINT_VERSION,
-            "findings": [finding.record() for finding in self.findings],
+            "findings": [finding.to_dict() for finding in self.findings],
             "silenced": self.silenced,
             "unusedIgnores": self.unused_ignores,
             "fullSchemas": self.full_schemas,

@@ -1,0 +1,155 @@
+"""`why`: retraces the build for one input."""
+
+import json
+import os
+from collections.abc import Iterator
+
+from tooldeps.analysis.inputs.need import Nature, Need
+from tooldeps.analysis.inputs.slots import Slot
+from tooldeps.analysis.profiles import Profile
+from tooldeps.builder.decide import Decision, Sifted, choose
+from tooldeps.builder.explanation import Considered, Explanation, InputReading
+from tooldeps.builder.inference import Inference
+from tooldeps.builder.recipe import Recipe
+from tooldeps.builder.survey import survey_toolkit
+from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.graph.model import Graph
+from tooldeps.graph.read import load_graph
+from tooldeps.matchers.entity.weights import WEIGHTS
+from tooldeps.matchers.rules.rule_file import ANY, Rule
+from tooldeps.matchers.rules.targets import Finder
+from tooldeps.matchers.seam import Evidence, Inquiry
+
+_NATURES = {
+    Nature.OPAQUE: "an opaque value, which nobody knows by heart",
+    Nature.KNOWN: "a value that a person may know, and a tool may look up",
+    Nature.SCOPE: "who or where the call is about, which the user states",
+    Nature.NEW: "a value that the caller chooses for something new",
+}
+
+
+def why(
+    graph: Graph | str | os.PathLike[str], tool: str, input: str, producer: str | None = None
+) -> Explanation:
+    """Say how an input was read, and why each candidate producer was kept or dropped.
+
+    `input` may be nested, as `params.project_id`. With `producer`, the answer is about that tool,
+    even if no matcher considered it.
+    """
+    graph = graph if isinstance(graph, Graph) else load_graph(graph)
+    slug = graph.names.require(tool, typed=True)
+    asked = graph.names.require(producer, typed=True) if producer else None
+    if slug not in graph.tools:
+        raise TooldepsError(
+            "`why` reads the catalog's text, and this graph has no tools.json beside it. "
+            "Build again, or name the catalog with --source."
+        )
+    slot = _slot(graph, slug, input)
+    inference = Inference(graph.tools.values(), Recipe.from_dict(graph.recipe))
+    inquiry = inference.brief.inquiry(inference.toolkits({slug})[0], {slug})
+    sifted = survey_toolkit(inquiry, keep_all=True)[slug].sifted.get(slot.input, Sifted())
+    decision = choose(sifted, graph.nodes)
+    candidates = list(_considered(decision, slot, input))
+    if asked:
+        candidates = [each for each in candidates if each.tool == asked] or [
+            Considered(
+                asked, "never considered", _unseen(inquiry, slot, asked), _add(asked, slug, input)
+            )
+        ]
+    required = next((r for r in graph.preconditions[slug].required if r.name == slot.input), None)
+    built = [link.producer for link in graph.links_into(slug, slot.input)]
+    return Explanation(
+        tool=slug,
+        input=input,
+        resolution=required.resolution if required else None,
+        readings=tuple(_readings(inquiry.consumers[0], slot)),
+        rules=tuple(r.rule.where for r in inference.rulings.inputs.get((slug, slot.input), ())),
+        candidates=tuple(candidates),
+        current=built == [link.producer for link in decision.links],
+    )
+
+
+def _slot(graph: Graph, slug: str, input: str) -> Slot:
+    tool = graph.tools[slug]
+    for _, slot in Finder([tool]).inputs(Rule("", "", None, None, False, ANY, ANY, (input,))):
+        return slot
+    hint = did_you_mean(input, tool.inputs) or f" It has: {', '.join(tool.inputs) or 'none'}."
+    raise TooldepsError(f"{slug} has no input {input!r}.{hint}")
+
+
+def _is_in(slot: Slot, path: str | None) -> bool:
+    return slot.path is None or (path or slot.path).startswith(slot.path)
+
+
+def _needs(consumer: Profile, slot: Slot) -> list[Need]:
+    return [n for n in consumer.needs if n.slot.input == slot.input and _is_in(slot, n.slot.path)]
+
+
+def _readings(consumer: Profile, slot: Slot) -> Iterator[InputReading]:
+    needs = _needs(consumer, slot)
+    for need in needs:
+        entities = tuple((" ".join(g.entity), g.basis.value) for g in need.guesses)
+        yield InputReading(need.slot.path, _NATURES[need.nature], entities, need.keys)
+    if not needs:
+        closed = slot.shape.choices or slot.shape.type == "boolean"
+        kind = "a choice among fixed values" if closed else "content or a setting"
+        yield InputReading(slot.path, f"{kind}, which points at no entity")
+
+
+def _considered(decision: Decision, slot: Slot, input: str) -> Iterator[Considered]:
+    for link in (each for each in decision.links if _is_in(slot, each.input_path)):
+        evidence = [each for each in decision.kept if each.producer == link.producer]
+        rule = _rule("forbid", link.producer, link.consumer, input)
+        yield _candidate(evidence, "kept", f"it is producer {link.rank}", rule)
+    rejected = [each for each in decision.rejected if _is_in(slot, each.evidence.input_path)]
+    for producer in dict.fromkeys(each.evidence.producer for each in rejected):
+        own = [each for each in rejected if each.evidence.producer == producer]
+        first = own[0]
+        remedy = None if first.rule else _add(producer, first.evidence.consumer, input)
+        yield _candidate([each.evidence for each in own], "dropped", first.cause, remedy)
+
+
+def _candidate(evidence: list[Evidence], fate: str, cause: str, rule: str | None) -> Considered:
+    weighed = next((each for each in evidence if each.signals), None)
+    signals = weighed.signals or {} if weighed else {}
+    shares = {name: round(WEIGHTS[name] * value, 2) for name, value in signals.items()}
+    return Considered(
+        tool=evidence[0].producer,
+        fate=fate,
+        cause=cause,
+        rule=rule,
+        evidence=tuple(dict.fromkeys((each.match_type, each.reason) for each in evidence)),
+        score=weighed.score if weighed else None,
+        signals={n: s for n, s in sorted(shares.items(), key=lambda each: -abs(each[1])) if s},
+    )
+
+
+def _unseen(inquiry: Inquiry, slot: Slot, slug: str) -> str:
+    """Why no matcher had anything to say of a producer."""
+    consumer = inquiry.consumers[0]
+    producer = next((each for each in inquiry.toolkit.profiles if each.slug == slug), None)
+    needs = [n for n in _needs(consumer, slot) if n.nature in (Nature.OPAQUE, Nature.KNOWN)]
+    if producer is None:
+        return "it is in another toolkit, and only rules and workflows join toolkits"
+    if producer is consumer:
+        return "a tool cannot feed itself"
+    if not producer.can_produce:
+        return "it deletes or destroys, so it yields nothing"
+    if not needs:
+        return "the input was not read as something to look up, and no text names this tool for it"
+    wanted = " or ".join(dict.fromkeys(" ".join(g.entity) for need in needs for g in need.guesses))
+    subjects = " or ".join(map(" ".join, producer.action.subjects or producer.action.described))
+    return (
+        f"it was read as a tool about {subjects or 'nothing in particular'}, and nothing in its "
+        f"name, path, text or result put it among the nearest sources of {wanted or 'this value'}"
+    )
+
+
+def _add(producer: str, consumer: str, input: str) -> str | None:
+    return None if producer == consumer else _rule("add", producer, consumer, input)
+
+
+def _rule(section: str, producer: str, consumer: str, input: str) -> str:
+    """JSON's quoting is YAML's too, so any name stays a name."""
+    fields = {"from": producer, "to": consumer, "input": input}
+    return f"{section}: [{{{', '.join(f'{k}: {json.dumps(v)}' for k, v in fields.items())}}}]"

@@ -1,0 +1,84 @@
+"""The passes of inference, in order: rules, a survey of each toolkit, a model, and the decision."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence, Set
+
+from tooldeps.builder.decide import Decision, Sifted, choose, sift
+from tooldeps.builder.recipe import Recipe
+from tooldeps.builder.survey import Brief, ToolSurvey
+from tooldeps.builder.workers import survey_toolkits
+from tooldeps.catalog import Tool
+from tooldeps.graph.model import Input, Node
+from tooldeps.matchers.rules.rulings import Rulings, apply_rules
+from tooldeps.matchers.seam import Evidence, InputKey
+
+_MAX_TITLE = 120
+
+
+class Inference:
+    """What a build knows of a catalog, with the candidates that it dropped."""
+
+    def __init__(self, tools: Iterable[Tool], recipe: Recipe) -> None:
+        self.tools = {tool.slug: tool for tool in sorted(tools, key=lambda tool: tool.slug)}
+        self.recipe = recipe
+        self.rulings = apply_rules(recipe.rules, list(self.tools.values()))
+        self.brief = Brief(self.tools, self.rulings, _by_consumer(recipe.evidence))
+        self.surveys: dict[str, ToolSurvey] = {}
+        self.nodes: dict[str, Node] = {}
+
+    def toolkits(self, only: Set[str] | None = None) -> list[list[Tool]]:
+        """The tools of each toolkit, or of those that hold one of `only`."""
+        grouped = defaultdict(list)
+        for tool in self.tools.values():
+            grouped[tool.toolkit].append(tool)
+        wanted = grouped if only is None else {self.tools[slug].toolkit for slug in only}
+        return [tools for name, tools in grouped.items() if name in wanted]
+
+    def survey(self, *, fork: bool = False, progress: Callable[[int], None] | None = None) -> None:
+        for finished in survey_toolkits(self.toolkits(), self.brief, fork=fork):
+            self.surveys |= finished
+            for slug, survey in finished.items():
+                self.nodes[slug] = _node(self.tools[slug], survey, self.rulings)
+            if progress:
+                progress(len(finished))
+
+    def admit(self, evidence: Sequence[Evidence]) -> None:
+        """Add what a model said about the inputs that the survey left open."""
+        self.recipe = self.recipe._replace(evidence=(*self.recipe.evidence, *evidence))
+        for each in evidence:
+            survey = self.surveys[each.consumer]
+            known = survey.sifted.get(each.input, Sifted()).evidence
+            references = survey.references.get(each.input, ())
+            survey.sifted[each.input] = sift([*known, each], references, self.rulings)
+
+    def decision(self, key: InputKey) -> Decision:
+        sifted = self.surveys[key[0]].sifted.get(key[1])
+        return choose(sifted, self.nodes) if sifted else Decision()
+
+
+def _by_consumer(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
+    grouped = defaultdict(list)
+    for each in evidence:
+        grouped[each.consumer].append(each)
+    return dict(grouped)
+
+
+def _node(tool: Tool, survey: ToolSurvey, rulings: Rulings) -> Node:
+    required = set(tool.required)
+    return Node(
+        slug=tool.slug,
+        name=tool.title if _is_a_name(tool) else tool.local_name,
+        toolkit=tool.toolkit,
+        service=rulings.services.get(tool.slug, survey.service),
+        effect=survey.effect,
+        inputs=tuple(Input(name, kind, name in required) for name, kind in survey.types.items()),
+        deprecated=survey.deprecated,
+        # Tags such as readOnlyHint restate `effect`, and vendors rework them wholesale.
+        tags=tuple(sorted(tag for tag in tool.tags if not tag.endswith("Hint"))),
+        operation=tool.operation,
+    )
+
+
+def _is_a_name(tool: Tool) -> bool:
+    """An operation's summary or a long title is vendor prose, which the artifacts leave out."""
+    return not tool.method and 0 < len(tool.title) <= _MAX_TITLE and tool.title != tool.description

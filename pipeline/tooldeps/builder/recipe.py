@@ -1,0 +1,37 @@
+"""What a build was told besides the catalog. `tools.json` keeps it, for `why`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from tooldeps.errors import TooldepsError
+from tooldeps.matchers.rules.rule_file import Rule, RuleSet, load_rules
+from tooldeps.matchers.seam import Evidence
+
+
+class Recipe(NamedTuple):
+    rules: RuleSet = RuleSet()
+    evidence: Sequence[Evidence] = ()  # from recorded calls and from a model
+
+    @property
+    def own_rules(self) -> list[Rule]:
+        return [rule for rule in self.rules.rules if not rule.bundled]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "bundledRules": any(rule.bundled for rule in self.rules.rules),
+            "rules": [rule._asdict() for rule in self.own_rules],
+            "evidence": [each._asdict() for each in self.evidence],
+        }
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Recipe":
+        """Artifacts that hold no recipe read as built with the bundled rules alone."""
+        from pydantic import TypeAdapter, ValidationError
+
+        try:
+            own = TypeAdapter(tuple[Rule, ...]).validate_python(record.get("rules", ()))
+            evidence = TypeAdapter(list[Evidence]).validate_python(record.get("evidence", ()))
+        except ValidationError:
+            raise TooldepsError("tools.json: its `recipe` is damaged. Build again.") from None
+        bundled = load_rules(bundled=bool(record.get("bundledRules", True)))
+        return cls(RuleSet((*own, *bundled.rules)), evidence)

@@ -1,0 +1,50 @@
+"""What a matcher is given, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from tooldeps.catalog import MatchType, Tool
+
+if TYPE_CHECKING:
+    from tooldeps.analysis.profiles import Profile, Toolkit
+    from tooldeps.matchers.rules.rulings import Rulings
+
+InputKey = tuple[str, str]  # a tool's slug and one of its top-level inputs
+RULE_CONFIDENCE = 0.85
+
+
+class Evidence(NamedTuple):
+    """One matcher's claim that `producer` yields a value for `input` of `consumer`.
+
+    With `signals` it is weighed, and competes on its score. Without, somebody stated it.
+    """
+
+    producer: str
+    consumer: str
+    input: str
+    match_type: MatchType
+    confidence: float
+    reason: str  # our own words, never a vendor's sentence
+    score: float = 0.0  # orders one matcher's claims about one input, highest first
+    input_path: str | None = None  # JSONPath into the arguments, for a nested input
+    output_path: str | None = None  # JSONPath into the producer's result
+    many: bool | None = None
+    entity: str | None = None  # what the value identifies, such as "pull request"
+    key: str | None = None  # the form of the value, such as "id" or "number"
+    signals: Mapping[str, float] | None = None
+    objection: str = ""  # a fact that rules the producer out, whatever speaks for it
+    standby: Literal["creator", "holder"] | None = None  # sound, though no way to look it up
+
+
+class Inquiry(NamedTuple):
+    """The tools of one toolkit whose inputs are in question, and all that a build knows."""
+
+    consumers: Sequence["Profile"]
+    toolkit: "Toolkit"
+    rulings: "Rulings"
+    catalog: Mapping[str, Tool] = MappingProxyType({})  # every toolkit's tools, by slug
+    given: Mapping[str, Sequence[Evidence]] = MappingProxyType({})  # by consumer
+
+
+Matcher = Callable[[Inquiry], Iterable[Evidence]]
