@@ -23,7 +23,7 @@ from tooldeps.schemas.shapes import Shapes
 from tooldeps.schemas.walk import referred_name
 
 _DEPRECATED = re.compile(r"\W{0,4}deprecated\b", re.IGNORECASE)
-# Scopes change with every release, but not the product in `files.readonly` or `read:files`.
+# Scopes change with every release, but not the product in a dotted one, as `files.readonly`.
 _ACCESS_WORDS = word_set("read write readonly admin manage view edit all full")
 _NOT_TOPICAL = STOP_WORDS | KEYS | VIEW_NOUNS
 
@@ -148,7 +148,7 @@ def _profile(
 
 @lru_cache(1 << 12)
 def _area(scope: str) -> str:
-    words = split_words(scope.rpartition("/")[2])
+    words = split_words(scope.rpartition("/")[2]) if "." in scope else ()
     return next((word for word in words if word not in _ACCESS_WORDS), "")
 
 
