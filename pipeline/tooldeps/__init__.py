@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from tooldeps.graph.model import Link as Link
     from tooldeps.graph.model import NearMiss as NearMiss
     from tooldeps.graph.model import Node as Node
+    from tooldeps.graph.model import Operation as Operation
     from tooldeps.graph.model import Ordering as Ordering
     from tooldeps.graph.model import Precondition as Precondition
     from tooldeps.graph.model import Requirement as Requirement
@@ -82,8 +83,8 @@ _NAMES = {
     "export.graphs": "export_graph",
     "export.tools.annotated": "ToolExport export_tools",
     "export.tools.functions": "function_graph function_schemas",
-    "graph.model": "Graph Input InputGroup Link NearMiss Node Ordering Precondition Requirement "
-    "Support",
+    "graph.model": "Graph Input InputGroup Link NearMiss Node Operation Ordering "
+    "Precondition Requirement Support",
     "graph.read": "load_graph",
     "invokers.composio": "ComposioInvoker",
     "invokers.mcp": "McpInvoker",

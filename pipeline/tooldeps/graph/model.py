@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -15,6 +15,21 @@ Tier = Literal["high", "medium", "low"]
 HIGH_CONFIDENCE = 0.85
 MEDIUM_CONFIDENCE = 0.7
 BLOCKING_CONFIDENCE = 0.8  # the most that names alone give, and enough to stop an invented id
+
+
+# Shaped like a call's arguments, with the values that fit at each leaf: {"action": ["get", "edit"]}
+Selector = Mapping[str, Any]
+
+
+def selects(when: Selector, arguments: Any) -> bool:
+    """Whether a call's arguments fit. An empty selector fits every call."""
+    for name, wanted in when.items():
+        if not isinstance(arguments, Mapping) or name not in arguments:
+            return False
+        given = arguments[name]
+        if not (selects(wanted, given) if isinstance(wanted, Mapping) else given in wanted):
+            return False
+    return True
 
 
 def tier_of(confidence: float) -> Tier:
@@ -31,6 +46,15 @@ class Input:
 
 
 @dataclass(frozen=True, slots=True)
+class Operation:
+    """One of the jobs of a tool that has a selector, such as `action`."""
+
+    when: Selector = field(hash=False)
+    effect: Effect
+    requires: tuple[str, ...] = ()  # optional inputs that this job cannot do without
+
+
+@dataclass(frozen=True, slots=True)
 class Node:
     slug: str
     name: str
@@ -40,11 +64,19 @@ class Node:
     inputs: tuple[Input, ...]
     deprecated: bool = False
     tags: tuple[str, ...] = ()
-    operation: str = ""
+    operation: str = ""  # the HTTP method and path
+    operations: tuple[Operation, ...] = ()  # `effect` is the most dangerous of theirs
 
     @property
     def read_only(self) -> bool:
         return self.effect is Effect.READ
+
+    def operation_for(self, arguments: Mapping[str, Any]) -> Operation | None:
+        return next((each for each in self.operations if selects(each.when, arguments)), None)
+
+    def effect_of(self, arguments: Mapping[str, Any]) -> Effect:
+        """The effect of one call. Arguments that pick no known operation get the tool's own."""
+        return (self.operation_for(arguments) or self).effect
 
     @property
     def local_name(self) -> str:
@@ -82,6 +114,11 @@ class Link:
     entity: str | None = None  # what the value identifies, such as "pull request"
     key: str | None = None  # the form of the value, such as "id" or "number"
     support: tuple[Support, ...] = ()
+    probability: float | None = None  # the fitted chance that it is right
+    other_paths: tuple[str, ...] = ()  # fields nearly as plausible as `output_path`
+    with_arguments: Mapping[str, Any] = field(default_factory=dict, hash=False)  # for the producer
+    when: Selector = field(default_factory=dict, hash=False)  # the consumer's calls that need it
+    observed: bool = False  # whether a real call confirmed it
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +169,7 @@ class Precondition:
 class Graph:
     """Tools, the links between them, and what each required input needs.
 
+    Where one operation of a tool feeds another, the link is in `self_lookups` and not in `links`.
     `stale_rules` describes the rules that matched nothing in the build.
     """
 
@@ -148,7 +186,9 @@ class Graph:
         self.nodes: Mapping[str, Node] = {
             node.slug: node for node in sorted(nodes, key=lambda node: node.slug)
         }
-        self.links = tuple(sorted(links, key=lambda link: (link.consumer, link.input, link.rank)))
+        self._ranked = sorted(links, key=lambda link: (link.consumer, link.input, link.rank))
+        self.links = tuple(link for link in self._ranked if link.producer != link.consumer)
+        self.self_lookups = tuple(link for link in self._ranked if link.producer == link.consumer)
         stated = {precondition.tool: precondition for precondition in preconditions}
         self.preconditions: Mapping[str, Precondition] = {
             slug: stated.get(slug) or Precondition(slug) for slug in self.nodes
@@ -179,7 +219,7 @@ class Graph:
         return self.nodes[slug]
 
     def links_into(self, slug: str, input: str | None = None) -> list[Link]:
-        """The links that feed a tool, or one input of it, best producer first."""
+        """The links that feed a tool, or one input of it, best first, self-lookups included."""
         return [link for link in self._into.get(slug, ()) if input in (None, link.input)]
 
     def links_from(self, slug: str) -> list[Link]:
@@ -195,6 +235,6 @@ class Graph:
 
     def _grouped(self, key: Callable[[Link], str]) -> Mapping[str, list[Link]]:
         groups = defaultdict(list)
-        for link in self.links:
+        for link in self._ranked:
             groups[key(link)].append(link)
         return groups

@@ -40,6 +40,7 @@ _KEYS: dict[str, str | AliasChoices] = {
     "groups": "conditionalInputs",
     "input": "inputParam",
     "required": AliasChoices("required", "requiredInputs"),
+    "with_arguments": "with",
 }
 _ALIASES = AliasGenerator(validation_alias=lambda name: _KEYS.get(name) or to_camel(name))
 
@@ -68,6 +69,11 @@ def load_graph(folder: str | os.PathLike[str] = "output") -> Graph:
             {"rank": 1, **param, "producer": producer, "consumer": consumer}
             for producer, consumer, edge in edges
             for param in edge["params"]
+        ]
+        params += [
+            {**param, "producer": node["slug"], "consumer": node["slug"]}
+            for node in document["nodes"]
+            for param in node.get("selfLookups", ())
         ]
         orders = [{**e["order"], "before": a, "after": b} for a, b, e in edges if "order" in e]
         links, orderings = _records(Link, "params", params), _records(Ordering, "order", orders)

@@ -62,13 +62,15 @@ def _render_graph(graph: Graph, descriptions: bool) -> Iterator[str]:
     }
     tools = graph.tools if descriptions else {}
     yield f'{{"formatVersion": {FORMAT_VERSION},\n"nodes": '
-    yield from _lines(_node_record(node, tools.get(slug)) for slug, node in graph.nodes.items())
+    yield from _lines(
+        _node_record(graph, node, tools.get(slug)) for slug, node in graph.nodes.items()
+    )
     yield ',\n"edges": '
     yield from _lines(edges)
     yield f',\n"metadata": {json.dumps(metadata, indent=1, ensure_ascii=False)}}}\n'
 
 
-def _node_record(node: Node, described: Tool | None) -> Record:
+def _node_record(graph: Graph, node: Node, described: Tool | None) -> Record:
     inputs = [{"name": i.name, "type": i.type, "required": i.required} for i in node.inputs]
     record: Record = {
         "slug": node.slug,
@@ -82,6 +84,10 @@ def _node_record(node: Node, described: Tool | None) -> Record:
     }
     if node.operation:
         record["operation"] = node.operation
+    if node.operations:
+        record["operations"] = list(map(dataclasses.asdict, node.operations))
+    if own := [link for link in graph.links_from(node.slug) if link.consumer == node.slug]:
+        record["selfLookups"] = list(map(_param_record, own))
     if described:
         record["description"] = described.description
         for entry, schema in zip(
@@ -121,6 +127,7 @@ def _param_record(link: Link) -> Record:
         "producerSlug": link.producer,
         "rank": link.rank,
         "confidence": link.confidence,
+        "probability": link.probability,
         "matchType": link.match_type,
         "evidence": "explicit" if link.match_type in _EXPLICIT else "inferred",
         "reason": link.reason,
@@ -128,7 +135,11 @@ def _param_record(link: Link) -> Record:
         "key": link.key,
         "inputPath": link.input_path,
         "outputPath": link.output_path,
+        "otherPaths": link.other_paths or None,
         "many": link.many,
+        "with": link.with_arguments or None,
+        "when": link.when or None,
+        "observed": link.observed or None,
         "support": [
             {"matchType": each.match_type, "confidence": each.confidence, "reason": each.reason}
             for each in link.support
