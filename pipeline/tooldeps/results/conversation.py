@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from tooldeps.results.events import Event, ModelCall, ModelText, ToolResult, UserText
+from tooldeps.results.pairing import RecentCalls
 from tooldeps.results.unwrap import Reply, flags_failure, plain, read_blocks, unwrap
 from tooldeps.results.values import parsed
 
@@ -35,10 +37,39 @@ class Conversation:
 
 def read_conversation(value: Any) -> Conversation:
     """Read plain text, or messages of OpenAI, Anthropic, Gemini or LangChain, or plain results."""
-    reader = _MessageReader()
-    for item in items_of(plain(value)):
-        reader.read(plain(item))
-    return reader.conversation
+    conversation = Conversation()
+    for event in read_events(value):
+        if isinstance(event, UserText):
+            conversation.said.append(event.content)
+        elif isinstance(event, ToolResult):
+            result = Result(event.content, event.tool, event.arguments, event.failed)
+            conversation.results.append(result)
+    return conversation
+
+
+def read_events(value: Any) -> list[Event]:
+    """Read a whole conversation: text, messages, a request body or plain results."""
+    return EventReader().read(value)
+
+
+class EventReader:
+    """Reads a conversation piece by piece, and pairs each result with its call.
+
+    Its memory is bounded, and `EventReader(reader.state())` carries on where it stopped.
+    """
+
+    def __init__(self, state: Mapping[str, Any] | None = None) -> None:
+        self._calls = RecentCalls((state or {}).get("calls", ()))
+
+    def state(self) -> dict[str, Any]:
+        return {"calls": self._calls.state()}
+
+    def read(self, value: Any) -> list[Event]:
+        """Take a message, a streamed chunk, a list of them or a request body."""
+        reader = _MessageReader(self._calls)
+        for item in items_of(plain(value)):
+            reader.read(plain(item))
+        return reader.events
 
 
 def items_of(value: Any) -> Iterator[Any]:
@@ -75,14 +106,14 @@ def _listed(value: Any) -> list[Any]:
 
 
 class _MessageReader:
-    def __init__(self) -> None:
-        self.conversation = Conversation()
-        self._calls: dict[str, tuple[str, Any]] = {}  # by call id, and by name for want of one
+    def __init__(self, calls: RecentCalls) -> None:
+        self.events: list[Event] = []
+        self._calls = calls
 
     def read(self, item: Any) -> None:
         role = _role(item)
         if isinstance(item, str):
-            self.conversation.said.append(item)
+            self.events.append(UserText(item))
         elif role in _TOOL_ROLES:
             self._add_result(item, item.get("content"))
         elif role:
@@ -94,8 +125,8 @@ class _MessageReader:
         for call in _listed(message.get("tool_calls")) + _listed(message.get("function_call")):
             self._add_call(call)
         for block in _listed(message.get("content", message.get("parts"))):
-            if not self._read_block(block) and by_user:
-                self.conversation.said.append(block)
+            if not self._read_block(block) and block is not None:
+                self.events.append(UserText(block) if by_user else ModelText(block))
 
     def _read_block(self, block: Any) -> bool:
         """Take in a call or a result, and say whether the block is dealt with."""
@@ -131,23 +162,22 @@ class _MessageReader:
 
     def _keep(self, reply: Reply, message: Mapping[str, Any], tool: str, arguments: Any) -> None:
         failed = reply.seems_failed or flags_failure(message)
-        self.conversation.results.append(
-            Result([reply.value, *reply.rest], tool, arguments, failed)
-        )
+        keys = ("tool_call_id", "tool_use_id", "call_id", "id")
+        call_id = next((str(message[key]) for key in keys if message.get(key)), "")
+        result = ToolResult(reply.value, tool, arguments, failed, reply.rest, call_id)
+        self.events.append(self._calls.paired(result) if message else result)
 
     def _add_call(self, call: Any) -> None:
         if isinstance(call, Mapping):
             body = call["function"] if isinstance(call.get("function"), Mapping) else call
             name = str(body.get("name", ""))
             arguments = parsed(body.get("arguments", body.get("input", body.get("args"))))
-            for key in (call.get("call_id"), call.get("id"), name):
-                if key:
-                    self._calls[str(key)] = (name, arguments)
+            event = ModelCall(name, arguments, str(call.get("call_id") or call.get("id") or ""))
+            self._calls.add(event)
+            self.events.append(event)
 
     def _add_result(self, reply: Mapping[str, Any], content: Any) -> None:
-        keys = [reply.get(key) for key in ("tool_call_id", "tool_use_id", "call_id", "id", "name")]
-        calls = [self._calls[str(key)] for key in keys if str(key) in self._calls]
-        tool, arguments = calls[0] if calls else (str(reply.get("name") or ""), None)
+        tool, arguments = str(reply.get("name") or ""), None
         is_blocks = isinstance(content, list | tuple)
         self._keep(
             read_blocks(_listed(content)) if is_blocks else unwrap(content), reply, tool, arguments

@@ -1,0 +1,54 @@
+"""What happens in a conversation, whichever framework recorded it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class UserText:
+    """Words or data from the user, or from a system prompt."""
+
+    content: Any
+
+
+@dataclass(frozen=True, slots=True)
+class ModelText:
+    """The model's own words or reasoning. They vouch for nothing."""
+
+    content: Any
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCall:
+    """A call that the model asked for. It vouches for nothing."""
+
+    tool: str
+    arguments: Any = None
+    call_id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    """What a call returned. `tool` is "" and `arguments` is None where the call is unknown."""
+
+    value: Any  # unwrapped: what an output schema describes
+    tool: str = ""
+    arguments: Any = None
+    failed: bool = False
+    rest: tuple[Any, ...] = ()  # content blocks that hold more than `value` does
+    call_id: str = ""
+
+    @property
+    def content(self) -> list[Any]:
+        """All that the model saw."""
+        return [self.value, *self.rest]
+
+
+@dataclass(frozen=True, slots=True)
+class NotUnderstood:
+    """Something that looks like a message, in no known shape. It vouches for nothing."""
+
+    shape: str  # such as "a message with the role 'critic'"; never its content
+
+
+Event = UserText | ModelText | ModelCall | ToolResult | NotUnderstood
