@@ -8,9 +8,10 @@ from pathlib import Path
 
 from tooldeps.builder.assemble import build_graph
 from tooldeps.errors import TooldepsError
+from tooldeps.evaluate.figures import Report
 from tooldeps.evaluate.labels import Labels, read_labels
 from tooldeps.evaluate.score_text import absent_line, miss_lines
-from tooldeps.evaluate.scoring import Report, score
+from tooldeps.evaluate.scoring import score
 from tooldeps.graph.model import Graph
 from tooldeps.matchers.rules.rule_file import load_rules
 from tooldeps.sources import load_catalog
@@ -62,7 +63,9 @@ def row(name: str, report: Report) -> str:
     figures = [overall.precision, overall.recall, overall.f1]
     if report.kind == "inputs":
         figures += [report.first_right, report.lookup_or_user]
-    return f"  {name:<48}{len(report.cases):>6}" + "".join(f"{each:>8.1f}" for each in figures)
+    line = f"  {name:<48}{len(report.cases):>6}" + "".join(f"{each:>8.1f}" for each in figures)
+    error = report.calibration_error if report.kind == "inputs" else None
+    return line if error is None else f"{line}{error:>8.3f}"
 
 
 def precisions(title: str, scores: dict) -> str:
@@ -87,13 +90,16 @@ def print_file(path: Path, folders: list[Path], modes: list[bool], misses: bool)
             "Prec.",
             "Recall",
             "F1",
-            *(["First", "Lookup"] if total.kind == "inputs" else []),
+            *(["First", "Lookup", "Calib."] if total.kind == "inputs" else []),
         ]
         print(f"\n{title:<50}{total.kind.title():>6}" + "".join(f"{c:>8}" for c in columns))
         for name, report in reports.items():
             print(row(name, report))
         if len(reports) > 1:
             print(row("all", total))
+        if "optional" in (apart := total.by_requirement()):
+            for name, part in apart.items():
+                print(row(f"{name} inputs", part))
         print(precisions("tier", total.by_tier()))
         print(precisions("matcher", total.by_matcher()))
         if total.absent:

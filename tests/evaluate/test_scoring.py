@@ -7,8 +7,9 @@ import pytest
 from support.catalogs import save_lines
 from support.graphs import graph_of, source, user
 from tooldeps.errors import TooldepsError
+from tooldeps.evaluate.figures import Score
 from tooldeps.evaluate.labels import read_labels
-from tooldeps.evaluate.scoring import Score, labels_apply, score
+from tooldeps.evaluate.scoring import labels_apply, score
 from tooldeps.graph.model import Graph, Ordering
 from tooldeps.graph.write import write_graph
 
@@ -158,3 +159,36 @@ def test_our_tasks_name_only_real_tools_and_inputs(shared):
         inputs = tools[task["target_tool"]]["inputParameters"]["properties"]
         assert task["required_params"].keys() <= inputs.keys()
         assert set(task["required_prior_tools"]) <= tools.keys()
+
+
+def test_optional_inputs_are_scored_apart_and_a_self_lookup_is_a_link(labels):
+    inputs = {
+        "a_id": source("list_a"),
+        "job_id": source("manage", "list_a", required=False),
+        "note": user(required=False),
+    }
+    labelled = {
+        "a_id": {"resolution": "tool", "best": ["list_a"]},
+        "job_id": {"resolution": "tool", "best": ["manage"], "optional": True},
+        "note": {"resolution": "user", "optional": True},
+    }
+    graph = graph_of({"list_a": {}, "manage": inputs})
+    report = score(graph, labels({"tool": "manage", "inputs": labelled}))
+    apart = report.to_dict()["byRequirement"]
+    assert (apart["required"]["precision"], apart["required"]["scored"]) == (100, 1)
+    assert report.by_requirement()["optional"].overall == Score(2, 1, 1, 1)
+    assert (report.first_right, report.lookup_or_user, report.resolution) == (100, 100, 100)
+
+
+def test_calibration_error_sums_the_gaps_of_ten_bins(labels):
+    inputs = {
+        "a_id": source("list_a", "list_b", probability=0.5),  # one of two right: no gap
+        "b_id": source("list_a", probability=1.0),  # wrong: a gap of 1
+        "c_id": source("list_a", probability=0.2),  # right: a gap of 0.8
+    }
+    best = {"a_id": "list_a", "b_id": "list_b", "c_id": "list_a"}
+    labelled = {name: {"resolution": "tool", "best": [tool]} for name, tool in best.items()}
+    graph = graph_of({"list_a": {}, "list_b": {}, "edit": inputs})
+    report = score(graph, labels({"tool": "edit", "inputs": labelled}))
+    assert report.to_dict()["calibrationError"] == 0.45
+    assert "calibrationError" not in score(GRAPH, labels(LABEL)).to_dict()

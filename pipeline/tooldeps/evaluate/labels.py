@@ -20,6 +20,7 @@ class InputLabel(BaseModel):
     best: tuple[str, ...] = ()
     also: tuple[str, ...] = ()
     scope: bool = False
+    optional: bool = False
 
     @property
     def valid_producers(self) -> tuple[str, ...]:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tooldeps.evaluate.figures import Report, Score
 from tooldeps.evaluate.golden import Validation
-from tooldeps.evaluate.scoring import Report, Score
 
 _MARKS = {"passed": "ok  ", "failed": "FAIL", "skipped": "skip"}
 
@@ -37,6 +37,8 @@ def headline(report: Report) -> str:
             f", first right {report.first_right:.1f}, lookup or user {report.lookup_or_user:.1f}, "
             f"resolution {report.resolution:.1f}"
         )
+        if (error := report.calibration_error) is not None:
+            line += f", calibration error {error:.3f}"
     return line
 
 
@@ -54,11 +56,13 @@ def score_lines(report: Report) -> list[str]:
     """The misses, the tables, and last the headline."""
     misses = miss_lines(report)
     catalogs = {name: part.overall for name, part in report.by_catalog().items()}
+    apart = {name: part.overall for name, part in report.by_requirement().items()}
     return [
         *([f"Misses ({len(misses)})", *misses, ""] if misses else []),
         *_table("Matcher", report.by_matcher()),
         *_table("Confidence", report.by_tier()),
         *_table("Catalog", catalogs),
+        *_table("Inputs", apart if "optional" in apart else {}),
         *([absent_line(report)] if report.absent else []),
         headline(report),
     ]

@@ -1,150 +1,15 @@
-"""Scoring a graph against labels. docs/evaluation.md defines each figure."""
+"""Scoring a graph against labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from collections.abc import Iterable, Mapping, Sequence
 
-from tooldeps.catalog import MatchType, Resolution
+from tooldeps.catalog import MatchType
 from tooldeps.errors import TooldepsError
+from tooldeps.evaluate.figures import Case, OfferedProducer, Report
 from tooldeps.evaluate.labels import InputLabel, Labels, TaskLabel, ToolLabel
-from tooldeps.graph.model import Graph, Tier, tier_of
+from tooldeps.graph.model import Graph, Link
 
-
-@dataclass(frozen=True, slots=True)
-class OfferedProducer:
-    """One producer that the graph offers, and whether the label accepts it."""
-
-    producer: str
-    match_type: MatchType
-    confidence: float
-    right: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Case:
-    """One labelled input, or one task, beside what the graph says of it."""
-
-    tool: str
-    claims: tuple[OfferedProducer, ...]
-    expected: tuple[str, ...]  # a task needs all of these; an input, any one
-    input: str | None = None
-    catalog: str | None = None
-    labelled: Resolution | None = None
-    resolved: Resolution | None = None
-    first: str | None = None
-
-    @property
-    def wanted(self) -> int:
-        return len(self.expected) if self.input is None else min(1, len(self.expected))
-
-    @property
-    def right_side(self) -> bool:
-        return self.resolved is not None and (self.resolved == "user") == (self.labelled == "user")
-
-
-@dataclass(frozen=True, slots=True)
-class Score:
-    """Counts, and the percentages that follow from them."""
-
-    links: int
-    right: int
-    wanted: int
-    found: int
-
-    @property
-    def precision(self) -> float:
-        return _percent(self.right, self.links)
-
-    @property
-    def recall(self) -> float:
-        return _percent(self.found, self.wanted)
-
-    @property
-    def f1(self) -> float:
-        total = self.precision + self.recall
-        return 2 * self.precision * self.recall / total if total else 0.0
-
-    def to_dict(self) -> dict[str, float]:
-        return {
-            "precision": round(self.precision, 1),
-            "recall": round(self.recall, 1),
-            "f1": round(self.f1, 1),
-            "links": self.links,
-            "right": self.right,
-            "wanted": self.wanted,
-            "found": self.found,
-        }
-
-
-@dataclass(frozen=True, slots=True)
-class Report:
-    kind: Literal["inputs", "tasks"]
-    cases: tuple[Case, ...]
-    absent: tuple[str, ...] = ()  # labelled tools that the graph lacks
-
-    @property
-    def overall(self) -> Score:
-        return _tally(self.cases)
-
-    @property
-    def first_right(self) -> float:
-        answerable = [case for case in self.cases if case.expected]
-        return _percent(sum(case.first in case.expected for case in answerable), len(answerable))
-
-    @property
-    def lookup_or_user(self) -> float:
-        return _percent(sum(case.right_side for case in self.cases), len(self.cases))
-
-    @property
-    def resolution(self) -> float:
-        return _percent(sum(case.resolved == case.labelled for case in self.cases), len(self.cases))
-
-    def by_matcher(self) -> dict[str, Score]:
-        return self._split(get_args(MatchType), lambda claim: claim.match_type)
-
-    def by_tier(self) -> dict[str, Score]:
-        return self._split(get_args(Tier), lambda claim: tier_of(claim.confidence))
-
-    def by_catalog(self) -> dict[str, "Report"]:
-        return {
-            name: Report(self.kind, tuple(case for case in self.cases if case.catalog == name))
-            for name in sorted({case.catalog for case in self.cases if case.catalog})
-        }
-
-    def misses(self) -> list[dict[str, Any]]:
-        return [
-            {"tool": case.tool, "input": case.input, "catalog": case.catalog, **miss}
-            for case in self.cases
-            for miss in _misses(case)
-        ]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "kind": self.kind,
-            **self._figures(),
-            "byMatcher": {name: score.to_dict() for name, score in self.by_matcher().items()},
-            "byTier": {name: score.to_dict() for name, score in self.by_tier().items()},
-            "byCatalog": {name: part._figures() for name, part in self.by_catalog().items()},
-            "absentTools": self.absent,
-            "misses": self.misses(),
-        }
-
-    def _figures(self) -> dict[str, float]:
-        figures = {"scored": len(self.cases), **self.overall.to_dict()}
-        if self.kind == "inputs":
-            figures["firstRight"] = round(self.first_right, 1)
-            figures["lookupOrUser"] = round(self.lookup_or_user, 1)
-            figures["resolution"] = round(self.resolution, 1)
-        return figures
-
-    def _split(
-        self, groups: Sequence[str], group_of: Callable[[OfferedProducer], str]
-    ) -> dict[str, Score]:
-        def part(group: str) -> Score:
-            return _tally(self.cases, lambda claim: group_of(claim) == group)
-
-        return {group: score for group in groups if (score := part(group)).links}
+_Offer = tuple[str, MatchType, float, float | None]  # producer, matcher, confidence, probability
 
 
 def score(graph: Graph, labels: Labels) -> Report:
@@ -167,48 +32,17 @@ def labels_apply(graph: Graph, labels: Labels) -> bool:
     return 2 * len(named & graph.nodes.keys()) > len(named)
 
 
-def _percent(part: int, whole: int) -> float:
-    return 100 * part / whole if whole else 0.0
+def _offers(links: Iterable[Link]) -> list[_Offer]:
+    return [(link.producer, link.match_type, link.confidence, link.probability) for link in links]
 
 
-def _tally(
-    cases: Iterable[Case], keep: Callable[[OfferedProducer], bool] = lambda _: True
-) -> Score:
-    links = right = wanted = found = 0
-    for case in cases:
-        verdicts = [claim.right for claim in case.claims if keep(claim)]
-        links += len(verdicts)
-        right += sum(verdicts)
-        wanted += case.wanted
-        found += min(case.wanted, sum(verdicts))
-    return Score(links, right, wanted, found)
-
-
-def _misses(case: Case) -> Iterable[dict[str, Any]]:
-    for claim in case.claims:
-        if not claim.right:
-            yield {
-                "kind": "wrong",
-                "producer": claim.producer,
-                "matchType": claim.match_type,
-                "confidence": claim.confidence,
-            }
-    found = {claim.producer for claim in case.claims if claim.right}
-    if len(found) < case.wanted:
-        yield {"kind": "missing", "expected": [p for p in case.expected if p not in found]}
-    if case.input is not None and not case.right_side:
-        yield {"kind": "resolution", "labelled": case.labelled, "resolved": case.resolved}
-
-
-def _claims(
-    offers: Iterable[tuple[str, MatchType, float]], expected: Sequence[str]
-) -> tuple[OfferedProducer, ...]:
+def _claims(offers: Iterable[_Offer], expected: Sequence[str]) -> tuple[OfferedProducer, ...]:
     """One claim for each producer, credited to its most confident matcher."""
     claims: dict[str, OfferedProducer] = {}
-    for producer, match_type, confidence in offers:
+    for producer, match_type, confidence, probability in offers:
         if producer not in claims or confidence > claims[producer].confidence:
             claims[producer] = OfferedProducer(
-                producer, match_type, confidence, producer in expected
+                producer, match_type, confidence, producer in expected, probability
             )
     return tuple(claims.values())
 
@@ -218,9 +52,9 @@ def _score_tasks(graph: Graph, tasks: Sequence[TaskLabel]) -> Report:
     cases = []
     for task in tasks:
         target, expected = task.target_tool, tuple(dict.fromkeys(task.required_prior_tools))
-        offers = [(ln.producer, ln.match_type, ln.confidence) for ln in graph.links_into(target)]
+        offers = _offers(graph.links_into(target))
         offers += [
-            (o.before, "targeted", o.confidence) for o in graph.orderings if o.after == target
+            (o.before, "targeted", o.confidence, None) for o in graph.orderings if o.after == target
         ]
         cases.append(Case(target, _claims(offers, expected), expected))
     named = {name for case in cases for name in (case.tool, *case.expected)}
@@ -263,8 +97,12 @@ def _input_case(
 ) -> Case:
     slug = slugs[tool.tool]
     expected = tuple(slugs.get(producer, producer) for producer in label.valid_producers)
-    offers = [(ln.producer, ln.match_type, ln.confidence) for ln in graph.links_into(slug, name)]
+    offers = _offers(graph.links_into(slug, name))
     required = next((r for r in graph.preconditions[slug].required if r.name == name), None)
+    resolved = required.resolution if required else None
+    first = required.candidates[0] if required and required.candidates else None
+    if label.optional and not required:
+        resolved, first = ("tool_or_user", offers[0][0]) if offers else ("user", None)
     return Case(
         tool=slug,
         claims=_claims(offers, expected),
@@ -272,6 +110,7 @@ def _input_case(
         input=name,
         catalog=tool.catalog,
         labelled=label.resolution,
-        resolved=required.resolution if required else None,
-        first=required.candidates[0] if required and required.candidates else None,
+        resolved=resolved,
+        first=first,
+        optional=label.optional,
     )
