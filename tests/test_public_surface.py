@@ -20,7 +20,7 @@ PythonInvoker Question Requirement ResponseLink Run Runner Runs Selected Selecti
 Step StepState Support Tokens Tool ToolError ToolExport TooldepsError UserValue Verdict ask_person
 build check complete_plan expand export_graph export_tools function_graph function_schemas
 load_graph needs plan_request plan_tool search Considered Explanation InputReading NearMiss why
-Operation
+Operation Guard
 """
 
 

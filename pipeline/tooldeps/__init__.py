@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from tooldeps.query.chains.needs import UserValue as UserValue
     from tooldeps.query.chains.needs import needs as needs
     from tooldeps.query.guard.check import check as check
+    from tooldeps.query.guard.guard import Guard as Guard
     from tooldeps.query.guard.verdict import Finding as Finding
     from tooldeps.query.guard.verdict import Sourced as Sourced
     from tooldeps.query.guard.verdict import Verdict as Verdict
@@ -96,6 +97,7 @@ _NAMES = {
     "plans.planner": "plan_request",
     "query.chains.needs": "ChainStep Needs UserValue needs",
     "query.guard.check": "check",
+    "query.guard.guard": "Guard",
     "query.guard.verdict": "Finding Sourced Verdict",
     "query.retrieval.expand": "expand",
     "query.retrieval.search": "search",

@@ -7,7 +7,16 @@ from tooldeps.query.guard.grounding import Origin
 
 Severity = Literal["warn", "block"]
 Code = Literal[
-    "unknown-tool", "invalid", "missing", "ungrounded", "not-an-id", "unknown-input", "out-of-order"
+    "unknown-tool",
+    "invalid",
+    "missing",
+    "ungrounded",
+    "not-an-id",
+    "unknown-input",
+    "out-of-order",
+    "unconfirmed",
+    "wrong-entity",
+    "doubtful",
 ]
 
 _MOST_TOLD = 10
@@ -48,6 +57,11 @@ class Verdict:
     @property
     def allowed(self) -> bool:
         return self.status != "block"
+
+    @property
+    def needs_confirming(self) -> bool:
+        """Whether the call is blocked only by values that the user may well have typed."""
+        return {each.code for each in self.findings if each.severity == "block"} == {"unconfirmed"}
 
     @property
     def message(self) -> str:
