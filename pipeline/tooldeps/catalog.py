@@ -119,9 +119,19 @@ class SetAside:
 
 
 @dataclass(frozen=True, slots=True)
+class Attachment:
+    """A document among the sources that holds no tools, and that a matcher has claimed."""
+
+    origin: str
+    value: Any
+
+
+@dataclass(frozen=True, slots=True)
 class Catalog:
     """What the sources of one build yielded."""
 
     tools: tuple[Tool, ...]  # sorted by slug
     set_aside: tuple[SetAside, ...] = ()
     warnings: tuple[str, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    origins: Mapping[str, str] = field(default_factory=dict, compare=False)  # by toolkit

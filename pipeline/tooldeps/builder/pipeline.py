@@ -24,6 +24,7 @@ from tooldeps.graph.write import (
     write_graph,
 )
 from tooldeps.matchers.rules.rule_file import RuleSet, load_rules
+from tooldeps.matchers.table import is_claimed, match_attachments
 from tooldeps.sources.load import Source, Sources, listed_sources, load_catalog
 from tooldeps.sources.reading import FetchDisplay
 from tooldeps.sources.table import SOURCES_HELP
@@ -159,15 +160,20 @@ def run_build(
     rules = load_rules(options.rules, bundled=options.bundled_rules)
     matcher = _model_matcher(options)
     catalog = load_catalog(
-        sources, refresh=options.refresh, versions=options.versions, display=display
+        sources,
+        refresh=options.refresh,
+        versions=options.versions,
+        display=display,
+        claims=is_claimed,
     )
     _require_usable(catalog, sources, options.strict)
+    stated, catalog = match_attachments(catalog)
     traces = _trace_report(options.traces, catalog)
     with progress(len(catalog.tools)) if progress else nullcontext() as advance:
         graph = build_graph(
             catalog.tools,
             rules=rules,
-            observed=traces.evidence if traces else (),
+            observed=[*stated, *(traces.evidence if traces else ())],
             ask=matcher.ask if matcher else None,
             progress=advance,
             fork=options.fork,

@@ -10,7 +10,7 @@ from tooldeps.matchers.seam import Evidence
 
 class Recipe(NamedTuple):
     rules: RuleSet = RuleSet()
-    evidence: Sequence[Evidence] = ()  # from recorded calls and from a model
+    evidence: Sequence[Evidence] = ()  # from recorded calls, claimed documents and a model
 
     @property
     def own_rules(self) -> list[Rule]:

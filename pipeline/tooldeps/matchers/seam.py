@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from tooldeps.catalog import MatchType, Tool
+from tooldeps.catalog import Attachment, Catalog, MatchType, Tool
 
 if TYPE_CHECKING:
     from tooldeps.analysis.profiles import Profile, Toolkit
@@ -48,3 +48,15 @@ class Inquiry(NamedTuple):
 
 
 Matcher = Callable[[Inquiry], Iterable[Evidence]]
+
+
+class DocumentMatcher(NamedTuple):
+    """A matcher that claims documents among the sources, and reads them once for all toolkits.
+
+    Its evidence arrives as `Inquiry.given`. A build keeps that for `why`, and never the document,
+    which may hold credentials.
+    """
+
+    claims: Callable[[Any], bool]
+    # Takes the documents that it claimed, and a function to warn with.
+    match: Callable[[Sequence[Attachment], Catalog, Callable[[str], None]], Iterable[Evidence]]

@@ -30,7 +30,7 @@ class _Toolkit:
 def assemble(readings: Sequence[Reading]) -> Catalog:
     """Merge what is identical, and qualify a toolkit or slug only where two share a name."""
     for reading in readings:
-        if not (reading.tools or reading.set_aside or reading.warnings):
+        if not (reading.tools or reading.set_aside or reading.warnings or reading.attachments):
             reading.warn("it holds no tools")
     warnings = {warning for reading in readings for warning in reading.warnings}
     toolkits = _distinct(_toolkits(readings))
@@ -48,6 +48,8 @@ def assemble(readings: Sequence[Reading]) -> Catalog:
         tools=tuple(sorted(_with_unique_slugs(toolkits), key=lambda tool: tool.slug)),
         set_aside=tuple(sorted(set_aside, key=dataclasses.astuple)),
         warnings=tuple(sorted(warnings)),
+        attachments=tuple(each for reading in readings for each in reading.attachments),
+        origins={toolkit.name: toolkit.reading.origin for toolkit in toolkits},
     )
 
 

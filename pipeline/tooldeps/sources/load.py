@@ -9,7 +9,7 @@ from typing import Any
 from tooldeps.catalog import Catalog
 from tooldeps.errors import TooldepsError
 from tooldeps.sources.joining import assemble
-from tooldeps.sources.reading import FetchDisplay, FetchOptions, InMemory, Reading
+from tooldeps.sources.reading import Claim, FetchDisplay, FetchOptions, InMemory, Reading
 from tooldeps.sources.table import SCHEMES, scheme_reader
 from tooldeps.support.limits import MAX_NESTING, TOO_DEEP
 
@@ -47,6 +47,7 @@ def load_catalog(
     refresh: bool = False,
     versions: Mapping[str, str] | None = None,
     display: FetchDisplay | None = None,
+    claims: Claim = lambda _: False,
 ) -> Catalog:
     """A broken tool is set aside; a source that cannot be read raises `TooldepsError`."""
     from tooldeps.sources.saved.folders import read_path
@@ -58,13 +59,18 @@ def load_catalog(
         if isinstance(source, InMemory):
             from tooldeps.sources.memory import read_memory
 
-            readings += read_memory(source)
+            readings += read_memory(source, claims)
         elif isinstance(source, str) and colon and scheme in SCHEMES:  # a `Path` is always a path
             specs.setdefault(scheme, []).append(spec)
         else:
-            readings += read_path(source)
+            readings += read_path(source, claims)
     for scheme, wanted in specs.items():
         readings += scheme_reader(scheme)(wanted, FetchOptions(refresh, versions or {}, display))
+    if readings and all(reading.attachments for reading in readings):
+        raise TooldepsError(
+            f"{readings[0].origin}: it says how tools are used, and holds none. "
+            "Name the catalogs that it is about as sources too."
+        )
     return assemble(readings)
 
 

@@ -12,7 +12,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.schemas.normalise import checked_input_schema, normalise_schemas
 from tooldeps.sources.lists.pages import ToolPages
 from tooldeps.sources.lists.tool_lists import is_tool
-from tooldeps.sources.reading import InMemory, Reading
+from tooldeps.sources.reading import Claim, InMemory, Reading
 from tooldeps.sources.saved.detect import not_a_catalog, read_values
 from tooldeps.sources.table import format_of
 from tooldeps.support.loose import as_dict
@@ -20,7 +20,7 @@ from tooldeps.support.loose import as_dict
 _TOOLKIT = "tools"
 
 
-def read_memory(source: InMemory) -> list[Reading]:
+def read_memory(source: InMemory, claims: Claim) -> list[Reading]:
     """A spec is a toolkit, a `Tool` keeps its own, and all the rest share one."""
     origin = str(source)
     tools, functions, values = [], [], []
@@ -31,8 +31,8 @@ def read_memory(source: InMemory) -> list[Reading]:
             functions.append(item)
         else:
             values.append(_as_json(item, f"{origin}: entry {number}"))
-    specs = [value for value in values if format_of(value)]
-    records = [value for value in values if not format_of(value)]
+    specs = [value for value in values if format_of(value) or claims(value)]
+    records = [value for value in values if not (format_of(value) or claims(value))]
     if len(source.items) == len(records) == 1 and not _holds_tools(records[0]):
         raise not_a_catalog(records, origin)
     pages = ToolPages()
@@ -45,7 +45,7 @@ def read_memory(source: InMemory) -> list[Reading]:
     for tool in tools:
         with reading.setting_aside(tool.slug):
             reading.tools.append(_normalised(tool))
-    readings = read_values(specs, _TOOLKIT, origin) if specs else []
+    readings = read_values(specs, _TOOLKIT, origin, claims=claims) if specs else []
     return [*readings, reading] if len(specs) < len(source.items) else readings
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tooldeps.catalog import SetAside, Tool
+from tooldeps.catalog import Attachment, SetAside, Tool
 from tooldeps.errors import BrokenToolError, TooldepsError
 
 
@@ -26,6 +26,7 @@ class Reading:
     # Toolkits that their own tools name. Each is one toolkit across readings, and keeps its name.
     stated_toolkits: set[str] = field(default_factory=set)
     referred_files: set[Path] = field(default_factory=set)
+    attachments: list[Attachment] = field(default_factory=list)
 
     def warn(self, message: str) -> None:
         self.warnings.append(f"{self.origin}: {message}")
@@ -48,6 +49,7 @@ class InMemory:
         return "tools in memory"
 
 
+Claim = Callable[[Any], bool]  # whether a matcher wants a parsed document for itself
 # Takes a toolkit, the number of its tools received so far, and its total if that is known.
 FetchProgress = Callable[[str, int, int | None], None]
 FetchDisplay = Callable[[], AbstractContextManager[FetchProgress]]

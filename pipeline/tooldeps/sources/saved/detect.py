@@ -3,17 +3,24 @@
 from pathlib import Path
 from typing import Any
 
+from tooldeps.catalog import Attachment
 from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.sources.lists.pages import ToolPages, is_list_of_names
 from tooldeps.sources.lists.tool_lists import is_tool
 from tooldeps.sources.mcp.client_config import server_entries
-from tooldeps.sources.reading import NotACatalogError, Reading, SavedDocument
+from tooldeps.sources.reading import Claim, NotACatalogError, Reading, SavedDocument
 from tooldeps.sources.table import file_formats, format_of
 from tooldeps.support.loose import as_dict, as_list, as_text, kind_of
 
 
 def read_values(
-    values: list[Any], name: str, origin: str, *, path: Path | None = None, line: int = 1
+    values: list[Any],
+    name: str,
+    origin: str,
+    *,
+    path: Path | None = None,
+    line: int = 1,
+    claims: Claim | None = None,
 ) -> list[Reading]:
     """Read a file's top-level values: each spec alone, and all tool lists as one.
 
@@ -21,13 +28,15 @@ def read_values(
     """
     readings, rest = [], []
     for value in values:
-        if not (file_format := format_of(value)):
+        if file_format := format_of(value):
+            try:
+                readings.append(file_format.read(SavedDocument(value, name, origin, path)))
+            except BrokenToolError as error:
+                raise TooldepsError(f"{origin}: {error}") from None
+        elif claims and claims(value):
+            readings.append(Reading(origin, attachments=[Attachment(origin, value)]))
+        else:
             rest.append(value)
-            continue
-        try:
-            readings.append(file_format.read(SavedDocument(value, name, origin, path)))
-        except BrokenToolError as error:
-            raise TooldepsError(f"{origin}: {error}") from None
     pages = ToolPages()
     if len(rest) == 1 and (rest[0] == [] or is_list_of_names(rest[0])):
         rest = [{"tools": rest[0]}]

@@ -8,7 +8,7 @@ from typing import Any
 
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.sources.mcp.client_config import server_entries
-from tooldeps.sources.reading import FileFormat, NotACatalogError, Reading, Texts
+from tooldeps.sources.reading import Claim, FileFormat, NotACatalogError, Reading, Texts
 from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values
 from tooldeps.sources.table import SCHEMES, SOURCES_HELP, file_formats, format_of
 from tooldeps.support.files import MAX_FILE_BYTES, decode_text, read_text
@@ -20,10 +20,10 @@ _SNIFFED_BYTES = 4096
 _NAMED_IN_WARNING = 3
 
 
-def read_path(source: str | Path) -> list[Reading]:
+def read_path(source: str | Path, claims: Claim) -> list[Reading]:
     """Read a file, a folder, or `-` for standard input."""
     if source == "-":
-        return _read_stdin()
+        return _read_stdin(claims)
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib raises on an unknown user)
     try:
         is_folder, exists = path.is_dir(), path.exists()
@@ -31,7 +31,7 @@ def read_path(source: str | Path) -> list[Reading]:
         raise TooldepsError(f"{source}: cannot read: {error.strerror}") from None
     if not source or not exists:
         raise _not_found(str(source))
-    return _read_folder(path) if is_folder else _read_file(path)
+    return _read_folder(path, claims) if is_folder else _read_file(path, claims)
 
 
 def _not_found(source: str) -> TooldepsError:
@@ -47,7 +47,7 @@ def _not_found(source: str) -> TooldepsError:
     return TooldepsError(f"{source}: no such file or folder.{hint}")
 
 
-def _read_file(path: Path) -> list[Reading]:
+def _read_file(path: Path, claims: Claim) -> list[Reading]:
     text = read_text(path)
     values = _documents(text, str(path))
     if values and server_entries(values[0]) is not None:
@@ -55,18 +55,19 @@ def _read_file(path: Path) -> list[Reading]:
         from tooldeps.sources.mcp.servers import servers_in
 
         return read_servers(servers_in(values[0], path).values())
-    return _read_saved(values, path, first_line(text))
+    return _read_saved(values, path, claims, first_line(text))
 
 
-def _read_stdin() -> list[Reading]:
+def _read_stdin(claims: Claim) -> list[Reading]:
     data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise TooldepsError(f"stdin: larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     text = decode_text(data, "stdin")
-    return read_values(_documents(text, "stdin"), "stdin", "stdin", line=first_line(text))
+    values = _documents(text, "stdin")
+    return read_values(values, "stdin", "stdin", line=first_line(text), claims=claims)
 
 
-def _read_folder(folder: Path) -> list[Reading]:
+def _read_folder(folder: Path, claims: Claim) -> list[Reading]:
     """Read every catalog below a folder. A server config found there is never started."""
     readings: list[Reading] = []
     lone_tools: dict[Path, list[Any]] = {}
@@ -84,7 +85,7 @@ def _read_folder(folder: Path) -> list[Reading]:
                 skipped.append(path)
             case values:
                 try:
-                    readings += _read_saved(values, path, 1)
+                    readings += _read_saved(values, path, claims)
                 except NotACatalogError:
                     skipped.append(path)
     for parent, records in lone_tools.items():
@@ -92,7 +93,7 @@ def _read_folder(folder: Path) -> list[Reading]:
     for by_origin in spread.values():
         first, *others = map(Path, by_origin)
         try:
-            readings += _read_saved([Texts(by_origin)], folder if others else first, 1)
+            readings += _read_saved([Texts(by_origin)], folder if others else first, claims)
         except NotACatalogError:
             skipped += [first, *others]
         except TooldepsError as error:
@@ -116,8 +117,10 @@ def _documents(text: str, origin: str) -> list[Any]:
     return [texts] if format_of(texts) else parse_documents(text, origin)
 
 
-def _read_saved(values: list[Any], path: Path, line: int) -> list[Reading]:
-    readings = read_values(values, _toolkit_name(path), str(path), path=path, line=line)
+def _read_saved(values: list[Any], path: Path, claims: Claim, line: int = 1) -> list[Reading]:
+    readings = read_values(
+        values, _toolkit_name(path), str(path), path=path, line=line, claims=claims
+    )
     for reading in readings:
         reading.qualifiers += (path.resolve().parent.name,)
     return readings
