@@ -134,7 +134,7 @@ def show_run(run: Run, store: str | None, as_json: bool) -> None:
 def show_dry_run(plan: Plan, graph: Graph, as_json: bool) -> None:
     check_plan(plan, graph)
     if as_json:
-        writes = [s.id for s in plan.steps if s.tool and not graph.node(s.tool).read_only]
+        writes = [s.id for s in plan.steps if s.tool and not graph.node(s.tool).reads(s.arguments)]
         say_json({"dryRun": True, "plan": plan.to_dict(), "needsApproval": writes})
     else:
         say("\n".join([*plan_lines(plan, graph), "This was a dry run: nothing was called."]))

@@ -78,6 +78,9 @@ class Node:
         """The effect of one call. Arguments that pick no known operation get the tool's own."""
         return (self.operation_for(arguments) or self).effect
 
+    def reads(self, arguments: Mapping[str, Any]) -> bool:
+        return self.effect_of(arguments) is Effect.READ
+
     @property
     def local_name(self) -> str:
         """The catalog's own name: the slug, less what a build adds to settle a clash."""

@@ -66,7 +66,7 @@ def _text(text: str) -> str:
 def _kind(step: Step, graph: Graph) -> str:
     if step.tool is None:
         return step.kind
-    return "read" if graph.node(step.tool).read_only else "write"
+    return "read" if graph.node(step.tool).reads(step.arguments) else "write"
 
 
 def _card(step: Step, number: int, graph: Graph) -> str:

@@ -122,13 +122,16 @@ class Executor:
         """Ask once for all of a step's writes, with their real arguments."""
         node = self._graph.node(tool.slug)
         due = {index: call for index, call in enumerate(state.calls) if _is_due(call)}
-        if node.read_only or not due:
+        due = {index: call for index, call in due.items() if not node.reads(call.bound.arguments)}
+        if not due:
             return None
         arguments = [call.bound.arguments for call in state.calls]
         key = f"approval {content_key([state.step.id, arguments, self._run.retries])}"
         answer = self._run.answers.get(key, "yes" if self._yes else None)
         if answer is None:
-            lines = [f"Run {state.step.id}? {describe_effect(node.effect).capitalize()}."]
+            effects = {node.effect_of(call.bound.arguments) for call in due.values()}
+            effect = effects.pop() if len(effects) == 1 else node.effect
+            lines = [f"Run {state.step.id}? {describe_effect(effect).capitalize()}."]
             lines += [f"  {describe_call(state.step, call.bound)}" for call in due.values()]
             return Question(
                 key=key,
@@ -161,7 +164,7 @@ class Executor:
                     text=call.outcome.message,
                     reply_schema=call.outcome.reply_schema,
                 )
-            writes = not self._graph.node(tool.slug).read_only
+            writes = not self._graph.node(tool.slug).reads(call.bound.arguments)
             async with self._slots:
                 self._record(
                     events.Calling(step=step.id, index=index, writes=writes, replies=len(replies))

@@ -34,7 +34,7 @@ def step_title(step: Step, graph: Graph) -> str:
     if step.tool is None:
         return f"{step.id}: {'needs no action' if step.kind == 'remark' else 'NO TOOL FITS'}"
     marks = ["added lookup"] * step.inserted
-    marks += [] if graph.node(step.tool).read_only else ["needs approval"]
+    marks += [] if graph.node(step.tool).reads(step.arguments) else ["needs approval"]
     name = step.id if step.id == step.tool else f"{step.id}: {step.tool}"
     return f"{name} ({', '.join(marks)})" if marks else name
 
