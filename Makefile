@@ -26,6 +26,7 @@ build: .venv/has-google ## Build, validate and score a catalog. [CATALOG=path] [
 
 test: .venv/has-dev ## Run the tests. [ARGS='-k name']
 	$(BIN)/python tests/support/browser.py
+	$(BIN)/python -P tests/support/kinto.py
 	$(BIN)/python -m pytest -n auto $(ARGS)
 
 lint: .venv/has-dev node_modules/.package-lock.json ## Check style, types and import layers.

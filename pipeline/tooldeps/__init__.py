@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from tooldeps.graph.model import Support as Support
     from tooldeps.graph.read import load_graph as load_graph
     from tooldeps.invokers.composio import ComposioInvoker as ComposioInvoker
+    from tooldeps.invokers.http.invoker import OpenApiInvoker as OpenApiInvoker
     from tooldeps.invokers.mcp import McpInvoker as McpInvoker
     from tooldeps.invokers.python import PythonInvoker as PythonInvoker
     from tooldeps.invokers.python import ToolError as ToolError
@@ -88,6 +89,7 @@ _NAMES = {
     "Precondition Requirement Support",
     "graph.read": "load_graph",
     "invokers.composio": "ComposioInvoker",
+    "invokers.http.invoker": "OpenApiInvoker",
     "invokers.mcp": "McpInvoker",
     "invokers.python": "PythonInvoker ToolError ask_person",
     "invokers.seam": "Call Outcome",

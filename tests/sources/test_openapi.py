@@ -174,6 +174,14 @@ def test_swagger_forms_and_responses():
     assert tool.call["baseUrl"] == "https://shop.example/v2"
 
 
+@pytest.mark.parametrize("schema", [object_schema("id"), {"type": "array", "items": TEXT}])
+def test_a_response_that_refers_straight_to_a_schema_gives_that_schema(schema):
+    operation = {"responses": {"200": {"$ref": "#/definitions/R"}}}
+    spec = {"swagger": "2.0", "definitions": {"R": schema}, "paths": {"/x": {"get": operation}}}
+    tool = only_tool(spec)
+    assert (tool.output_schema, tool.definitions) == ({"$ref": "#/$defs/R"}, {"R": schema})
+
+
 def test_operations_with_one_id_or_none_are_all_kept():
     paths = {"/b": {"get": {"operationId": "x"}, "put": {}}, "/a": {"get": {"operationId": "x"}}}
     tools = parse_catalog(openapi(paths)).tools

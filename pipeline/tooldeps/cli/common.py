@@ -15,6 +15,23 @@ GraphOption = Annotated[
         "--graph", metavar="DIR", help="The built folder. Default: the config's, or else output."
     ),
 ]
+BaseUrlOption = Annotated[
+    str | None,
+    typer.Option(
+        "--base-url",
+        metavar="URL",
+        help="Where an OpenAPI source is served, with its base path. No other host is called.",
+    ),
+]
+HeaderOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--header",
+        metavar="'NAME: VALUE'",
+        help="Sent to --base-url, and never saved. ${VARIABLE} in it is read from the "
+        "environment. Repeatable.",
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
 
 

@@ -7,7 +7,15 @@ from typing import Annotated
 import typer
 
 from tooldeps.cli import planning
-from tooldeps.cli.common import GraphOption, JsonOption, say, say_json, warn
+from tooldeps.cli.common import (
+    BaseUrlOption,
+    GraphOption,
+    HeaderOption,
+    JsonOption,
+    say,
+    say_json,
+    warn,
+)
 from tooldeps.errors import TooldepsError
 
 StoreOption = Annotated[
@@ -44,6 +52,8 @@ def run_command(
     each: planning.EachOption = None,
     graph: GraphOption = None,
     source: planning.SourceOption = None,
+    base_url: BaseUrlOption = None,
+    header: HeaderOption = None,
     model: planning.ModelOption = None,
     api_base: planning.ApiBaseOption = None,
     yes: YesOption = False,
@@ -68,6 +78,8 @@ def run_command(
     plan = planning.read_plan(what) if what is not None and is_file else None
     options = RunOptions(folder=str(Path.cwd())).with_options(
         sources=source,
+        base_url=base_url,
+        headers=header,
         graph=graph and str(graph.absolute()),
         model=model,
         api_base=api_base,
@@ -109,6 +121,8 @@ def resume_command(
     retry: Annotated[bool, typer.Option("--retry", help="Make failed calls again.")] = False,
     graph: GraphOption = None,
     source: planning.SourceOption = None,
+    base_url: BaseUrlOption = None,
+    header: HeaderOption = None,
     model: planning.ModelOption = None,
     api_base: planning.ApiBaseOption = None,
     yes: YesOption = False,
@@ -135,6 +149,8 @@ def resume_command(
     options = (saved or RunOptions()).with_options(
         folder="." if source else None,
         sources=source,
+        base_url=base_url,
+        headers=header,
         graph=graph and str(graph.absolute()),
         model=model,
         api_base=api_base,

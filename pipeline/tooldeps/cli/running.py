@@ -62,11 +62,12 @@ class Console:
         options = self._options
         sources = options.sources or load_config().sources
         needed = [tool_of(self.graph, step.tool) for step in steps if step.tool]
+        wiring = Wiring(
+            sources, needed, options.user_id, options.account, options.base_url, options.headers
+        )
         # What a tool prints must not end up inside our JSON.
         with redirect_stdout(sys.stderr):
-            async with open_router(
-                Wiring(sources, needed, options.user_id, options.account)
-            ) as invoker:
+            async with open_router(wiring) as invoker:
                 yield Runner(
                     self.graph,
                     invoker,

@@ -2,6 +2,7 @@
 
 import os
 import random
+import sys
 import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -93,7 +94,9 @@ async def request(
         attempt += 1
 
 
-def advised_wait(headers: Mapping[str, str]) -> float | None:
+def advised_wait(
+    headers: Mapping[str, str], longest: float = _LONGEST_ADVISED_WAIT
+) -> float | None:
     """The seconds that the server asks a client to wait, if they are within reason."""
     from email.utils import mktime_tz, parsedate_tz
 
@@ -107,7 +110,7 @@ def advised_wait(headers: Mapping[str, str]) -> float | None:
             seconds = float(after)
     except (ValueError, OverflowError):
         return None
-    return seconds if 0 < seconds <= _LONGEST_ADVISED_WAIT else None
+    return seconds if 0 < seconds <= min(longest, sys.maxsize) else None
 
 
 def _should_retry(response: "httpx.Response") -> bool:

@@ -6,11 +6,14 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError
 from tooldeps.invokers import composio, mcp, python
+from tooldeps.invokers.http import invoker as http
 from tooldeps.invokers.seam import Call, Invoker, Outcome, Route, Wiring
 
 # By the kind of source that each is for. The first route with an invoker for a tool takes it.
 ROUTES: dict[str, Callable[[Wiring], Route]] = {
     "composio": composio.route,
+    "openapi": http.route,
+    "discovery": http.route,
     "mcp": mcp.route,
     "python": python.route,
 }
@@ -19,7 +22,10 @@ ROUTES: dict[str, Callable[[Wiring], Route]] = {
 @asynccontextmanager
 async def open_router(wiring: Wiring) -> AsyncIterator[Invoker]:
     """Refuse, before any server starts, if one of the needed tools has no invoker."""
-    routes = {kind: route(wiring) for kind, route in ROUTES.items()}
+    if wiring.headers and not wiring.base_url:
+        raise TooldepsError("--header goes with --base-url.")
+    made = {route: route(wiring) for route in dict.fromkeys(ROUTES.values())}
+    routes = {kind: made[route] for kind, route in ROUTES.items()}
 
     def invoker_of(tool: Tool) -> Invoker | None:
         return next(filter(None, (route.invoker_of(tool) for route in routes.values())), None)
@@ -42,7 +48,7 @@ async def open_router(wiring: Wiring) -> AsyncIterator[Invoker]:
         if invoker_of(tool) is None:
             raise TooldepsError(refusal(tool))
     async with AsyncExitStack() as stack:
-        for route in routes.values():
+        for route in made.values():
             if route.connection:
                 await stack.enter_async_context(route.connection)
         yield invoke

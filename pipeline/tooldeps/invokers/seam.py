@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import Field
@@ -11,6 +11,8 @@ from tooldeps.catalog import Tool
 from tooldeps.support.records import Record
 
 CallStatus = Literal["success", "failed", "partial", "human", "error"]
+# Failures that say nothing about the call's arguments.
+Obstacle = Literal["unreachable", "timeout", "credentials", "rate_limit"]
 
 
 class Outcome(Record):
@@ -21,6 +23,10 @@ class Outcome(Record):
     message: str = ""  # the reason, or for `human` the question
     reply_schema: dict[str, Any] = Field(default_factory=dict)  # what the person's reply must fit
     uncertain: bool = False  # the call may have taken effect all the same
+    obstacle: Obstacle | None = None
+    http_status: int | None = None
+    retry_after: float | None = None  # the seconds that the server asks a client to wait
+    next_page: str = ""  # where the server links to more, for `Call.page`
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +34,7 @@ class Call:
     tool: Tool
     arguments: dict[str, Any]
     replies: tuple[Any, ...] = ()  # a person's replies to what this call asked, in order
+    page: str = ""  # an earlier outcome's `next_page`, to fetch in place of the first
 
 
 Invoker = Callable[[Call], Awaitable[Outcome]]
@@ -41,6 +48,8 @@ class Wiring:
     needed: Sequence[Tool] = ()
     user_id: str = "default"
     account: str | None = None
+    base_url: str | None = None
+    headers: Sequence[str] = field(default=(), repr=False)  # as typed: `Name: value`
 
 
 @dataclass(frozen=True, slots=True)

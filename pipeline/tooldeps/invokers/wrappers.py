@@ -33,12 +33,19 @@ def guarded(invoker: Invoker, timeout: float) -> Invoker:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise  # the run itself is being stopped
             _log.debug("the invoker of %s raised", call.tool.slug, exc_info=True)
-            message = f"no reply within {timeout:g} s" if deadline.expired() else describe(error)
-            outcome = Outcome(status="error", message=message, uncertain=True)
+            is_late = deadline.expired()
+            outcome = Outcome(
+                status="error",
+                message=f"no reply within {timeout:g} s" if is_late else describe(error),
+                uncertain=True,
+                obstacle="timeout" if is_late else None,
+            )
         outcome = _storable(outcome)
         # An invoker that states a status knows best.
         if "status" not in outcome.model_fields_set and (reason := failure_in(outcome.result)):
-            outcome = Outcome(status="failed", message=reason)
+            outcome = outcome.model_copy(
+                update={"status": "failed", "message": reason, "result": None}
+            )
         # A question may hold a link that the person has to open.
         message = hide(outcome.message, keep_links=outcome.status == "human")
         return outcome.model_copy(update={"message": message[:_LONGEST_MESSAGE]})

@@ -18,6 +18,7 @@ _ERROR_FLAGS = ("isError", "is_error")
 _SUCCESS_FLAGS = ("ok", "success", "successful")
 _STATUSES = ("status", "status_code", "statusCode")
 _REASONS = ("error", "errors", "message", "detail", "reason")
+_EXPLAINING = ("title", *_REASONS, "error_description", "details")
 # The last words of the fields that a report of an error has. Any other field is a payload.
 _REPORT_WORDS = ID_KEYS | word_set("""
     error message detail reason status code type title description hint body header path url
@@ -72,7 +73,7 @@ def read_blocks(blocks: Sequence[Any], structured: Any = None, *, is_error: bool
     value = structured if structured is not None else values[0] if len(values) == 1 else values
     failure = failure_in(value)
     if is_error:
-        failure = " ".join(filter(None, map(_text_in, blocks))) or _reason(value)
+        failure = " ".join(filter(None, map(_text_in, blocks))) or reason_in(value)
     rest = [
         b for b in blocks if structured is not None or (isinstance(b, Mapping) and "resource" in b)
     ]
@@ -93,7 +94,7 @@ def failure_in(body: Any) -> str:
     if not isinstance(body, Mapping):
         return ""
     if any(map(body.get, _ERROR_FLAGS)) or any(body.get(key) is False for key in _SUCCESS_FLAGS):
-        return _reason(body)
+        return reason_in(body)
     if any(body.get(key) is True for key in _SUCCESS_FLAGS):
         return ""
     status = next((str(body[key]) for key in _STATUSES if key in body), "")
@@ -111,14 +112,17 @@ def failure_in(body: Any) -> str:
         is_result = has_id and (has_payload or is_state)
     else:
         is_result = has_payload  # such as a batch, with the `errors` of some of its items
-    return "" if is_result else _reason(body)
+    return "" if is_result else reason_in(body)
 
 
-def _reason(body: Any) -> str:
+def reason_in(body: Any, *, in_full: bool = False) -> str:
+    """`in_full` gives every field that explains, as an HTTP error spreads over several."""
     fields = body if isinstance(body, Mapping) else {}
     said = next(
         (fields[key] for key in _REASONS if fields.get(key) and fields[key] is not True), body
     )
+    if in_full and said is not body:
+        said = [fields[key] for key in _EXPLAINING if fields.get(key) not in (None, True, False)]
     parts = (f"{name_at(at)}: {value}".removeprefix(": ") for at, value in leaves(said))
     return ", ".join(parts) or "it gave no reason"
 

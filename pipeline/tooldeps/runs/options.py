@@ -7,9 +7,10 @@ anyone, cannot name code to import or a server to start.
 import re
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from tooldeps.errors import TooldepsError
+from tooldeps.invokers.http.endpoint import only_names_a_variable
 from tooldeps.runs.journal.entries import Runs
 from tooldeps.runs.runner import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
 from tooldeps.support.cache import JsonCache, content_key
@@ -24,6 +25,8 @@ class RunOptions(Record):
     format_version: Literal[1] = 1
     folder: str = "."
     sources: tuple[str, ...] = ()
+    base_url: str | None = None
+    headers: tuple[str, ...] = Field(default=(), repr=False)
     graph: str | None = None
     model: str | None = None
     api_base: str | None = None
@@ -46,7 +49,12 @@ class RunOptions(Record):
             raise TooldepsError(f"Give {flags} again: it may hold a key, so it was not saved.")
 
 
-_FLAGS = {"sources": "--source", "api_base": "--api-base"}
+_FLAGS = {
+    "sources": "--source",
+    "api_base": "--api-base",
+    "base_url": "--base-url",
+    "headers": "--header",
+}
 
 
 def remember(runs: Runs, run_id: str, options: RunOptions | None) -> None:
@@ -74,4 +82,8 @@ def _without_keys(options: RunOptions) -> RunOptions:
         dropped["sources"] = ()
     if options.api_base and may_hold_secret(options.api_base):
         dropped["api_base"] = None
+    if options.base_url and may_hold_secret(options.base_url):
+        dropped["base_url"] = None
+    if not all(map(only_names_a_variable, options.headers)):
+        dropped["headers"] = ()
     return options.model_copy(update={**dropped, "withheld": tuple(dropped)})

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from tooldeps.catalog import Schema
 from tooldeps.schemas.normalise import flatten_object, is_read_only
+from tooldeps.support.loose import as_flag, as_text
 
 _KEPT_FROM_BODY = ("title", "description", "dependentRequired")
 
@@ -27,6 +28,16 @@ class OperationInputs:
             self.call["locations"][name] = location
         if required and name not in self.schema["required"]:
             self.schema["required"].append(name)
+
+    def set_style(self, name: str, location: str, style: Mapping[str, Any]) -> None:
+        """Record how a value is spelled, where that is not OpenAPI 3's default for its place."""
+        usual = "simple" if location in ("path", "header") else "form"
+        kind = as_text(style.get("style")) or usual
+        explode = as_flag(style.get("explode"))
+        explode = kind == "form" if explode is None else explode
+        if (kind, explode) != (usual, usual == "form"):
+            styles = self.call.setdefault("styles", {}).setdefault(location, {})
+            styles[name] = {"style": kind, "explode": explode}
 
     def add_body(self, body: Schema, *, required: bool, optional: bool = False) -> None:
         """Add each property that a caller may set, or else the whole body as one input.

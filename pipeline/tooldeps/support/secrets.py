@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from typing import Any
 from urllib.parse import urlsplit
 
 _SECRET_NAME = re.compile(
@@ -29,6 +30,23 @@ def hide(text: str, known: Iterable[str] = (), *, keep_links: bool = False) -> s
     for value in sorted(masks, key=len, reverse=True):  # one may be part of another
         text = text.replace(value, masks[value])
     return text if keep_links else _IN_A_URL.sub(_masked, text)
+
+
+def hide_in(value: Any, known: Iterable[str]) -> Any:
+    """Hide the `known` secrets throughout a JSON value, and leave all else as it is."""
+    secrets = sorted((s for s in known if len(s) >= _SHORTEST_KNOWN), key=len, reverse=True)
+    pattern = re.compile("|".join(map(re.escape, secrets)))
+
+    def hidden(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {hidden(key): hidden(each) for key, each in part.items()}
+        if isinstance(part, list):
+            return [hidden(each) for each in part]
+        if isinstance(part, str):
+            return pattern.sub("***", part)
+        return "***" if isinstance(part, int) and str(part) in secrets else part
+
+    return hidden(value) if secrets else value
 
 
 def _masked(match: re.Match[str]) -> str:

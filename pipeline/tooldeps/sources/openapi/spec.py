@@ -21,6 +21,8 @@ _NOT_SCHEMA_KEYS = frozenset(
     {"name", "in", "required", "schema", "content", "style", "explode", "collectionFormat"}
     | {"allowEmptyValue", "allowReserved"}
 )
+_SCHEMA_KEYS = frozenset({"type", "properties", "items", "allOf", "anyOf", "oneOf"})
+_COLLECTION_STYLES = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
 _PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
 
@@ -148,11 +150,16 @@ class _SpecReader:
             elif location != "header" or name.lower() not in _RESERVED_HEADERS:
                 required = location == "path" or bool(as_flag(parameter.get("required")))
                 schema = self._parameter_schema(parameter, home)
-                inputs.add(name, location.replace("formData", "body"), schema, required=required)
+                place = location.replace("formData", "body")
+                inputs.add(name, place, schema, required=required)
+                inputs.set_style(name, place, _style_of(parameter))
         body, home = self._document.follow(fields.get("requestBody"), file)
         media_type, schema = _best_content(body)
         if media_type:
             self._add_body(inputs, body, schema, home)
+            encoding = as_dict(as_dict(body["content"][media_type]).get("encoding"))
+            for name in sorted(encoding):
+                inputs.set_style(name, "body", as_dict(encoding[name]))
         locations = {location for location, _ in parameters}
         if media_type := media_type or self._swagger_media_type(fields, locations):
             inputs.call["contentType"] = media_type
@@ -215,6 +222,8 @@ class _SpecReader:
             except UnresolvedError:
                 response, home = {"schema": responses[status]}, file  # keeps the name, dangling
             raw = response.get("schema") or _best_content(response)[1]
+            if not raw and not _SCHEMA_KEYS.isdisjoint(response):
+                raw, home = responses[status], file  # a schema, where a response belongs
             if schema is None and raw:
                 schema = self._definitions.clean(raw, home) or None
             links += read_links(response, home, self._document)
@@ -228,6 +237,18 @@ class _SpecReader:
         schemes = as_texts(self._spec.get("schemes")) or ("https",)
         scheme = "https" if "https" in schemes else schemes[0]
         return public_url(f"{scheme}://{host}{base_path}" if host else base_path)
+
+
+def _style_of(parameter: dict[str, Any]) -> dict[str, Any]:
+    """In OpenAPI 3's terms. Only Swagger 2.0 has a `type` here, and its lists default to commas."""
+    if "json" in _best_content(parameter)[0]:
+        return {"style": "json"}
+    if parameter.get("type") == "file":
+        return {"style": "file"}
+    if parameter.get("type") != "array" or "schema" in parameter:
+        return parameter
+    written = as_text(parameter.get("collectionFormat"))
+    return {"style": _COLLECTION_STYLES.get(written), "explode": written == "multi"}
 
 
 def _best_content(owner: dict[str, Any]) -> tuple[str, Any]:

@@ -1,0 +1,1 @@
+"""Calling the operations of an OpenAPI spec or a Google discovery document."""

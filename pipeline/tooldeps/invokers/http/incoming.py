@@ -1,0 +1,135 @@
+"""Turning an HTTP response into an outcome."""
+
+import base64
+import math
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from tooldeps.catalog import Tool
+from tooldeps.clients.composio_api import advised_wait
+from tooldeps.invokers.http.endpoint import Endpoint
+from tooldeps.invokers.seam import Obstacle, Outcome
+from tooldeps.invokers.wrappers import MAX_RESULT_BYTES
+from tooldeps.results.page_marks import is_link, next_link_in
+from tooldeps.results.unwrap import reason_in
+from tooldeps.results.values import parsed
+from tooldeps.support.secrets import hide_in
+
+_LONGEST_REASON = 500
+_TEXT = re.compile("^text/|^$|json|xml|yaml|javascript|urlencoded")
+_NOT_CARRIED_OUT = (501, 503)
+_OBSTACLES: dict[int, Obstacle] = {
+    401: "credentials",
+    407: "credentials",
+    408: "timeout",
+    429: "rate_limit",
+    504: "timeout",
+}
+
+
+async def outcome_of(response: httpx.Response, tool: Tool, endpoint: Endpoint) -> Outcome:
+    status = response.status_code
+    facts: dict[str, Any] = {
+        "http_status": status,
+        "retry_after": advised_wait(response.headers, math.inf),
+    }
+    try:
+        value, lost = hide_in(await _value(response), endpoint.secrets), ""
+    except (httpx.RequestError, ValueError, RecursionError) as error:
+        # The status stands: to report a write as failed would invite a repeat.
+        value, lost = None, f"its result could not be read: {str(error) or type(error).__name__}"
+    if response.is_success and lost and tool.method == "GET":
+        return Outcome(status="error", message=lost, **facts)
+    if response.is_success:
+        page = hide_in(_next_page(response, value, endpoint), endpoint.secrets)
+        return Outcome(result=value, message=lost, next_page=page, **facts)
+    said = f"HTTP {status} {response.reason_phrase}".strip()
+    said = ": ".join(filter(None, [said, _said_in(value)]))
+    return Outcome(
+        status="failed" if response.is_client_error and status not in (408, 429) else "error",
+        message=said + _advice(response, tool, endpoint, facts["retry_after"]),
+        uncertain=status in (302, 303) or (status >= 500 and status not in _NOT_CARRIED_OUT),
+        obstacle=_obstacle(response),
+        **facts,
+    )
+
+
+def _obstacle(response: httpx.Response) -> Obstacle | None:
+    """A 403 is about one record or operation, unless it comes with the marks of a spent quota."""
+    headers = response.headers
+    is_spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
+    if response.status_code == 403 and is_spent:
+        return "rate_limit"
+    return _OBSTACLES.get(response.status_code)
+
+
+async def _value(response: httpx.Response) -> Any:
+    data = bytearray()
+    async for chunk in response.aiter_bytes():
+        data += chunk
+        if len(data) > MAX_RESULT_BYTES:
+            raise ValueError(f"it is larger than {MAX_RESULT_BYTES // 2**20} MiB")
+    kind = response.headers.get("content-type", "").lower()
+    if not data:
+        return None
+    if not _TEXT.search(kind):
+        return {"contentType": kind, "base64": base64.b64encode(data).decode()}
+    whole = httpx.Response(200, headers={"content-type": kind}, content=bytes(data))
+    try:
+        return whole.json() if "json" in kind else parsed(whole.text)
+    except ValueError:
+        return whole.text
+
+
+def _said_in(value: Any) -> str:
+    text = value if isinstance(value, str) else reason_in(value, in_full=True) if value else ""
+    if text.lstrip().startswith("<"):  # of an error page, only the title tells
+        title = re.search(r"<(?:title|message)>([^<]*)", text, re.IGNORECASE)
+        text = title[1] if title else ""
+    return " ".join(text.split())[:_LONGEST_REASON].rstrip(".")
+
+
+def _advice(response: httpx.Response, tool: Tool, endpoint: Endpoint, wait: float | None) -> str:
+    status = response.status_code
+    if wait is not None:
+        return f". The server asks for a wait of {math.ceil(wait)} s"
+    if _obstacle(response) == "rate_limit":
+        return ". The server asks for fewer calls; try again later"
+    if status in (401, 403):
+        return (
+            ". Check the credentials in --header"
+            if endpoint.secrets
+            else ". Give credentials with --header 'Authorization: ...'"
+        )
+    if response.has_redirect_location:
+        place = linked_url(response, response.headers["location"])
+        if place is not None and not endpoint.serves(place):
+            return f". It leads to {place.scheme}://{place.netloc.decode()}, which is not called"
+        return ". The redirect was not followed"
+    stated = urlsplit(str(tool.call.get("baseUrl", ""))).path.rstrip("/")
+    if status == 404 and stated and not endpoint.prefix:
+        return f". The spec's own base URL ends in {stated}; --base-url may need that too"
+    return ""
+
+
+def linked_url(response: httpx.Response, reference: str) -> httpx.URL | None:
+    try:
+        return response.url.join(reference)
+    except (httpx.InvalidURL, ValueError):
+        return None
+
+
+def _next_page(response: httpx.Response, value: Any, endpoint: Endpoint) -> str:
+    """A path and query on this host, or else another host's bare address, which is refused."""
+    links = [k["url"] for k in response.links.values() if "next" in k.get("rel", "").split()]
+    reference = links[0] if links else response.headers.get("next-page") or next_link_in(value)
+    url = linked_url(response, reference) if is_link(reference) or links else None
+    if url is None:
+        return ""
+    # Behind a proxy, a server often links to itself under another name.
+    if endpoint.serves(url) or url.path == response.url.path:
+        return endpoint.target_of(url)
+    return f"{url.scheme}://{url.netloc.decode()}"

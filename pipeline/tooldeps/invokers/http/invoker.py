@@ -1,0 +1,116 @@
+"""Sending an operation's request to the one server that the user named."""
+
+from collections.abc import Mapping
+from contextlib import aclosing
+from typing import Self
+
+import httpx
+
+from tooldeps.invokers.http.endpoint import Endpoint, read_headers
+from tooldeps.invokers.http.incoming import linked_url, outcome_of
+from tooldeps.invokers.http.outgoing import request_for
+from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
+from tooldeps.support.secrets import hide
+
+MAX_REDIRECTS = 5
+
+_CONNECT_TIMEOUT = 10.0
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+
+
+class OpenApiInvoker:
+    """Calls the operations of OpenAPI, Swagger and Google discovery tools. Use it in `async with`.
+
+    `base_url` takes the place of the spec's own, path included, and no other host is called.
+    `timeout` is the longest silence, in seconds. No call is ever retried.
+    """
+
+    def __init__(
+        self,
+        base_url: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        timeout: float | None = 60.0,
+    ) -> None:
+        self._endpoint = Endpoint(base_url, headers or {})
+        self._timeout = timeout
+        self._client = httpx.AsyncClient(
+            timeout=httpx.Timeout(timeout, connect=min(timeout or 60, _CONNECT_TIMEOUT)),
+            limits=httpx.Limits(max_connections=None),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.aclose()
+
+    async def __call__(self, call: Call) -> Outcome:
+        try:
+            request = request_for(call, self._endpoint)
+        except (ValueError, httpx.InvalidURL) as error:
+            outcome = Outcome(status="failed", message=f"not called: {error}")
+        else:
+            outcome = await self._exchange(request, call)
+        message = hide(outcome.message, self._endpoint.secrets)
+        return outcome.model_copy(update={"message": message})
+
+    async def _exchange(self, request: httpx.Request, call: Call) -> Outcome:
+        done: Outcome | None = None
+        redirects = 0
+        while True:
+            try:
+                response = await self._client.send(request, stream=True)
+            except httpx.RequestError as error:
+                return done or self._unanswered(error)
+            async with aclosing(response):
+                following = self._redirected(response) if redirects < MAX_REDIRECTS else None
+                if response.status_code == 303 and request.method != "GET":
+                    # The write stands, whatever becomes of the page that shows it.
+                    done = Outcome(message="its result could not be read", http_status=303)
+                if following is None:
+                    outcome = await outcome_of(response, call.tool, self._endpoint)
+                    return outcome if outcome.status == "success" else done or outcome
+            request, redirects = following, redirects + 1
+
+    def _redirected(self, response: httpx.Response) -> httpx.Request | None:
+        """Only on this host, and never where a write would silently turn into a read."""
+        sent, following = response.request, response.next_request
+        url = linked_url(response, response.headers.get("location", ""))
+        if following is None or url is None or not self._endpoint.serves(url):
+            return None
+        if following.method != sent.method and response.status_code != 303:
+            return None
+        following.url = self._endpoint.url_of(url.raw_path.decode())
+        following.headers.pop("cookie", None)
+        if "cookie" in sent.headers:
+            following.headers["cookie"] = sent.headers["cookie"]
+        return following
+
+    def _unanswered(self, error: httpx.RequestError) -> Outcome:
+        host, cause = self._endpoint.host, str(error).rstrip(".") or type(error).__name__
+        if isinstance(error, _NEVER_SENT):
+            message = f"not sent: cannot reach {host} ({cause})"
+            return Outcome(status="error", message=message, obstacle="unreachable")
+        if isinstance(error, httpx.TimeoutException) and self._timeout:
+            message = f"no reply from {host} within {self._timeout:g} s"
+            return Outcome(status="error", message=message, uncertain=True, obstacle="timeout")
+        message = f"the connection to {host} broke ({cause})"
+        return Outcome(status="error", message=message, uncertain=True)
+
+
+def route(wiring: Wiring) -> Route:
+    invoker = None
+    if wiring.base_url:
+        # The caller's `guarded` limits the whole call.
+        invoker = OpenApiInvoker(
+            wiring.base_url, headers=read_headers(wiring.headers), timeout=None
+        )
+    return Route(
+        lambda tool: invoker if tool.source in ("openapi", "discovery") else None,
+        lambda tool: (
+            "Say where it is served: --base-url URL"
+            + (f" (its spec says {tool.call['baseUrl']})" if tool.call.get("baseUrl") else "")
+        ),
+        invoker,
+    )

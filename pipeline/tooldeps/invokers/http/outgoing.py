@@ -1,0 +1,147 @@
+"""Turning a call into an HTTP request. What cannot be sent as it was meant raises ValueError."""
+
+import json
+import re
+from collections import defaultdict
+from typing import Any
+from urllib.parse import quote, unquote
+
+import httpx
+
+from tooldeps.catalog import Tool
+from tooldeps.invokers.http.endpoint import Endpoint, is_header
+from tooldeps.invokers.http.styles import Style, as_sent, escaped, joined, pairs_of
+from tooldeps.invokers.seam import Call
+from tooldeps.results.values import leaves
+from tooldeps.schemas.walk import schemas_at
+
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_DEFAULT_HEADERS = {"accept": "application/json, */*;q=0.5", "user-agent": "tooldeps"}
+# These would send a request elsewhere, or make it another one.
+_NOT_FOR_INPUTS = re.compile(
+    "host|content-length|transfer-encoding|connection|upgrade|x-(http-)?method(-override)?"
+)
+_KEPT_IN_A_URL = "/%:@!$&'()*+,;=?"
+_DOTS = {".", ".."}
+
+
+def request_for(call: Call, endpoint: Endpoint) -> httpx.Request:
+    tool = call.tool
+    if not (tool.method.isascii() and tool.method.isalpha()):
+        raise ValueError(f"{tool.slug} is no HTTP operation")
+    placed = _placed(tool, call.arguments)
+    if call.page and not call.page.startswith("/"):
+        raise ValueError("the next page is on another host")
+    url = endpoint.url_of(call.page or endpoint.prefix + _target(tool, placed))
+    kind, body = _body(tool, placed)
+    headers = _DEFAULT_HEADERS | _headers(tool, placed) | kind | endpoint.headers
+    if cookies := _pairs(tool, placed, "cookie"):
+        headers["cookie"] = "; ".join(filter(None, [endpoint.headers.get("cookie"), *cookies]))
+    return httpx.Request(tool.method, url, headers=headers, **body)
+
+
+def _placed(tool: Tool, arguments: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The arguments by location. Only a body can say null."""
+    placed: dict[str, dict[str, Any]] = defaultdict(dict)
+    locations = tool.call.get("locations", {})
+    for name, value in arguments.items():
+        if name not in locations and "body" not in locations.values():
+            raise ValueError(f"{tool.slug} has no input {name!r}")
+        for location in [locations.get(name, "body"), *tool.call.get("alsoIn", {}).get(name, ())]:
+            if value is not None or location == "body":
+                placed[location][name] = value
+    return placed
+
+
+def _style(tool: Tool, location: str, name: str) -> Style:
+    style: Style = tool.call.get("styles", {}).get(location, {}).get(name, {})
+    return style
+
+
+def _pairs(tool: Tool, placed: dict[str, dict[str, Any]], location: str) -> list[str]:
+    return [
+        "=".join(pair)
+        for name, value in placed[location].items()
+        for pair in pairs_of(name, value, _style(tool, location, name), escaped)
+    ]
+
+
+def _target(tool: Tool, placed: dict[str, dict[str, Any]]) -> str:
+    # Specs tell operations on one path apart by a fragment, or by a fixed query.
+    template = "/" + str(tool.call.get("path") or tool.path).partition("#")[0].removeprefix("/")
+    parts = _PLACEHOLDER.split(template)
+    parts[::2] = [quote(text, safe=_KEPT_IN_A_URL) for text in parts[::2]]
+    parts[1::2] = [_segment(tool, name, placed["path"]) for name in parts[1::2]]
+    path, _, fixed = "".join(parts).partition("?")
+    if _DOTS & set(unquote(path).split("/")):
+        raise ValueError("its path would hold '.' or '..', and so lead elsewhere")
+    query = [fixed, *_pairs(tool, placed, "query")]
+    for name, value in placed["querystring"].items():
+        whole = pairs_of(name, value, {}, escaped) if isinstance(value, dict) else None
+        query += map("=".join, [[escaped(as_sent(value))]] if whole is None else whole)
+    return f"{path}?{'&'.join(filter(None, query))}".removesuffix("?")
+
+
+def _segment(tool: Tool, placeholder: str, values: dict[str, Any]) -> str:
+    """Only `{+name}` and `{name+}`, which the catalog says span segments, keep their slashes."""
+    name = placeholder if placeholder in values else placeholder.strip("+")
+    text = joined(name, values.get(name, ""), _style(tool, "path", name), escaped)
+    if name not in values or not text:
+        raise ValueError(f"{name} is empty, so the path would be another operation's")
+    # Many servers decode a path before they route it, so escaping does not tame these.
+    for _, leaf in leaves(values[name]):
+        if _DOTS & set(re.split(r"[/\\]", as_sent(leaf))) or not as_sent(leaf).strip("/"):
+            raise ValueError(f"{name} is {leaf!r}, which would lead to another path")
+    return text.replace("%2F", "/") if "+" in placeholder else text
+
+
+def _headers(tool: Tool, placed: dict[str, dict[str, Any]]) -> dict[str, str]:
+    headers = {}
+    for name, value in placed["header"].items():
+        text = joined(name, value, _style(tool, "header", name), str).strip(" ")
+        if _NOT_FOR_INPUTS.fullmatch(name.lower()):
+            continue
+        if not is_header(name, text):
+            raise ValueError(f"{name} holds characters that a header cannot")
+        headers[name.lower()] = text
+    return headers
+
+
+def _body(tool: Tool, placed: dict[str, dict[str, Any]]) -> tuple[dict[str, str], dict[str, Any]]:
+    """The Content-Type header, and the request's arguments."""
+    has_fields = "body" in tool.call.get("locations", {}).values()
+    is_expected = has_fields and tool.method in ("POST", "PUT", "PATCH")
+    if not (placed["body"] or placed["wholeBody"] or is_expected):
+        return {}, {}
+    value = next(iter(placed["wholeBody"].values()), placed["body"])
+    kind = str(tool.call.get("contentType") or "*/*")
+    kind = "application/json" if "*" in kind or not is_header("content-type", kind) else kind
+    if "json" in kind.lower():
+        content = json.dumps(value, allow_nan=False)
+    elif isinstance(value, dict) and kind.lower().startswith("multipart/form-data"):
+        return {}, {"files": _parts(tool, value)}
+    elif isinstance(value, dict) and "x-www-form-urlencoded" in kind.lower():
+        given = {name: each for name, each in value.items() if each is not None}
+        content = "&".join(_pairs(tool, {"body": given}, "body"))
+    elif isinstance(value, dict | list):
+        raise ValueError(f"only text can be sent as {kind}")
+    else:
+        content = as_sent(value)
+    return {"content-type": kind}, {"content": content.encode()}
+
+
+def _parts(tool: Tool, fields: dict[str, Any]) -> list[tuple[str, tuple[Any, ...]]]:
+    """A file's value is its content. It is never the name of a file to read."""
+    parts: list[tuple[str, tuple[Any, ...]]] = []
+    for name, value in fields.items():
+        schemas = schemas_at(tool, (name, 0))
+        style = _style(tool, "body", name)
+        is_file = style.get("style") == "file" or any(
+            each.get("format") == "binary" or "contentMediaType" in each for each in schemas
+        )
+        if isinstance(value, dict):
+            parts.append((name, (None, as_sent(value).encode(), "application/json")))
+        elif value is not None:
+            pairs = pairs_of(name, value, style, str)
+            parts += [(key, (key if is_file else None, text.encode())) for key, text in pairs]
+    return parts
