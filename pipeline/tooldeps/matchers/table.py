@@ -26,7 +26,7 @@ MATCHERS: tuple[Matcher, ...] = (
     entity_evidence,
 )
 # Modules with a `MATCHER`, which is a `DocumentMatcher`.
-DOCUMENT_MATCHERS: tuple[str, ...] = ()
+DOCUMENT_MATCHERS = ("arazzo",)
 
 
 def _document_matchers() -> list[DocumentMatcher]:
