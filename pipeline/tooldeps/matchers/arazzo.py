@@ -90,7 +90,7 @@ class _Follower:
         tools = {key: self._tool(document, step) for key, step in steps.items()}
         for key, tool in tools.items():  # ahead of the rest, since a `goto` may lead backwards
             if tool:
-                result = {"$response.body": {(): _Origin(tool.slug, ())}}
+                result: _Scope = {"$response.body": {(): _Origin(tool.slug, ())}}
                 result["$response.header"] = {(): _Origin(tool.slug, None)}
                 scope |= _under(f"$steps.{key}.outputs", self._outputs(steps[key], result))
         for key, step in steps.items():
