@@ -112,8 +112,17 @@ def test_the_address_may_come_from_the_environment(monkeypatch):
         assert asyncio.run(ModelClient(MODEL).ask("", "How many?", Count)).count == 2
 
 
-def test_a_server_that_refuses_schemas_is_asked_in_words():
-    with ModelServer([Failure(400, "response_format is unknown"), {"count": 1}]) as server:
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "response_format is unknown",
+        "output_format: Extra inputs are not permitted",
+        "generation_config.response_schema: unknown name",
+        "This model does not support structured outputs",
+    ],
+)
+def test_a_server_that_refuses_schemas_is_asked_in_words(refusal):
+    with ModelServer([Failure(400, refusal), {"count": 1}]) as server:
         assert ask(server)[0].count == 1
     assert server.requests[1].schema is None
     assert '"required":["count"]' in server.requests[1].system

@@ -21,7 +21,12 @@ _TRIES_FOR_A_VALID_REPLY = 3
 _BACKOFF_SECONDS = (0.5, 2.0)
 _LONGEST_WAIT_SECONDS = 60.0
 _LONGEST_CAUSE = 300
-_FORMAT_REFUSED = re.compile(r"response_format|json_schema", re.IGNORECASE)
+# What litellm calls the schema in each provider's request, or what a provider calls the feature.
+_FORMAT_REFUSED = re.compile(
+    r"(response|output)[_ .]?(format|config|schema|mime)|json[_ ]?(schema|mode)|text\.format"
+    r"|structured[_ -]?output|tool_?choice|grammar",
+    re.IGNORECASE,
+)
 
 
 class ModelError(TooldepsError):
