@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field
 from tooldeps.errors import TooldepsError
 from tooldeps.support.files import read_text
 from tooldeps.support.loose import as_dict
-from tooldeps.support.parse import without_fence
+from tooldeps.support.parse import parse_toml
 from tooldeps.support.records import OneOrMore, Strict, checked
 from tooldeps.support.versions import require_version
 
@@ -118,14 +118,7 @@ def _read(path: Path) -> Config | None:
     text = read_text(path, _MAX_BYTES)
     if path.name == _PYPROJECT and "tooldeps" not in text:
         return None
-    import tomllib
-
-    try:
-        table = tomllib.loads(re.sub(r"\r\n?", "\n", without_fence(text)))
-    except ValueError as error:
-        raise TooldepsError(f"{path}: not valid TOML: {error}") from None
-    except RecursionError:
-        raise TooldepsError(f"{path}: TOML is nested too deeply") from None
+    table = parse_toml(text, str(path))
     nested = as_dict(table.get("tool")).get("tooldeps")
     if path.name == _PYPROJECT or (nested is not None and len(table) == 1):
         return None if nested is None else _config(nested, path)

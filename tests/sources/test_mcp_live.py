@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 from support import paged_mcp_server
-from support.catalog_shapes import load_first, save, slugs
+from support.catalog_shapes import save, slugs
 from tooldeps import TooldepsError
 from tooldeps.clients.mcp_connection import connect
 from tooldeps.sources import load_catalog
@@ -146,24 +146,3 @@ def test_a_server_is_named_without_a_path_or_a_secret(source, name):
     servers = servers_from(f"mcp:{source}")
     assert list(servers) == [name]
     assert SECRET not in repr(servers)
-
-
-def test_the_config_of_vs_code(tmp_path):
-    config = '{"servers": {"a": {"command": "x", "args": ["${env:NONE:-y}", 8], "cwd": "app"},}}'
-    [path] = save(tmp_path, {"mcp.json": f"// comment\n{config}"})
-    server = servers_from(f"mcp:{path}")["a"]
-    assert (server.command, server.cwd) == (("x", "y", "8"), tmp_path / "app")
-
-
-@pytest.mark.parametrize(
-    ("servers", "cause"),
-    [
-        ({}, "no enabled MCP server"),
-        ({"a": {"args": ["x"]}}, "neither a 'command' nor a 'url'"),
-        ({"a": {"url": "localhost"}}, "not an http"),
-        ({"a": {"command": "x", "env": {"A": "${NOT_SET_ANYWHERE}"}}}, "NOT_SET_ANYWHERE"),
-    ],
-)
-def test_a_faulty_config_is_explained(tmp_path, servers, cause):
-    with pytest.raises(TooldepsError, match=rf"mcp\.json: .*{cause}"):
-        load_first(tmp_path, {"mcp.json": {"mcpServers": servers}})

@@ -14,6 +14,7 @@ from urllib.parse import SplitResult, parse_qsl, urlsplit
 from tooldeps.errors import TooldepsError, missing_extra
 from tooldeps.support.files import MAX_FILE_BYTES
 from tooldeps.support.secrets import hide, names_a_secret
+from tooldeps.support.wildcards import wildcard_match
 
 if TYPE_CHECKING:
     import httpx2
@@ -37,6 +38,14 @@ class McpServer:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     uses_sse: bool = False  # the older HTTP transport
     timeout: float = 60.0  # seconds for connecting, and for each page of tools
+    only_tools: tuple[str, ...] = ("*",)
+    hidden_tools: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()  # what its config asks for and does not get
+
+    def offers(self, tool: str) -> bool:
+        """Whether its config lets a client see this tool."""
+        is_listed = any(wildcard_match(pattern, tool) for pattern in self.only_tools)
+        return is_listed and tool not in self.hidden_tools
 
     def redact(self, text: str) -> str:
         """Hide whatever of the server's settings a message quotes."""
@@ -48,6 +57,16 @@ class McpServer:
             if names_a_secret(option := f"{previous} {argument}") or "://" in option:
                 secrets += [argument, argument.partition("=")[2]]
         return hide(text, secrets, keep_links=True)
+
+
+def http_server(name: str, url: str, headers: Mapping[str, str], transport: str = "") -> McpServer:
+    parts = split_url(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise TooldepsError("its URL is not an http:// or https:// address")
+    if not all(text.isascii() and text.isprintable() for pair in headers.items() for text in pair):
+        raise TooldepsError("a header holds characters that HTTP forbids")
+    uses_sse = transport == "sse" if transport else parts.path.rstrip("/").endswith("/sse")
+    return McpServer(name, url=url, headers=headers, uses_sse=uses_sse)
 
 
 def split_url(url: str) -> SplitResult:
@@ -81,7 +100,8 @@ async def connect(server: McpServer, **client_options: Any) -> AsyncIterator["Cl
             error = _first_cause(raised)
             if connected and not isinstance(error, MCPError | httpx2.HTTPError):
                 raise error from None
-            message = server.redact(_explain(error, server) + _last_words(log.fileno()))
+            cause = "; ".join([_explain(error, server), *server.caveats])
+            message = server.redact(cause + _last_words(log.fileno()))
             raise TooldepsError(f"MCP server {server.name!r}: {message}") from None
 
 

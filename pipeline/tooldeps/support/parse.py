@@ -37,6 +37,17 @@ def parse_documents(text: str, name: str) -> list[Any]:
     return parse_yaml(text.lstrip("\ufeff"), name)
 
 
+def parse_toml(text: str, name: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(re.sub(r"\r\n?", "\n", without_fence(text)))
+    except ValueError as error:
+        raise TooldepsError(f"{name}: not valid TOML: {error}") from None
+    except RecursionError:
+        raise TooldepsError(f"{name}: TOML is nested too deeply") from None
+
+
 def looks_like_json(text: str) -> bool:
     """Tell JSON, even broken, from YAML's flow style and from prose."""
     return _JSON_START.match(text, _skip_space(text, 0)) is not None

@@ -1,16 +1,44 @@
 """Telling an MCP client's config from a catalog, without loading what connects to it."""
 
+import re
+from pathlib import Path
 from typing import Any
 
-from tooldeps.support.loose import as_dict
+from tooldeps.support.loose import as_dict, as_texts
+
+_CODEX_TABLE = re.compile(r"^\[?mcp_servers *[.\]=]", re.MULTILINE)
+_VS_CODE_KEYS = frozenset({"servers", "inputs", "sandbox", "$schema"})
+
+
+def is_toml(text: str, name: str) -> bool:
+    """Codex's config is the one source that is TOML."""
+    if name.lower().endswith(".toml"):
+        return True
+    return "mcp_servers" in text and _CODEX_TABLE.search(text) is not None
 
 
 def server_entries(document: Any) -> dict[str, Any] | None:
     """The servers of an MCP client's config file, or None if the document is no such file."""
     fields = as_dict(document)
-    if isinstance(fields.get("mcpServers"), dict):
-        return as_dict(fields["mcpServers"])
-    # VS Code writes `servers`, which other formats use too.
-    if fields.keys() <= {"servers", "inputs", "$schema"} and as_dict(fields.get("servers")):
-        return as_dict(fields["servers"])
-    return None
+    if any("mcpServers" in as_dict(each) for each in as_dict(fields.get("projects")).values()):
+        project = _project_here(fields["projects"])
+        entries = as_dict(fields.get("mcpServers")) | as_dict(project.get("mcpServers"))
+        switched_off = as_texts(project.get("disabledMcpServers"))
+        return {name: entry for name, entry in entries.items() if name not in switched_off}
+    for key in ("mcpServers", "mcp_servers"):
+        if isinstance(fields.get(key), dict):
+            return as_dict(fields[key])
+    return as_dict(vs_code_section(document).get("servers")) or None
+
+
+def vs_code_section(document: Any) -> dict[str, Any]:
+    """All of mcp.json, or `mcp` in settings.json. Other formats have a `servers` too."""
+    fields = as_dict(document)
+    return fields if fields.keys() <= _VS_CODE_KEYS else as_dict(fields.get("mcp"))
+
+
+def _project_here(projects: dict[str, Any]) -> dict[str, Any]:
+    """Claude Code keeps a project's own servers in the user's file, under the project's path."""
+    by_folder = {Path(folder): as_dict(project) for folder, project in projects.items()}
+    here = Path.cwd()
+    return next((by_folder[each] for each in (here, *here.parents) if each in by_folder), {})

@@ -11,7 +11,7 @@ from tooldeps.sources.mcp.servers import servers_from
 from tooldeps.sources.reading import FetchOptions, Reading
 from tooldeps.support.concurrency import run_to_completion, side_by_side
 from tooldeps.support.limits import MAX_PAGES
-from tooldeps.support.loose import as_list, as_text
+from tooldeps.support.loose import as_dict, as_list, as_text
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -28,6 +28,8 @@ def read_servers(servers: Iterable[McpServer]) -> list[Reading]:
 async def _read_server(server: McpServer) -> Reading:
     reading = Reading(f"mcp:{server.name}")
     read_tools(await _list_tools(server), server.name, reading)
+    for caveat in server.caveats:
+        reading.warn(caveat)
     call = {"server": server.name}
     reading.tools = [dataclasses.replace(tool, source="mcp", call=call) for tool in reading.tools]
     return reading
@@ -41,7 +43,8 @@ async def _list_tools(server: McpServer) -> list[Any]:
         reply = await send(message)
         if message.method != "tools/list":
             return reply
-        records.extend(as_list(reply.get("tools")))
+        page = as_list(reply.get("tools"))
+        records.extend(each for each in page if server.offers(as_text(as_dict(each).get("name"))))
         return {**reply, "tools": [], "nextCursor": as_text(reply.get("nextCursor")) or None}
 
     options = {"middleware": [take_tools], "read_timeout_seconds": server.timeout}

@@ -7,12 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.sources.mcp.client_config import server_entries
+from tooldeps.sources.mcp.client_config import is_toml, server_entries
 from tooldeps.sources.reading import Claim, FileFormat, NotACatalogError, Reading, Texts
 from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values
 from tooldeps.sources.table import SCHEMES, SOURCES_HELP, file_formats, format_of
 from tooldeps.support.files import MAX_FILE_BYTES, decode_text, read_text
-from tooldeps.support.parse import first_line, looks_like_json, parse_documents, without_fence
+from tooldeps.support.parse import (
+    first_line,
+    looks_like_json,
+    parse_documents,
+    parse_toml,
+    without_fence,
+)
 
 _CATALOG_SUFFIXES = frozenset({".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml"})
 _SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "__MACOSX"})
@@ -49,10 +55,11 @@ def _not_found(source: str) -> TooldepsError:
 
 def _read_file(path: Path, claims: Claim) -> list[Reading]:
     text = read_text(path)
-    values = _documents(text, str(path))
-    if values and server_entries(values[0]) is not None:
+    in_toml = is_toml(text, path.name)
+    values = [parse_toml(text, str(path))] if in_toml else _documents(text, str(path))
+    if in_toml or (values and server_entries(values[0]) is not None):
+        from tooldeps.sources.mcp.configured import servers_in
         from tooldeps.sources.mcp.listing import read_servers
-        from tooldeps.sources.mcp.servers import servers_in
 
         return read_servers(servers_in(values[0], path).values())
     return _read_saved(values, path, claims, first_line(text))
