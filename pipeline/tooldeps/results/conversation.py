@@ -1,22 +1,15 @@
-"""A conversation in any common shape, reduced to what the user said and what tools returned."""
+"""A conversation in any common shape, as a stream of events."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tooldeps.results.events import Event, ModelCall, ModelText, ToolResult, UserText
-from tooldeps.results.pairing import RecentCalls
-from tooldeps.results.unwrap import Reply, flags_failure, plain, read_blocks, unwrap
-from tooldeps.results.values import parsed
+from tooldeps.results.events import Event, ToolResult, UserText
+from tooldeps.results.messages.chat import VOICES, is_pair
+from tooldeps.results.messages.table import AnyReading, dumped_in, history_of
 
-_USER_ROLES = ("user", "human", "system", "developer")
-_ASSISTANT_ROLES = ("assistant", "ai", "model")
-_TOOL_ROLES = ("tool", "function")
-_ROLES = _USER_ROLES + _ASSISTANT_ROLES + _TOOL_ROLES
-_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custom_tool_call")
-_NOT_EVIDENCE = ("reasoning", "thinking", "output_text", "image", "image_url", "input_image")
-_SPEAKER = re.compile(rf"^({'|'.join(_ROLES)}):", re.IGNORECASE | re.MULTILINE)
+_SPEAKER = re.compile(rf"^({'|'.join(VOICES)}):", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +42,8 @@ def read_conversation(value: Any) -> Conversation:
 
 def read_events(value: Any) -> list[Event]:
     """Read a whole conversation: text, messages, a request body or plain results."""
-    return EventReader().read(value)
+    reader = EventReader()
+    return reader.read(value) + reader.finish()
 
 
 class EventReader:
@@ -59,29 +53,37 @@ class EventReader:
     """
 
     def __init__(self, state: Mapping[str, Any] | None = None) -> None:
-        self._calls = RecentCalls((state or {}).get("calls", ()))
+        self._reading = AnyReading(state or {})
 
     def state(self) -> dict[str, Any]:
-        return {"calls": self._calls.state()}
+        return self._reading.state()
 
-    def read(self, value: Any) -> list[Event]:
-        """Take a message, a streamed chunk, a list of them or a request body."""
-        reader = _MessageReader(self._calls)
-        for item in items_of(plain(value)):
-            reader.read(plain(item))
-        return reader.events
+    def read(self, value: Any, *, strict: bool = False) -> list[Event]:
+        """Take a message, a streamed chunk, a list of them or a request body.
+
+        Plain data is a result. With `strict` it is reported, as anything else that is no message.
+        """
+        self._reading.items(list(items_of(value)), strict=strict)
+        return self._taken()
+
+    def finish(self) -> list[Event]:
+        """The calls of a stream that broke off."""
+        self._reading.end_stream()
+        return self._taken()
+
+    def _taken(self) -> list[Event]:
+        events, self._reading.events = self._reading.events, []
+        return events
 
 
 def items_of(value: Any) -> Iterator[Any]:
+    value = value.decode(errors="replace") if isinstance(value, bytes) else history_of(value)
     if isinstance(value, str):
-        yield from _turns(value)
-    elif isinstance(value, Mapping):
-        messages = value.get("messages")
-        is_request = isinstance(messages, list) and any(_role(plain(m)) for m in messages)
-        system = {"role": "system", "content": value.get("system")}
-        yield from [system, *value["messages"]] if is_request else [value]
+        yield from _turns(value) if dumped_in(value) is None else [value]
+    elif isinstance(value, Mapping) or hasattr(value, "model_dump") or is_pair(value):
+        yield value
     elif value is not None:
-        yield from value if hasattr(value, "__iter__") else [value]
+        yield from value if isinstance(value, Iterable) else [value]
 
 
 def _turns(text: str) -> Iterator[Any]:
@@ -90,95 +92,3 @@ def _turns(text: str) -> Iterator[Any]:
     yield opening
     for role, content in zip(rest[::2], rest[1::2], strict=True):
         yield {"role": role.lower(), "content": content}
-
-
-def _role(item: Any) -> str | None:
-    """A result may have a `role` too, as in a list of members, but then no content."""
-    if not isinstance(item, Mapping):
-        return None
-    role = item.get("role", item.get("type"))
-    is_message = role in _ROLES and ("content" in item or "parts" in item)
-    return str(role) if is_message or item.get("role") == "assistant" else None
-
-
-def _listed(value: Any) -> list[Any]:
-    return [plain(each) for each in (value if isinstance(value, list | tuple) else [value])]
-
-
-class _MessageReader:
-    def __init__(self, calls: RecentCalls) -> None:
-        self.events: list[Event] = []
-        self._calls = calls
-
-    def read(self, item: Any) -> None:
-        role = _role(item)
-        if isinstance(item, str):
-            self.events.append(UserText(item))
-        elif role in _TOOL_ROLES:
-            self._add_result(item, item.get("content"))
-        elif role:
-            self._read_message(item, by_user=role in _USER_ROLES)
-        elif not self._read_block(item):
-            self._read_plain_result(item)
-
-    def _read_message(self, message: Mapping[str, Any], *, by_user: bool) -> None:
-        for call in _listed(message.get("tool_calls")) + _listed(message.get("function_call")):
-            self._add_call(call)
-        for block in _listed(message.get("content", message.get("parts"))):
-            if not self._read_block(block) and block is not None:
-                self.events.append(UserText(block) if by_user else ModelText(block))
-
-    def _read_block(self, block: Any) -> bool:
-        """Take in a call or a result, and say whether the block is dealt with."""
-        if not isinstance(block, Mapping):
-            return False
-        kind = str(block.get("type"))
-        reply = block.get("functionResponse") or block.get("function_response")
-        if call := block.get("functionCall") or block.get("function_call"):
-            self._add_call(call)
-        elif isinstance(reply, Mapping):
-            self._add_result(reply, reply.get("response"))
-        elif kind in _CALLS:
-            self._add_call(block)
-        elif kind == "mcp_call":
-            self._add_call(block)
-            self._add_result(block, block.get("output"))
-        elif kind.endswith(("tool_result", "_call_output")):
-            self._add_result(block, block.get("content", block.get("output")))
-        else:
-            return kind in _NOT_EVIDENCE
-        return True
-
-    def _read_plain_result(self, item: Any) -> None:
-        if (
-            isinstance(item, Mapping)
-            and "tool" in item
-            and not item.keys().isdisjoint({"result", "error"})
-        ):
-            reply = unwrap(item.get("result"))
-            self._keep(reply, item, str(item["tool"]), parsed(item.get("arguments")))
-        else:
-            self._keep(unwrap(item), {}, "", None)
-
-    def _keep(self, reply: Reply, message: Mapping[str, Any], tool: str, arguments: Any) -> None:
-        failed = reply.seems_failed or flags_failure(message)
-        keys = ("tool_call_id", "tool_use_id", "call_id", "id")
-        call_id = next((str(message[key]) for key in keys if message.get(key)), "")
-        result = ToolResult(reply.value, tool, arguments, failed, reply.rest, call_id)
-        self.events.append(self._calls.paired(result) if message else result)
-
-    def _add_call(self, call: Any) -> None:
-        if isinstance(call, Mapping):
-            body = call["function"] if isinstance(call.get("function"), Mapping) else call
-            name = str(body.get("name", ""))
-            arguments = parsed(body.get("arguments", body.get("input", body.get("args"))))
-            event = ModelCall(name, arguments, str(call.get("call_id") or call.get("id") or ""))
-            self._calls.add(event)
-            self.events.append(event)
-
-    def _add_result(self, reply: Mapping[str, Any], content: Any) -> None:
-        tool, arguments = str(reply.get("name") or ""), None
-        is_blocks = isinstance(content, list | tuple)
-        self._keep(
-            read_blocks(_listed(content)) if is_blocks else unwrap(content), reply, tool, arguments
-        )
