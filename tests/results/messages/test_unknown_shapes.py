@@ -94,18 +94,22 @@ def test_an_endless_stream_takes_bounded_memory():
     assert max(len(reader.state()[key]) for key in ("calls", "partial")) <= MOST_CALLS
 
 
-KEYS = sorted(word_set("""
+KEYS = sorted(
+    word_set("""
     role type content parts text message messages choices delta tool_calls function name id
     candidates contents input output item data kind part_kind event_kind payload toolUse
     toolResult functionCall functionResponse index content_block attributes spanId
     resourceSpans args lc kwargs event_type step sessionId toolCalls result tool response
     raw_item
-"""))
-WORDS = sorted(word_set("""
+""")
+)
+WORDS = sorted(
+    word_set("""
     user assistant tool ai text tool_use tool_result function_call mcp_call request tool-
     call tool-return content_block_start response.completed response_item gemini constructor
     step.start AIMessageChunk part_start document
-"""))
+""")
+)
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.sampled_from(WORDS),
     lambda inner: (

@@ -7,7 +7,7 @@ from pydantic_core import to_jsonable_python
 
 from tooldeps.language.lexicon import word_set
 from tooldeps.results.messages import chat
-from tooldeps.results.messages.objects import Record, listed, record, records, word
+from tooldeps.results.messages.objects import Record, listed, record, word
 from tooldeps.results.messages.reading import Reading, Voice
 from tooldeps.support.loose import first_of
 
