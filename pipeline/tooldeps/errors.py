@@ -1,6 +1,6 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 Location = tuple[str | int, ...]  # the keys and indexes that lead to a place in a JSON value
 
@@ -27,6 +27,12 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
         word, sorted(choices), scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=60
     )
     return f" Did you mean {match[0]!r}?" if match else ""
+
+
+def require_one_of(choices: Collection[str], given: str, what: str) -> None:
+    if given not in choices:
+        hint = did_you_mean(given, choices)
+        raise TooldepsError(f"Unknown {what} {given!r}; use one of {', '.join(choices)}.{hint}")
 
 
 def missing_extra(feature: str, extra: str) -> TooldepsError:

@@ -2,7 +2,7 @@ import pytest
 
 from support.catalogs import tool
 from support.inference import array, described, producers, record, returning
-from tooldeps.review.lint.hint_faults import audit_hints
+from tooldeps.review.lint.hint_faults import hint_faults
 from tooldeps.sources import parse_catalog
 
 OTHERS = ["SHOP_BROWSE_OPEN_CARTS", "SHOP_LIST_COUPONS", "SHOP_DELETE_COUPON code"]
@@ -70,7 +70,7 @@ def test_the_audit_tells_a_renamed_tool_from_an_absent_one():
         "SHOP_PAY_ORDER", order_id="Get it from STORE_LIST_ORDERS, or from SHOP_FIND_RECEIPTS."
     )
     tools = parse_catalog({"tools": [tool("SHOP_LIST_ORDERS"), consumer]}).tools
-    assert [(each.mention, each.kind) for each in audit_hints(tools)] == [
-        ("STORE_LIST_ORDERS", "renamed"),
-        ("SHOP_FIND_RECEIPTS", "absent"),
-    ]
+    misnamed, absent = hint_faults(tools)
+    assert (misnamed.code, absent.code) == ("misnamed-tool", "absent-tool")
+    assert "STORE_LIST_ORDERS" in misnamed.message
+    assert "SHOP_FIND_RECEIPTS" in absent.message

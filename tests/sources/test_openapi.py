@@ -154,7 +154,7 @@ def test_links_by_id_and_by_reference():
     orders, _ = parse_catalog(openapi(paths, components={"links": {"Owner": owner}})).tools
 
     assert orders.links == (
-        ResponseLink("getUser", "id", '$.data[0]["user-id"]'),
+        ResponseLink("getUser", "id", "$.data[0]['user-id']"),
         ResponseLink("getUser", "id", "$.owner"),
     )
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tooldeps.cli.common import GraphOption, graph_folder, warn
-from tooldeps.errors import TooldepsError
+from tooldeps.errors import TooldepsError, require_one_of
 
 if TYPE_CHECKING:
     from tooldeps.export.tools.annotated import ToolExport
@@ -54,12 +54,11 @@ def export_command(
     """Write the tools as a provider's schemas, or the graph for other programs."""
     from tooldeps.export.graphs import GRAPH_FORMATS, export_graph
     from tooldeps.export.tools.annotated import export_tools
-    from tooldeps.export.tools.providers import TOOL_FORMATS, unknown_format
+    from tooldeps.export.tools.providers import TOOL_FORMATS
     from tooldeps.graph.read import load_graph
     from tooldeps.support.files import write_atomically
 
-    if format not in TOOL_FORMATS + GRAPH_FORMATS:
-        raise unknown_format(format, TOOL_FORMATS + GRAPH_FORMATS)
+    require_one_of(TOOL_FORMATS + GRAPH_FORMATS, format, "format")
     if format in GRAPH_FORMATS and (map_file or _json):
         raise TooldepsError(f"--map and --json go with tool schemas, not with {format}.")
     if out and map_file and out.resolve() == map_file.resolve():

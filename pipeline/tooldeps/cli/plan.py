@@ -7,7 +7,7 @@ import typer
 
 from tooldeps.cli import planning
 from tooldeps.cli.common import GraphOption, JsonOption, printable, say
-from tooldeps.errors import TooldepsError
+from tooldeps.errors import TooldepsError, require_one_of
 
 if TYPE_CHECKING:
     from tooldeps.graph.model import Graph
@@ -46,13 +46,12 @@ def plan_command(
     """Split a request into steps, with the lookups that they need. Nothing is called."""
     import asyncio
 
-    from tooldeps.export.tools.providers import unknown_format
     from tooldeps.plans.checks import check_plan
     from tooldeps.plans.complete import complete_plan
     from tooldeps.support.files import write_atomically
 
-    if format is not None and format not in _FORMATS:
-        raise unknown_format(format, _FORMATS)
+    if format is not None:
+        require_one_of(_FORMATS, format, "format")
     if load is not None and (request or tool):
         raise TooldepsError("--load takes neither a request nor --tool.")
     planning.require_tool(tool, arg, look_up, each)

@@ -1,13 +1,13 @@
 """The graph as GraphML, DOT or Mermaid. An edge points from producer to consumer."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from tooldeps.errors import require_one_of
 from tooldeps.export.subgraph import neighbourhood
-from tooldeps.export.tools.providers import unknown_format
-from tooldeps.graph.model import Graph, Link, Node, tier_of
+from tooldeps.graph.model import Graph, Node, tier_of
+from tooldeps.support.grouping import grouped
 from tooldeps.support.quoting import dot_label, mermaid_label, visible
 
 
@@ -42,8 +42,7 @@ def export_graph(
     `tools` narrows it to those tools and what lies within `depth` edges upstream or downstream;
     `toolkits` narrows it to those toolkits.
     """
-    if format not in _WRITERS:
-        raise unknown_format(format, GRAPH_FORMATS)
+    require_one_of(GRAPH_FORMATS, format, "format")
     nodes = [graph.nodes[slug] for slug in neighbourhood(graph, tools, toolkits, depth)]
     kept = {node.slug for node in nodes}
     edges = [edge for edge in _edges(graph) if edge.producer in kept and edge.consumer in kept]
@@ -51,9 +50,7 @@ def export_graph(
 
 
 def _edges(graph: Graph) -> list[_Edge]:
-    pairs: defaultdict[tuple[str, str], list[Link]] = defaultdict(list)
-    for link in graph.links:
-        pairs[link.producer, link.consumer].append(link)
+    pairs = grouped(((link.producer, link.consumer), link) for link in graph.links)
     edges = {
         (o.before, o.after): _Edge(o.before, o.after, (), o.confidence, "targeted", o.reason)
         for o in graph.orderings

@@ -1,10 +1,12 @@
 """Choosing the part of a graph to export."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph
+from tooldeps.query.chains.demands import as_names
+from tooldeps.query.chains.needs import needs
+from tooldeps.support.grouping import grouped
 
 
 def with_prerequisites(graph: Graph, tools: Iterable[str], toolkits: Iterable[str]) -> list[str]:
@@ -12,8 +14,6 @@ def with_prerequisites(graph: Graph, tools: Iterable[str], toolkits: Iterable[st
     allowed = _in_toolkits(graph, toolkits)
     if not (named := _named(graph, tools, allowed)):
         return allowed
-    from tooldeps.query.chains.needs import needs
-
     return list(dict.fromkeys(step.tool for slug in named for step in needs(graph, slug).steps))
 
 
@@ -33,9 +33,7 @@ def neighbourhood(
 
 
 def _reached(start: list[str], edges: list[tuple[str, str]], depth: int) -> set[str]:
-    following = defaultdict(list)
-    for tail, head in edges:
-        following[tail].append(head)
+    following = grouped(edges)
     reached, frontier = set(start), set(start)
     for _ in range(min(depth, len(edges))):
         frontier = {head for tail in frontier for head in following[tail]} - reached
@@ -44,7 +42,7 @@ def _reached(start: list[str], edges: list[tuple[str, str]], depth: int) -> set[
 
 
 def _in_toolkits(graph: Graph, toolkits: Iterable[str]) -> list[str]:
-    wanted = set(_as_list(toolkits))
+    wanted = set(as_names(toolkits))
     known = {node.toolkit for node in graph.nodes.values()}
     if unknown := wanted - known:
         name = min(unknown)
@@ -53,12 +51,8 @@ def _in_toolkits(graph: Graph, toolkits: Iterable[str]) -> list[str]:
 
 
 def _named(graph: Graph, tools: Iterable[str], allowed: list[str]) -> list[str]:
-    named = [graph.names.require(name, typed=True) for name in _as_list(tools)]
+    named = [graph.names.require(name, typed=True) for name in as_names(tools)]
     if outside := set(named).difference(allowed):
         node = graph.nodes[min(outside)]
         raise TooldepsError(f"{node.slug} is in the toolkit {node.toolkit!r}, which was left out.")
     return named
-
-
-def _as_list(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -4,7 +4,6 @@ A workflow is followed with origins in place of values. Nothing that it names is
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from os.path import normpath
 from pathlib import Path
@@ -18,6 +17,8 @@ from tooldeps.matchers.seam import DocumentMatcher, Evidence
 from tooldeps.results.values import leaves, parsed
 from tooldeps.schemas.paths import child_path
 from tooldeps.schemas.refs import split_pointer
+from tooldeps.sources.openapi.response_links import operation_at
+from tooldeps.support.grouping import grouped
 from tooldeps.support.loose import as_dict, as_list, as_text
 
 MAX_DEPTH = 32  # of workflows within workflows
@@ -70,10 +71,11 @@ class _Follower:
         self.workflows = {d.origin: _named(d.value["workflows"], "workflowId") for d in documents}
         self._documents = {each.origin: each for each in documents}
         self._origins = catalog.origins
-        self._tools = defaultdict(list)
-        for tool in catalog.tools:
-            for name in {tool.local_name, tool.operation} - {""}:
-                self._tools[name].append(tool)
+        self._tools = grouped(
+            (name, tool)
+            for tool in catalog.tools
+            for name in {tool.local_name, tool.operation} - {""}
+        )
         self._warn = warn
         self._open: list[tuple[str, str]] = []
         self._work = 0
@@ -123,9 +125,7 @@ class _Follower:
         if "workflowId" in step:
             return None
         source, name = _split(as_text(step.get("operationId") or step.get("operationPath")))
-        pointer = split_pointer(name.partition("#")[2])
-        if len(pointer) == 3 and pointer[0] == "paths":
-            name = f"{pointer[2].upper()} {pointer[1]}"
+        name = operation_at(name) or name
         found = self._tools.get(name, [])
         meant = _meant(document, source, {t.slug: self._origins.get(t.toolkit, "") for t in found})
         if len(meant) == 1:

@@ -11,6 +11,7 @@ from tooldeps.catalog import REF_PREFIX, Schema
 from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.schemas.dialects import clean_schema
 from tooldeps.support.files import read_text
+from tooldeps.support.grouping import claim_name
 from tooldeps.support.limits import MAX_REF_CHAIN, MAX_REF_FILES
 from tooldeps.support.loose import as_dict, as_text
 from tooldeps.support.parse import parse_documents
@@ -176,19 +177,11 @@ class Definitions:
         if (file, reference) not in self._rewritten:
             place = self.document.locate(reference, file)
             if place not in self._names:
-                self._names[place] = self._free_name(place)
+                wanted = _NEEDS_ESCAPING.sub("_", self._natural_name(place)) or "Root"
+                self._names[place] = claim_name(wanted, "_", self._taken)
                 self._pending.append((reference, place))
             self._rewritten[file, reference] = REF_PREFIX + self._names[place]
         return self._rewritten[file, reference]
-
-    def _free_name(self, place: RefTarget) -> str:
-        wanted = name = _NEEDS_ESCAPING.sub("_", self._natural_name(place)) or "Root"
-        count = 1
-        while name in self._taken:
-            count += 1
-            name = f"{wanted}_{count}"
-        self._taken.add(name)
-        return name
 
     def _natural_name(self, place: RefTarget) -> str:
         file, pointer, anchor = place

@@ -2,12 +2,13 @@
 
 import dataclasses
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tooldeps.catalog import Catalog, Tool
 from tooldeps.sources.reading import Reading
+from tooldeps.support.grouping import claim_name, grouped
 
 _COMPARED = [f.name for f in dataclasses.fields(Tool) if f.name not in ("toolkit", "definitions")]
 
@@ -69,10 +70,7 @@ def _toolkits(readings: Iterable[Reading]) -> list[_Toolkit]:
 
 def _without_repeats(tools: Iterable[Tool]) -> Iterator[Tool]:
     """Yield the distinct tools, by name and then by content."""
-    by_name: defaultdict[str, list[Tool]] = defaultdict(list)
-    for tool in tools:
-        by_name[tool.local_name].append(tool)
-    for _, namesakes in sorted(by_name.items()):
+    for _, namesakes in sorted(grouped((tool.local_name, tool) for tool in tools).items()):
         if len(namesakes) > 1:
             # Of copies that differ only in the order of their keys, always keep the same one.
             namesakes.sort(key=lambda tool: _content(tool, sort_keys=False))
@@ -90,9 +88,7 @@ def _content(tool: Tool, *, sort_keys: bool = True) -> str:
 
 def _distinct(toolkits: list[_Toolkit]) -> list[_Toolkit]:
     """Drop a copy of a toolkit, such as one spec saved as both JSON and YAML."""
-    alike: defaultdict[tuple[str, ...], list[_Toolkit]] = defaultdict(list)
-    for toolkit in toolkits:
-        alike[tuple(tool.local_name for tool in toolkit.tools)].append(toolkit)
+    alike = grouped((tuple(tool.local_name for tool in each.tools), each) for each in toolkits)
     kept: list[_Toolkit] = []
     for _, group in sorted(alike.items()):
         if len(group) > 1:
@@ -111,16 +107,14 @@ def _identity(toolkit: _Toolkit) -> tuple[str, ...]:
 
 def _settle_toolkit_names(toolkits: list[_Toolkit]) -> None:
     """A stated toolkit keeps the plain name, which rules and calls use. Others add a word."""
-    by_name: defaultdict[str, list[_Toolkit]] = defaultdict(list)
-    for toolkit in toolkits:
-        by_name[toolkit.name].append(toolkit)
+    by_name = grouped((toolkit.name, toolkit) for toolkit in toolkits)
     taken = set(by_name)
     for name, rivals in sorted(by_name.items()):
         if len(rivals) == 1:
             continue
         rivals = [rival for rival in rivals if not rival.is_stated]
         for rival, word in zip(rivals, _telling_words(rivals), strict=True):
-            rival.name = _unused(f"{name}-{word}", "-", taken)
+            rival.name = claim_name(f"{name}-{word}", "-", taken)
 
 
 def _telling_words(rivals: list[_Toolkit]) -> Sequence[str]:
@@ -147,16 +141,7 @@ def _with_unique_slugs(toolkits: list[_Toolkit]) -> Iterator[Tool]:
                 seen[name] += 1
                 slug = f"{slug}#{seen[name]}"
             if slug != name:
-                slug = _unused(slug, "#", taken)
+                slug = claim_name(slug, "#", taken)
             if (slug, toolkit.name) != (tool.slug, tool.toolkit):
                 tool = dataclasses.replace(tool, slug=slug, toolkit=toolkit.name)
             yield tool
-
-
-def _unused(wanted: str, separator: str, taken: set[str]) -> str:
-    name, count = wanted, 1
-    while name in taken:
-        count += 1
-        name = f"{wanted}{separator}{count}"
-    taken.add(name)
-    return name

@@ -5,11 +5,10 @@ docs/export.md gives the source of each.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
-from urllib.parse import unquote
 
 from tooldeps.catalog import Schema
 from tooldeps.schemas.keywords import COMBINATORS, VALID, types_of
+from tooldeps.schemas.refs import Document, RefTarget, UnresolvedError, split_pointer
 from tooldeps.schemas.safe_names import NameRule
 from tooldeps.schemas.walk import subschemas, walk
 
@@ -79,14 +78,11 @@ def _keys(schema: Schema, keyword: str) -> list[str]:
 def _resolves(reference: str, root: Schema) -> bool:
     if not reference.startswith("#/"):
         return reference.startswith("#")  # the root, or an anchor
-    target: Any = root
-    for token in unquote(reference).split("/")[1:]:
-        members = {str(n): v for n, v in enumerate(target)} if isinstance(target, list) else target
-        key = token.replace("~1", "/").replace("~0", "~")
-        if not isinstance(members, dict) or key not in members:
-            return False
-        target = members[key]
-    return True
+    try:
+        Document(root).value_at(RefTarget("", split_pointer(reference[1:])))
+    except UnresolvedError:
+        return False
+    return reference.strip("#/") != ""  # `#/` names a member whose key is empty, and not the root
 
 
 def _invalid_values(schema: Schema) -> Iterator[Violation]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tooldeps.catalog import Schema, Tool, with_definitions
-from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.errors import TooldepsError, require_one_of
 from tooldeps.export.tools.provider_rules import PROVIDERS, Provider
 from tooldeps.export.tools.strict import json_text_places, restored, strict_schema, unmarked
 from tooldeps.schemas.keywords import with_note
@@ -34,16 +34,8 @@ class ExportedTool:
 
 
 def provider_for(format: str) -> Provider:
-    if format not in TOOL_FORMATS:
-        raise unknown_format(format, TOOL_FORMATS)
+    require_one_of(TOOL_FORMATS, format, "format")
     return PROVIDERS[format]
-
-
-def unknown_format(format: str, formats: Sequence[str]) -> TooldepsError:
-    return TooldepsError(
-        f"Unknown format {format!r}; use one of {', '.join(formats)}."
-        f"{did_you_mean(format, formats)}"
-    )
 
 
 def provider_schemas(tools: Sequence[Tool], format: str) -> list[dict[str, Any]]:

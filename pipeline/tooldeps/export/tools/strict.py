@@ -7,6 +7,7 @@ that may be null, and a free-form value becomes a string of JSON. Both are marke
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from tooldeps.export.tools.provider_rules import (
     STRICT_MAX_DEPTH,
     strict_size_faults,
 )
+from tooldeps.results.values import parsed
 from tooldeps.schemas.keywords import (
     ALTERNATIVES,
     allowed_values,
@@ -198,14 +200,7 @@ def restored(value: Any, schema: Schema, definitions: Mapping[str, Schema]) -> A
         return [restored(inner, items, definitions) for inner in value]
     if isinstance(value, str) and any(_JSON_TEXT in option for option in options):
         text_too = any(_JSON_TEXT not in o and "string" in types_of(o) for o in options)
-        return _parsed(value, only_containers=text_too)
+        # Text that is not JSON passes through, for the tool to accept or refuse.
+        with suppress(ValueError, RecursionError):
+            return parsed(value) if text_too else json.loads(value)
     return value
-
-
-def _parsed(text: str, *, only_containers: bool) -> Any:
-    """Text that is not JSON passes through, for the tool to accept or refuse."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-    return text if only_containers and not isinstance(value, dict | list) else value

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import bm25s
@@ -15,13 +14,13 @@ from tooldeps.catalog import Effect
 from tooldeps.graph.model import Node
 from tooldeps.query.retrieval.request import Lexicon, Request, Sense
 from tooldeps.query.retrieval.texts import ToolText
+from tooldeps.support.grouping import grouped
 
 Scores = NDArray[np.float32]  # one for each tool
 
 _REMEMBERED_SENSES = 500
-_LONG_WORD = re.compile(
-    r"\b[a-z]{6,}\b"
-)  # a capital marks a name, and short words have many neighbours
+# A capital marks a name, and short words have many neighbours.
+_LONG_WORD = re.compile(r"\b[a-z]{6,}\b")
 
 # bm25s sets its own logger to DEBUG, which would fill the log of any program that has one.
 logging.getLogger("bm25s").setLevel(logging.WARNING)
@@ -71,10 +70,7 @@ class _Sets:
     """Counts how many of some terms each tool has."""
 
     def __init__(self, sets: Sequence[Iterable[str]]) -> None:
-        rows = defaultdict(list)
-        for row, terms in enumerate(sets):
-            for term in terms:
-                rows[term].append(row)
+        rows = grouped((term, row) for row, terms in enumerate(sets) for term in terms)
         self._rows = {term: np.array(found) for term, found in rows.items()}
         self._size = len(sets)
         self.totals = self.count(self._rows)

@@ -48,7 +48,8 @@ class Embedder:
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.enable_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._fingerprint = _fingerprint(weights)
+        with weights.open("rb") as stream:
+            self._fingerprint = hashlib.file_digest(stream, "sha256").hexdigest()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return one vector of length 1 for each text."""
@@ -143,8 +144,3 @@ def _model_file(name: str, file: str) -> Path:
     hub.get_hf_file_metadata(hub.hf_hub_url(name, _FILES[-1]), timeout=_HUB_TIMEOUT_SECONDS)
     logger.info("downloading %s of %s", file, name)
     return Path(hub.hf_hub_download(name, file))
-
-
-def _fingerprint(weights: Path) -> str:
-    with weights.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

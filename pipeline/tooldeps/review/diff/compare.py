@@ -1,6 +1,5 @@
 """What changed between two builds, and which of it breaks a caller."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -124,10 +123,12 @@ def _changes_within(
             yield Change("description-changed", now)
     yield from input_changes(old, was, new, now)
     yield from _resolution_changes(old, was, new, now)
-    earlier, later = _links_by_input(old, was), _links_by_input(new, now)
     for input in {i.name for i in before.inputs} & {i.name for i in after.inputs}:
-        had = {successors.get(link.producer, link.producer): link for link in earlier[input]}
-        has = {link.producer: link for link in later[input]}
+        had = {
+            successors.get(link.producer, link.producer): link
+            for link in old.links_into(was, input)
+        }
+        has = {link.producer: link for link in new.links_into(now, input)}
         yield from _producer_changes(old, new, now, input, had, has)
 
 
@@ -138,13 +139,6 @@ def _resolution_changes(old: Graph, was: str, new: Graph, now: str) -> Iterator[
             yield Change(
                 "resolution-changed", now, required.name, (earlier,), (required.resolution,)
             )
-
-
-def _links_by_input(graph: Graph, slug: str) -> defaultdict[str, list[Link]]:
-    grouped = defaultdict(list)
-    for link in graph.links_into(slug):
-        grouped[link.input].append(link)
-    return grouped
 
 
 def _producer_changes(

@@ -10,6 +10,7 @@ from functools import lru_cache
 from tooldeps.catalog import Effect
 from tooldeps.graph.model import Graph, Node, tier_of
 from tooldeps.language.words import singular, split_words, word_terms
+from tooldeps.support.grouping import grouped
 
 _FILLER = frozenset(
     {"a", "an", "and", "at", "by", "deprecated", "for", "from", "if", "in", "is", "of"}
@@ -133,10 +134,7 @@ class _Matcher:
     def __init__(self, before: Mapping[str, _Profile], after: Mapping[str, _Profile]) -> None:
         self._before, self._after = before, after
         self._toolkits = {profile.node.toolkit for profile in after.values()}
-        self._index: defaultdict[str, list[str]] = defaultdict(list)
-        for slug, profile in after.items():
-            for key in profile.keys:
-                self._index[key].append(slug)
+        self._index = grouped((key, slug) for slug, each in after.items() for key in each.keys)
         uses = Counter(key for profile in before.values() for key in profile.keys)
         uses.update({key: len(slugs) for key, slugs in self._index.items()})
         total = len(before) + len(after)

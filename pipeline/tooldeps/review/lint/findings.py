@@ -1,11 +1,12 @@
 """A lint finding: a stable code, the places that have the fault, and a fix."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from tooldeps.export.tools.provider_rules import PROVIDERS
+from tooldeps.support.grouping import grouped
 
 # In the order of a report.
 CODES = (
@@ -69,11 +70,9 @@ class LintFinding:
         }
 
 
-def grouped(faults: Iterable[Fault]) -> list[LintFinding]:
+def findings_of(faults: Iterable[Fault]) -> list[LintFinding]:
     """Within a code, the finding with the most places comes first."""
-    places = defaultdict(set)
-    for fault in faults:
-        places[fault.code, fault.message, fault.fix].add(fault.place)
+    places = grouped(((each.code, each.message, each.fix), each.place) for each in set(faults))
     findings = [
         LintFinding(code, tuple(sorted(found)), message, fix)
         for (code, message, fix), found in places.items()

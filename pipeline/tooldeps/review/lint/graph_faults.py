@@ -1,6 +1,5 @@
 """Faults in how a catalog's tools feed each other."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from tooldeps.errors import did_you_mean
@@ -11,6 +10,7 @@ from tooldeps.query.chains.needs import needs
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.diff.changes import listed
 from tooldeps.review.lint.findings import Fault, FaultSite
+from tooldeps.support.grouping import grouped
 
 _OPENING = 40  # characters
 _HANDLES = frozenset(
@@ -117,10 +117,7 @@ def _never_ready(graph: Graph) -> Mapping[str, list[Requirement]]:
         slug: [required for required in _opaque_inputs(graph, slug) if required.candidates]
         for slug in graph.nodes
     }
-    consumers = defaultdict(set)
-    for slug, inputs in waiting.items():
-        for candidate in (candidate for required in inputs for candidate in required.candidates):
-            consumers[candidate].add(slug)
+    consumers = grouped((c, slug) for slug in waiting for r in waiting[slug] for c in r.candidates)
     ready = [slug for slug, inputs in waiting.items() if not inputs]
     for producer in ready:
         for slug in (slug for slug in consumers[producer] if waiting[slug]):

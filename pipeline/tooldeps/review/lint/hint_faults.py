@@ -1,34 +1,23 @@
 """Hints in descriptions that would mislead an agent."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
 
 from tooldeps.analysis.profiles import Profile, profile_toolkit
 from tooldeps.catalog import Tool
+from tooldeps.language.verbs import is_verb
+from tooldeps.language.words import split_words
 from tooldeps.matchers.description.hints import hints_of, passages
 from tooldeps.matchers.description.mentions import Directory, Fit
+from tooldeps.review.lint.findings import Fault, FaultSite
+from tooldeps.support.grouping import grouped
 
 
-@dataclass(frozen=True, slots=True)
-class HintProblem:
-    tool: str
-    input: str | None
-    mention: str
-    kind: Literal["absent", "renamed", "field_missing"]
-    suggestion: str | None = None
-    producer: str | None = None
-
-
-def audit_hints(tools: Sequence[Tool]) -> list[HintProblem]:
-    toolkits = defaultdict(list)
-    for tool in tools:
-        toolkits[tool.toolkit].append(tool)
+def hint_faults(tools: Sequence[Tool]) -> Iterator[Fault]:
     # A name that belongs to another toolkit, or to an input or a choice, is not absent.
     taken = {tool.local_name for tool in tools} | {name for tool in tools for name in tool.inputs}
-    problems: list[HintProblem] = []
-    for _, members in sorted(toolkits.items()):
+    for members in grouped((tool.toolkit, tool) for tool in tools).values():
         toolkit = profile_toolkit(members)
         directory = Directory(toolkit)
         values = taken | {
@@ -38,31 +27,69 @@ def audit_hints(tools: Sequence[Tool]) -> list[HintProblem]:
             for word in (slot.name, *map(str, slot.shape.choices))
         }
         for profile in toolkit.profiles:
-            problems += _wrong_names(profile, directory, values)
-            problems += [
-                HintProblem(
-                    profile.slug,
-                    hint.slot.input,
-                    hint.mention.text,
-                    "field_missing",
-                    producer=hint.producer.slug,
-                )
-                for hint in hints_of(profile, directory)
-                if hint.field_absent and hint.need and not hint.objection
-            ]
-    return list(dict.fromkeys(problems))
+            yield from _wrong_names(profile, directory, values)
+            for hint in hints_of(profile, directory):
+                if hint.field_absent and hint.need and not hint.objection:
+                    yield _missing(FaultSite(profile.slug, hint.slot.input), hint.producer.slug)
 
 
-def _wrong_names(profile: Profile, directory: Directory, values: set[str]) -> Iterator[HintProblem]:
-    texts = [(None, profile.tool.description), *((s.input, s.description) for s in profile.slots)]
+def _wrong_names(profile: Profile, directory: Directory, values: set[str]) -> Iterator[Fault]:
+    texts = [("", profile.tool.description), *((s.input, s.description) for s in profile.slots)]
     for name, text in texts:
+        place = FaultSite(profile.slug, name)
         for sentence in passages(text):
             for mention in directory.mentions(sentence):
                 if mention.text in values or " " in mention.text:
                     continue
                 if mention.fit is Fit.ABSENT:
-                    suggestion = directory.nearest(mention.text)
-                    yield HintProblem(profile.slug, name, mention.text, "absent", suggestion)
+                    yield _absent(place, mention.text, directory.nearest(mention.text))
                 elif mention.fit is Fit.RENAMED and mention.profile:
-                    slug = mention.profile.slug
-                    yield HintProblem(profile.slug, name, mention.text, "renamed", slug, slug)
+                    yield _misnamed(place, mention.text, mention.profile.slug)
+
+
+def _missing(place: FaultSite, producer: str) -> Fault:
+    return Fault(
+        "missing-field",
+        place,
+        f"The description says that {producer} yields {place.input}, but its "
+        "declared output has no such field.",
+        f"Declare the field in the output schema of {producer}, or name another tool.",
+    )
+
+
+def _absent(place: FaultSite, mention: str, nearest: str | None) -> Fault:
+    guess = f" The nearest name is {nearest}." if nearest else ""
+    return Fault(
+        "absent-tool",
+        place,
+        f"The description names {mention}, which the catalog lacks.",
+        f"Name a tool that exists, or remove the mention.{guess}",
+    )
+
+
+def _misnamed(place: FaultSite, mention: str, meant: str) -> Fault:
+    if prefixes := _prefixes(mention, meant):
+        return Fault(
+            "misnamed-tool",
+            replace(place, detail=mention),
+            f"Descriptions name tools as {prefixes[0]}*, which this catalog calls {prefixes[1]}*.",
+            f"Write {prefixes[1]} for {prefixes[0]} in these names.",
+        )
+    return Fault(
+        "misnamed-tool",
+        place,
+        f"The description names {mention}, which is no tool's name.",
+        f"Correct it; it probably means {meant}.",
+    )
+
+
+def _prefixes(mention: str, meant: str) -> tuple[str, str] | None:
+    """The old and the new prefix, where nothing else differs. One edit mends all such names."""
+    old, new = (re.split(r"(?<=[_.-])", name) for name in (mention, meant))
+    shared = 0
+    while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
+        del old[-1], new[-1]
+        shared += 1
+    prefixes = "".join(old), "".join(new)
+    has_verb = any(is_verb(word) for prefix in prefixes for word in split_words(prefix))
+    return prefixes if shared > 1 and not has_verb else None

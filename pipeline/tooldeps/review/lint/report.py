@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.errors import TooldepsError, did_you_mean, require_one_of
 from tooldeps.export.tools.provider_rules import PROVIDERS
 from tooldeps.graph.model import Graph
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.diff.changes import listed
 from tooldeps.review.diff.diff_text import counted
-from tooldeps.review.lint.findings import CODES, Fault, LintFinding, grouped
+from tooldeps.review.lint.findings import CODES, Fault, LintFinding, findings_of
 from tooldeps.review.lint.graph_faults import allowlist_faults, cycle_faults, producer_faults
-from tooldeps.review.lint.tool_faults import hint_faults, provider_faults
+from tooldeps.review.lint.hint_faults import hint_faults
+from tooldeps.review.lint.tool_faults import provider_faults
 from tooldeps.support.quoting import visible
 from tooldeps.support.wildcards import wildcard_match
 
@@ -68,7 +69,7 @@ def lint_graph(
     silenced = {pattern: {f for f in faults if _silences(pattern, f)} for pattern in ignore}
     kept = faults.difference(*silenced.values())
     unused = tuple(pattern for pattern, matched in silenced.items() if not matched)
-    return LintReport(tuple(grouped(kept)), len(faults - kept), unused, bool(graph.tools))
+    return LintReport(tuple(findings_of(kept)), len(faults - kept), unused, bool(graph.tools))
 
 
 def check_options(ignore: Sequence[str], providers: Sequence[str]) -> None:
@@ -78,11 +79,7 @@ def check_options(ignore: Sequence[str], providers: Sequence[str]) -> None:
             hint = did_you_mean(code, CODES) or f" The codes are {', '.join(CODES)}."
             raise TooldepsError(f"Cannot ignore {pattern!r}: no lint code is {code!r}.{hint}")
     for provider in providers:
-        if provider not in PROVIDERS:
-            raise TooldepsError(
-                f"Unknown provider {provider!r}; use one of {', '.join(PROVIDERS)}."
-                f"{did_you_mean(provider, PROVIDERS)}"
-            )
+        require_one_of(PROVIDERS, provider, "provider")
 
 
 def _faults(graph: Graph, allowlist: Allowlist | None, providers: Sequence[str]) -> Iterator[Fault]:

@@ -7,6 +7,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -204,9 +205,6 @@ class LmdbStore(Store):
 
 
 def _keys_in(transaction: Any, prefix: str) -> list[bytes]:
-    cursor, keys = transaction.cursor(), []
-    found = cursor.set_range(prefix.encode()) if prefix else cursor.first()
-    while found and cursor.key().startswith(prefix.encode()):
-        keys.append(cursor.key())
-        found = cursor.next()
-    return keys
+    cursor, start = transaction.cursor(), prefix.encode()
+    keys = cursor.iternext(values=False) if cursor.set_range(start) else ()
+    return list(takewhile(lambda key: key.startswith(start), keys))

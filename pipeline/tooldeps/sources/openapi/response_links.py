@@ -1,17 +1,17 @@
 """Reading the `links` of an OpenAPI response: which field feeds which operation's input."""
 
-import json
 import re
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 from tooldeps.catalog import ResponseLink
+from tooldeps.schemas.paths import child_path
 from tooldeps.schemas.refs import Document, UnresolvedError, split_pointer
 from tooldeps.support.loose import as_dict, as_text
 
 _FROM_BODY = re.compile(r"\{?\$response\.body(?:#(?P<pointer>[^{}]*))?\}?")
 _LOCATION_PREFIX = re.compile(r"^(path|query|header|cookie)\.")
-_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 def read_links(response: dict[str, Any], file: str, document: Document) -> Iterator[ResponseLink]:
@@ -21,22 +21,21 @@ def read_links(response: dict[str, Any], file: str, document: Document) -> Itera
             link, _ = document.follow(entry, file)
         except UnresolvedError:
             continue
-        target = _target(link)
+        target = operation_at(as_text(link.get("operationRef")))
+        target = target or as_text(link.get("operationId")).strip()
         values = as_dict(link.get("requestBody")) | as_dict(link.get("parameters"))
         for name, expression in values.items():
             if target and (match := _FROM_BODY.fullmatch(as_text(expression).strip())):
-                path = "$" + "".join(map(_selector, split_pointer(match["pointer"] or "")))
+                path = reduce(_extended, split_pointer(match["pointer"] or ""), "$")
                 yield ResponseLink(target, _LOCATION_PREFIX.sub("", name), path)
 
 
-def _target(link: dict[str, Any]) -> str:
-    pointer = split_pointer(as_text(link.get("operationRef")).partition("#")[2])
-    if len(pointer) == 3 and pointer[0] == "paths":
-        return f"{pointer[2].upper()} {pointer[1]}"
-    return as_text(link.get("operationId")).strip()
+def operation_at(reference: str) -> str:
+    """`GET /pets` for a reference that ends in `#/paths/~1pets/get`."""
+    pointer = split_pointer(reference.partition("#")[2])
+    is_operation = len(pointer) == 3 and pointer[0] == "paths"
+    return f"{pointer[2].upper()} {pointer[1]}" if is_operation else ""
 
 
-def _selector(step: str) -> str:
-    if step == "*" or re.fullmatch("0|[1-9][0-9]*", step):
-        return f"[{step}]"
-    return f".{step}" if _PLAIN_NAME.fullmatch(step) else f"[{json.dumps(step)}]"
+def _extended(path: str, step: str) -> str:
+    return f"{path}[{step}]" if re.fullmatch(r"\*|0|[1-9][0-9]*", step) else child_path(path, step)

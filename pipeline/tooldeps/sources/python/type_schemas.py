@@ -32,6 +32,8 @@ def standard_typed_dicts() -> Iterator[None]:
         if sys.version_info >= (3, 12):
             yield
             return
+        from unittest.mock import patch
+
         from pydantic._internal import _decorators, _generate_schema
 
         get_bases = _decorators.get_bases
@@ -40,20 +42,10 @@ def standard_typed_dicts() -> Iterator[None]:
             return getattr(cls, "__orig_bases__", ()) if is_typeddict(cls) else get_bases(cls)
 
         with (
-            _replaced(_generate_schema, "_SUPPORTS_TYPEDDICT", True),
-            _replaced(_decorators, "get_bases", known_bases),
+            patch.object(_generate_schema, "_SUPPORTS_TYPEDDICT", True, create=True),
+            patch.object(_decorators, "get_bases", known_bases),
         ):
             yield
-
-
-@contextmanager
-def _replaced(module: object, name: str, value: object) -> Iterator[None]:
-    before = getattr(module, name, None)
-    setattr(module, name, value)
-    try:
-        yield
-    finally:
-        setattr(module, name, before)
 
 
 def json_schema(
