@@ -228,3 +228,41 @@ def test_the_default_is_composio_with_a_key_or_a_snapshot_and_else_workspace(ser
         ("composio:github",),
         "Using Composio (github), because a snapshot is cached.",
     )
+
+
+@pytest.mark.parametrize(
+    ("version", "total", "cause"),
+    [
+        (LATEST, {"total_items": 2}, "announce 3 tools and then 2"),
+        (LATEST, {}, "announced 3 tools and sent 2"),
+        ("20260404_00", {"total_items": 3}, f"version {LATEST} and then 20260404_00"),
+    ],
+)
+def test_pages_that_disagree_replace_no_snapshot(server, version, total, cause):
+    good = load_catalog(["composio:shop"])
+    server.script = [
+        page({**composio_tool("shop", "a"), "version": LATEST}, next_cursor="2", total_items=3),
+        page({**composio_tool("shop", "b"), "version": version}, **total),
+    ]
+    with pytest.raises(TooldepsError, match=f"{cause}.*snapshot is kept"):
+        load_catalog(["composio:shop"], refresh=True)
+    assert load_catalog(["composio:shop"]) == good
+
+
+def test_the_sdks_variable_pins_a_toolkit_that_has_no_other_pin(server, monkeypatch):
+    def version(**pins):
+        return load_catalog(["composio:shop"], versions=pins).tools[0].version
+
+    monkeypatch.setenv("COMPOSIO_TOOLKIT_VERSION_SHOP", "20250101_00")
+    assert (version(), version(shop="20250202_00")) == ("20250101_00", "20250202_00")
+    monkeypatch.setenv("COMPOSIO_TOOLKIT_VERSION_SHOP", "the newest")
+    with pytest.raises(TooldepsError, match="COMPOSIO_TOOLKIT_VERSION_SHOP: expected"):
+        version()
+
+
+def test_an_error_says_all_that_the_api_advised(server):
+    advice = {"errors": [f"{KEY} is odd"], "suggested_fix": "Renew it.", "request_id": "r7"}
+    server.script = [Reply(400, {"error": {"message": "Not valid.", **advice}})]
+    with pytest.raises(TooldepsError, match=r"Not valid\. \S+ is odd\. Renew it \(request r7") as e:
+        load_catalog(["composio:shop"])
+    assert KEY not in str(e.value)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tooldeps.errors import TooldepsError
-from tooldeps.support.loose import as_dict, as_text
+from tooldeps.support.loose import as_dict, as_list, as_text, as_texts
 from tooldeps.support.secrets import hide
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ _RETRIES = 3
 _RETRIED_STATUSES = (408, 409, 429)
 _LONGEST_ADVISED_WAIT = 60.0
 _LONGEST_MESSAGE = 300
+_MOST_DETAILS = 5
 
 
 class ComposioError(TooldepsError):
@@ -136,9 +137,14 @@ def _body(response: "httpx.Response") -> dict[str, Any]:
             status,
         )
     fault = as_dict(as_dict(body).get("error")) or as_dict(body)
-    said = _redacted(as_text(fault.get("message") or fault.get("error"))) or response.reason_phrase
+    headline = as_text(fault.get("message") or fault.get("error")) or response.reason_phrase
+    details = [as_dict(each).get("message", each) for each in as_list(fault.get("errors"))]
+    parts = as_texts([headline, *details[:_MOST_DETAILS], fault.get("suggested_fix")])
+    said = ". ".join(_redacted(part).rstrip(".") for part in parts)
+    if request_id := as_text(fault.get("request_id")):
+        said += f" (request {_redacted(request_id)})"
     advice = f". Check {KEY_VARIABLE}" if status in (401, 403) else ""
-    raise ComposioError(f"Composio answered HTTP {status}: {said.rstrip('.')}{advice}", status)
+    raise ComposioError(f"Composio answered HTTP {status}: {said}{advice}", status)
 
 
 def _redacted(message: str) -> str:

@@ -1,5 +1,6 @@
 """Snapshots of Composio toolkits: fetched whole, checked, and only then cached."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
@@ -45,7 +46,7 @@ class Snapshot:
 
     @property
     def versions(self) -> list[str]:
-        return sorted({as_text(as_dict(record).get("version")) for record in self.records} - {""})
+        return sorted(_versions_of(self.records))
 
     def read(self) -> Reading:
         reading = Reading(f"composio:{self.toolkit}")
@@ -53,6 +54,10 @@ class Snapshot:
         if self.versions == [_BASE_VERSION]:
             reading.warn(f"this is the base version {_BASE_VERSION}, which may lack newer tools")
         return reading
+
+
+def _versions_of(records: list[Any]) -> set[str]:
+    return {as_text(as_dict(record).get("version")) for record in records} - {""}
 
 
 def read_toolkits(toolkits: Iterable[str], options: FetchOptions) -> list[Reading]:
@@ -75,15 +80,19 @@ def load_snapshots(toolkits: Iterable[str], options: FetchOptions) -> list[Snaps
 
 
 def cached_toolkits(toolkits: Iterable[str]) -> list[str]:
-    """Those of the toolkits whose latest snapshot is in the cache."""
+    """Those of the toolkits whose snapshot is in the cache."""
     with JsonCache(_SECTION) as cache:
         keys = cache.keys()
-    return [toolkit for toolkit in toolkits if _Wanted(toolkit, _LATEST).key in keys]
+    return [toolkit for toolkit in toolkits if _parse(toolkit, {}).key in keys]
 
 
 def _parse(text: str, pins: Mapping[str, str]) -> _Wanted:
     toolkit, _, version = text.strip().lower().removeprefix("composio:").partition("@")
-    version = version or pins.get(toolkit, _LATEST)
+    variable = f"COMPOSIO_TOOLKIT_VERSION_{toolkit.upper()}"  # as Composio's SDKs read it
+    if not (version := version or pins.get(toolkit, "")):
+        version = os.environ.get(variable, "").strip().lower() or _LATEST
+        if not _NAME.fullmatch(version):
+            raise TooldepsError(f"{variable}: expected `latest`, or a version such as 20260403_00")
     if not (_NAME.fullmatch(toolkit) and _NAME.fullmatch(version)):
         raise TooldepsError(f"composio:{text}: expected a toolkit's slug, or SLUG@VERSION")
     return _Wanted(toolkit, version)
@@ -138,13 +147,24 @@ async def _download(
     }
     records: list[Any] = []
     cursors: set[str] = set()
+    total: int | None = None
     progress(wanted.toolkit, 0, None)
     while True:
         page = await composio_api.request(client, "GET", "/tools", params=params)
         if not isinstance(page.get("items"), list):
             raise TooldepsError("the reply holds no list of tools")
+        if type(stated := page.get("total_items")) is int:
+            if total not in (None, stated):
+                raise TooldepsError(
+                    f"its pages announce {total} tools and then {stated}; try again"
+                )
+            total = stated
+        earlier, later = _versions_of(records), _versions_of(page["items"])
+        if earlier and later and earlier.isdisjoint(later):
+            raise TooldepsError(
+                f"its pages are of version {max(earlier)} and then {max(later)}; try again"
+            )
         records += page["items"]
-        total = page["total_items"] if type(page.get("total_items")) is int else None
         progress(wanted.toolkit, len(records), total)
         if not (cursor := as_text(page.get("next_cursor"))):
             break
