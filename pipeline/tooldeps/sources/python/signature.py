@@ -18,6 +18,7 @@ from pydantic.fields import FieldInfo
 
 from tooldeps.catalog import Schema
 from tooldeps.errors import TooldepsError
+from tooldeps.sources.python.deferred import with_deferred_names
 from tooldeps.sources.python.docstrings import read_docs
 from tooldeps.sources.python.type_schemas import json_schema, standard_typed_dicts
 
@@ -188,7 +189,10 @@ class Signature:
         nested = {name: value for name, value in members.items() if inspect.isclass(value)}
         generics = {each.__name__: each for each in getattr(self._origin, "__type_params__", ())}
         holder = SimpleNamespace(__annotations__={"it": annotation})
-        return typing.get_type_hints(holder, names, nested | generics, include_extras=True)["it"]
+        hints = partial(
+            typing.get_type_hints, holder, localns=nested | generics, include_extras=True
+        )
+        return with_deferred_names(hints, names, module)["it"]
 
     def _output_schema(self) -> tuple[Schema | None, dict[str, Schema]]:
         """A result is not for a model to write, so one with no schema is merely undeclared."""
