@@ -1,10 +1,12 @@
 import copy
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
+from mcp.shared.inbound import find_invalid_x_mcp_header, x_mcp_header_map
 from mcp.types import Tool as McpTool
 from openai.lib._pydantic import _ensure_strict_json_schema
 
@@ -96,11 +98,55 @@ def test_only_definitions_that_are_used_travel_and_dangling_references_go():
     assert schema["$defs"] == {"A_b": TEXT}
 
 
-def test_mcp_keeps_only_an_object_as_output():
+def test_mcp_keeps_an_output_that_is_no_object_only_from_an_mcp_server():
     listed = {"type": "array", "items": TEXT}
-    wrapped = {"type": "object", "properties": {"ids": listed}}
-    assert provider_schemas([tool_of({}, output=wrapped)], "mcp")[0]["outputSchema"] == wrapped
-    assert "outputSchema" not in provider_schemas([tool_of({}, output=listed)], "mcp")[0]
+    tool = tool_of({}, output=listed)
+    assert provider_schemas([tool], "mcp")[0]["outputSchema"] == listed
+    assert "outputSchema" not in provider_schemas([replace(tool, source="openapi")], "mcp")[0]
+
+
+def test_mcp_keeps_the_header_marks_that_its_sdk_accepts():
+    def marked(header, type="string"):
+        return {"type": type, "x-mcp-header": header}
+
+    inputs = {
+        "site": marked("Site"),
+        "again": marked("SITE"),
+        "spaced": marked("a b"),
+        "ratio": marked("Ratio", "number"),
+        "rows": {"type": "array", "items": marked("Row")},
+    }
+    tool = tool_of(inputs)
+    assert len(violations({"name": "a", "inputSchema": tool.input_schema}, "mcp")) == 4
+    schema = provider_schemas([tool], "mcp")[0]["inputSchema"]
+    assert find_invalid_x_mcp_header(schema) is None
+    assert x_mcp_header_map(schema) == {("site",): "Site"}
+    assert "x-mcp-header" not in json.dumps(provider_schemas([tool], "openai"))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "refused_by"),
+    [
+        (r"^[\p{L} ]+$", {"openai", "openai-strict"}),
+        (r"(?<year>\d{4})", {"openai", "openai-strict"}),
+        (r"\u{1F600}", {"openai", "openai-strict"}),
+        (r"^(?!-)\w+$", {"openai-strict"}),
+        (r"[(?=]\(?!\\p", set()),
+    ],
+)
+def test_a_pattern_that_lint_names_is_one_that_export_puts_into_words(pattern, refused_by):
+    keyed = {"type": "object", "patternProperties": {pattern: TEXT}, "additionalProperties": False}
+    tool = tool_of({"a": {**TEXT, "pattern": pattern}, "b": keyed})
+    for format in TOOL_FORMATS:
+        found = violations({"name": "a", "inputSchema": tool.input_schema}, format)
+        assert sum("pattern" in each.fault for each in found) == 2 * (format in refused_by)
+        definition = export_tool(tool, "act", format).definition
+        assert_accepted(definition, format)
+        exported = parts(definition)[1]["properties"]
+        assert ("pattern" not in exported["a"]) == (format in refused_by)
+        if format in refused_by:
+            assert json.dumps(pattern) in exported["a"]["description"]
+            assert exported["b"].get("additionalProperties") is not False
 
 
 def test_strict_nulls_mean_not_given_unless_the_input_is_required():
@@ -248,6 +294,8 @@ def test_every_real_catalog_exports_within_each_providers_rules(shared):
         ("gemini", "a", {"properties": {"a-b": TEXT}}, "an input's name holds"),
         ("gemini", "a", {"properties": {"a": {"const": 1}}}, "const"),
         ("gemini", "a", {"properties": {"a": {"enum": [1]}}}, "not a string"),
+        ("gemini", "a", {"properties": {"a": {"type": "array"}}}, "no items"),
+        ("gemini", "a", {"properties": {}, "required": ["ref"]}, "not declared beside it ref"),
         ("openai", "a", {"properties": {"a": {"type": "array"}}}, "no items"),
         ("openai", "a", {"type": "array", "items": {}}, "not of type object"),
         ("anthropic", "a", {"oneOf": [{}]}, "oneOf stands at the top"),

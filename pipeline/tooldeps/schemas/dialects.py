@@ -10,7 +10,13 @@ from typing import Any
 
 from tooldeps.catalog import Schema
 from tooldeps.errors import BrokenToolError
-from tooldeps.schemas.keywords import ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, SCHEMA_OR_FLAG
+from tooldeps.schemas.keywords import (
+    MCP_HEADER,
+    ONE_SCHEMA,
+    SCHEMA_LISTS,
+    SCHEMA_MAPS,
+    SCHEMA_OR_FLAG,
+)
 from tooldeps.support.limits import MAX_NESTING, TOO_DEEP
 from tooldeps.support.loose import as_flag, as_text, as_texts
 
@@ -109,7 +115,7 @@ def _clean_keyword(schema: Schema, key: str, value: Any, refer: Refer, depth: in
     elif key in _CHECKED:
         cleaned = _clean_assertion(key, value, depth)
     else:
-        if key not in _DROPPED and not key.startswith("x-"):
+        if key == MCP_HEADER or not (key in _DROPPED or key.startswith("x-")):
             schema[key] = plain_value(value, depth)
         return
     if cleaned is not None:

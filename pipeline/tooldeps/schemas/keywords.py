@@ -8,6 +8,7 @@ from tooldeps.catalog import Schema
 
 TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
 
+MCP_HEADER = "x-mcp-header"  # the one extension that a protocol defines
 ALTERNATIVES = ("anyOf", "oneOf")
 COMBINATORS = ("allOf", *ALTERNATIVES)
 SCHEMA_OR_FLAG = frozenset({"additionalProperties", "unevaluatedItems", "unevaluatedProperties"})

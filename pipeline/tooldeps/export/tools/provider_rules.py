@@ -7,10 +7,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from tooldeps.catalog import Schema
-from tooldeps.schemas.keywords import COMBINATORS, VALID, types_of
+from tooldeps.export.tools.refusals import (
+    PatternFault,
+    looks_around,
+    misplaced_headers,
+    not_for_python,
+    patterns_of,
+)
+from tooldeps.schemas.keywords import COMBINATORS, MCP_HEADER, VALID, types_of
 from tooldeps.schemas.refs import Document, RefTarget, UnresolvedError, split_pointer
 from tooldeps.schemas.safe_names import NameRule
 from tooldeps.schemas.walk import subschemas, walk
+from tooldeps.support.loose import as_list
 
 STRICT_MAX_DEPTH = 10
 STRICT_FORMATS = frozenset(
@@ -46,7 +54,12 @@ class Provider:
     input_name: NameRule | None = None
     refused_at_root: tuple[str, ...] = ()
     checks: tuple[Callable[[Schema], Iterator[Violation]], ...] = ()  # run on every schema inside
+    pattern_faults: tuple[PatternFault, ...] = ()
+    takes_headers: bool = False  # as `x-mcp-header` marks them
     strict: bool = False
+
+    def pattern_fault(self, pattern: str) -> str:
+        return next(filter(None, (find(pattern) for find in self.pattern_faults)), "")
 
     def name_violations(self, name: str, schema: Schema) -> Iterator[Violation]:
         if fault := self.tool_name.fault(name):
@@ -64,9 +77,12 @@ class Provider:
                 yield Violation(f"{keyword} stands at the top level")
         for path, inner in walk(schema):
             faults = [fault for check in self.checks for fault in check(inner)]
+            faults += map(Violation, filter(None, map(self.pattern_fault, patterns_of(inner))))
             if isinstance(inner.get("$ref"), str) and not _resolves(inner["$ref"], schema):
                 faults.append(Violation("a $ref points at nothing"))
             yield from (replace(fault, path=path) for fault in faults)
+        for path, _ in misplaced_headers(schema) if self.takes_headers else ():
+            yield Violation(f"{MCP_HEADER} is ill-formed, repeated or on no plain property", path)
         if self.strict:
             yield from map(Violation, strict_size_faults(schema))
 
@@ -94,6 +110,12 @@ def _invalid_values(schema: Schema) -> Iterator[Violation]:
 def _array_without_items(schema: Schema) -> Iterator[Violation]:
     if "array" in types_of(schema) and "items" not in schema:
         yield Violation("an array has no items")
+
+
+def _undeclared_required(schema: Schema) -> Iterator[Violation]:
+    for name in as_list(schema.get("required")):
+        if name not in _keys(schema, "properties"):
+            yield Violation("a required property is not declared beside it", (), str(name))
 
 
 def _subset(
@@ -177,6 +199,7 @@ PROVIDERS = {
         _OPENAI_NAME,
         refused_at_root=_OPENAI_ROOT,
         checks=(_invalid_values, _array_without_items),
+        pattern_faults=(not_for_python,),
     ),
     "openai-strict": Provider(
         "OpenAI's strict mode",
@@ -187,6 +210,7 @@ PROVIDERS = {
             _array_without_items,
             _subset("a schema leaves its subset of JSON Schema", _outside_strict_subset),
         ),
+        pattern_faults=(not_for_python, looks_around),
         strict=True,
     ),
     "anthropic": Provider(
@@ -201,10 +225,12 @@ PROVIDERS = {
         NameRule("_.:-", 128, starts_with_letter=True),
         input_name=NameRule("_", 64, starts_with_letter=True),
         checks=(
+            _array_without_items,
+            _undeclared_required,
             _subset(
                 "a schema sent as `parameters` leaves its subset of OpenAPI", _outside_gemini_subset
             ),
         ),
     ),
-    "mcp": Provider("MCP", NameRule("_.-", 128), checks=(_invalid_values,)),
+    "mcp": Provider("MCP", NameRule("_.-", 128), checks=(_invalid_values,), takes_headers=True),
 }

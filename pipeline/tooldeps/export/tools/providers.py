@@ -8,8 +8,9 @@ from typing import Any
 from tooldeps.catalog import Schema, Tool, with_definitions
 from tooldeps.errors import TooldepsError, require_one_of
 from tooldeps.export.tools.provider_rules import PROVIDERS, Provider
+from tooldeps.export.tools.refusals import misplaced_headers, without_patterns
 from tooldeps.export.tools.strict import json_text_places, restored, strict_schema, unmarked
-from tooldeps.schemas.keywords import with_note
+from tooldeps.schemas.keywords import MCP_HEADER, with_note
 from tooldeps.schemas.merge import flat_root, merged
 from tooldeps.schemas.repair import repaired
 
@@ -71,7 +72,7 @@ def export_tool(
 ) -> ExportedTool:
     """Convert one tool. `notes` holds a sentence to add to the description of some inputs."""
     provider = provider_for(format)
-    schema = flat_root(repaired(tool, tool.input_schema), provider.refused_at_root)
+    schema = _accepted_inputs(tool, provider)
     inputs = schema.get("properties", {})
     names = provider.input_name.assign(inputs) if provider.input_name else {n: n for n in inputs}
     schema["properties"] = {
@@ -84,6 +85,14 @@ def export_tool(
     renamed = {new: old for old, new in names.items() if new != old}
     # Defaults and enums would otherwise be shared with the graph, which callers must not change.
     return ExportedTool(tool.slug, copy.deepcopy(definition), renamed, strict)
+
+
+def _accepted_inputs(tool: Tool, provider: Provider) -> Schema:
+    extensions = [MCP_HEADER] if provider.takes_headers else []
+    schema = flat_root(repaired(tool, tool.input_schema, extensions), provider.refused_at_root)
+    for _, inner in list(misplaced_headers(schema)) if provider.takes_headers else ():
+        inner.pop(MCP_HEADER, None)
+    return without_patterns(schema, provider.pattern_fault) if provider.pattern_faults else schema
 
 
 def _definition(tool: Tool, name: str, format: str, schema: Schema) -> dict[str, Any]:
@@ -107,7 +116,10 @@ def _mcp_fields(tool: Tool) -> dict[str, Any]:
 
 
 def _mcp_output(tool: Tool) -> Schema | None:
-    """MCP allows only an object. Its SDK wraps whatever else a Python function returns."""
+    """Before 2026-07-28 MCP allowed only an object, so only a server's own schema may be other.
+
+    The SDK wraps whatever else a Python function returns.
+    """
     output = repaired(tool, tool.output_schema or {})
     definitions = output.pop("$defs", {})
     if (whole := merged(output, definitions)).get("type") == "object":
@@ -115,4 +127,4 @@ def _mcp_output(tool: Tool) -> Schema | None:
     if output and tool.source == "python":
         wrapped = {"type": "object", "properties": {"result": output}, "required": ["result"]}
         return with_definitions(wrapped, definitions)
-    return None
+    return with_definitions(output, definitions) if output and tool.source == "mcp" else None

@@ -33,10 +33,9 @@ _OPTIONAL = "x-optional"
 _JSON_TEXT = "x-json-text"
 _KEPT = (
     *("description", "exclusiveMaximum", "exclusiveMinimum", "maxItems", "maximum"),
-    *("minItems", "minimum", "multipleOf"),
+    *("minItems", "minimum", "multipleOf", "pattern"),
 )
-_DESCRIBED = ("default", "format", "maxLength", "minLength", "pattern", "uniqueItems")
-_LOOKAROUND = ("(?=", "(?!", "(?<=", "(?<!")
+_DESCRIBED = ("default", "format", "maxLength", "minLength", "uniqueItems")
 _ANNOTATIONS = frozenset({"default", "deprecated", "description", "examples", "readOnly", "title"})
 
 
@@ -131,8 +130,6 @@ class _Converter:
         result = {keyword: schema[keyword] for keyword in _KEPT if schema.get(keyword, "") != ""}
         if schema.get("format") in STRICT_FORMATS:
             result["format"] = schema["format"]
-        if "pattern" in schema and not any(each in schema["pattern"] for each in _LOOKAROUND):
-            result["pattern"] = schema["pattern"]
         words = {k: schema[k] for k in _DESCRIBED if k not in result and schema.get(k) is not None}
         if values := allowed_values(schema):
             plain = self.enums and not any(isinstance(value, dict | list) for value in values)
