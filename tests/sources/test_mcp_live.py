@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 from support import paged_mcp_server
-from support.catalog_shapes import save, slugs
+from support.catalog_shapes import load_first, save, slugs
 from tooldeps import TooldepsError
 from tooldeps.clients.mcp_connection import connect
 from tooldeps.sources import load_catalog
@@ -56,6 +56,19 @@ def test_every_page_over_stdio():
 def test_every_page_over_the_older_http_transport():
     with serving("sse") as address:
         assert slugs(load_catalog([f"mcp:{address}/sse"])) == NAMES
+        assert slugs(load_catalog([f"mcp:{address}/events"])) == NAMES
+
+
+def test_an_address_that_serves_neither_transport(guarded_url, tmp_path):
+    entry = {"url": f"{guarded_url}/typo", "headers": {"Authorization": f"Bearer {SECRET}"}}
+    with pytest.raises(TooldepsError, match="it answered HTTP 404, and as an older SSE server"):
+        load_first(tmp_path, {"mcp.json": {"mcpServers": {"shop": entry}}})
+
+
+@pytest.mark.parametrize("meaning", ["second", "end"])
+def test_an_empty_cursor_in_the_current_revision(meaning):
+    catalog = load_catalog([f"mcp:shop=EMPTY_CURSOR={meaning} {command(SCRIPT)}"])
+    assert (slugs(catalog), list(catalog.warnings)) == (NAMES, [])
 
 
 def test_a_config_file_builds_its_servers_and_leaks_nothing(cli, tmp_path, guarded_url):

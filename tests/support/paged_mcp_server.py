@@ -1,7 +1,8 @@
 """An MCP server on the official SDK that lists five tools, two to a page.
 
 Usage: paged_mcp_server.py [stdio|http|sse|endless|careless]. Over HTTP it prints its port, and
-wants the bearer token in $SERVER_TOKEN if that is set.
+wants the bearer token in $SERVER_TOKEN if that is set. $EMPTY_CURSOR says what an empty cursor
+stands for: the `second` page, or the `end`.
 """
 
 import json
@@ -32,9 +33,14 @@ def make_server(endless):
     from mcp.server import Server
 
     async def list_tools(context, params):
-        start = int(params.cursor) if params and params.cursor else 0
+        cursor = params.cursor if params else None
+        start = int(cursor or 0)
+        if (empty := os.environ.get("EMPTY_CURSOR")) == "second" and cursor == "":
+            start = 2
         tools = [types.Tool.model_validate(tool_record(n)) for n in NAMES[start : start + 2]]
         following = str(start + 2) if start + 2 < len(NAMES) else None
+        if (empty, following) in (("second", "2"), ("end", None)):
+            following = ""
         return types.ListToolsResult(tools=tools, next_cursor="2" if endless else following)
 
     async def call_tool(context, params):
@@ -57,7 +63,11 @@ def sse_app(server):
 
     async def app(scope, receive, send):
         if scope["method"] == "POST":
-            await transport.handle_post_message(scope, receive, send)
+            if scope["path"] == "/messages":
+                await transport.handle_post_message(scope, receive, send)
+            else:
+                await send({"type": "http.response.start", "status": 405})
+                await send({"type": "http.response.body"})
             return
         async with transport.connect_sse(scope, receive, send) as streams:
             await server.run(*streams, server.create_initialization_options())

@@ -6,7 +6,8 @@ import os
 import tempfile
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
 from urllib.parse import SplitResult, parse_qsl, urlsplit
@@ -88,11 +89,24 @@ async def connect(server: McpServer, **client_options: Any) -> AsyncIterator["Cl
         raise missing_extra("A live MCP server", "mcp") from None
 
     connected = False
+    statuses: list[int] = []  # of the replies to POST
     with tempfile.TemporaryFile("a+", encoding="utf-8") as log:
+
+        async def enter(server: McpServer, outer: AsyncExitStack) -> Client:
+            async with AsyncExitStack() as stack:
+                transport = await _transport(server, cast(TextIO, log), stack, statuses)
+                client = await stack.enter_async_context(Client(transport, **client_options))
+                outer.push_async_exit(stack.pop_all())
+                return client
+
         try:
             async with asyncio.timeout(server.timeout) as deadline, AsyncExitStack() as stack:
-                transport = await _transport(server, cast(TextIO, log), stack)
-                client = await stack.enter_async_context(Client(transport, **client_options))
+                try:
+                    client = await enter(server, stack)
+                except Exception:
+                    if not _refuses_post(statuses):
+                        raise
+                    client = await enter(replace(server, uses_sse=True), stack)
                 deadline.reschedule(None)
                 connected = True
                 yield client
@@ -100,12 +114,21 @@ async def connect(server: McpServer, **client_options: Any) -> AsyncIterator["Cl
             error = _first_cause(raised)
             if connected and not isinstance(error, MCPError | httpx2.HTTPError):
                 raise error from None
-            cause = "; ".join([_explain(error, server), *server.caveats])
-            message = server.redact(cause + _last_words(log.fileno()))
-            raise TooldepsError(f"MCP server {server.name!r}: {message}") from None
+            cause = _explain(error, server)
+            if not connected and _refuses_post(statuses):
+                cause = f"it answered HTTP {statuses[-1]}, and as an older SSE server: {cause}"
+            message = "; ".join([cause, *server.caveats]) + _last_words(log.fileno())
+            raise TooldepsError(f"MCP server {server.name!r}: {server.redact(message)}") from None
 
 
-async def _transport(server: McpServer, log: TextIO, stack: AsyncExitStack) -> Any:
+def _refuses_post(statuses: list[int]) -> bool:
+    """The sign of a server on the older HTTP transport, which opens with a GET."""
+    return bool(statuses) and all(status in (400, 404, 405) for status in statuses)
+
+
+async def _transport(
+    server: McpServer, log: TextIO, stack: AsyncExitStack, statuses: list[int]
+) -> Any:
     import httpx2
     from mcp.client.sse import sse_client
     from mcp.client.stdio import StdioServerParameters, stdio_client
@@ -123,16 +146,19 @@ async def _transport(server: McpServer, log: TextIO, stack: AsyncExitStack) -> A
     http = httpx2.AsyncClient(
         headers=dict(server.headers),
         timeout=httpx2.Timeout(30, read=None),
-        event_hooks={"response": [_raise_if_refused]},
+        event_hooks={"response": [partial(_note_status, statuses)]},
     )
     await stack.enter_async_context(http)
     return streamable_http_client(server.url, http_client=http, max_sse_event_size=MAX_FILE_BYTES)
 
 
-async def _raise_if_refused(response: "httpx2.Response") -> None:
-    """The SDK would report this without its status."""
-    if response.status_code in (401, 403) and response.request.method == "POST":
-        response.raise_for_status()
+async def _note_status(statuses: list[int], response: "httpx2.Response") -> None:
+    """The SDK would report a failure without its status."""
+    if response.request.method == "POST" and not response.is_redirect:
+        if response.status_code not in statuses:
+            statuses.append(response.status_code)
+        if response.status_code in (401, 403):
+            response.raise_for_status()
 
 
 def _first_cause(error: BaseException) -> BaseException:

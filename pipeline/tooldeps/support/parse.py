@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from tooldeps.errors import TooldepsError
+from tooldeps.support.event_stream import reply_body
 from tooldeps.support.limits import MAX_NESTING, TOO_DEEP
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # joined files may carry a byte order mark each
@@ -21,7 +22,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 def parse_documents(text: str, name: str) -> list[Any]:
     """Return each top-level value: one for JSON, one a line for JSON lines, one a YAML document."""
-    text = without_fence(text)
+    text = reply_body(without_fence(text))
     start = _skip_space(text, 0)
     if start == len(text):
         raise TooldepsError(f"{name}: line 1: the file is empty")

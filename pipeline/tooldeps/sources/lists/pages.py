@@ -7,7 +7,7 @@ from tooldeps.sources.reading import Reading
 from tooldeps.support.loose import as_dict, as_list, first_of
 
 _TOOL_LISTS = ("tools", "functions", "functionDeclarations", "function_declarations")
-_ENVELOPES = ("result", "items", "data", "toolConfig")
+_ENVELOPES = ("result", "items", "data", "toolConfig", "config", "request")
 _MAX_ENVELOPES = 6
 _BARE_TOOL_KEYS = frozenset({"name", "title", "description", "annotations"})
 

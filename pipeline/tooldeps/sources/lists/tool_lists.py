@@ -8,6 +8,7 @@ from tooldeps.catalog import Schema, Tool
 from tooldeps.errors import BrokenToolError
 from tooldeps.schemas.normalise import as_written, checked_input_schema, normalise_schemas
 from tooldeps.sources.lists.composio_records import infer_toolkits, is_composio, read_composio_tool
+from tooldeps.sources.lists.gemini_schemas import from_gemini, is_gemini_schema
 from tooldeps.sources.reading import Reading
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of, kind_of
 
@@ -19,9 +20,17 @@ _INPUT_KEYS = (
     "parameters",
 )
 _PLACED_INPUT_KEYS = ("path_parameters", "query_parameters", "body_parameters", "arguments")
-_OUTPUT_KEYS = ("outputSchema", "output_schema", "responseJsonSchema", "response", "returns")
+_OUTPUT_KEYS = (
+    "outputSchema",
+    "output_schema",
+    "responseJsonSchema",
+    "response_json_schema",
+    "response",
+    "returns",
+)
 # Not `arguments`, which a recorded call has as well.
 _SCHEMA_KEYS = frozenset({*_INPUT_KEYS, "query_parameters", "output_parameters", "outputSchema"})
+_GEMINI_KEYS = ("parameters", "response")
 _WRAPPERS = ("function", "custom", "toolSpec")
 _SCHEMA_MARKS = frozenset(
     {"$ref", "$schema", "$defs", "allOf", "anyOf", "oneOf", "additionalProperties"}
@@ -74,6 +83,10 @@ def _read_tool(record: dict[str, Any], toolkit: str) -> Tool:
         raise BrokenToolError("it is one of the provider's own tools, which have no schema")
     if not isinstance(name, str) or not name.strip():
         raise BrokenToolError("it has no name")
+    record = {
+        key: from_gemini(value) if key in _GEMINI_KEYS and is_gemini_schema(value) else value
+        for key, value in record.items()
+    }
     declared, is_schema = _inputs(record)
     input_schema, output_schema, definitions = normalise_schemas(declared, _outputs(record))
     hints = as_dict(record.get("annotations"))

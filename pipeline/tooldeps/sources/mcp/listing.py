@@ -16,6 +16,8 @@ from tooldeps.support.loose import as_dict, as_list, as_text
 if TYPE_CHECKING:
     from mcp import Client
 
+_EMPTY_IS_A_CURSOR_SINCE = "2026-07-28"
+
 
 def read_named_servers(specs: Sequence[str], _: FetchOptions) -> list[Reading]:
     return read_servers([each for spec in specs for each in servers_from(f"mcp:{spec}").values()])
@@ -27,7 +29,9 @@ def read_servers(servers: Iterable[McpServer]) -> list[Reading]:
 
 async def _read_server(server: McpServer) -> Reading:
     reading = Reading(f"mcp:{server.name}")
-    read_tools(await _list_tools(server), server.name, reading)
+    records = await _list_tools(server)
+    shown = [each for each in records if server.offers(as_text(as_dict(each).get("name")))]
+    read_tools(shown, server.name, reading)
     for caveat in server.caveats:
         reading.warn(caveat)
     call = {"server": server.name}
@@ -36,16 +40,16 @@ async def _read_server(server: McpServer) -> Reading:
 
 
 async def _list_tools(server: McpServer) -> list[Any]:
-    records: list[Any] = []
+    pages: list[list[Any]] = []
 
     async def take_tools(message: Any, send: Callable[[Any], Awaitable[Any]]) -> Any:
         """Take tools as they were sent: the SDK refuses a whole page for one that is broken."""
         reply = await send(message)
         if message.method != "tools/list":
             return reply
-        page = as_list(reply.get("tools"))
-        records.extend(each for each in page if server.offers(as_text(as_dict(each).get("name"))))
-        return {**reply, "tools": [], "nextCursor": as_text(reply.get("nextCursor")) or None}
+        pages.append(as_list(reply.get("tools")))
+        cursor = reply.get("nextCursor")
+        return {**reply, "tools": [], "nextCursor": None if cursor is None else as_text(cursor)}
 
     options = {"middleware": [take_tools], "read_timeout_seconds": server.timeout}
     async with connect(server, **options) as client:
@@ -53,21 +57,28 @@ async def _list_tools(server: McpServer) -> list[Any]:
         cursor = None
         while cursor not in cursors and len(cursors) < MAX_PAGES:
             cursors.add(cursor)
-            if not (cursor := await _next_cursor(client, cursor)):
-                return records
+            asked, cursor = cursor, await _next_cursor(client, cursor)
+            if asked == "" and pages[1:] and pages[-1] == pages[0]:
+                del pages[-1]  # it started over, so it meant the empty cursor as the end
+                cursor = None
+            if cursor is None:
+                return [record for page in pages for record in page]
     raise TooldepsError(f"MCP server {server.name!r}: its pages of tools repeat, or do not end")
 
 
 async def _next_cursor(client: "Client", cursor: str | None) -> str | None:
     from mcp import MCPError
-    from mcp.types import INTERNAL_ERROR, METHOD_NOT_FOUND
+    from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND
     from pydantic import ValidationError
 
     try:
-        return (await client.list_tools(cursor=cursor)).next_cursor
+        following = (await client.list_tools(cursor=cursor)).next_cursor
     except ValidationError:
         raise MCPError(INTERNAL_ERROR, "its reply to tools/list is malformed") from None
     except MCPError as error:
         if error.code == METHOD_NOT_FOUND and client.server_capabilities.tools is None:
             return None  # it serves only resources or prompts
+        if error.code == INVALID_PARAMS and cursor == "":
+            return None
         raise
+    return following if client.protocol_version >= _EMPTY_IS_A_CURSOR_SINCE else following or None
