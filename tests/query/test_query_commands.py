@@ -29,7 +29,7 @@ def test_needs_draws_a_tree_with_reasons(cli):
         "  1. list_calendars",
         "  2. list_events",
         "  3. delete_event",
-        "Ask the user for: nothing",
+        "Lookups give every required value. If one finds several, ask the user which.",
     ]
 
 

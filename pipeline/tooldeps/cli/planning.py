@@ -114,7 +114,8 @@ async def make_plan(
     k: int | None = None,
 ) -> "Plan":
     """With a tool, the request is kept only as words for a model to choose by."""
-    from tooldeps.plans.complete import TypedText, plan_tool
+    from tooldeps.plans.arguments import TypedText
+    from tooldeps.plans.complete import plan_tool
     from tooldeps.plans.planner import DEFAULT_TOOLS, plan_request
 
     if tool is not None:

@@ -17,9 +17,11 @@ from tooldeps.cli.common import (
     say_json,
     warn,
 )
+from tooldeps.cli.planning import pairs
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import BLOCKING_CONFIDENCE
 from tooldeps.graph.read import load_graph
+from tooldeps.graph.selectors import spell_arguments
 from tooldeps.support.files import decode_text, parse_json, read_text
 from tooldeps.support.parse import json_values
 
@@ -58,6 +60,10 @@ def needs_command(
         list[str] | None,
         typer.Option(metavar="INPUT", help="An optional input to look up too. Repeatable."),
     ] = None,
+    with_arguments: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="INPUT=VALUE", help="Which operation, as in action=cancel."),
+    ] = None,
     graph: GraphOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -65,7 +71,8 @@ def needs_command(
     from tooldeps.query.chains.needs import needs
     from tooldeps.query.chains.tree import needs_lines
 
-    result = needs(load_graph(graph_folder(graph)), tool, _names(have), include=_names(include))
+    loaded, given = load_graph(graph_folder(graph)), pairs("--with", with_arguments)
+    result = needs(loaded, tool, _names(have), include=_names(include), with_arguments=given)
     if as_json:
         say_json(result.to_dict())
     else:
@@ -207,6 +214,10 @@ def _print(selection: "Selection", as_json: bool) -> None:
         width = max(map(len, selection.slugs), default=0)
         for number, tool in enumerate(selection.tools, start=1):
             notes = ["writes"] * tool.writes + _needed_by(tool.needed_by)
+            if tool.with_arguments:
+                notes.append(
+                    f"look up with {' or '.join(map(spell_arguments, tool.with_arguments))}"
+                )
             say(f"{number:>2}. {tool.slug:<{width}}  {'; '.join(notes)}".rstrip())
         for absent in selection.left_out:
             say(", ".join([f"Did not fit: {absent.slug}", *_needed_by(absent.needed_by)]))

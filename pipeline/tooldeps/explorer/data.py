@@ -6,7 +6,9 @@ from typing import Any
 from tooldeps.catalog import Tool
 from tooldeps.explorer.layout import Disc, lay_out
 from tooldeps.graph.model import Graph, Link, Node, Ordering
-from tooldeps.query.chains.needs import needs
+from tooldeps.graph.selectors import spell_arguments
+from tooldeps.query.chains.jobs import Job
+from tooldeps.query.chains.needs import job_of, needs
 
 Record = dict[str, Any]
 
@@ -81,12 +83,19 @@ def _chain(
     graph: Graph, slug: str, tools: Mapping[str, int], links: Mapping[Link | Ordering, int]
 ) -> list[Record]:
     chain = needs(graph, slug)
+    numbers = {job_of(step): number for number, step in enumerate(chain.steps, start=1)}
     return [
         {"tool": tools[step.tool]}
         | _filled(
-            links=[links[link] for link in step.links] + [links[order] for order in step.after],
-            ask=[(q.input, *q.alternatives) for q in chain.questions if q.tool == step.tool],
+            # The map draws no edge from a tool to itself.
+            links=[links[link] for link in step.links if link in links]
+            + [links[order] for order in step.after],
+            feeds=[(link.input, numbers[Job.behind(link)]) for link in step.links]
+            + [(None, numbers[Job(order.before)]) for order in step.after],
+            ask=[(q.input, *q.alternatives) for q in chain.questions if job_of(q) == job_of(step)],
             optional=step.optional,
+            given=spell_arguments(step.with_arguments),
+            reads=bool(step.with_arguments) and not step.writes,
         )
         for step in chain.steps
     ]

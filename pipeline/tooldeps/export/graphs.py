@@ -1,12 +1,13 @@
 """The graph as GraphML, DOT or Mermaid. An edge points from producer to consumer."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from tooldeps.errors import require_one_of
 from tooldeps.export.subgraph import neighbourhood
-from tooldeps.graph.model import Graph, Node, tier_of
+from tooldeps.graph.model import Graph, Link, Node, tier_of
+from tooldeps.graph.selectors import spell_arguments, spell_selector
 from tooldeps.support.grouping import grouped
 from tooldeps.support.quoting import dot_label, mermaid_label, visible
 
@@ -19,10 +20,13 @@ class _Edge:
     confidence: float
     match_type: str
     reason: str
+    links: Sequence[Link] = ()
 
     @property
-    def label(self) -> str:
-        return ", ".join(self.inputs) or "runs before"
+    def label(self) -> list[str]:
+        if not any(link.with_arguments or link.when for link in self.links):
+            return [", ".join(self.inputs) or "runs before"]
+        return list(dict.fromkeys(map(_link_label, self.links)))
 
     @property
     def doubtful(self) -> bool:
@@ -50,7 +54,7 @@ def export_graph(
 
 
 def _edges(graph: Graph) -> list[_Edge]:
-    pairs = grouped(((link.producer, link.consumer), link) for link in graph.links)
+    pairs = grouped(((k.producer, k.consumer), k) for k in (*graph.links, *graph.self_lookups))
     edges = {
         (o.before, o.after): _Edge(o.before, o.after, (), o.confidence, "targeted", o.reason)
         for o in graph.orderings
@@ -58,8 +62,19 @@ def _edges(graph: Graph) -> list[_Edge]:
     for pair, links in pairs.items():
         best = max(links, key=lambda link: link.confidence)
         inputs = tuple(dict.fromkeys(link.input for link in links))
-        edges[pair] = _Edge(*pair, inputs, best.confidence, best.match_type, best.reason)
+        edges[pair] = _Edge(*pair, inputs, best.confidence, best.match_type, best.reason, links)
     return [edges[pair] for pair in sorted(edges)]
+
+
+def _link_label(link: Link) -> str:
+    given = f" with {spell_arguments(link.with_arguments)}" if link.with_arguments else ""
+    return link.input + given + (f" for {spell_selector(link.when)}" if link.when else "")
+
+
+def _joined(texts: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """GraphML has no lists. An attribute with nothing to say is left out."""
+    joined = {key: "; ".join(filter(None, dict.fromkeys(each))) for key, each in texts.items()}
+    return {key: visible(text) for key, text in joined.items() if text}
 
 
 def _graphml(nodes: Sequence[Node], edges: Sequence[_Edge]) -> Iterable[str]:
@@ -75,6 +90,13 @@ def _graphml(nodes: Sequence[Node], edges: Sequence[_Edge]) -> Iterable[str]:
             service=visible(node.service),
             effect=node.effect.value,
             deprecated=node.deprecated,
+            **_joined(
+                {
+                    "operations": (
+                        f"{spell_selector(o.when)}: {o.effect.value}" for o in node.operations
+                    )
+                }
+            ),
         )
     for edge in edges:
         drawn.add_edge(
@@ -84,6 +106,12 @@ def _graphml(nodes: Sequence[Node], edges: Sequence[_Edge]) -> Iterable[str]:
             confidence=float(edge.confidence),
             matchType=visible(edge.match_type),
             reason=visible(edge.reason),
+            **_joined(
+                {
+                    "with": (spell_arguments(link.with_arguments) for link in edge.links),
+                    "when": (spell_selector(link.when) for link in edge.links),
+                }
+            ),
         )
     return ['<?xml version="1.0" encoding="UTF-8"?>', *networkx.generate_graphml(drawn)]
 
@@ -97,7 +125,7 @@ def _dot(nodes: Sequence[Node], edges: Sequence[_Edge]) -> Iterable[str]:
         style = ", style=rounded" if node.read_only else ""
         yield f"  {ids[node.slug]} [label={dot_label(*_label(node))}{style}];"
     for edge in edges:
-        attributes = f"label={dot_label(edge.label)}{', style=dashed' if edge.doubtful else ''}"
+        attributes = f"label={dot_label(*edge.label)}{', style=dashed' if edge.doubtful else ''}"
         yield f"  {ids[edge.producer]} -> {ids[edge.consumer]} [{attributes}];"
     yield "}"
 
@@ -110,7 +138,7 @@ def _mermaid(nodes: Sequence[Node], edges: Sequence[_Edge]) -> Iterable[str]:
         yield f"  {ids[node.slug]}{left}{mermaid_label(*_label(node))}{right}"
     for edge in edges:
         arrow = "-.->" if edge.doubtful else "-->"
-        yield f"  {ids[edge.producer]} {arrow}|{mermaid_label(edge.label)}| {ids[edge.consumer]}"
+        yield f"  {ids[edge.producer]} {arrow}|{mermaid_label(*edge.label)}| {ids[edge.consumer]}"
 
 
 def _label(node: Node) -> list[str]:

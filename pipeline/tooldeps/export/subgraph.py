@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph
 from tooldeps.query.chains.demands import as_names
-from tooldeps.query.chains.needs import needs
+from tooldeps.query.chains.needs import prerequisites
 from tooldeps.support.grouping import grouped
 
 
@@ -14,7 +14,7 @@ def with_prerequisites(graph: Graph, tools: Iterable[str], toolkits: Iterable[st
     allowed = _in_toolkits(graph, toolkits)
     if not (named := _named(graph, tools, allowed)):
         return allowed
-    return list(dict.fromkeys(step.tool for slug in named for step in needs(graph, slug).steps))
+    return list(dict.fromkeys(tool for slug in named for tool in prerequisites(graph, slug)))
 
 
 def neighbourhood(

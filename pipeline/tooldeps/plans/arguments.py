@@ -7,7 +7,7 @@ from typing import Any
 from tooldeps.catalog import Schema, Tool
 from tooldeps.graph.model import Graph
 from tooldeps.schemas.validate import fault_in
-from tooldeps.schemas.walk import stated_types
+from tooldeps.schemas.walk import schema_at, stated_types
 
 _BOOLEANS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 _TYPE_NAMES: dict[type, str] = {
@@ -47,6 +47,15 @@ def from_text(text: str, schema: Schema) -> Any:
     parsed = _parsed(text)
     wants_text = "string" in stated_types(schema) and not isinstance(parsed, list | dict)
     return parsed if not wants_text and not fault_in(parsed, schema) else fit(text, schema)
+
+
+class TypedText(str):
+    """An argument as typed on a command line, to be read by its input's schema."""
+
+
+def typed(value: Any, tool: Tool, name: str) -> Any:
+    schema = schema_at(tool, (name,))
+    return from_text(str(value), schema) if isinstance(value, TypedText) else value
 
 
 def _readings(value: Any, schema: Schema) -> Iterator[Any]:

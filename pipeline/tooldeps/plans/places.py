@@ -34,6 +34,15 @@ def fill(holder: Any, at: Location, value: Any) -> None:
         fill(child, rest, value)
 
 
+def holds(holder: Any, at: Location) -> bool:
+    """Whether a location is filled, or lies inside a binding."""
+    if not at or binding_of(holder):
+        return True
+    if isinstance(holder, list):
+        return bool(holder) and holds(holder[0], at[1:])
+    return isinstance(holder, dict) and at[0] in holder and holds(holder[at[0]], at[1:])
+
+
 def missing_in(tool: Tool, value: Any, at: Location = ()) -> list[Location]:
     """The required properties that are absent, at any depth of the arguments."""
     if isinstance(value, list):

@@ -15,11 +15,12 @@ from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.checks import check_plan
-from tooldeps.plans.complete import PlanBuilder, source_of
 from tooldeps.plans.forms import Filled, Form
+from tooldeps.plans.lookups import PlanBuilder, job_in, source_of
 from tooldeps.plans.places import fill, place_of
 from tooldeps.plans.plan import Plan, Step
-from tooldeps.query.chains.needs import needs
+from tooldeps.query.chains.jobs import Job
+from tooldeps.query.chains.needs import needs_of
 from tooldeps.support.concurrency import together
 from tooldeps.support.records import Tokens, brief
 
@@ -199,10 +200,12 @@ class Drafter:
 
     def _bind(self, tool: Tool, name: str, parent: Step, filled: Filled) -> bool:
         """Bind an input to a step, unless that leads to the value only through further lookups."""
-        links = self._graph.links_into(tool.slug, name)
-        link = next((each for each in links if each.producer == parent.tool), None)
+        job = Job.of_call(self._graph.node(tool.slug), filled.values)
+        done = job_in(self._graph, parent)
+        links = job.links(self._graph, name)
+        link = next(filter(done.serves, links), None)
         if links and link is None:
-            lookups = needs(self._graph, tool.slug, [str(parent.tool)], include=[name]).steps[:-1]
+            lookups = needs_of(self._graph, job, include=[name], done=[done]).steps[:-1]
             if any(lookup.have for lookup in lookups):
                 return False
             # The graph keeps only the best producers, but still says what is looked for.

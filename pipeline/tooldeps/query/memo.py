@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from tooldeps.graph.model import Graph
 
 T = TypeVar("T")
+K = TypeVar("K")
 
 
 def per_graph(compute: Callable[[Graph], T]) -> Callable[[Graph], T]:
@@ -23,12 +24,12 @@ def per_graph(compute: Callable[[Graph], T]) -> Callable[[Graph], T]:
     return remembered
 
 
-def per_tool(compute: Callable[[Graph, str], T]) -> Callable[[Graph, str], T]:
-    """The same, for each tool of a graph, worked out when it is first asked for."""
-    results_of: Callable[[Graph], dict[str, T]] = per_graph(lambda _: {})
+def per_tool(compute: Callable[[Graph, K], T]) -> Callable[[Graph, K], T]:
+    """The same, for each tool or job of a graph, worked out when it is first asked for."""
+    results_of: Callable[[Graph], dict[K, T]] = per_graph(lambda _: {})
 
     @wraps(compute)
-    def remembered(graph: Graph, slug: str) -> T:
+    def remembered(graph: Graph, slug: K) -> T:
         results = results_of(graph)
         if slug not in results:
             results[slug] = compute(graph, slug)

@@ -66,10 +66,19 @@ class _Tools:
         include: Annotated[
             list[str] | None, Field(description="Optional inputs to find values for as well.")
         ] = None,
+        with_arguments: Annotated[
+            Record | None,
+            Field(description='Which operation of the tool, such as {"action": "cancel"}.'),
+        ] = None,
     ) -> Record:
-        """List the calls to make before a tool, in order, and what to ask the user."""
+        """List the calls to make before a tool, in order, and what to ask the user.
+
+        Give each call the arguments in its step's `with`.
+        """
         with _told_to_the_model():
-            return needs(self._graph, tool, have or (), include=include or ()).to_dict()
+            return needs(
+                self._graph, tool, have or (), include=include or (), with_arguments=with_arguments
+            ).to_dict()
 
     def schema(self, tool: Slug) -> Record:
         """Get a tool's description and input schema, and the tools that supply its inputs."""
@@ -79,16 +88,21 @@ class _Tools:
             definition = self._graph.tools.get(tool)
         if definition is None:
             raise ToolError("This graph has no tools.json. Run `tooldeps build` to make it.")
-        producers: dict[str, list[str]] = {}
+        producers: dict[str, dict[str, None]] = {}
         for link in self._graph.links_into(tool):
-            producers.setdefault(link.input, []).append(link.producer)
+            producers.setdefault(link.input, {})[link.producer] = None
+        operations = [
+            {"when": each.when, "effect": each.effect.value, "requires": list(each.requires)}
+            for each in node.operations
+        ]
         return {
             "slug": tool,
             "description": definition.description,
             "effect": node.effect.value,
             "isDeprecated": node.deprecated,
             "inputSchema": definition.standalone(definition.input_schema),
-            "producers": producers,
+            "producers": {name: list(slugs) for name, slugs in producers.items()},
+            **({"operations": operations} if operations else {}),
         }
 
     def check(

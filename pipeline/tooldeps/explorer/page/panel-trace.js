@@ -5,37 +5,32 @@ import { deprecatedTag, effectTag, section, toolLink, toolList } from "./panel-p
 
 export function chainSection(state) {
   const { chain } = state.tool;
-  const numbers = new Map(chain.map((step, place) => [step.tool, place + 1]));
   return section(
     "Recommended chain",
     null,
     el(
       "ol.chain",
       {},
-      chain.map((step) => stepItem(step, numbers, state)),
+      chain.map((step) => stepItem(step, state)),
     ),
     chain.length === 1 && el("p.muted", {}, "No other tool has to run first."),
   );
 }
 
-function stepItem(step, numbers, state) {
-  const { tool, links, ask = [], optional } = step;
+function stepItem(step, state) {
+  const { tool, feeds = [], ask = [], optional, given, reads } = step;
   const code = (name) => el("code", {}, name);
-  const feed = ({ input, from }) =>
-    el(
-      "p.feed",
-      {},
-      input === null ? "After" : [code(input), " from"],
-      ` step ${numbers.get(from)}`,
-    );
+  const feed = ([input, number]) =>
+    el("p.feed", {}, input === null ? "After" : [code(input), " from"], ` step ${number}`);
   const choices = (names) => names.map((name, place) => [place > 0 && " or ", code(name)]);
   const questions = ask.map((names, place) => [place > 0 && ", ", choices(names)]);
-  const writesOnTheWay = tool !== state.tool && tool.effect !== "read";
+  const writesOnTheWay = step !== state.tool.chain.at(-1) && tool.effect !== "read" && !reads;
   return el(
     "li",
     {},
     toolLink(tool, state),
-    links.map(feed),
+    given && el("p.feed", {}, "With ", code(given)),
+    feeds.map(feed),
     ask.length > 0 && el("p.ask", {}, questions, " from the user"),
     optional && el("p.muted", {}, "Skip it if the user knows the value."),
     el("div.facts", {}, writesOnTheWay && effectTag(tool), deprecatedTag(tool)),

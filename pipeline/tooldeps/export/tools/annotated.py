@@ -9,6 +9,8 @@ from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.export.subgraph import with_prerequisites
 from tooldeps.export.tools.providers import ExportedTool, export_tool, provider_for
 from tooldeps.graph.model import Graph, Link, Node
+from tooldeps.graph.selectors import spell_call, spell_selector
+from tooldeps.query.chains.jobs import looks_up
 from tooldeps.support.files import parse_json
 
 MAP_VERSION = 1
@@ -89,11 +91,13 @@ def _origins(graph: Graph, slug: str, names: Mapping[str, str]) -> dict[str, str
     producers = defaultdict(list)
     for link in graph.links_into(slug):
         if link.producer in names:
-            producers[link.input, link.input_path].append(_producer(graph, link, names))
+            when = spell_selector(link.when)
+            producers[link.input, link.input_path, when].append(_producer(graph, link, names))
     sentences = defaultdict(list)
-    for (input, path), named in producers.items():
+    for (input, path, when), named in producers.items():
         template = _ORIGINS.get(resolutions.get(input, ""), _OPTIONAL_ORIGIN)
-        sentences[input].append(template.format(value=path or "this", tools=" or ".join(named)))
+        sentence = template.format(value=path or "this", tools=" or ".join(named))
+        sentences[input].append(f"For {when}: {sentence}" if when else sentence)
     orphans = {input: _NO_ORIGIN for input, each in resolutions.items() if each == "tool"}
     return orphans | {input: " ".join(said) for input, said in sentences.items()}
 
@@ -102,8 +106,9 @@ def _producer(graph: Graph, link: Link, names: Mapping[str, str]) -> str:
     node = graph.nodes[link.producer]
     remarks = [
         f"at {link.output_path}" if link.output_path else "",
-        "" if node.read_only else "may change data",
+        "" if looks_up(graph, link) else "may change data",
         "deprecated" if node.deprecated else "",
     ]
     said = "; ".join(filter(None, remarks))
-    return f"{names[link.producer]} ({said})" if said else names[link.producer]
+    call = spell_call(names[link.producer], link.with_arguments)
+    return f"{call} ({said})" if said else call

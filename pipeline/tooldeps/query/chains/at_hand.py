@@ -1,11 +1,12 @@
 """Which inputs the values at hand fill, on a tool and on the lookups before it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from tooldeps.graph.model import Graph
+from tooldeps.graph.model import Graph, Link
 from tooldeps.graph.names import name_words
 from tooldeps.language.words import Phrase
 from tooldeps.query.chains.demands import Demand, meanings_of
+from tooldeps.query.chains.jobs import Job
 
 
 class AtHand:
@@ -15,25 +16,28 @@ class AtHand:
     branch does not fill the `head` branch beside it.
     """
 
-    def __init__(self, graph: Graph, target: str, have: Sequence[str]) -> None:
+    def __init__(
+        self, graph: Graph, target: Job, have: Sequence[str], done: Collection[Job]
+    ) -> None:
         self._target = target
-        inputs = {name_words(entry.name): entry.name for entry in graph.nodes[target].inputs}
+        inputs = {name_words(entry.name): entry.name for entry in graph.nodes[target.tool].inputs}
         self._own = inputs.keys() & map(name_words, have)
         self.used = {name for name in have if name_words(name) in inputs}
         tools = {name: slug for name in {*have} - self.used if (slug := graph.names.find(name))}
-        self.called = set(tools.values())
+        self._done = {*done, *map(Job, tools.values())}
+        self.called = {job.tool for job in self._done}
         self.used.update(tools)
         self._meanings: dict[Phrase, str] = {}
         for name in have:
             own = inputs.get(name_words(name))
-            links = graph.links_into(target, own) if own else []
+            links = target.links(graph, own) if own else []
             self._meanings |= dict.fromkeys(meanings_of([name], links), name)
 
     def input_filled(self, demand: Demand) -> str | None:
         """The input of this demand that is at hand, if any."""
-        if not self._meanings and not self.used:
+        if not self._meanings and not self.used and not self._done:
             return None
-        on_target = demand.tool == self._target
+        on_target = demand.job == self._target
         for name in demand.inputs:
             links = [link for link in demand.links if link.input == name]
             given = {self._meanings[w] for w in meanings_of([name], links) if w in self._meanings}
@@ -41,6 +45,9 @@ class AtHand:
                 given = {each for each in given if name_words(each) not in self._own}
             self.used |= given
             is_own = on_target and name_words(name) in self._own
-            if given or is_own or any(link.producer in self.called for link in links):
+            if given or is_own or any(map(self._has_run, links)):
                 return name
         return None
+
+    def _has_run(self, link: Link) -> bool:
+        return link.producer in self.called and any(job.serves(link) for job in self._done)

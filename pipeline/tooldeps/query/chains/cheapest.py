@@ -1,19 +1,20 @@
 """The cheapest way through the AND/OR graph to one tool.
 
-A tool needs all its demands, and a demand takes any one producer. Tools are priced from the
-leaves up, cheapest first (Knuth's generalisation of Dijkstra's algorithm). A tool is only ever
-fed by tools priced before it, so a chain has no cycle.
+A job needs all its demands, and a demand takes any one producer. Jobs are priced from the
+leaves up, cheapest first (Knuth's generalisation of Dijkstra's algorithm). A job is only ever
+fed by jobs priced before it, so a chain has no cycle.
 """
 
 import heapq
 from collections import defaultdict
-from collections.abc import Container, Sequence, Set
+from collections.abc import Collection, Container, Sequence, Set
 from dataclasses import dataclass, field
 
 from tooldeps.graph.model import Graph, Link, Ordering
 from tooldeps.language.words import Phrase
 from tooldeps.query.chains.at_hand import AtHand
 from tooldeps.query.chains.demands import Demand, demands_of
+from tooldeps.query.chains.jobs import Job
 from tooldeps.query.memo import per_graph
 
 # Costs, in calls. Each gap is wide enough that no number of ordinary steps closes it.
@@ -26,38 +27,49 @@ _ASK_CONTENT = 0.5
 _ASK_KNOWABLE = 5.0
 _ASK_OPAQUE = 8.0
 _DEPRECATED = 20.0
-_WRITE = 1e5
-_STUCK = 1e10  # asking for a value that has producers: the way out of a cycle
+_WRITE = 1e6
+_STUCK = 1e11  # asking for a value that has producers: the way out of a cycle
+# A lookup that several steps share is counted for each, so a deep chain's price doubles with
+# every step. It stops rising here, far short of the next gap.
+_MOST_CALLS = 500
+_MOST_WRITES = 50
 
 
 @dataclass(slots=True)
 class ChainCall:
-    """A tool, with the source of each value that it demands."""
+    """A job, with the source of each value that it demands."""
 
-    tool: str
+    job: Job
     fed: list[tuple[Demand, Link]] = field(default_factory=list)
     asked: list[Demand] = field(default_factory=list)
     have: list[str] = field(default_factory=list)
     after: list[Ordering] = field(default_factory=list)
 
     @property
-    def parents(self) -> list[str]:
-        return [order.before for order in self.after] + [link.producer for _, link in self.fed]
+    def tool(self) -> str:
+        return self.job.tool
+
+    @property
+    def parents(self) -> list[Job]:
+        earlier = [Job(order.before) for order in self.after]
+        return earlier + [Job.behind(link) for _, link in self.fed]
 
 
 def cheapest_chain(
     graph: Graph,
-    target: str,
+    target: Job,
     have: Sequence[str] = (),
     *,
     include: Sequence[str] = (),
     present: Container[str] = (),
+    done: Collection[Job] = (),
 ) -> tuple[list[ChainCall], tuple[str, ...]]:
     """Return the calls in order, and the names in `have` that fit nothing on the way.
 
-    Tools in `present` are already in view, so calling them costs next to nothing.
+    Tools in `present` are already in view, so calling them costs next to nothing. The jobs in
+    `done` have run.
     """
-    at_hand = AtHand(graph, target, have)
+    at_hand = AtHand(graph, target, have, done)
     search = _Search(graph, target, at_hand, include, present)
     return search.chain(), tuple(name for name in have if name not in at_hand.used)
 
@@ -74,7 +86,7 @@ class _Search:
     def __init__(
         self,
         graph: Graph,
-        target: str,
+        target: Job,
         at_hand: AtHand,
         include: Sequence[str],
         present: Container[str],
@@ -82,95 +94,98 @@ class _Search:
         self.graph = graph
         self.present = present
         self.target = target
-        self.open: dict[str, list[Demand]] = {}
-        self.have: dict[str, list[str]] = {}
-        self.orderings: dict[str, list[Ordering]] = {}
-        self.consumers: defaultdict[str, set[str]] = defaultdict(set)
-        self.price: dict[str, float] = {}
-        self.extra: dict[str, float] = {}  # the price, less what the target needs anyway
-        self.turn: dict[str, int] = {}  # the order in which tools were priced
+        self.open: dict[Job, list[Demand]] = {}
+        self.have: dict[Job, list[str]] = {}
+        self.orderings: dict[Job, list[Ordering]] = {}
+        self.consumers: defaultdict[Job, set[Job]] = defaultdict(set)
+        self.price: dict[Job, float] = {}
+        self.extra: dict[Job, float] = {}  # the price, less what the target needs anyway
+        self.turn: dict[Job, int] = {}  # the order in which jobs were priced
         self._explore(at_hand, include)
         self.shared = {words for demand in self.open[target] for words in demand.meanings}
 
     def chain(self) -> list[ChainCall]:
-        self._price_tools()
+        self._price_jobs()
         calls = self._calls_from_target({})
-        for tool in sorted(calls, key=lambda tool: -self.turn[tool]):
-            if tool in calls and tool != self.target and self._replace(tool, calls):
+        for job in sorted(calls, key=lambda job: -self.turn[job]):
+            if job in calls and job != self.target and self._replace(job, calls):
                 calls = self._calls_from_target(calls)
-        return sorted(calls.values(), key=lambda call: self.turn[call.tool])
+        return sorted(calls.values(), key=lambda call: self.turn[call.job])
 
     def _explore(self, at_hand: AtHand, include: Sequence[str]) -> None:
         pending = [self.target]
         while pending:
-            tool = pending.pop()
-            if tool in self.open:
+            job = pending.pop()
+            if job in self.open:
                 continue
-            demands = demands_of(self.graph, tool, include if tool == self.target else ())
+            demands = demands_of(self.graph, job, include if job == self.target else ())
             filled = [at_hand.input_filled(demand) for demand in demands]
-            self.have[tool] = [name for name in filled if name is not None]
-            self.open[tool] = [d for d, name in zip(demands, filled, strict=True) if name is None]
-            orderings = orderings_by_tool(self.graph).get(tool, ())
-            self.orderings[tool] = [o for o in orderings if o.before not in at_hand.called]
-            parents = [link.producer for demand in self.open[tool] for link in demand.links]
-            for parent in parents + [order.before for order in self.orderings[tool]]:
-                self.consumers[parent].add(tool)
+            self.have[job] = [name for name in filled if name is not None]
+            self.open[job] = [d for d, name in zip(demands, filled, strict=True) if name is None]
+            orderings = orderings_by_tool(self.graph).get(job.tool, ())
+            self.orderings[job] = [o for o in orderings if o.before not in at_hand.called]
+            parents = [Job.behind(link) for demand in self.open[job] for link in demand.links]
+            for parent in parents + [Job(order.before) for order in self.orderings[job]]:
+                self.consumers[parent].add(job)
                 pending.append(parent)
 
-    def _price_tools(self) -> None:
-        tools = [tool for tool in self.open if tool != self.target]
-        queue = sorted((self._tool_cost(tool, self.price), tool) for tool in tools)
+    def _price_jobs(self) -> None:
+        jobs = [job for job in self.open if job != self.target]
+        queue = sorted((self._job_cost(job, self.price), job) for job in jobs)
         while queue:
-            cost, tool = heapq.heappop(queue)
-            if tool in self.price:
+            cost, job = heapq.heappop(queue)
+            if job in self.price:
                 continue
-            self.extra[tool] = self._tool_cost(tool, self.extra, free=self.shared)
-            self.price[tool] = cost
-            self.turn[tool] = len(self.turn)
-            for consumer in self.consumers[tool]:
+            self.extra[job] = self._job_cost(job, self.extra, free=self.shared)
+            self.price[job] = cost
+            self.turn[job] = len(self.turn)
+            for consumer in self.consumers[job]:
                 if consumer not in self.price and consumer != self.target:
-                    heapq.heappush(queue, (self._tool_cost(consumer, self.price), consumer))
+                    heapq.heappush(queue, (self._job_cost(consumer, self.price), consumer))
         self.turn[self.target] = len(self.turn)
 
-    def _tool_cost(
-        self, tool: str, prices: dict[str, float], free: Set[Phrase] = frozenset()
+    def _job_cost(
+        self, job: Job, prices: dict[Job, float], free: Set[Phrase] = frozenset()
     ) -> float:
-        node = self.graph.nodes[tool]
-        cost = _CALL_PRESENT if tool in self.present else _CALL + _DEPRECATED * node.deprecated
-        cost += _WRITE * (not node.read_only)
-        for demand in self.open[tool]:
+        node = self.graph.nodes[job.tool]
+        cost = _CALL_PRESENT if job.tool in self.present else _CALL + _DEPRECATED * node.deprecated
+        cost += _WRITE * (not job.reads(self.graph))
+        for demand in self.open[job]:
             demand_cost, _ = self._best_source(demand, prices)
             if demand_cost >= _WRITE or free.isdisjoint(demand.meanings):
                 cost += demand_cost
-        return cost + sum(prices.get(order.before, _STUCK) for order in self.orderings[tool])
+        cost += sum(prices.get(Job(order.before), _STUCK) for order in self.orderings[job])
+        return cost if cost < _MOST_CALLS else _capped(cost)
 
-    def _best_source(self, demand: Demand, prices: dict[str, float]) -> tuple[float, Link | None]:
+    def _best_source(self, demand: Demand, prices: dict[Job, float]) -> tuple[float, Link | None]:
         """The cheapest producer and its cost; None stands for the user."""
         best: tuple[float, Link | None] = (_asking_cost(demand), None)
         for link in demand.links:
-            if self._comes_before(link.producer, demand.tool):
-                cost = prices[link.producer] + _link_cost(demand, link)
+            if self._comes_before(producer := Job.behind(link), demand.job):
+                cost = prices[producer] + _link_cost(demand, link)
                 if cost < best[0]:
                     best = (cost, link)
         return best
 
-    def _comes_before(self, earlier: str, later: str) -> bool:
+    def _comes_before(self, earlier: Job, later: Job) -> bool:
         return earlier in self.price and self.turn[earlier] < self.turn.get(later, len(self.turn))
 
-    def _calls_from_target(self, decided: dict[str, ChainCall]) -> dict[str, ChainCall]:
-        calls: dict[str, ChainCall] = {}
+    def _calls_from_target(self, decided: dict[Job, ChainCall]) -> dict[Job, ChainCall]:
+        calls: dict[Job, ChainCall] = {}
         pending = [self.target]
         while pending:
-            tool = pending.pop()
-            if tool not in calls:
-                calls[tool] = decided.get(tool) or self._decide(tool)
-                pending += calls[tool].parents
+            job = pending.pop()
+            if job not in calls:
+                calls[job] = decided.get(job) or self._decide(job)
+                pending += calls[job].parents
         return calls
 
-    def _decide(self, tool: str) -> ChainCall:
-        after = [order for order in self.orderings[tool] if self._comes_before(order.before, tool)]
-        call = ChainCall(tool, have=self.have[tool], after=after)
-        for demand in self.open[tool]:
+    def _decide(self, job: Job) -> ChainCall:
+        after = [
+            order for order in self.orderings[job] if self._comes_before(Job(order.before), job)
+        ]
+        call = ChainCall(job, have=self.have[job], after=after)
+        for demand in self.open[job]:
             _, link = self._best_source(demand, self.extra)
             if link is None:
                 call.asked.append(demand)
@@ -178,14 +193,14 @@ class _Search:
                 call.fed.append((demand, link))
         return call
 
-    def _replace(self, tool: str, calls: dict[str, ChainCall]) -> bool:
+    def _replace(self, job: Job, calls: dict[Job, ChainCall]) -> bool:
         """Hand a step's work to other lookups of the chain, if they can do all of it."""
         swaps = []
-        for call in (calls[name] for name in self.consumers[tool] if name in calls):
-            if any(order.before == tool for order in call.after):
+        for call in (calls[name] for name in self.consumers[job] if name in calls):
+            if any(Job(order.before) == job for order in call.after):
                 return False
             for index, (demand, link) in enumerate(call.fed):
-                if link.producer == tool:
+                if Job.behind(link) == job:
                     other = self._stand_in(demand, link, calls)
                     if other is None:
                         return False
@@ -194,17 +209,23 @@ class _Search:
             call.fed[index] = feed
         return True
 
-    def _stand_in(self, demand: Demand, chosen: Link, calls: dict[str, ChainCall]) -> Link | None:
+    def _stand_in(self, demand: Demand, chosen: Link, calls: dict[Job, ChainCall]) -> Link | None:
         others = [
             link
             for link in demand.links
-            if link.producer in calls
-            and link.producer != chosen.producer
-            and self.price.get(link.producer, _WRITE) < _WRITE
-            and self._comes_before(link.producer, demand.tool)
+            if Job.behind(link) in calls
+            and Job.behind(link) != Job.behind(chosen)
+            and self.price.get(Job.behind(link), _WRITE) < _WRITE
+            and self._comes_before(Job.behind(link), demand.job)
             and _link_cost(demand, link) <= _link_cost(demand, chosen) + _CALL
         ]
         return min(others, key=lambda link: _link_cost(demand, link), default=None)
+
+
+def _capped(cost: float) -> float:
+    stuck, rest = divmod(cost, _STUCK)
+    writes, calls = divmod(rest, _WRITE)
+    return stuck * _STUCK + min(writes, _MOST_WRITES) * _WRITE + min(calls, _MOST_CALLS)
 
 
 def _link_cost(demand: Demand, link: Link) -> float:

@@ -1,14 +1,15 @@
 """What to call before a tool, in order, and what to ask the user."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from tooldeps.catalog import Effect, Resolution
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.graph.model import Graph, Link, Ordering
+from tooldeps.graph.model import Graph, Link, Ordering, Selector
 from tooldeps.query.chains.cheapest import ChainCall, cheapest_chain
 from tooldeps.query.chains.demands import Demand, as_names
+from tooldeps.query.chains.jobs import Job, chosen_job, jobs_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ class ChainStep:
     after: tuple[Ordering, ...] = ()  # earlier steps that pass no value
     have: tuple[str, ...] = ()  # the inputs that values at hand fill
     optional: bool = False  # it only finds what the user may already know
+    with_arguments: Mapping[str, Any] = field(default_factory=dict, hash=False)  # its operation
 
     @property
     def writes(self) -> bool:
@@ -29,6 +31,7 @@ class ChainStep:
     def to_dict(self) -> dict[str, Any]:
         return {
             "tool": self.tool,
+            **_with(self.with_arguments),
             "effect": self.effect.value,
             "writes": self.writes,
             "optional": self.optional,
@@ -48,10 +51,18 @@ class UserValue:
     reason: str
     alternatives: tuple[str, ...] = ()
     producers: tuple[str, ...] = ()  # tools that yield it, should the user not know
+    with_arguments: Mapping[str, Any] = field(default_factory=dict, hash=False)  # as on its step
 
     def to_dict(self) -> dict[str, Any]:
-        lists = {"alternatives": list(self.alternatives), "producers": list(self.producers)}
-        return asdict(self) | lists
+        return {
+            "tool": self.tool,
+            **_with(self.with_arguments),
+            "input": self.input,
+            "resolution": self.resolution,
+            "reason": self.reason,
+            "alternatives": list(self.alternatives),
+            "producers": list(self.producers),
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +70,7 @@ class Needs:
     steps: tuple[ChainStep, ...]  # in call order, the target last
     questions: tuple[UserValue, ...]
     unused: tuple[str, ...] = ()  # names in `have` that no tool on the way takes
+    operations: tuple[Selector, ...] = field(default=(), hash=False)  # if none was chosen
 
     @property
     def ask(self) -> tuple[str, ...]:
@@ -68,7 +80,7 @@ class Needs:
     @property
     def warnings(self) -> tuple[str, ...]:
         writes = [
-            f"{step.tool} is not a lookup: {describe_effect(step.effect)}."
+            f"{job_of(step)} is not a lookup: {describe_effect(step.effect)}."
             for step in self.steps[:-1]
             if step.writes
         ]
@@ -81,38 +93,72 @@ class Needs:
             "ask": list(self.ask),
             "questions": [question.to_dict() for question in self.questions],
             "warnings": list(self.warnings),
+            **({"operations": list(self.operations)} if self.operations else {}),
         }
 
 
 def needs(
-    graph: Graph, tool: str, have: Iterable[str] = (), *, include: Iterable[str] = ()
+    graph: Graph,
+    tool: str,
+    have: Iterable[str] = (),
+    *,
+    include: Iterable[str] = (),
+    with_arguments: Mapping[str, Any] | None = None,
 ) -> Needs:
     """Return the cheapest chain of calls that ends in `tool`, read-only where there is one.
 
     `have` names the values at hand, in any naming habit, or tools that have already run.
     `include` names optional inputs of `tool` to find values for as well.
+    `with_arguments` picks one of the tool's operations, as `{"action": "cancel"}` does.
     """
     tool = graph.names.require(tool, typed=True)
-    inputs = [entry.name for entry in graph.nodes[tool].inputs]
-    wanted = as_names(include)
-    for name in wanted:
+    job, given = chosen_job(graph.nodes[tool], with_arguments or {})
+    return needs_of(graph, job, [*as_names(have), *given], include=as_names(include))
+
+
+def needs_of(
+    graph: Graph,
+    job: Job,
+    have: Sequence[str] = (),
+    *,
+    include: Sequence[str] = (),
+    done: Collection[Job] = (),
+) -> Needs:
+    node = graph.nodes[job.tool]
+    inputs = [entry.name for entry in node.inputs]
+    for name in include:
         if name not in inputs:
-            raise TooldepsError(f"{tool} has no input {name!r}.{did_you_mean(name, inputs)}")
-    calls, unused = cheapest_chain(graph, tool, as_names(have), include=wanted)
+            raise TooldepsError(f"{job.tool} has no input {name!r}.{did_you_mean(name, inputs)}")
+    calls, unused = cheapest_chain(graph, job, have, include=include, done=done)
     essential = _essential(calls)
     steps = tuple(
         ChainStep(
             call.tool,
-            graph.nodes[call.tool].effect,
+            call.job.effect(graph),
             links=tuple(link for _, link in call.fed),
             after=tuple(call.after),
             have=tuple(dict.fromkeys(call.have)),
-            optional=call.tool not in essential,
+            optional=call.job not in essential,
+            with_arguments=call.job.arguments,
         )
         for call in calls
     )
     questions = dict.fromkeys(_question(graph, demand) for call in calls for demand in call.asked)
-    return Needs(steps, tuple(questions), unused)
+    open_choice = () if job.key else tuple(each.when for each in node.operations)
+    return Needs(steps, tuple(questions), unused, open_choice)
+
+
+def prerequisites(graph: Graph, slug: str) -> list[str]:
+    """The tools on the chains of all of a tool's operations, in call order, and then the tool."""
+    found: dict[str, None] = {}
+    for job in jobs_of(graph.nodes[slug]):
+        calls, _ = cheapest_chain(graph, job, present=found)
+        found |= dict.fromkeys(call.tool for call in calls if call.tool != slug)
+    return [*found, slug]
+
+
+def job_of(entry: ChainStep | UserValue) -> Job:
+    return Job.of(entry.tool, entry.with_arguments)
 
 
 def describe_effect(effect: Effect) -> str:
@@ -121,14 +167,14 @@ def describe_effect(effect: Effect) -> str:
     return "it only reads" if effect is Effect.READ else f"it {effect.value}s something"
 
 
-def _essential(calls: list[ChainCall]) -> set[str]:
+def _essential(calls: list[ChainCall]) -> set[Job]:
     """The steps that stay even if the user knows every value that a person can know."""
-    essential = {calls[-1].tool}
+    essential = {calls[-1].job}
     for call in reversed(calls):
-        if call.tool in essential:
-            essential.update(order.before for order in call.after)
+        if call.job in essential:
+            essential.update(Job(order.before) for order in call.after)
             essential.update(
-                link.producer for demand, link in call.fed if demand.resolution == "tool"
+                Job.behind(link) for demand, link in call.fed if demand.resolution == "tool"
             )
     return essential
 
@@ -139,20 +185,34 @@ def _question(graph: Graph, demand: Demand) -> UserValue:
         reason = "the tools that yield it need a value that only they, or this call, can give"
     elif demand.links:
         reason = "the user may know it, and no short read-only chain finds it"
-    name, *alternatives = demand.inputs
-    producers = dict.fromkeys(link.producer for link in graph.links_into(demand.tool, name))
+    job, (name, *alternatives) = demand.job, demand.inputs
+    producers = dict.fromkeys(link.producer for link in job.links(graph, name))
     return UserValue(
-        demand.tool, name, demand.resolution, reason, tuple(alternatives), tuple(producers)
+        job.tool,
+        name,
+        demand.resolution,
+        reason,
+        tuple(alternatives),
+        tuple(producers),
+        job.arguments,
     )
+
+
+def _with(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {"with": dict(arguments)} if arguments else {}
 
 
 def _link_record(link: Link) -> dict[str, Any]:
     record = {
         "input": link.input,
         "from": link.producer,
+        "with": link.with_arguments or None,
+        "when": link.when or None,
         "confidence": link.confidence,
+        "probability": link.probability,
         "reason": link.reason,
         "inputPath": link.input_path,
         "outputPath": link.output_path,
+        "otherPaths": list(link.other_paths) or None,
     }
     return {key: value for key, value in record.items() if value is not None}

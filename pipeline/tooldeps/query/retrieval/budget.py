@@ -8,7 +8,9 @@ it and its missing lookups take, so tools that share a lookup come cheap.
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from tooldeps.graph.model import Graph, Link
+from tooldeps.graph.selectors import leaves
 from tooldeps.query.chains.cheapest import ChainCall, cheapest_chain
+from tooldeps.query.chains.jobs import Job, jobs_of, looks_up
 from tooldeps.query.memo import per_tool
 from tooldeps.query.retrieval.selection import Basket
 from tooldeps.query.retrieval.stems import terms_of
@@ -70,7 +72,19 @@ class Packer:
             self._lend(calls[-1], chance)
 
     def _chain(self, slug: str) -> list[ChainCall]:
-        return cheapest_chain(self._graph, slug, self._have, present=self._basket.slugs)[0]
+        job = self._job_meant(slug)
+        return cheapest_chain(self._graph, job, self._have, present=self._basket.slugs)[0]
+
+    def _job_meant(self, slug: str) -> Job:
+        """The operation that the request names more fully than any other, or else the tool."""
+        fits = {job: self._fit(job) for job in jobs_of(self._graph.nodes[slug])}
+        best = [job for job, fit in fits.items() if fit == max(fits.values())]
+        return best[0] if len(best) == 1 else Job(slug)
+
+    def _fit(self, job: Job) -> tuple[int, int]:
+        words = {term for _, value in leaves(job.arguments) for term in terms_of(str(value))}
+        named = len(words & self._meant)
+        return named, named and -len(words)
 
     def _worth_for_room(self, slug: str) -> float:
         missing = map(self._basket.slugs.keys().isdisjoint, _lookup_choices(self._graph, slug))
@@ -79,14 +93,15 @@ class Packer:
     def _lend(self, target: ChainCall, chance: float) -> None:
         needed = {link.input for _, link in target.fed} | {each.inputs[0] for each in target.asked}
         shares: dict[str, float] = {}
-        for link in self._graph.links_into(target.tool):
+        for link in target.job.links(self._graph):
             producer = self._graph.nodes[link.producer]
-            if producer.read_only and not producer.deprecated and link.input not in target.have:
+            is_lookup = looks_up(self._graph, link) and not producer.deprecated
+            if is_lookup and link.input not in target.have:
+                self._basket.note_help(target.tool, Job.behind(link))
                 use = 1 if link.input in needed else self._chance_of_use(link)
                 share = use * _NEXT_PRODUCER ** (link.rank - 1)
                 shares[link.producer] = max(share, shares.get(link.producer, 0))
         for slug, share in shares.items():
-            self._basket.note_help(target.tool, slug)
             self._lent[slug] = self._lent.get(slug, 0) + chance * share
 
     def _chance_of_use(self, link: Link) -> float:
@@ -98,12 +113,9 @@ class Packer:
 def _lookup_choices(graph: Graph, slug: str) -> list[set[str]]:
     """For each lookup in a tool's usual chain, the tools that could take its place."""
     choices: dict[str, set[str]] = {}
-    for call in cheapest_chain(graph, slug)[0]:
+    for call in cheapest_chain(graph, Job(slug))[0]:
         choices |= {order.before: {order.before} for order in call.after}
         for demand, link in call.fed:
-            producers = (each.producer for each in demand.links)
-            choices[link.producer] = {
-                link.producer,
-                *(p for p in producers if graph.nodes[p].read_only),
-            }
-    return list(choices.values())
+            lookups = (each.producer for each in demand.links if looks_up(graph, each))
+            choices[link.producer] = {link.producer, *lookups}
+    return [tools for producer, tools in choices.items() if producer != slug]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from tooldeps.graph.model import Graph
 from tooldeps.query.chains.cheapest import cheapest_chain
 from tooldeps.query.chains.demands import as_names
+from tooldeps.query.chains.jobs import Job, jobs_of
 from tooldeps.query.retrieval.selection import Basket, Selection
 
 
@@ -28,8 +29,10 @@ def expand(
     for slug in filter(None, given.values()):
         basket.add_match(slug)
     too_long = []
-    for slug in list(basket.slugs):
-        calls, _ = cheapest_chain(graph, slug, at_hand, present=basket.slugs)
+    # What every call of a tool needs comes before what only some of its operations need.
+    operations = [job for slug in basket.slugs for job in jobs_of(graph.nodes[slug]) if job.key]
+    for job in [*map(Job, basket.slugs), *operations]:
+        calls, _ = cheapest_chain(graph, job, at_hand, present=basket.slugs)
         basket.note_chain(calls)
         if not basket.add(call.tool for call in calls):
             too_long.append(calls)

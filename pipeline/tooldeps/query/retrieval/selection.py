@@ -1,13 +1,14 @@
 """A set of tools to show a model, kept within a budget."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.query.chains.cheapest import ChainCall
+from tooldeps.query.chains.jobs import Job
 from tooldeps.query.memo import per_tool
 
 _CHARACTERS_PER_TOKEN = 4
@@ -23,6 +24,8 @@ class Selected:
     needed_by: tuple[str, ...]  # the other selected tools that it feeds or must precede
     writes: bool
     tokens: int
+    # The arguments of each operation that is needed as a lookup.
+    with_arguments: tuple[Mapping[str, Any], ...] = field(default=(), hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,9 @@ class Selection:
     def to_dict(self) -> dict[str, Any]:
         return {
             "tools": [
-                {**_record(tool), "role": tool.role, "writes": tool.writes} for tool in self.tools
+                {**_record(tool), "role": tool.role, "writes": tool.writes}
+                | ({"with": list(tool.with_arguments)} if tool.with_arguments else {})
+                for tool in self.tools
             ],
             "leftOut": [_record(tool) for tool in self.left_out],
             "tokens": self.tokens,
@@ -75,6 +80,7 @@ class Basket:
         self._tokens = 0
         self._needed: dict[str, None] = {}
         self._needed_by: dict[str, dict[str, None]] = {}
+        self._jobs: dict[str, dict[Job, None]] = {}
 
     def has_room_for(self, slugs: Sequence[str]) -> bool:
         if self._k is not None and len(self.slugs) + len(slugs) > self._k:
@@ -101,17 +107,19 @@ class Basket:
         for call in reversed(calls):
             if call.tool in self.slugs:
                 for parent in call.parents:
-                    self.add([parent])
+                    self.add([parent.tool])
 
     def note_chain(self, calls: Iterable[ChainCall]) -> None:
         """Record tools that are needed, so that any that do not fit are reported."""
         for call in calls:
             for parent in call.parents:
                 self.note_help(call.tool, parent)
-                self._needed[parent] = None
+                self._needed[parent.tool] = None
 
-    def note_help(self, consumer: str, producer: str) -> None:
-        self._needed_by.setdefault(producer, {})[consumer] = None
+    def note_help(self, consumer: str, producer: Job) -> None:
+        self._jobs.setdefault(producer.tool, {})[producer] = None
+        if consumer != producer.tool:
+            self._needed_by.setdefault(producer.tool, {})[consumer] = None
 
     def selection(self, warnings: Iterable[str] = ()) -> Selection:
         tools = tuple(map(self._selected, self.slugs))
@@ -127,12 +135,15 @@ class Basket:
         return self._tokens + sum(tokens_of(self._graph, slug) for slug in slugs)
 
     def _selected(self, slug: str) -> Selected:
+        jobs = list(self._jobs.get(slug, ()))
+        used = jobs if jobs and slug not in self._matches else [Job(slug)]
         return Selected(
             slug,
             "match" if slug in self._matches else "prerequisite",
             tuple(tool for tool in self._needed_by.get(slug, ()) if tool in self.slugs),
-            not self._graph.nodes[slug].read_only,
+            not all(job.reads(self._graph) for job in used),
             tokens_of(self._graph, slug),
+            tuple(job.arguments for job in jobs if job.key),
         )
 
 

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from tooldeps.graph.model import Graph, Link
-from tooldeps.query.chains.needs import needs
+from tooldeps.query.chains.jobs import looks_up
+from tooldeps.query.chains.needs import prerequisites
 from tooldeps.review.diff.changes import KINDS, Change
 from tooldeps.review.diff.input_changes import input_changes
+from tooldeps.review.diff.operation_changes import link_changes, operation_changes
 from tooldeps.review.diff.renames import Rename, find_renames
+from tooldeps.review.opaque_inputs import opaque_inputs
+from tooldeps.support.grouping import grouped
 
 DIFF_VERSION = 1
 
@@ -83,13 +87,13 @@ def _report_order(change: Change) -> tuple[Any, ...]:
 def _scope(old: Graph, new: Graph, used: Iterable[str], successors: Mapping[str, str]) -> set[str]:
     """The used tools, and the chains that `needs` recommends for them before and after."""
     return {
-        step.tool
+        tool
         for slug in used
         for graph, name in ((old, slug), (new, successors.get(slug, slug)))
         if name in graph.nodes
-        for step in needs(graph, name).steps
+        for tool in prerequisites(graph, name)
         # A successor that existed before has changes of its own, which the team never saw.
-        if step.tool != name or name == slug
+        if tool != name or name == slug
     }
 
 
@@ -121,14 +125,15 @@ def _changes_within(
         texts = {tuple(graph.tools[now].description.split()) for graph in (old, new)}
         if len(texts) > 1:
             yield Change("description-changed", now)
-    yield from input_changes(old, was, new, now)
+    of_inputs = list(input_changes(old, was, new, now))
+    yield from of_inputs
+    yield from operation_changes(before, after, of_inputs)
     yield from _resolution_changes(old, was, new, now)
     for input in {i.name for i in before.inputs} & {i.name for i in after.inputs}:
-        had = {
-            successors.get(link.producer, link.producer): link
-            for link in old.links_into(was, input)
-        }
-        has = {link.producer: link for link in new.links_into(now, input)}
+        had = grouped(
+            (successors.get(k.producer, k.producer), k) for k in old.links_into(was, input)
+        )
+        has = grouped((link.producer, link) for link in new.links_into(now, input))
         yield from _producer_changes(old, new, now, input, had, has)
 
 
@@ -141,21 +146,26 @@ def _resolution_changes(old: Graph, was: str, new: Graph, now: str) -> Iterator[
             )
 
 
+def _readers(graph: Graph, producers: Mapping[str, list[Link]]) -> tuple[str, ...]:
+    reading = (links for links in producers.values() if any(looks_up(graph, k) for k in links))
+    return tuple(links[0].producer for links in reading)
+
+
 def _producer_changes(
     old: Graph,
     new: Graph,
     tool: str,
     input: str,
-    had: Mapping[str, Link],
-    has: Mapping[str, Link],
+    had: Mapping[str, list[Link]],
+    has: Mapping[str, list[Link]],
 ) -> Iterator[Change]:
     """Producers are keyed by their names in the new build, so that a rename is no loss."""
-    vital = any(
-        r.name == input and r.resolution == "tool" for r in new.preconditions[tool].required
-    )
-    lost = tuple(link.producer for slug, link in had.items() if slug not in has)
-    readers = tuple(link.producer for link in had.values() if old.nodes[link.producer].read_only)
-    if vital and readers and has and not any(new.nodes[slug].read_only for slug in has):
+    if not (had or has):
+        return
+    vital = any(each.name == input for each in opaque_inputs(new, tool))
+    lost = tuple(links[0].producer for slug, links in had.items() if slug not in has)
+    readers = _readers(old, had)
+    if vital and readers and has and not _readers(new, has):
         remark = "only tools that write yield it"
         yield Change("lookup-lost", tool, input, readers, tuple(has), True, remark)
     elif lost:
@@ -164,6 +174,4 @@ def _producer_changes(
     if gained := tuple(slug for slug in has if slug not in had):
         yield Change("producer-gained", tool, input, after=gained)
     for slug in had.keys() & has.keys():
-        was, now = had[slug].output_path, has[slug].output_path
-        if was and now and was != now:
-            yield Change("output-moved", tool, input, (f"{was} of {slug}",), (now,))
+        yield from link_changes(slug, had[slug], has[slug])

@@ -1,16 +1,18 @@
 """Faults in how a catalog's tools feed each other."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 
 from tooldeps.errors import did_you_mean
-from tooldeps.graph.model import Graph, Requirement
+from tooldeps.graph.model import Graph
 from tooldeps.language.prose import prose_terms
 from tooldeps.language.words import terms
-from tooldeps.query.chains.needs import needs
+from tooldeps.query.chains.jobs import Job, jobs_of
+from tooldeps.query.chains.needs import needs_of
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.diff.changes import listed
 from tooldeps.review.lint.findings import Fault, FaultSite
-from tooldeps.support.grouping import grouped
+from tooldeps.review.opaque_inputs import OpaqueInput, opaque_inputs, opaque_inputs_of
 
 _OPENING = 40  # characters
 _HANDLES = frozenset(
@@ -18,26 +20,25 @@ _HANDLES = frozenset(
 )
 
 
-def _opaque_inputs(graph: Graph, slug: str) -> list[Requirement]:
-    """The required inputs that only a tool can supply."""
-    return [r for r in graph.preconditions[slug].required if r.resolution == "tool"]
+def _is_lookup(graph: Graph, job: Job) -> bool:
+    return job.reads(graph) and not graph.nodes[job.tool].deprecated
 
 
-def _is_lookup(graph: Graph, slug: str) -> bool:
-    return graph.nodes[slug].read_only and not graph.nodes[slug].deprecated
+def _names(jobs: Iterable[Job]) -> str:
+    return listed(tuple(sorted(map(str, jobs))))
 
 
 def producer_faults(graph: Graph) -> Iterator[Fault]:
     for slug, node in graph.nodes.items():
-        for required in () if node.deprecated else _opaque_inputs(graph, slug):
+        for required in () if node.deprecated else opaque_inputs(graph, slug):
             # An id deep in an object mostly names a part of something, read with its parent.
-            if required.type == "object" or any(_is_lookup(graph, c) for c in required.candidates):
+            if required.type == "object" or any(_is_lookup(graph, s) for s in required.sources):
                 continue
             # A doubtful gap must not send a maintainer after a tool that exists.
-            possible = [each.tool for each in required.near_misses if each.tool in graph.nodes]
-            if not (required.candidates or possible):
+            possible = required.near_misses
+            if not (graph.links_into(slug, required.name) or required.sources or possible):
                 yield _no_producer(graph, slug, required.name)
-            elif required.candidates and not any(_is_lookup(graph, each) for each in possible):
+            elif required.sources and not any(_is_lookup(graph, Job(each)) for each in possible):
                 yield from _poor_producers(graph, slug, required)
 
 
@@ -54,22 +55,22 @@ def _no_producer(graph: Graph, slug: str, input: str) -> Fault:
     )
 
 
-def _poor_producers(graph: Graph, slug: str, required: Requirement) -> Iterator[Fault]:
+def _poor_producers(graph: Graph, slug: str, required: OpaqueInput) -> Iterator[Fault]:
     place = FaultSite(slug, required.name)
-    current = tuple(sorted(c for c in required.candidates if not graph.nodes[c].deprecated))
-    retired = tuple(sorted(c for c in required.candidates if graph.nodes[c].deprecated))
-    if not current or any(graph.nodes[candidate].read_only for candidate in retired):
+    current = [job for job in required.sources if not graph.nodes[job.tool].deprecated]
+    retired = [job for job in required.sources if graph.nodes[job.tool].deprecated]
+    if not current or any(job.reads(graph) for job in retired):
         yield Fault(
             "deprecated-producer",
             place,
-            f"A required id can be looked up only with the deprecated {listed(retired)}.",
+            f"A required id can be looked up only with the deprecated {_names(retired)}.",
             "Add a current tool that yields it before the deprecated one is removed.",
         )
     elif not _is_handle(graph, slug, required.name):
         yield Fault(
             "write-only-producer",
             place,
-            f"A required id comes only from {listed(current)}, which may change data.",
+            f"A required id comes only from {_names(current)}, which may change data.",
             "Add a read-only tool that lists or finds these, so that an agent can reach one that "
             "it did not just make. If one of these tools only reads, mark it so.",
         )
@@ -93,38 +94,42 @@ def cycle_faults(graph: Graph) -> Iterator[Fault]:
     import networkx
 
     waits = networkx.DiGraph(
-        (slug, candidate)
-        for slug, inputs in waiting.items()
+        (job, source)
+        for job, inputs in waiting.items()
         for required in inputs
-        for candidate in required.candidates
+        for source in required.sources
     )
     for ring in networkx.strongly_connected_components(waits):
-        for slug in ring:
-            for required in waiting[slug]:
-                if not ring.isdisjoint(required.candidates):
+        for job in ring:
+            for required in waiting[job]:
+                if not ring.isdisjoint(required.sources):
                     yield Fault(
                         "lookup-cycle",
-                        FaultSite(slug, required.name),
-                        f"{listed(tuple(sorted(ring)))} need ids that only they yield.",
+                        FaultSite(job.tool, required.name),
+                        f"{_names(ring)} need ids that only they yield.",
                         "Add a tool that yields one of these ids without needing another, or make "
                         "one of the inputs optional.",
                     )
 
 
-def _never_ready(graph: Graph) -> Mapping[str, list[Requirement]]:
-    """The tools that no order of calls can reach, with the inputs that hold them up."""
-    waiting = {
-        slug: [required for required in _opaque_inputs(graph, slug) if required.candidates]
-        for slug in graph.nodes
-    }
-    consumers = grouped((c, slug) for slug in waiting for r in waiting[slug] for c in r.candidates)
-    ready = [slug for slug, inputs in waiting.items() if not inputs]
+def _never_ready(graph: Graph) -> Mapping[Job, list[OpaqueInput]]:
+    """The jobs that no order of calls can reach, with the inputs that hold them up."""
+    waiting: dict[Job, list[OpaqueInput]] = {}
+    consumers = defaultdict(set)
+    jobs = [job for node in graph.nodes.values() for job in jobs_of(node)]
+    for job in jobs:
+        if job not in waiting:
+            waiting[job] = [each for each in opaque_inputs_of(graph, job) if each.sources]
+            for source in (source for each in waiting[job] for source in each.sources):
+                consumers[source].add(job)
+                jobs.append(source)
+    ready = [job for job, inputs in waiting.items() if not inputs]
     for producer in ready:
-        for slug in (slug for slug in consumers[producer] if waiting[slug]):
-            waiting[slug] = [r for r in waiting[slug] if producer not in r.candidates]
-            if not waiting[slug]:
-                ready.append(slug)
-    return {slug: inputs for slug, inputs in waiting.items() if inputs}
+        for job in (job for job in consumers[producer] if waiting[job]):
+            waiting[job] = [each for each in waiting[job] if producer not in each.sources]
+            if not waiting[job]:
+                ready.append(job)
+    return {job: inputs for job, inputs in waiting.items() if inputs}
 
 
 def allowlist_faults(graph: Graph, allowlist: Allowlist) -> Iterator[Fault]:
@@ -136,10 +141,10 @@ def allowlist_faults(graph: Graph, allowlist: Allowlist) -> Iterator[Fault]:
             f"Correct or remove the entry.{did_you_mean(entry, graph.nodes)}",
         )
     for slug in allowlist.tools:
-        for required in _opaque_inputs(graph, slug):
-            lookups = [c for c in required.candidates if _is_lookup(graph, c)]
-            sources = lookups or required.candidates
-            if sources and allowlist.tools.isdisjoint(sources):
+        for required in opaque_inputs(graph, slug):
+            lookups = [job for job in required.sources if _is_lookup(graph, job)]
+            sources = lookups or required.sources
+            if sources and allowlist.tools.isdisjoint(job.tool for job in sources):
                 yield Fault(
                     "missing-lookup",
                     FaultSite(slug, required.name),
@@ -148,8 +153,9 @@ def allowlist_faults(graph: Graph, allowlist: Allowlist) -> Iterator[Fault]:
                 )
 
 
-def _additions(graph: Graph, lookup: str, allowlist: Allowlist) -> str:
+def _additions(graph: Graph, lookup: Job, allowlist: Allowlist) -> str:
     """Name the lookup's own prerequisites too, so that one edit settles the finding."""
-    chain = [step.tool for step in needs(graph, lookup).steps[:-1] if not step.optional]
-    also = tuple(tool for tool in chain if tool not in allowlist.tools)
-    return f"Add {lookup} to the allowlist{f', and {listed(also)} to feed it' if also else ''}."
+    chain = [step.tool for step in needs_of(graph, lookup).steps[:-1] if not step.optional]
+    also = tuple(t for t in dict.fromkeys(chain) if t not in allowlist.tools and t != lookup.tool)
+    feeders = f", and {listed(also)} to feed it" if also else ""
+    return f"Add {lookup.tool} to the allowlist{feeders}."
