@@ -55,6 +55,8 @@ def test_a_nested_input_is_explained_alone():
     explanation = why(build([*TOOLS, move]), "move", "to.printer_id")
     assert [reading.path for reading in explanation.readings] == ["$.to.printer_id"]
     assert list(fates(explanation)) == ["list_printers"]
+    with pytest.raises(TooldepsError, match=r"Did you mean 'to\.printer_id'"):
+        why(build([*TOOLS, move]), "move", "printer_id")
 
 
 def test_a_built_folder_remembers_its_rules_and_traces(cli, tmp_path):

@@ -42,3 +42,5 @@ def test_a_postman_collection_is_named_with_its_converter(tmp_path, document):
     save(tmp_path, {"shop.json": json.dumps(document)})
     with pytest.raises(TooldepsError, match=r"shop\.json.*Postman collection.*postman-to-openapi"):
         load_catalog([tmp_path / "shop.json"])
+    with pytest.raises(TooldepsError, match="Postman collection"):
+        load_catalog([tmp_path])

@@ -71,9 +71,17 @@ def why(
 
 def _slot(graph: Graph, slug: str, input: str) -> Slot:
     tool = graph.tools[slug]
-    for _, slot in Finder([tool]).inputs(Rule("", "", None, None, False, ANY, ANY, (input,))):
-        return slot
-    hint = did_you_mean(input, tool.inputs) or f" It has: {', '.join(tool.inputs) or 'none'}."
+
+    def named(pattern: str) -> list[Slot]:
+        rule = Rule("", "", None, None, False, ANY, ANY, (pattern,))
+        return [slot for _, slot in Finder([tool]).inputs(rule)]
+
+    if slots := named(input):
+        return slots[0]
+    if nested := named(f"*.{input}"):
+        hint = f" Did you mean '{nested[0].input}.{input}'?"
+    else:
+        hint = did_you_mean(input, tool.inputs) or f" It has: {', '.join(tool.inputs) or 'none'}."
     raise TooldepsError(f"{slug} has no input {input!r}.{hint}")
 
 

@@ -80,6 +80,7 @@ def _read_folder(folder: Path, claims: Claim) -> list[Reading]:
     lone_tools: dict[Path, list[Any]] = {}
     spread: dict[FileFormat | None, dict[str, str]] = {}
     skipped: list[Path] = []
+    first_cause = ""
     for path in _files_below(folder):
         match _parse_if_data(path):
             case []:
@@ -93,8 +94,9 @@ def _read_folder(folder: Path, claims: Claim) -> list[Reading]:
             case values:
                 try:
                     readings += _read_saved(values, path, claims)
-                except NotACatalogError:
+                except NotACatalogError as error:
                     skipped.append(path)
+                    first_cause = first_cause or f"\n{error}"
     for parent, records in lone_tools.items():
         readings += read_values(records, parent.resolve().name or "tools", str(parent))
     for by_origin in spread.values():
@@ -110,7 +112,7 @@ def _read_folder(folder: Path, claims: Claim) -> list[Reading]:
             readings.append(Reading(str(folder), warnings=[f"skipped {error}"]))
     if not readings:
         detail = f"; {_skipped_text(skipped, folder)}" if skipped else ""
-        raise TooldepsError(f"{folder}: no tool catalog in this folder{detail}")
+        raise TooldepsError(f"{folder}: no tool catalog in this folder{detail}{first_cause}")
     referred = {path for reading in readings for path in reading.referred_files}
     readings = [r for r in readings if r.tools or Path(r.origin).resolve() not in referred]
     if skipped := [path for path in skipped if path.resolve() not in referred]:
