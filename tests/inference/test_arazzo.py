@@ -195,6 +195,7 @@ def test_what_is_unknown_gets_a_warning_and_the_rest_is_read(caplog):
     document = arazzo(
         first(),
         second(parameters=[*alpha(), {"name": "alhpa", "in": "query", "value": TOKEN}]),
+        second(stepId="slip", parameters=alpha("$steps.frist.outputs.token")),
         {"stepId": "lost", "operationId": "thre"},
         {"stepId": "astray", "workflowId": "nowhere"},
         {"stepId": "again", "workflowId": "main"},
@@ -202,6 +203,7 @@ def test_what_is_unknown_gets_a_warning_and_the_rest_is_read(caplog):
     assert stated(spec(), document) == {("one", "two", "alpha", "$.a.b")}
     assert "step 'lost' calls 'thre', which no source has. Did you mean 'three'?" in caplog.text
     assert "the workflow 'nowhere', which no source has" in caplog.text
+    assert "'$steps.frist.outputs.token' is no output of a known step" in caplog.text
     assert "two has no input 'alhpa'. Did you mean 'alpha'?" in caplog.text
 
 
@@ -216,6 +218,16 @@ def test_workflows_that_nest_too_deep_are_refused():
         for n in range(40)
     ]
     with pytest.raises(TooldepsError, match="nest deeper than 32"):
+        tooldeps.build([spec(), arazzo(others=chain)])
+
+
+def test_workflows_that_multiply_are_refused(monkeypatch):
+    monkeypatch.setattr("tooldeps.matchers.arazzo.MAX_WORK", 1000)
+    chain = [
+        {"workflowId": f"w{n}", "steps": [{"stepId": s, "workflowId": f"w{n + 1}"} for s in "ab"]}
+        for n in range(12)
+    ]
+    with pytest.raises(TooldepsError, match="expand past 1,000"):
         tooldeps.build([spec(), arazzo(others=chain)])
 
 

@@ -22,7 +22,7 @@ from tooldeps.support.grouping import grouped
 from tooldeps.support.loose import as_dict, as_list, as_text
 
 MAX_DEPTH = 32  # of workflows within workflows
-MAX_WORK = 500_000  # steps and values followed
+MAX_WORK = 200_000  # steps and values followed
 
 _SOURCE = re.compile(r"(?:\{?\$sourceDescriptions\.([^.]+)\.)?(.*)", re.DOTALL)
 _EMBEDDED = re.compile(r"\{(\$[^{}]+)\}")
@@ -178,6 +178,8 @@ class _Follower:
         for count in range(min(len(names), _MOST_NAME_PARTS), 1, -1):
             if (known := ".".join(names[:count])) in scope:
                 return _within(scope[known], (*names[count:], *split_pointer(pointer)))
+        if names[0] == "$steps":
+            self._complain(f"{head!r:.200} is no output of a known step.")
         return {}
 
     def _body(self, body: Mapping[str, Any], scope: _Scope) -> _Flow:
