@@ -45,7 +45,7 @@ class ToolNames:
         return found[0] if len(found) == 1 else None
 
     def require(self, name: str, *, typed: bool = False) -> str:
-        if slug := self.find(name, typed=typed):
+        if (slug := self.find(name, typed=typed)) is not None:
             return slug
         raise TooldepsError(self.why_not(name, typed=typed))
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tooldeps.analysis.actions.action import read_action
 from tooldeps.analysis.actions.jobs import job_name, surely_reads
 from tooldeps.analysis.actions.selectors import Choice, Switch, find_switch
-from tooldeps.analysis.actions.value_texts import Usage, Use, ValueTexts
+from tooldeps.analysis.actions.value_texts import InputUsage, Use, ValueTexts
 from tooldeps.analysis.toolkit.habits import Habits
 from tooldeps.catalog import Effect, Schema, Tool
 from tooldeps.language.lexicon import DELETE_VERBS, ID_KEYS, LIST_VERBS, PLAIN_VERBS
@@ -37,9 +37,9 @@ def operations_of(tool: Tool, shapes: Shapes, habits: Habits) -> list[Variant]:
     texts = ValueTexts([choice.value for choice in switch.choices])
     told, general = texts.glosses(tool.description)
     glosses = told | texts.glosses(switch.description)[0]
-    usages: dict[str, Usage] = {}
+    usages: dict[str, InputUsage] = {}
 
-    def usage_of(schema: Schema) -> Usage:
+    def usage_of(schema: Schema) -> InputUsage:
         text = schema.get("description") or (
             shapes.of(schema).description if "$ref" in schema else ""
         )
@@ -88,7 +88,7 @@ def _wrapped(tool: Tool, switch: Switch, holder: Schema) -> Schema:
 
 
 def _inputs(
-    switch: Switch, choice: Choice, name: Phrase, gloss: str, usages: Mapping[str, Usage]
+    switch: Switch, choice: Choice, name: Phrase, gloss: str, usages: Mapping[str, InputUsage]
 ) -> Schema:
     named = set(re.findall(r"\w+", gloss))
     demands = (part for part in _REQUIREMENT.findall(gloss) if " or " not in part)

@@ -40,7 +40,7 @@ class Use(Enum):
     REQUIRED = 2
 
 
-class Usage(NamedTuple):
+class InputUsage(NamedTuple):
     """What an input's own description says. `others` is None where it names no value."""
 
     by_value: dict[str, Use]
@@ -101,7 +101,7 @@ class ValueTexts:
                 found.setdefault(value, " ".join(gloss[:_MAX_GLOSS].split()).strip(" .,;|"))
         return found, "".join([*rest, text[start:]])
 
-    def usage(self, text: str) -> Usage:
+    def usage(self, text: str) -> InputUsage:
         by_value: dict[str, Use] = {}
         others: Use | None = None
         parts: list[tuple[str, frozenset[str]]] = []
@@ -133,7 +133,7 @@ class ValueTexts:
                     others = _use(clause, "", Use.OPTIONAL)
         if others is None and by_value:
             others = Use.OPTIONAL if set(by_value.values()) == {Use.NONE} else Use.NONE
-        return Usage(by_value, others, parts)
+        return InputUsage(by_value, others, parts)
 
     def _mentions(self, clause: str) -> Iterator[re.Match[str]]:
         """Values that are plain words, as `list` is, count only when something marks them."""
