@@ -73,6 +73,33 @@ def test_an_inputs_text_says_which_values_need_it():
     assert "recipe" not in found["create"].inputs
 
 
+@pytest.mark.parametrize(
+    ("said", "needing"),
+    [
+        ("Batch ID for status/cancel", ["status", "cancel"]),
+        ("Batch ID from the 'list' action. Required for 'cancel'.", ["cancel"]),
+        ("Filter by batch. Requires version 2 (for 'list' action)", []),
+    ],
+)
+def test_which_values_cannot_do_without_an_id(said, needing):
+    selector = text(enum=["list", "status", "cancel"])
+    found = jobs(switched("manage_firing", "action", selector, batch_id=text(said)))
+    assert [value for value, each in found.items() if each.required] == needing
+
+
+def test_a_value_that_is_named_as_the_source_takes_the_input_from_no_other():
+    said = text("The handle, as returned by 'list'.")
+    found = jobs(switched("manage_firing", "action", text(enum=["list", "cancel"]), handle=said))
+    assert found["cancel"].inputs["handle"] == said
+
+
+def test_an_input_keeps_only_the_words_on_its_own_operation():
+    said = "The id.\n- Give a kiln ID for 'get_kiln' method.\n- Give a log ID for 'get_kiln_log'."
+    selector = text(enum=["get_kiln", "get_kiln_log"])
+    found = jobs(switched("studio_get", "method", selector, resource_id=text(said)))
+    assert found["get_kiln_log"].inputs["resource_id"]["description"] == "The id. Give a log ID."
+
+
 def test_a_union_inside_a_wrapper_keeps_the_paths_of_its_inputs():
     def branch(value, *needed):
         properties = {"operation": {"const": value}, **{name: text() for name in needed}}

@@ -6,7 +6,8 @@ import pytest
 
 from support.kilns import WRAPPED, pottery
 from support.runs import plan_of, step
-from tooldeps import Outcome, Runner, complete_plan, plan_tool
+from tooldeps import Outcome, Runner, Tool, complete_plan, plan_tool
+from tooldeps.plans.places import missing_in
 from tooldeps.runs.show import step_title
 
 GRAPH = pottery()
@@ -71,6 +72,19 @@ def test_an_earlier_step_stands_in_only_for_its_own_operation(earlier, steps):
     assert len(plan.steps) == steps
     assert plan.steps[-1].arguments["firing_id"]["$from"] == plan.steps[-2].id
     assert complete_plan(plan, GRAPH) == plan
+
+
+def test_the_selector_says_which_form_of_a_union_must_be_filled():
+    def form(value, *needed):
+        fields = {"op": {"const": value}} | {name: {} for name in needed}
+        return {"type": "object", "properties": fields, "required": list(fields)}
+
+    union = {"anyOf": [form("list"), form("rename", "label")]}
+    tool = Tool(
+        "shelves", "shelves", "kit", "mcp", {"properties": {"request": union}, "required": []}
+    )
+    assert missing_in(tool, {"request": {"op": "rename"}}) == [("request", "label")]
+    assert missing_in(tool, {"request": {"op": "list"}}) == []
 
 
 def test_an_id_goes_inside_the_wrapper_beside_the_selector():

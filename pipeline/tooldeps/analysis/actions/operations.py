@@ -16,6 +16,7 @@ from tooldeps.language.words import Phrase, terms, to_terms
 from tooldeps.schemas.shapes import Shapes
 
 _REQUIREMENT = re.compile(r"\b(?:requires?|required:|needs|by)\s((?:(?!optional)[^.;(])*)", re.I)
+_CAN_BE_LEFT = re.compile(r"\b(?:optional|filter|default|omit|(?:or|when|if)\b)", re.I)
 _MAKES = frozenset({"create", "new"})
 _ACTS_ON_ONE = (PLAIN_VERBS | DELETE_VERBS | {"read"}) - {"add", "insert", "upsert", "find"}
 
@@ -110,12 +111,25 @@ def _inputs(
         properties[key] = schema | narrowed if narrowed else schema
         if use is Use.REQUIRED:
             required.append(key)
+    if name[0] not in LIST_VERBS | _MAKES and not any(map(_is_id, required)):
+        required += _only_id(properties, usages, choice.value)
     return {"type": "object", "properties": properties, "required": required}
+
+
+def _only_id(properties: Schema, usages: Mapping[str, InputUsage], value: str) -> list[str]:
+    """With "Job ID for status/cancel" and no other id, `cancel` has nothing else to go by."""
+    ids = [key for key in properties if _is_id(key) and value in usages[key].by_value]
+    return ids if len(ids) == 1 and not _CAN_BE_LEFT.search(usages[ids[0]].text_for(value)) else []
+
+
+def _is_id(key: str) -> bool:
+    return not ID_KEYS.isdisjoint(terms(key)[-1:])
 
 
 def _is_own_id(key: str, name: Phrase) -> bool:
     *entity, last = terms(key) or ("",)
-    return last in ID_KEYS and (not entity or to_terms(name)[-len(entity) :] == tuple(entity))
+    is_key = last in ID_KEYS or (last == "number" and bool(entity))
+    return is_key and (not entity or to_terms(name)[-len(entity) :] == tuple(entity))
 
 
 def _use_of_own_id(verb: str) -> Use:

@@ -24,9 +24,17 @@ _CUE = re.compile(
     r"command|mode|op)s?(?: is)?)|[(=])[\s:=]*(?:the\s+)?$|\w\.$",
     re.I,
 )
+# "The id from the 'list' action" names where a value comes from, and not who needs it.
+_SOURCE = re.compile(
+    r"\b(?:from|via|see|call|(?:returned|listed|shown|obtained|found|reported) (?:by|with|in))"
+    r"\s+(?:the |an? )?(?:previous |prior |earlier )?(?:\w+ ?[= ])?$",
+    re.I,
+)
+_FOR = re.compile(r"\sfor:?\s(?:the )?$")
+_SELECTOR_WORD = re.compile(r"^\s(?:action|method|operation|mode)s?\b")
 _TRAILING_CUE = re.compile(r"\s*(?::|only\b|requires?\b|(?:action|method|operation|mode)s?\b)")
-_NEEDED = re.compile(r"\b(?:required?|requires|needed|mandatory|must|provide)\b", re.I)
-_NEEDED_AFTER = re.compile(r"[\s:]*(?:\w+ )?(?:requires?|required|needs?|takes exactly)\b")
+_NEEDED = re.compile(r"\b(?:required|needed|mandatory|must|provide)\b", re.I)
+_NEEDED_AFTER = re.compile(r"[\s:]*(?:(?!and )\w+ )?(?:requires?|required|needs?|takes exactly)\b")
 _OPTIONAL = re.compile(r"\b(?:optional(?:ly)?|not (?:required|needed)|omitted)\b", re.I)
 _OR_OMIT = re.compile(r"[^,]{0,20},? or (?:omit|leave)\b")
 _UNUSED = re.compile(r"\b(?:ignored|unused|omit|not (?:used|provide|allowed|valid))\b", re.I)
@@ -122,7 +130,7 @@ class ValueTexts:
                 end = run.end() + (
                     cut.end() if cut else 0 if self._run.search(after) else len(after)
                 )
-                piece = " ".join(clause[start:end].split()).strip("-*•, ")
+                piece = _without_values(before, run[0], clause[run.end() : end])
                 # A first piece that says what the input is holds for every value.
                 general = excepted or (not parts and not _opens_with_cue(before, after))
                 parts.append((piece, frozenset(() if general else values)))
@@ -140,9 +148,17 @@ class ValueTexts:
         for run in self._run.finditer(clause):
             marked = re.search(r"""['"`_/-]|[a-z][A-Z]""", run[0])
             after = clause[run.end() :]
-            cued = _CUE.search(clause[max(0, run.start() - 30) : run.start()])
-            if marked or cued or _TRAILING_CUE.match(after):
+            before = clause[max(0, run.start() - 50) : run.start()]
+            cued = marked or _CUE.search(before) or _TRAILING_CUE.match(after)
+            if cued and not _SOURCE.search(before):
                 yield run
+
+
+def _without_values(before: str, values: str, after: str) -> str:
+    """The words of "a job ID for 'get_workflow_job'" must not make it a workflow's."""
+    if cue := _FOR.search(before):
+        before, values, after = before[: cue.start()], "", _SELECTOR_WORD.sub("", after)
+    return " ".join(f"{before}{values}{after}".split()).strip("-*•, ")
 
 
 def _use(before: str, after: str, so_far: Use) -> Use:

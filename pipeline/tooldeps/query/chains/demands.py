@@ -81,8 +81,7 @@ def _demands(graph: Graph, job: Job, include: Sequence[str]) -> list[Demand]:
         if name not in arguments or (isinstance(arguments[name], Mapping) and demand.links)
     ]
     for group in precondition.groups:
-        is_open = group.params and {*wanted, *arguments}.isdisjoint(group.params)
-        if is_open and not _is_for_others(graph, job, group.params):
+        if group.params and {*wanted, *arguments}.isdisjoint(group.params):
             demands.append(_of_group(graph, job, group.params, group.condition))
     return demands
 
@@ -91,12 +90,6 @@ def _resolution_of(name: str, links: Sequence[Link]) -> Resolution:
     if not links:
         return "tool" if _is_opaque_name(name) else "user"
     return "tool" if _is_opaque(links[0]) else "tool_or_user"
-
-
-def _is_for_others(graph: Graph, job: Job, names: Sequence[str]) -> bool:
-    """Whether only the tool's other operations look any of these inputs up."""
-    fed = any(graph.links_into(job.tool, name) for name in names)
-    return fed and not any(job.links(graph, name) for name in names)
 
 
 def _of_input(

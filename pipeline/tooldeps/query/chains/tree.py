@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tooldeps.graph.model import Link
 from tooldeps.graph.selectors import leaves, spell_selector
 from tooldeps.query.chains.jobs import Job
 from tooldeps.query.chains.needs import ChainStep, Needs, describe_effect, job_of
@@ -21,7 +22,7 @@ def needs_lines(result: Needs) -> Iterator[str]:
 def _closing(result: Needs) -> Iterator[str]:
     links = [link for step in result.steps for link in step.links]
     # A lookup fills one field of an object, and says nothing of the others.
-    partly = (k.input for k in links if "." in (k.input_path or "").partition(k.input)[2])
+    partly = (k.input for k in links if _is_field(k))
     rest = [
         f"any other fields of {name}" for name in dict.fromkeys(partly) if name not in result.ask
     ]
@@ -30,13 +31,17 @@ def _closing(result: Needs) -> Iterator[str]:
     elif links:
         yield "Lookups give every required value. If one finds several, ask the user which."
     elif not result.operations:
-        is_given = any(step.have for step in result.steps)
+        is_given = any(step.have or step.with_arguments for step in result.steps)
         yield "Every required value is at hand." if is_given else "No value is required."
     choices: dict[str, list[str]] = {}
     for at, values in (leaf for when in result.operations for leaf in leaves(when)):
         choices.setdefault(".".join(at), []).extend(values)
     if choices:
         yield f"What else it needs depends on the operation: --with {spell_selector(choices)}"
+
+
+def _is_field(link: Link) -> bool:
+    return "." in (link.input_path or "").partition(link.input)[2]
 
 
 def _remark(step: ChainStep, *, is_target: bool) -> str:
@@ -68,8 +73,13 @@ def _branches(result: Needs, step: ChainStep) -> Iterator[tuple[str, Job | None]
         yield f"after {order.before}: {order.reason}", Job(order.before)
     for link in step.links:
         proof = f"{link.match_type}, {link.confidence:.2f}"
-        is_open = link.when and not step.with_arguments
-        name = f"{link.input} (for {spell_selector(link.when)})" if is_open else link.input
+        name = (
+            link.input_path.removeprefix("$.")
+            if _is_field(link) and link.input_path
+            else link.input
+        )
+        if link.when and not step.with_arguments:
+            name += f" (for {spell_selector(link.when)})"
         yield f"{name} ← {Job.behind(link)}: {link.reason} ({proof})", Job.behind(link)
     for name in step.have:
         yield f"{name} ← at hand", None
