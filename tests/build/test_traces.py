@@ -20,6 +20,7 @@ EXTRA = [
 ]
 TOOLS = parse_catalog([*DESK, *EXTRA], "desk").tools
 ID = "zq81x7740"
+TERMS = ["oauth2", "SHA256", "16rem", "gpt4o", "16GiB", "ACTIVE"]
 
 
 def call(name, arguments=None, result=None, **more):
@@ -78,7 +79,20 @@ def test_a_nested_argument_gets_an_input_path():
 
 @pytest.mark.parametrize(
     "value",
-    [True, None, 1, 200, 100000, 0.5, "", "open", "en-US", "application/json", "2031-04-05"],
+    [
+        True,
+        None,
+        1,
+        200,
+        100000,
+        0.5,
+        "",
+        "open",
+        "en-US",
+        "application/json",
+        "2031-04-05",
+        *TERMS,
+    ],
 )
 def test_a_common_value_proves_nothing(value):
     assert links(call("scan", result={"x": value}), call("act", {"handle": value})) == []
@@ -155,17 +169,76 @@ def test_any_value_gives_valid_paths_and_stores_nothing(result, argument):
         jsonpath_rfc9535.compile(evidence.output_path or "$")
 
 
+def report_of(tmp_path, text):
+    (tmp_path / "calls.jsonl").write_text(text)
+    return match_traces([tmp_path / "calls.jsonl"], TOOLS)
+
+
+@pytest.mark.parametrize("at", [0, 1, 2])
 @pytest.mark.parametrize(
-    ("record", "cause"),
+    ("line", "cause"),
     [
-        ({"name": "scan"}, "not a recorded call"),
-        (call("scan", [1]), "`arguments` is not"),
-        (call("scan", traceVersion=2), "Upgrade"),
+        (json.dumps({"name": "scan"}), "not a recorded call"),
+        (json.dumps(call("scan", [1])), "`arguments` is not"),
+        ('{"tool": "scan", "res', "not valid JSON"),
+        ("INFO started", "not valid JSON"),
     ],
 )
-def test_a_bad_line_is_named(record, cause):
-    with pytest.raises(TooldepsError, match=f"calls.jsonl: line 2: .*{cause}"):
-        observed(call("scan"), record)
+def test_a_bad_line_is_named_and_set_aside(tmp_path, line, cause, at):
+    lines = [json.dumps(call("scan", result=[ID])), json.dumps(call("act", {"handle": ID}))]
+    lines.insert(at, line)
+    report = report_of(tmp_path, "\n".join(lines))
+    (warning,) = report.warnings
+    assert re.search(f"calls.jsonl: line {at + 1}: .*{cause}", warning)
+    assert (report.calls, len(report.evidence)) == (2, 1)
+
+
+def test_a_later_version_and_a_file_of_only_bad_lines_are_refused():
+    with pytest.raises(TooldepsError, match=r"calls.jsonl: line 2: .*Upgrade"):
+        observed(call("scan"), call("scan", traceVersion=2))
+    with pytest.raises(TooldepsError, match=r"calls.jsonl: line 1: not a recorded call"):
+        observed({"name": "scan"})
+
+
+@pytest.mark.parametrize("code", ["R7TTWB", "a3f9c", "8JX2M", "HATXY7"])
+def test_a_short_code_teaches_an_edge_even_from_prose(code):
+    for result in ({"trips": [code]}, f"You hold booking {code}."):
+        assert links(call("scan", result=result), call("act", {"handle": code}))
+
+
+def passing(*values):
+    steps = ([call("scan", result={"rows": [v]}), call("act", {"handle": v})] for v in values)
+    return [each for pair in steps for each in pair]
+
+
+def test_plain_names_count_once_several_took_one_route():
+    (evidence,) = observed(*passing("general", "random", "QKMZTX"))
+    assert (evidence.output_path, evidence.confidence) == ("$.rows[*]", 0.7)
+    assert links(*passing("general", "random", "general")) == []
+    assert links(*passing(1, 2, 3, 100, 200, 300, 2029, 2030, 2031)) == []
+    typed = [call("act", {"handle": name}) for name in ("sales", "legal", "press")]
+    assert links(*passing("general", "random", "lobby"), *typed) == []
+
+
+def chat(*turns, said="Go"):
+    """Each turn is a list of calls that the model made at once."""
+    messages = [{"role": "user", "content": said}]
+    for turn in turns:
+        made = [{"id": c["tool"], "name": c["tool"], "args": c["arguments"]} for c in turn]
+        messages.append({"role": "assistant", "tool_calls": made})
+        messages += [
+            {"role": "tool", "tool_call_id": c["tool"], "content": json.dumps(c["result"])}
+            for c in turn
+        ]
+    return {"messages": messages}
+
+
+def test_messages_teach_only_what_the_model_had_seen_and_the_user_had_not_said():
+    scan, act = call("scan", result=[ID]), call("act", {"handle": ID})
+    assert links(chat([scan], [act])) == [("scan", "act", "handle")]
+    assert links(chat([scan, act])) == []
+    assert links(chat([scan], [act], said=f"Act on {ID}, please")) == []
+    assert links(chat([scan]), chat([act])) == []
 
 
 def test_the_build_adds_and_confirms_edges_and_stores_no_value(cli, tmp_path):

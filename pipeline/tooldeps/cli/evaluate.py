@@ -43,11 +43,37 @@ def _configured_labels() -> Path:
     return paths[0]
 
 
+def _eval_conversations(path: Path, folder: Path, min_f1: float, as_json: bool) -> None:
+    from tooldeps.evaluate.conversation_text import conversation_lines
+    from tooldeps.evaluate.conversations import score_conversations
+    from tooldeps.graph.read import load_graph
+    from tooldeps.results.recorded import read_recordings
+
+    graph = load_graph(folder)
+    try:
+        recordings = read_recordings([path])
+    except TooldepsError as error:
+        raise TooldepsError(
+            f"{error}. It is neither an input label (with `tool` and `inputs`), a task label "
+            "(with `target_tool` and `required_prior_tools`) nor a recorded conversation."
+        ) from None
+    if min_f1:
+        raise TooldepsError(f"--min-f1 needs labels, and {path} holds recorded conversations.")
+    report = score_conversations(graph, recordings)
+    if as_json:
+        say_json(report.to_dict())
+    else:
+        say("\n".join(conversation_lines(report)))
+    for warning in report.warnings:
+        warn(warning)
+
+
 def eval_command(
     labels: Annotated[
         Path | None,
         typer.Argument(
-            metavar="LABELS", help="Input or task labels, as JSON lines. Default: the config's."
+            metavar="FILE",
+            help="Labels, or a file or folder of recorded conversations. Default: the config's.",
         ),
     ] = None,
     graph: GraphOption = None,
@@ -57,13 +83,17 @@ def eval_command(
     ] = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """Score a built graph against labels, and list the misses."""
-    from tooldeps.evaluate.labels import read_labels
+    """Score a built graph against labels or recorded conversations, and list the misses."""
+    from tooldeps.evaluate.labels import holds_labels, read_labels
     from tooldeps.evaluate.score_text import score_lines
     from tooldeps.evaluate.scoring import score
     from tooldeps.graph.read import load_graph
 
-    report = score(load_graph(graph_folder(graph)), read_labels(labels or _configured_labels()))
+    path = labels or _configured_labels()
+    if not holds_labels(path):
+        _eval_conversations(path, graph_folder(graph), min_f1, as_json)
+        return
+    report = score(load_graph(graph_folder(graph)), read_labels(path))
     if as_json:
         say_json(report.to_dict())
     else:

@@ -1,5 +1,6 @@
 """Reading input labels and task labels."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,8 @@ from pydantic import BaseModel
 
 from tooldeps.catalog import Resolution
 from tooldeps.errors import TooldepsError
-from tooldeps.support.files import read_json_lines
+from tooldeps.results.values import parsed
+from tooldeps.support.files import read_json_lines, read_text
 from tooldeps.support.records import checked
 from tooldeps.support.versions import require_version
 
@@ -45,6 +47,17 @@ class Labels:
     name: str
     tools: tuple[ToolLabel, ...] = ()
     tasks: tuple[TaskLabel, ...] = ()
+
+
+def holds_labels(path: Path) -> bool:
+    """Whether a file opens with a label, or is empty. A recorded call has a `tool` too."""
+    if path.is_dir():
+        return False
+    line = read_text(path).lstrip().partition("\n")[0]
+    first = parsed(line)
+    keys = set(first) if isinstance(first, dict) else set(re.findall(r'"(\w+)"\s*:', line)[:2])
+    is_call = bool(keys & {"arguments", "result", "error"})
+    return not line or "target_tool" in keys or ("tool" in keys and not is_call)
 
 
 def read_labels(path: Path) -> Labels:

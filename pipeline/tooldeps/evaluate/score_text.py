@@ -15,7 +15,7 @@ def validation_lines(validation: Validation, *, brief: bool = False) -> list[str
     for check in validation.checks:
         if check.status == "failed" or (check.status == "passed" and not brief):
             lines.append(f"{_MARKS[check.status]} {check.name}")
-            lines.extend(f"       {detail}" for detail in _shortened(check.details, 10))
+            lines.extend(f"       {detail}" for detail in shortened(check.details, 10))
     skipped = [check.details[0] for check in validation.checks if check.status == "skipped"]
     if not brief:
         lines += [
@@ -44,7 +44,7 @@ def headline(report: Report) -> str:
 
 def absent_line(report: Report) -> str:
     fate = "left out of the scores" if report.kind == "inputs" else "counted as misses"
-    names = ", ".join(_shortened(report.absent, 5))
+    names = ", ".join(shortened(report.absent, 5))
     return f"Labelled tools that the graph lacks, {fate} ({len(report.absent)}): {names}"
 
 
@@ -68,7 +68,7 @@ def score_lines(report: Report) -> list[str]:
     ]
 
 
-def _shortened(items: Sequence[str], most: int) -> list[str]:
+def shortened(items: Sequence[str], most: int) -> list[str]:
     return [*items[:most], f"and {len(items) - most} more"] if len(items) > most else list(items)
 
 
@@ -88,7 +88,7 @@ def _miss_line(miss: Mapping[str, Any]) -> str:
     if miss["kind"] == "wrong":
         detail = f"{miss['producer']} ({miss['matchType']}, {miss['confidence']:.2f})"
     elif miss["kind"] == "missing":
-        detail = ", ".join(_shortened(miss["expected"], 3))
+        detail = ", ".join(shortened(miss["expected"], 3))
     else:
         detail = f"{miss['resolved'] or 'not a required input'}, labelled {miss['labelled']}"
     return f"  {miss['kind']:<10} {place}: {detail}"

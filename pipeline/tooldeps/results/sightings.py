@@ -15,6 +15,14 @@ EACH_ENTRY = ".*"
 _MAX_DEPTH = 32
 
 _FIELD_NAME = re.compile(r"[@$_]*[^\W\d](?:[^\W\d]|[-.]){0,48}")
+_CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d]{5,7}")
+# A word with its version, a measure, or a quarter: oauth2, SHA256, 16rem, 16GiB, gpt4o, 2031Q4.
+_TERM = re.compile(
+    r"[A-Za-z][a-z]+\d+[a-z]?|(?i:sha|utf|base|aes|rsa|iso|u?int|http|ipv|tls|fy)\d+"
+    r"|\d+([a-z]+|[KMGT]i?B|[QH]\d)"
+)
+_NAME = re.compile(r"[#@]?\w[\w./-]{2,63}")
+_ROUND_OR_DATED = re.compile(r"\d+00|(19|20)\d\d([-/.T][-/.T\d]+)?|\d+[./]\d+(/\d+)?")
 _TOKEN = re.compile(r"[\w@][\w@.:/+=-]*[\w=]")
 
 
@@ -42,7 +50,8 @@ def values_in(value: Any, vocabulary: Set[str]) -> Iterator[tuple[str, Position 
     # A reply may be prose, or several blocks of which some are.
     for block in value if isinstance(value, list) else [value]:
         if isinstance(block, str) and len(block.split(maxsplit=1)) > 1:
-            yield from ((token, None) for token in _TOKEN.findall(block) if is_distinctive(token))
+            tokens = _TOKEN.findall(block)
+            yield from ((token, None) for token in tokens if is_telling(token, vocabulary))
             if block is value:
                 return
     fields: dict[Location, Set[str]] = {}
@@ -54,6 +63,17 @@ def values_in(value: Any, vocabulary: Set[str]) -> Iterator[tuple[str, Position 
             yield from ((key, None) for key in item if key not in fields[at])
         elif text := as_text(item):
             yield text, Position(tuple(_step(key, fields.get(at[:n])) for n, key in enumerate(at)))
+
+
+def is_telling(value: str, vocabulary: Set[str]) -> bool:
+    """Whether a value would not turn up twice by chance: an id, or a short code such as Q4KMZT."""
+    is_code = _CODE.fullmatch(value) and not _TERM.fullmatch(value)
+    return is_distinctive(value) or bool(is_code and value.lower() not in vocabulary)
+
+
+def could_be_name(value: str) -> bool:
+    """One word, code or number of some length. Where many take one route, that is no chance."""
+    return bool(_NAME.fullmatch(value)) and not _ROUND_OR_DATED.fullmatch(value)
 
 
 def _step(key: str | int, fields: Set[str] | None) -> str:

@@ -35,6 +35,8 @@ class Span:
 
 def spans_in(value: Any) -> list[Span] | None:
     """The spans that an item is or holds, or None if it is something else."""
+    if isinstance(value, Span):
+        return [value]
     if type(value).__module__.startswith("opentelemetry.") and hasattr(value, "to_json"):
         value = json.loads(value.to_json())
     if not isinstance(value, dict):

@@ -1,0 +1,170 @@
+"""Following each value of a recorded conversation from a result to an argument."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tooldeps.analysis.actions.operations import Variant, operations_of
+from tooldeps.analysis.toolkit.habits import Habits
+from tooldeps.catalog import Tool
+from tooldeps.graph.model import selects
+from tooldeps.graph.names import ToolNames
+from tooldeps.language.lexicon import (
+    ENVELOPES,
+    GET_VERBS,
+    KEYS,
+    LIST_VERBS,
+    PLAIN_VERBS,
+    STOP_WORDS,
+)
+from tooldeps.language.words import terms
+from tooldeps.results.events import UserText
+from tooldeps.results.replay import Recorded, RecordedCall
+from tooldeps.results.sightings import Position, as_text, could_be_name, is_telling, values_in
+from tooldeps.results.values import walk
+from tooldeps.schemas.shapes import Shapes
+
+_NOT_ENTITIES = ENVELOPES | STOP_WORDS | LIST_VERBS | GET_VERBS | PLAIN_VERBS
+
+
+@dataclass(eq=False, frozen=True, slots=True)
+class Job:
+    """A tool, or one operation of it."""
+
+    tool: Tool
+    named: Tool  # with the operation's own name
+    arguments: Mapping[str, Any]  # pick the operation
+    when: Mapping[str, Any]
+    vocabulary: Set[str]  # the catalog's own words, which a path can hold without telling data
+
+
+class Route(NamedTuple):
+    """The way that a value went from a result to an argument."""
+
+    producer: Job
+    output: Position | None
+    consumer: Job
+    input: Position
+
+
+@dataclass(slots=True)
+class Sightings:
+    names_agree: bool
+    times: int = 0
+    values: set[str] = field(default_factory=set)
+    is_telling: bool = False  # whether one of the values was too particular for chance
+
+
+_Yielded = dict[str, dict[tuple[Job, Position | None], int]]  # with the event that first held it
+
+
+class Observer:
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self._tools = {tool.slug: tool for tool in tools}
+        self._names = ToolNames(tools)
+        names = {name for tool in tools for name in (tool.local_name, *tool.inputs)}
+        self._common = {w for name in names for w in terms(name)} | KEYS | ENVELOPES
+        self._jobs: dict[str, list[Job]] = {}
+        self._habits: dict[str, Habits] = {}
+        self.seen: dict[Route, Sightings] = {}
+        self.uses: Counter[tuple[Job, Position]] = Counter()  # of values that could be names
+        self.unknown: set[str] = set()
+
+    def observe(self, conversation: Recorded) -> None:
+        """Follow one conversation. Values never carry over to the next."""
+        yielded: _Yielded = defaultdict(dict)
+        known_beforehand: set[str] = set()
+        calls = {call.answered: call for call in conversation.calls}
+        for place, event in enumerate(conversation.events):
+            if isinstance(event, UserText):
+                given = {value for value, _ in values_in([event.content], self._common)}
+            elif (call := calls.get(place)) and (job := self._job(call)) and not call.result.failed:
+                given = self._follow(call, job, yielded)
+                for value, at in values_in(call.result.value, job.vocabulary):
+                    if value not in given and value not in known_beforehand:
+                        yielded[value].setdefault((job, at), place)
+            else:
+                continue
+            # A small number that is typed in now may still be some other thing's id later.
+            known_beforehand.update(
+                value for value in given if value not in yielded and is_telling(value, self._common)
+            )
+
+    def _follow(self, call: RecordedCall, job: Job, yielded: _Yielded) -> set[str]:
+        """Credit the results that held a call's values, and return those values."""
+        given = set()
+        for name, argument in call.arguments.items():
+            for value, place in values_in([argument], job.vocabulary):
+                given.add(value)
+                if not place or not _may_be_looked_up(job.tool, name, value):
+                    continue
+                into = Position((name, *place.steps[1:]))
+                self.uses[job, into] += could_be_name(value)
+                for (producer, output), held in yielded.get(value, {}).items():
+                    is_other = producer is not job and producer.tool.toolkit == job.tool.toolkit
+                    if is_other and held < call.asked:
+                        self._credit(Route(producer, output, job, into), value)
+        return given
+
+    def _credit(self, route: Route, value: str) -> None:
+        producer, output, consumer, into = route
+        if (seen := self.seen.get(route)) is None:
+            agree = bool(output and _names_agree(producer.named, output, consumer.named, into))
+            seen = self.seen[route] = Sightings(agree)
+        telling = is_telling(value, consumer.vocabulary)
+        if telling or seen.names_agree or could_be_name(value):
+            seen.times += 1
+            seen.values.add(value)
+            seen.is_telling |= telling
+
+    def _job(self, call: RecordedCall) -> Job | None:
+        slug = call.tool if call.tool in self._tools else self._names.find(call.tool)
+        if slug is None:
+            self.unknown.add(call.tool)
+            return None
+        if slug not in self._jobs:
+            self._jobs[slug] = list(self._jobs_of(self._tools[slug]))
+        return next(job for job in self._jobs[slug] if selects(job.when, call.arguments))
+
+    def _jobs_of(self, tool: Tool) -> Iterator[Job]:
+        """Each operation, and last the whole tool, which fits every call."""
+        schemas = [tool.standalone(s) for s in (tool.input_schema, tool.output_schema) if s]
+        names = [str(at[-1]) for at, _ in walk(schemas) if at[-2:-1] == ("properties",)]
+        vocabulary = self._common.union(names, *map(terms, [tool.description, *names]))
+        if tool.toolkit not in self._habits:
+            kin = [each for each in self._tools.values() if each.toolkit == tool.toolkit]
+            self._habits[tool.toolkit] = Habits.of(kin)
+        variants = operations_of(tool, Shapes(tool.definitions), self._habits[tool.toolkit])
+        for variant in (*variants, Variant({}, {}, tool)):
+            yield Job(tool, variant.tool, variant.arguments, variant.when, vocabulary)
+
+
+def _may_be_looked_up(tool: Tool, name: str, value: str) -> bool:
+    """Not if the schema itself offers the value, as a choice or as the default."""
+    schema = tool.inputs.get(name)
+    if schema is None or "enum" in schema or "const" in schema:
+        return False
+    return as_text(schema.get("default")) != value
+
+
+def _names_agree(producer: Tool, output: Position, consumer: Tool, into: Position) -> bool:
+    """Whether both places name one key of one entity, as `issues[*].id` and `issue_id`."""
+    yielded_entity, yielded_key = _meaning(producer, output)
+    needed_entity, needed_key = _meaning(consumer, into)
+    if yielded_key is None or needed_key not in (None, yielded_key):
+        return False
+    # A shared server prefix, such as `github`, is not a shared entity.
+    prefix = terms(producer.toolkit)
+    return bool((yielded_entity & needed_entity).difference(prefix))
+
+
+def _meaning(tool: Tool, place: Position) -> tuple[set[str], str | None]:
+    """The entity's words, from the nearest name that has any, and the word for its key."""
+    names = [terms(name) for name in (tool.local_name, *place.fields)]
+    key = None
+    if place.fields and names[-1] and names[-1][-1] in KEYS:
+        *entity, key = names.pop()
+        names.append(tuple(entity))
+    entities = (set(words) - _NOT_ENTITIES for words in reversed(names))
+    return next(filter(None, entities), set()), key
