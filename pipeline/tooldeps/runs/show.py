@@ -71,7 +71,7 @@ def question_lines(question: Question, most: int = _MOST_OPTIONS) -> list[str]:
     first, *rest = question.text.split("\n")
     lines = [f"{question.id}: {first}".removeprefix(": "), *(f"  {line}" for line in rest)]
     if question.kind == "approval":
-        return [*lines, "    Reply yes or no."]
+        return [*lines, "    It needs your approval. Reply yes or no."]
     for option in question.options[:most]:
         value = option.value if isinstance(option.value, str) else brief(option.value)
         lines.append(visible(f"    {value}  {option.label}".rstrip()))
