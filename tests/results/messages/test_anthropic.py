@@ -69,6 +69,10 @@ def test_messages(form):
     assert_told(body, system=True, refused=True)
 
 
+def test_dumped_blocks_out_of_their_message():
+    assert_told(told(*(message(*call).to_dict()["content"] for call in CALLS)), refused=True)
+
+
 def client(call_id, name, arguments):
     call = {"type": "tool_use", "id": call_id, "name": name, "input": {}}
     pieces = [{"type": "input_json_delta", "partial_json": half} for half in halves(arguments)]

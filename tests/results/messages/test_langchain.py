@@ -1,8 +1,11 @@
+import asyncio
 import json
+from collections import deque
 from functools import reduce
 from operator import add
 
 import pytest
+from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.load import dumpd, dumps
 from langchain_core.messages import (
     AIMessage,
@@ -16,6 +19,8 @@ from langchain_core.messages import (
 )
 from langchain_core.outputs import ChatGeneration, LLMResult
 from langchain_core.prompt_values import ChatPromptValue
+from langchain_core.runnables import RunnableLambda
+from langchain_core.tools import tool
 
 from support.story import (
     ASK,
@@ -75,7 +80,7 @@ def test_messages_and_chunks(form, make):
 
 @pytest.mark.parametrize(
     "form",
-    [dumps, lambda messages: {"messages": messages}, lambda m: ChatPromptValue(messages=m)],
+    [dumps, lambda messages: {"messages": deque(messages)}, lambda m: ChatPromptValue(messages=m)],
 )
 def test_whole_histories(form):
     assert_told(form(told()), system=True, refused=True)
@@ -102,6 +107,27 @@ def test_converted_messages_and_standard_blocks():
 )
 def test_the_models_own(history):
     assert of_kind(NotUnderstood, assert_vouches_for_nothing(history)) == []
+
+
+def test_the_events_of_a_run():
+    replies = iter([turn(*call)[0] for call in CALLS])
+    model = GenericFakeChatModel(messages=replies, disable_streaming=True)
+
+    @tool
+    def list_loans(card: str) -> dict:
+        """List a card's loans."""
+        return LOANS
+
+    async def agent(state):
+        reply = await model.ainvoke(state["messages"])
+        await list_loans.ainvoke(reply.tool_calls[0])
+        return await model.ainvoke(state["messages"])
+
+    async def events():
+        stream = RunnableLambda(agent).astream_events({"messages": [("user", ASK)]})
+        return [event async for event in stream]
+
+    assert_streamed(asyncio.run(events()))
 
 
 def test_a_role_of_ones_own_is_reported():

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tooldeps.language.lexicon import word_set
-from tooldeps.results.messages.objects import Record, listed, opened, record, records, word
+from tooldeps.results.messages.objects import LISTS, Record, listed, opened, record, records, word
 from tooldeps.results.messages.reading import Reading, Voice
 from tooldeps.results.messages.suspects import holds_message, is_about_a_call
 from tooldeps.support.loose import first_of
@@ -47,7 +47,7 @@ def read_item(item: Record, reading: Reading) -> bool:
         read_message(item, voice, reading)
     elif is_body(item):
         read_system(item, reading)
-        reading.items(item["messages"], strict=False)
+        reading.items(item["messages"], strict=_names_a_model(item))
     elif voice_of(record(item.get("message"))) and "id" not in item:  # a choice, or Ollama's reply
         reading.items(item["message"])
     else:
@@ -65,9 +65,15 @@ def voice_of(item: Record) -> Voice | None:
 def is_body(item: Record) -> bool:
     """Mail and chat tools return `messages` too."""
     messages = item.get("messages")
-    return isinstance(messages, list | tuple) and any(
+    if not isinstance(messages, LISTS):
+        return False
+    return _names_a_model(item) or any(
         voice_of(record(each)) or is_pair(each) or holds_message(each) for each in messages
     )
+
+
+def _names_a_model(body: Record) -> bool:
+    return "id" not in body and bool(word(body, "model", "modelId"))
 
 
 def is_pair(value: Any) -> bool:
@@ -103,6 +109,16 @@ def read_call(call: Record, reading: Reading) -> None:
 def _is_wrapped(block: Record) -> bool:
     """Whether a tool's message holds whole results, and is not itself one."""
     return "id" not in block and is_about_a_call(block)
+
+
+def regrouped(items: list[Any]) -> list[Any]:
+    """Give back to the model a bare text block that leads up to its call."""
+    grouped, leads_to_call = [], False
+    for item in reversed(items):
+        kind = item.get("type") if isinstance(item, dict) else None
+        leads_to_call = kind == "tool_use" or (leads_to_call and kind == "text")
+        grouped.append({"role": "assistant", "content": [item]} if leads_to_call else item)
+    return grouped[::-1]
 
 
 def _read_bare_block(item: Record, reading: Reading) -> bool:

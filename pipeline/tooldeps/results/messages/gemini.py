@@ -42,13 +42,14 @@ def read_item(item: Record, reading: Reading) -> bool:
                 reading.items(turn)
             else:
                 reading.content(turn, "user")
-    elif "role" not in item and "type" not in item and "parts" in item and len(item) == 1:
+    elif "parts" in item.keys() <= {"role", "parts"} and item.get("role") is None:
         parts = records(item["parts"])
         if not any(first_of(part, "text", *_PART_KEYS) for part in parts):
             return False
-        reading.content(parts, "user")  # the API's default role
-    elif item.keys() == {"role", "parts"} and item["role"] is None:
-        reading.content(item["parts"], "user")
+        is_models = any(first_of(part, *_CALLS, *_CODE, "thought") for part in parts)
+        reading.content(parts, "model" if is_models else "user")  # the API's default role
+    elif "parts" in record(item.get("content")) and item.keys() & {"finish_reason", "finishReason"}:
+        reading.content(record(item["content"])["parts"], "model")
     elif any(key in item for key in _PART_KEYS) and not ("role" in item or "type" in item):
         return read_block(item, "model", reading)
     else:

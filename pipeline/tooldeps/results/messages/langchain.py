@@ -29,6 +29,8 @@ def read_item(item: Record, reading: Reading) -> bool:
                 _read_provider_calls(record(item.get("additional_kwargs")), reading)
     elif item and "type" not in item and all(chat.is_body(record(v)) for v in item.values()):
         reading.items(list(item.values()))  # each node's update
+    elif word(item, "event").startswith("on_") and "run_id" in item:
+        _read_event(item, reading)
     elif "generations" in item and "llm_output" in item:
         for generations in listed(item["generations"]):
             reading.items([each.get("message") for each in records(generations)])
@@ -42,6 +44,21 @@ def read_block(block: Record, voice: Voice, reading: Reading) -> bool:
         return False
     reading.content([block.get("value")], voice)
     return True
+
+
+def _read_event(event: Record, reading: Reading) -> None:
+    """One of `astream_events`. Those of chains repeat what the models and tools gave."""
+    name, data = word(event, "event"), record(event.get("data"))
+    if name in ("on_chat_model_stream", "on_chat_model_end"):
+        reading.items(data.get("chunk", data.get("output")))
+    elif name == "on_tool_end" and chat.voice_of(record(data.get("output"))):
+        reading.items(data["output"])
+    elif name == "on_tool_end":
+        call = {"name": event.get("name"), "id": word(event, "run_id")}
+        reading.call(call, arguments=data.get("input"))
+        reading.result(call, data.get("output"))
+    elif name == "on_chain_start" and not event.get("parent_ids"):
+        reading.items(record(data.get("input")).get("messages"))
 
 
 def _voice(message: Record, kind: str) -> Voice | None:

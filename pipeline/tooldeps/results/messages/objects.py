@@ -1,6 +1,7 @@
 """Seeing a package's object as the record that it would dump, without importing the package."""
 
 import dataclasses
+from collections import deque
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from tooldeps.results.unwrap import plain
 
 Record = Mapping[str, Any]
+LISTS = (list, tuple, deque)
 
 
 def opened(value: Any) -> Any:
@@ -27,7 +29,7 @@ def record(value: Any) -> Record:
 
 
 def listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+    return list(value) if isinstance(value, LISTS) else [] if value is None else [value]
 
 
 def records(value: Any) -> list[Record]:

@@ -16,6 +16,7 @@ _MESSAGES = ("gen_ai.input.messages", "gen_ai.output.messages")
 # The convention's name first, then those that instrumentations used before it had one.
 _ARGUMENTS = ("gen_ai.tool.call.arguments", "tool_arguments", "input.value")
 _RESULTS = ("gen_ai.tool.call.result", "tool_response", "output.value")
+_FLATTENED = ("gen_ai.prompt.0.", "gen_ai.completion.0.", "llm.input_messages.0.")
 _DEEPEST = 32
 
 
@@ -74,6 +75,8 @@ def read_spans(spans: Sequence[Span], reading: Reading) -> None:
         if span.tool:
             _read_tool_span(span, reading, answered)
             continue
+        if any(key.startswith(_FLATTENED) for key in attributes):
+            reading.not_understood("a span with its messages in numbered attributes")
         # A tool that runs an agent prompts it with the calling model's words.
         is_nested = any(each.tool for each in _ancestors(span, by_id))
         system = parsed(attributes.get("gen_ai.system_instructions"))

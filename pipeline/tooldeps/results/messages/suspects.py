@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tooldeps.language.lexicon import word_set
-from tooldeps.results.messages.objects import Record, opened, word
+from tooldeps.results.messages.objects import LISTS, Record, opened, word
 from tooldeps.results.messages.reading import ARGUMENT_KEYS, CALL_ID_KEYS, NAME_KEYS
 from tooldeps.results.values import parsed
 
@@ -21,8 +21,12 @@ _OF_A_CALL = re.compile(
 )
 _OF_A_MESSAGE = re.compile(r"(AI|Human|Assistant|Tool|Model)Message|.*[-_.]delta$")
 _TAGS = ("part_kind", "event_kind", "part_delta_kind", "hook_event_name")
+# Fields that only a model's reply has.
+_HALLMARKS = word_set("""
+    finish_reason finishReason stop_reason stopReason tool_calls model_turn modelTurn partial_args
+""")
 _PACKAGES = re.compile(
-    r"(openai|anthropic|agents|litellm|pydantic_ai|langchain\w*|langgraph|google\.genai)\."
+    r"(openai|anthropic|claude_agent_sdk|agents|litellm|pydantic_ai|langchain\w*|langgraph|google\.genai)\."
 )
 _LABEL = re.compile(r"[A-Za-z][A-Za-z_.-]{0,39}")
 _DEEPEST = 12
@@ -45,7 +49,7 @@ def is_about_a_call(item: Record) -> bool:
 def _is_message(item: Record) -> bool:
     if is_about_a_call(item) or any(tag in item for tag in _TAGS):
         return True
-    if _OF_A_MESSAGE.match(word(item, "type")):
+    if _OF_A_MESSAGE.match(word(item, "type")) or not _HALLMARKS.isdisjoint(item):
         return True
     if all(item.get(key) is None for key in _BODIES):
         return False
@@ -54,13 +58,15 @@ def _is_message(item: Record) -> bool:
     role = word(author if isinstance(author, Mapping) else item, "role").lower()
     if role in _MODELS or (role and "parts" in item):
         return True
-    if item.keys() <= _MESSAGE_KEYS and role:
+    if role and "content" in item:
         return role not in _MEMBERS
+    if role in _ROLES and item.keys() <= _MESSAGE_KEYS:
+        return True
     if item.keys() <= _MESSAGE_KEYS or "id" not in item:
         is_agent = word(item, "speaker", "from").lower() in ("agent", "bot")
         if is_agent or speakers & _MODELS:
             return True
-    return "content" in item and (role in _ROLES or word(item, "type") in ("ai", "human"))
+    return "content" in item and word(item, "type") in ("ai", "human")
 
 
 def holds_message(value: Any) -> bool:
@@ -72,14 +78,16 @@ def holds_message(value: Any) -> bool:
             if isinstance(each, str | int | float | None) or id(each) in seen:
                 continue
             seen[id(each)] = each  # held, so that its id is not given to another
-            if _PACKAGES.match(type(each).__module__):
+            if _PACKAGES.match(type(each).__module__) or _OF_A_MESSAGE.match(type(each).__name__):
                 return True
-            each = opened(each)
+            each = (
+                parsed(each.decode(errors="replace")) if isinstance(each, bytes) else opened(each)
+            )
             if isinstance(each, Mapping):
                 if _is_message(each):
                     return True
                 below += map(parsed, each.values())
-            elif isinstance(each, list | tuple):
+            elif isinstance(each, LISTS):
                 below += each
         level = below
     return False

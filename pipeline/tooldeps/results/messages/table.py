@@ -17,7 +17,7 @@ from tooldeps.results.messages import (
     openai,
     pydantic_ai,
 )
-from tooldeps.results.messages.objects import Record, listed, opened, word
+from tooldeps.results.messages.objects import LISTS, Record, listed, opened, word
 from tooldeps.results.messages.reading import BlockReader, ItemReader, Reading, Voice
 from tooldeps.results.messages.spans import read_spans, spans_in
 from tooldeps.results.messages.suspects import holds_message, shape_of
@@ -39,6 +39,7 @@ _HISTORIES = ("all_messages", "to_input_list", "get_history", "to_messages")
 _SERVER_EVENT = re.compile(r"\s*(event: ?[\w.]+\s+)?data: ?(\{|\[DONE\])")
 _EVENT_DATA = re.compile(r"^data: ?(\{.*)", re.MULTILINE)
 _SPEAKS_IN_JSON = re.compile(r'"(role|part_kind|tool_calls)"\s*:')
+_PRINTED = re.compile(r"\[?(\w+Message|ModelRe(quest|sponse))\(\w+=|(\{'messages': )?\[?\{'role': ")
 _DEEPEST = 16
 
 
@@ -52,6 +53,8 @@ def history_of(value: Any) -> Any:
 
 def dumped_in(text: str) -> list[Any] | None:
     """The messages of a text that is a dump or a stream. As words, it would all be the user's."""
+    if _PRINTED.match(text):
+        return [_BrokenDump()]
     is_stream = bool(_SERVER_EVENT.match(text))
     if not is_stream and not looks_like_json(text):
         return None
@@ -64,7 +67,7 @@ def dumped_in(text: str) -> list[Any] | None:
 
 
 class _BrokenDump:
-    """Stands in for messages whose JSON does not parse."""
+    """Stands in for messages that were printed, or whose JSON does not parse."""
 
 
 class AnyReading(Reading):
@@ -78,7 +81,7 @@ class AnyReading(Reading):
             return
         self._depth += 1
         try:
-            members = [value] if chat.is_pair(value) else listed(value)
+            members = [value] if chat.is_pair(value) else chat.regrouped(listed(value))
             found = ((item, spans_in(item)) for item in members)
             for are_spans, run in groupby(found, key=lambda pair: pair[1] is not None):
                 if are_spans:
@@ -97,12 +100,12 @@ class AnyReading(Reading):
             else:
                 self.items(dumped)
         elif isinstance(item, _BrokenDump):
-            self.not_understood("messages in JSON that is broken or cut short")
+            self.not_understood("messages as text that is not whole JSON")
         elif chat.is_pair(item):
             self.items({"role": item[0], "content": item[1]})
         elif isinstance(item, Mapping) and self._read_known(item):
             return
-        elif isinstance(item, list | tuple | Iterator) and (strict or _are_items(item)):
+        elif isinstance(item, (*LISTS, Iterator)) and (strict or _are_items(item)):
             self.items(list(item), strict=strict)
         elif item is not None and (strict or self.in_transcript or holds_message(value)):
             self.not_understood(shape_of(value))
