@@ -12,7 +12,7 @@ import tooldeps
 
 ROOT = Path(tooldeps.__file__).parent
 # Members that other modules of the package call, and that no doc offers.
-FOR_THE_PACKAGE = {"Graph.names", "Graph.recipe", "Runs.create", "Runs.reopen"}
+FOR_THE_PACKAGE = {"Graph.names", "Graph.outlines", "Graph.recipe", "Runs.create", "Runs.reopen"}
 PUBLIC = """
 BoundCall Call CallState ChainStep ComposioInvoker Effect Finding FromStep Graph Input InputGroup
 LeftOut Link McpInvoker ModelClient Needs Node Option Ordering Outcome Pick Plan Precondition

@@ -18,9 +18,11 @@ ARTIFACTS = ("graph.json", "preconditions.json", "tools.json")
 def test_stored_artifacts_of_format_1_open_whole(tmp_path):
     write_graph(load_graph(FORMAT_1), tmp_path)
     for name in ARTIFACTS:
-        assert json.loads((tmp_path / name).read_bytes()) == json.loads(
-            (FORMAT_1 / name).read_bytes()
-        )
+        written = json.loads((tmp_path / name).read_bytes())
+        for record in written if isinstance(written, list) else [written]:
+            for added in ("schema", "builtWith"):
+                record.pop(added, None)
+        assert written == json.loads((FORMAT_1 / name).read_bytes())
 
 
 def test_vendor_text_enters_the_graph_only_on_request(tmp_path):

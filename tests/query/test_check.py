@@ -227,13 +227,13 @@ def test_a_whole_token_matches_as_number_or_text(text, value):
 
 
 def test_a_count_is_not_an_id():
-    assert not reply(12, [{"total_count": 12, "threads": [{"id": 5}]}]).allowed
+    assert reply(12, [{"total_count": 12, "threads": [{"id": 5}]}]).status == "warn"
 
 
 def test_case_matters_in_an_opaque_id_but_not_in_an_address():
     assert not reply("AbC1", "thread abc1").allowed
     assert check(GRAPH, "send", {"to": "Jo <jo@x.test>"}, "mail JO@X.TEST").status == "ok"
-    assert not check(GRAPH, "send", {"to": "jo@x.test"}, "mail mary.jo@x.test").allowed
+    assert check(GRAPH, "send", {"to": "jo@x.test"}, "mail mary.jo@x.test").status == "warn"
 
 
 def test_a_uuid_may_come_from_a_link_without_its_dashes():
@@ -241,15 +241,16 @@ def test_a_uuid_may_come_from_a_link_without_its_dashes():
     assert reply(uuid, f"https://x.test/Plan-{uuid.replace('-', '')}").status == "ok"
 
 
-def test_a_doubtful_edge_only_warns():
+def test_a_doubtful_edge_spares_no_id_unless_the_caller_asks_for_surer_ones():
     arguments = {"thread_id": INVENTED}
-    assert check(GRAPH, "archive", arguments).status == "warn"
-    assert check(GRAPH, "archive", arguments, block_at=0.7).status == "block"
+    assert check(GRAPH, "archive", arguments).status == "block"
+    assert check(GRAPH, "archive", arguments, block_at=0.85).status == "warn"
+    assert check(GRAPH, "get_thread", arguments, block_at=0.85).status == "block"
 
 
 def test_an_id_with_no_producer_is_asked_for():
     verdict = check(GRAPH, "get_job", {"job_id": "j1"})
-    assert verdict.status == "warn"
+    assert verdict.status == "block"
     assert "Ask the user for `job_id`" in verdict.message
 
 
@@ -324,7 +325,7 @@ def test_a_long_list_of_findings_is_cut_short_for_the_model():
 
 
 def test_a_nested_input_is_checked_at_its_path_and_content_beside_it_is_not():
-    rows = source("list_x", schema={"type": "array"}, input_path="$.rows[*].sheet")
+    rows = source("list_x", schema={"type": "array"}, input_path="$.rows[*].sheet", key="id")
     graph = graph_of({"list_x": {}, "edit": {"rows": rows}})
     arguments = {"rows": [{"sheet": "s1", "text": "new"}, {"sheet": "s2", "owner_id": "u1"}]}
     findings = check(graph, "edit", arguments, "s1").findings

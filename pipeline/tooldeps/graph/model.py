@@ -10,6 +10,7 @@ from typing import Any, Literal
 from tooldeps.catalog import Effect, MatchType, Resolution, Tool
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.names import ToolNames
+from tooldeps.graph.outlines import Outlines
 
 Tier = Literal["high", "medium", "low"]
 HIGH_CONFIDENCE = 0.85
@@ -185,6 +186,7 @@ class Graph:
         stale_rules: Iterable[str] = (),
         load_tools: Callable[[], Iterable[Tool]] = tuple,
         load_recipe: Callable[[], Mapping[str, Any]] = dict,
+        outlines: Outlines | None = None,
     ) -> None:
         self.nodes: Mapping[str, Node] = {
             node.slug: node for node in sorted(nodes, key=lambda node: node.slug)
@@ -198,6 +200,7 @@ class Graph:
         }
         self.orderings = tuple(sorted(orderings, key=lambda order: (order.after, order.before)))
         self.stale_rules = tuple(sorted(set(stale_rules)))
+        self.outlines = outlines  # as the artifacts held them
         self._load_tools = load_tools
         self._load_recipe = load_recipe
 

@@ -1,5 +1,6 @@
 """Which tool a name means, and when two names of values are the same."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
@@ -9,10 +10,14 @@ from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.language.lexicon import ABBREVIATIONS
 from tooldeps.language.prefixes import common_prefix
-from tooldeps.language.words import Phrase, singular, split_words
+from tooldeps.language.words import MAX_NAME, Phrase, singular, split_words
 
 if TYPE_CHECKING:
     from tooldeps.graph.model import Node
+
+# Clients put the server's name before a tool's, and models their own namespace.
+_CLIENT_PREFIX = re.compile(r"mcp[_:.-]|(?:functions|default_api|tools)\.")
+_PREFIX_END = re.compile(r"[_.:/-]+")
 
 
 @lru_cache(maxsize=65536)
@@ -37,7 +42,21 @@ class ToolNames:
         if name in self._tools:
             return [name]
         found = self._by_own_name.get(name) or self._by_letters.get(_letters(name))
-        return list(found or (self._by_short_name.get(_letters(name), []) if typed else []))
+        found = found or (self._by_short_name.get(_letters(name)) if typed else None)
+        return list(found or self._behind_prefix(name))
+
+    def _behind_prefix(self, name: str) -> list[str]:
+        """For `mcp__server__tool`, `mcp_server_tool`, `server__tool` and `toolkit.tool`."""
+        is_marked = bool(_CLIENT_PREFIX.match(name))
+        for cut in _PREFIX_END.finditer(name, 1, MAX_NAME):
+            server, rest = _letters(name[: cut.start()]), name[cut.end() :]
+            found = self._by_own_name.get(rest) or self._by_letters.get(_letters(rest), [])
+            named = [slug for slug in found if server.endswith(_letters(self._tools[slug].toolkit))]
+            if named and (is_marked or server == _letters(self._tools[named[0]].toolkit)):
+                return named
+            if found and (cut[0] == "__" or (is_marked and "__" not in name)):
+                return found
+        return []
 
     def find(self, name: str, *, typed: bool = False) -> str | None:
         """The slug, or None if the name fits no tool or several."""

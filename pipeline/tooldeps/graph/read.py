@@ -1,6 +1,8 @@
 """Loading a built folder."""
 
+import logging
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -13,6 +15,7 @@ from pydantic.alias_generators import to_camel
 
 from tooldeps.catalog import ResponseLink, Tool
 from tooldeps.errors import TooldepsError
+from tooldeps.graph.fit import digest_of, misfit_of_preconditions, misfit_of_tools, stated_digest
 from tooldeps.graph.model import (
     Graph,
     Link,
@@ -20,6 +23,7 @@ from tooldeps.graph.model import (
     Ordering,
     Precondition,
 )
+from tooldeps.graph.outlines import Outlines
 from tooldeps.graph.write import (
     FORMAT_VERSION,
     GRAPH_FILE,
@@ -27,11 +31,12 @@ from tooldeps.graph.write import (
     TOOLS_FILE,
     Record,
 )
-from tooldeps.support.files import read_json
+from tooldeps.support.files import parse_json, read_text
 from tooldeps.support.records import faults_of
 from tooldeps.support.versions import require_version
 
 T = TypeVar("T")
+_log = logging.getLogger("tooldeps")
 
 # A field's key is its name in camelCase, but for these.
 _KEYS: dict[str, str | AliasChoices] = {
@@ -51,6 +56,13 @@ class _ObjectSchema:
     required: list[str]
 
 
+@dataclass
+class _SharedSchema:
+    toolkit: str
+    name: str
+    schema: dict[str, Any]
+
+
 def load_graph(folder: str | os.PathLike[str] = "output") -> Graph:
     """Load the artifacts that `tooldeps build` wrote. `tools.json` is optional."""
     path = Path(folder)
@@ -59,7 +71,8 @@ def load_graph(folder: str | os.PathLike[str] = "output") -> Graph:
     for name in (GRAPH_FILE, PRECONDITIONS_FILE):
         if not (path / name).is_file():
             raise TooldepsError(f"{path / name}: no such file. {_rebuild_advice(path)}")
-    document = _read_versioned(path / GRAPH_FILE)
+    texts = [read_text(path / name) for name in (GRAPH_FILE, PRECONDITIONS_FILE)]
+    document = _read_versioned(path / GRAPH_FILE, texts[0])
     with _well_formed(path / GRAPH_FILE):
         nodes = _records(Node, "nodes", [{"effect": "unknown", **n} for n in document["nodes"]])
         slugs = {node.slug for node in nodes}
@@ -78,19 +91,61 @@ def load_graph(folder: str | os.PathLike[str] = "output") -> Graph:
         orders = [{**e["order"], "before": a, "after": b} for a, b, e in edges if "order" in e]
         links, orderings = _records(Link, "params", params), _records(Ordering, "order", orders)
         stale_rules = _records(str, "staleRules", document["metadata"].get("staleRules", []))
+        shared: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        for each in _records(_SharedSchema, "definitions", document.get("definitions", [])):
+            shared[each.toolkit][each.name] = each.schema
+    records = parse_json(texts[1], str(path / PRECONDITIONS_FILE))
     with _well_formed(path / PRECONDITIONS_FILE):
-        preconditions = _records(Precondition, "tools", read_json(path / PRECONDITIONS_FILE))
+        preconditions = _records(Precondition, "tools", records)
         _require_known(slugs, {c for p in preconditions for r in p.required for c in r.candidates})
-    tools_path = path.absolute() / TOOLS_FILE
+        schemas = {record["tool"]: record["schema"] for record in records if "schema" in record}
+        _records(_ObjectSchema, "schema", list(schemas.values()))
+    outlines = Outlines(schemas, dict(shared)) if schemas else None
+    committed = Graph(nodes, links, preconditions, outlines=outlines)
+    beside = _ToolsFile(path.absolute() / TOOLS_FILE, committed, digest_of(texts))
+    if not beside.has_digest() and (cause := misfit_of_preconditions(committed, preconditions)):
+        raise TooldepsError(
+            f"{path / PRECONDITIONS_FILE}: it does not fit the {GRAPH_FILE} beside it ({cause}). "
+            f"{_rebuild_advice(path)}"
+        )
+    if stated_digest(beside.path) not in (None, beside.digest):
+        beside.tools()  # to say so now, though this program may never need the file
     return Graph(
-        nodes,
-        links,
-        preconditions,
-        orderings,
-        stale_rules,
-        lambda: _tools(tools_path),
-        lambda: _read_versioned(tools_path).get("recipe", {}) if tools_path.is_file() else {},
+        nodes, links, preconditions, orderings, stale_rules, beside.tools, beside.recipe, outlines
     )
+
+
+class _ToolsFile:
+    """`tools.json`, read on first use. One from another build counts as absent."""
+
+    def __init__(self, path: Path, committed: Graph, digest: str) -> None:
+        self.path = path
+        self.digest = digest
+        self._committed = committed
+        self._read: list[Tool] | None = None
+
+    def has_digest(self) -> bool:
+        return stated_digest(self.path) == self.digest
+
+    def tools(self) -> list[Tool]:
+        if self._read is None:
+            tools = _tools(self.path)
+            # The digest also differs where a formatter has been over the committed files.
+            if (
+                tools
+                and not self.has_digest()
+                and (cause := misfit_of_tools(self._committed, tools))
+            ):
+                _log.warning(
+                    "%s is from another build than the %s beside it (%s), so it is not used. %s",
+                    *(self.path, GRAPH_FILE, cause, _rebuild_advice(self.path.parent)),
+                )
+                tools = []
+            self._read = tools
+        return self._read
+
+    def recipe(self) -> Record:
+        return _read_versioned(self.path).get("recipe", {}) if self.tools() else {}
 
 
 def _rebuild_advice(folder: Path) -> str:
@@ -108,8 +163,8 @@ def _well_formed(path: Path) -> Iterator[None]:
         ) from None
 
 
-def _read_versioned(path: Path) -> Record:
-    document: Record = read_json(path)
+def _read_versioned(path: Path, text: str | None = None) -> Record:
+    document: Record = parse_json(read_text(path) if text is None else text, str(path))
     with _well_formed(path):
         if "formatVersion" not in document:
             raise KeyError("formatVersion")

@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from tooldeps.catalog import Tool
+from tooldeps.graph.fit import DIGEST_KEY, digest_of
 from tooldeps.graph.model import Graph, Link, Node, Precondition
+from tooldeps.graph.outlines import Outlines, outlines_of
 from tooldeps.support.files import write_atomically
 
 FORMAT_VERSION = 1
@@ -29,11 +31,16 @@ Record = dict[str, Any]
 
 
 def render_artifacts(graph: Graph, *, descriptions: bool = False) -> dict[str, Iterator[str]]:
-    """Return each artifact's file name and text, the text in lazy pieces."""
+    """Return each artifact's file name and text, the text in pieces."""
+    outlines = outlines_of(graph)
+    committed = [
+        "".join(_render_graph(graph, outlines, descriptions)),
+        "".join(_render_preconditions(graph, outlines)),
+    ]
     return {
-        TOOLS_FILE: _render_tools(graph.tools.values(), graph.recipe),
-        PRECONDITIONS_FILE: _render_preconditions(graph),
-        GRAPH_FILE: _render_graph(graph, descriptions),
+        TOOLS_FILE: _render_tools(graph.tools.values(), graph.recipe, digest_of(committed)),
+        PRECONDITIONS_FILE: iter(committed[1:]),
+        GRAPH_FILE: iter(committed[:1]),
     }
 
 
@@ -51,7 +58,7 @@ def _lines(records: Iterable[Any], dump: Callable[[Any], str] = _dump) -> Iterat
     yield "\n]"
 
 
-def _render_graph(graph: Graph, descriptions: bool) -> Iterator[str]:
+def _render_graph(graph: Graph, outlines: Outlines, descriptions: bool) -> Iterator[str]:
     edges = _edge_records(graph)
     metadata = {
         "totalTools": len(graph.nodes),
@@ -67,6 +74,13 @@ def _render_graph(graph: Graph, descriptions: bool) -> Iterator[str]:
     )
     yield ',\n"edges": '
     yield from _lines(edges)
+    if outlines.definitions:
+        yield ',\n"definitions": '
+        yield from _lines(
+            {"toolkit": toolkit, "name": name, "schema": table[name]}
+            for toolkit, table in sorted(outlines.definitions.items())
+            for name in sorted(table)
+        )
     yield f',\n"metadata": {json.dumps(metadata, indent=1, ensure_ascii=False)}}}\n'
 
 
@@ -149,9 +163,10 @@ def _param_record(link: Link) -> Record:
     return {key: value for key, value in record.items() if value is not None}
 
 
-def _render_preconditions(graph: Graph) -> Iterator[str]:
+def _render_preconditions(graph: Graph, outlines: Outlines) -> Iterator[str]:
     yield from _lines(
         _precondition_record(graph.nodes[slug], precondition)
+        | ({"schema": outlines.schemas[slug]} if slug in outlines.schemas else {})
         for slug, precondition in graph.preconditions.items()
     )
     yield "\n"
@@ -186,12 +201,15 @@ def _precondition_record(node: Node, precondition: Precondition) -> Record:
     return record
 
 
-def _render_tools(tools: Iterable[Tool], recipe: Mapping[str, Any]) -> Iterator[str]:
+def _render_tools(
+    tools: Iterable[Tool], recipe: Mapping[str, Any], built_with: str
+) -> Iterator[str]:
     """Write each set of definitions once: a document's tools share one, and it can be large."""
     ordered = sorted(tools, key=lambda tool: tool.slug)
     digests: dict[int, str] = {}
     written: set[str] = set()
-    yield f'{{"formatVersion": {FORMAT_VERSION},\n"definitions": {{'
+    yield f'{{"formatVersion": {FORMAT_VERSION},\n"{DIGEST_KEY}": "{built_with}",\n'
+    yield '"definitions": {'
     for tool in ordered:
         if tool.definitions and id(tool.definitions) not in digests:
             text = _dump_ascii(dict(sorted(tool.definitions.items())))

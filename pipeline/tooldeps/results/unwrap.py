@@ -29,7 +29,9 @@ _SCALAR = re.compile(
     r'|true|false|null|"[^"\\\x00-\x1f]*"'
 )
 _FAILURE_TEXT = re.compile(
-    r"\W*((\w*error|\w*exception|traceback|blocked|fail(ed|ure)?)\b|invalid|not found|no such"
+    r"\W*(?!error (report|log|rate|budget|page|summary)"
+    r"|failed (?!to|with|on|for|at|in|while|due|because|after|when|\w+ing)[a-z]+ [a-z])"
+    r"((\w*error|\w*exception|traceback|blocked|fail(ed|ure)?)\b|invalid|not found|no such"
     r"|[45]\d\d:? [a-z])",
     re.IGNORECASE,
 )

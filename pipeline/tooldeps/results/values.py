@@ -3,17 +3,20 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 
-from tooldeps.language.words import terms
-from tooldeps.schemas.paths import Location, name_at
+from tooldeps.results.mentions import lowered, places, readings, stands_alone
+from tooldeps.schemas.paths import Location
 
 LONGEST_VALUE = 2000
 
-_AMOUNTS = frozenset({"count", "length", "limit", "offset", "page", "size", "total"})
-_HEX_ID = re.compile(r"[0-9a-f]{32,}", re.IGNORECASE)
+UUID = re.compile("-?".join(f"([0-9a-f]{{{n}}})" for n in (8, 4, 4, 4, 12)), re.IGNORECASE)
+
+_ONE_TOKEN = re.compile(r"[#@]?[0-9A-Za-z_.:=+-]{7,}")
+_RUN = re.compile(r"[0-9A-Za-z]{7,}")
+_COMPACT_MOMENT = re.compile(r"\d{8}T\d{2,6}Z?")
+_CAMEL_CASE = re.compile(r"[A-Za-z][a-z]{2,}(?:\d*[A-Z][a-z]+)*\d*")
+_ADDRESS = re.compile(r"(?:[^<>@]{0,100}<)?([\w.%+'=-]{1,100}@[\w-]+(?:\.[\w-]+)+)>?")
 _MOMENT = re.compile(r"\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.,]+(?:Z|[-+][\d:]+)?)?|\d\d?:\d\d[\d:.]*")
 # Versions, small or round numbers, and names such as sha256.
 _COMMON = re.compile(
@@ -78,46 +81,49 @@ def is_plain_word(value: str) -> bool:
     return value.replace(" ", "").isalpha() and (value.islower() or value.istitle())
 
 
+def looks_random(value: str) -> bool:
+    """Whether a machine made a value. `report_2024`, `sha256` and `gpt-4o` are names."""
+    if not _ONE_TOKEN.fullmatch(value):
+        return False
+    return bool(UUID.search(value)) or any(map(_is_random_run, _RUN.findall(value)))
+
+
+def _is_random_run(run: str) -> bool:
+    if run.isdigit() or _COMPACT_MOMENT.fullmatch(run) or _CAMEL_CASE.fullmatch(run):
+        return False
+    if run.isalpha():
+        return looks_like_id(run)
+    changes = len(re.findall(r"\d(?=\D)|\D(?=\d)", run))
+    return changes >= 3 or (run.isupper() and sum(map(str.isdigit, run)) >= 6)
+
+
+def addresses_in(value: str) -> list[str]:
+    """The mail addresses of a value that is nothing else, as in `Jo <jo@x.test>, al@x.test`."""
+    if "@" not in value or len(value) > LONGEST_VALUE:
+        return []
+    parts = [_ADDRESS.fullmatch(part.strip()) for part in re.split("[,;]", value) if part.strip()]
+    return [part[1] for part in parts if part] if all(parts) else []
+
+
+def uuid_spellings(value: str) -> list[str]:
+    """The value, and if it is a UUID its other spelling: links drop the dashes."""
+    if not (found := UUID.fullmatch(value)):
+        return [value]
+    return [value, ("" if "-" in value else "-").join(found.groups())]
+
+
 class SearchableText:
     """The scalars of some content, searchable by whole token."""
 
     def __init__(self, content: Any) -> None:
-        self.values: set[str] = set()
-        for location, value in leaves(content):
-            if (opened := parsed(value)) is not value:
-                self.values |= SearchableText(opened).values
-            elif not _is_amount(location, value) and value is not None:
-                self.values.add(text_of(value))
-            # Some results are maps from id to record.
-            self.values.update(
-                key for key in location if isinstance(key, str) and not key.isalpha()
-            )
-
-    @cached_property
-    def _joined(self) -> str:
-        text = "\n".join(self.values)
-        # A Python repr or broken JSON leaves line breaks escaped, right up against an id.
-        return f"{text}\n{unquote(text)}".replace("\\n", "\n")
-
-    @cached_property
-    def _lowered(self) -> str:
-        return self._joined.lower()
+        found = (text_of(value) for _, value in leaves(content) if value is not None)
+        self._text = "\n".join(readings("\n".join(found)))
 
     def holds(self, value: str, *, any_case: bool = False) -> bool:
-        """12 is in "#12" and ".../12/files", but not in 123, 1.12, 12:30 or 2024-12-05."""
-        if value in self.values or len(value) > LONGEST_VALUE:
-            return value in self.values
-        if _HEX_ID.fullmatch(bare := value.replace("-", "")):  # links drop the dashes of a UUID
-            pattern = rf"(?i)(?<![0-9a-z]){'-?'.join(bare)}(?![0-9a-z])"
-            return bool(re.search(pattern, self._joined))
-        if value.lower() not in self._lowered:
-            return False
-        before, after = r"(?<![0-9A-Za-z])(?<![0-9A-Za-z][-_.@+])", r"(?![-_.@+]?[0-9A-Za-z])"
-        if value.isdigit():
-            before, after = rf"{before}(?<!\d:)", rf"{after}(?!:\d)"
-        flags = re.IGNORECASE if any_case or "@" in value else 0
-        return bool(re.search(before + re.escape(value) + after, self._joined, flags))
-
-
-def _is_amount(location: Location, value: Any) -> bool:
-    return isinstance(value, int | float) and not _AMOUNTS.isdisjoint(terms(name_at(location))[-1:])
+        value = readings(value)[0]
+        text, value = (lowered(self._text), lowered(value)) if any_case else (self._text, value)
+        return any(
+            stands_alone(text, start, start + len(spelling))
+            for spelling in uuid_spellings(value)
+            for start in places(spelling, text)
+        )

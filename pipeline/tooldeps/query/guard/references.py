@@ -1,48 +1,70 @@
 """Which values in a call's arguments refer to something that must already exist."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-from tooldeps.graph.model import Graph, Link
-from tooldeps.language.lexicon import ID_KEYS, OPAQUE_KEYS
-from tooldeps.query.guard.grounding import last_name
-from tooldeps.results.values import could_be_key, leaves, looks_like_id, parsed, text_of
-from tooldeps.schemas.paths import Location, select
+from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
+from tooldeps.query.guard.places import Place, Places
+from tooldeps.results.values import (
+    LONGEST_VALUE,
+    addresses_in,
+    could_be_key,
+    leaves,
+    looks_like_id,
+    looks_random,
+    parsed,
+    text_of,
+)
+from tooldeps.schemas.paths import Location
+
+# An `id` can only be copied. A `name` can be put in other words, or be known by heart.
+# A `lookalike` counts only if it imitates an id that a tool has shown for such an input.
+Form = Literal["id", "address", "name", "lookalike"]
+
+_TOKEN = re.compile(r"[#@]?[\w.:=+-]+")
+_PLACEHOLDER = re.compile(
+    r"(?i:placeholder|(?<![a-z])(?:your|unknown|example|dummy|xxx+|todo|tbd)(?![a-z]))"
+    r"|(?:^|[ _-])(?i:id)$|^[<{\[$].*[>}\]]$"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class IdArgument:
     location: Location
     value: Any
-    links: tuple[Link, ...]
-    is_opaque: bool  # nobody knows such a value by heart
+    text: str
+    form: Form
+    place: Place
+    confidence: float  # that it is meant to refer to something
 
-    @property
-    def is_exact(self) -> bool:
-        """Unlike a name, it cannot be a paraphrase of the user's words."""
-        return self.is_opaque or looks_like_id(text_of(self.value))
+    def as_id(self) -> "IdArgument":
+        """For a value that is plainly an id, however doubtful the edge into its place."""
+        return replace(self, form="id", confidence=max(self.confidence, BLOCKING_CONFIDENCE))
 
 
 def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iterator[IdArgument]:
-    resolutions = {each.name: each.resolution for each in graph.preconditions[tool].required}
     arguments = {name: _opened(value) for name, value in arguments.items()}
-    places = [(link, _places(link, arguments)) for link in graph.links_into(tool)]
-    for location, value in leaves(arguments):
-        if not could_be_key(value) or not text_of(value):
+    places = Places(graph, tool, arguments)
+    values = [
+        (at, value, text, places.at(at))
+        for at, value in leaves(arguments)
+        if could_be_key(value) and (text := text_of(value))
+    ]
+    # One call may make a thing under an id of its choice, and then refer to it.
+    coined = defaultdict(set)
+    for at, _, text, place in values:
+        if place.is_chosen and len(at) > 1:
+            coined[at[0] if text.isdigit() else ""].add(text)
+    for at, value, text, place in values:
+        if len(at) > 1 and text in coined[at[0] if text.isdigit() else ""]:
             continue
-        links = tuple(link for link, found in places if _feeds(link, found, location))
-        is_whole_input = all(isinstance(key, int) for key in location[1:])
-        resolution = resolutions.get(str(location[0])) if is_whole_input else None
-        # A number of `tokens` is an amount.
-        named_as_id = last_name(location)[-1] in (
-            OPAQUE_KEYS if isinstance(value, str) else ID_KEYS
-        )
-        if resolution == "user":
-            continue
-        if links or resolution or named_as_id:
-            is_opaque = resolution == "tool" if resolution else named_as_id
-            yield IdArgument(location, value, links, is_opaque)
+        form = _form_of(value, text, place)
+        if form and not (place.is_filter and form in ("name", "address")):
+            reference = IdArgument(at, value, text, form, place, place.confidence)
+            yield reference.as_id() if form == "id" and looks_random(text) else reference
 
 
 def _opened(value: Any) -> Any:
@@ -52,19 +74,30 @@ def _opened(value: Any) -> Any:
     return items if is_flat else value
 
 
-def _places(link: Link, arguments: Mapping[str, Any]) -> set[Location]:
-    if link.input_path is None:
-        return {(link.input,)}
-    try:
-        return {at for at, _ in select(link.input_path, dict(arguments))}
-    except ValueError:
-        return set()
-
-
-def _feeds(link: Link, places: set[Location], location: Location) -> bool:
-    """A link feeds the value at its place, each item there, or the key field of a record there."""
-    for length in range(1, len(location) + 1):
-        if location[:length] in places:
-            fields = [key for key in location[length:] if isinstance(key, str)]
-            return not fields or last_name(location)[-1] == (link.key or "id")
-    return False
+def _form_of(value: Any, text: str, place: Place) -> Form | None:
+    if addresses := addresses_in(text):
+        if place.takes == "id" and looks_random(addresses[0].partition("@")[0]):
+            return "id"
+        return None if place.is_query else "address"
+    if place.is_chosen or (place.counts and not isinstance(value, str)):
+        return None
+    if place.takes == "id":
+        is_made_up = place.is_nested and not place.links and not looks_random(text)
+        return "name" if is_made_up and not (text.isdigit() and len(text) > 3) else "id"
+    if place.takes == "content" or len(text) > LONGEST_VALUE:
+        return None
+    if place.takes == "path":
+        return "name" if place.links else None
+    if looks_random(text) and (place.links or place.takes != "any" or not place.makes):
+        return "id"
+    has_digit = bool(_TOKEN.fullmatch(text)) and looks_like_id(text)
+    if place.takes in ("any", "expression"):
+        return "lookalike" if has_digit else None
+    if _PLACEHOLDER.search(text) and place.takes != "name":
+        return "id"
+    if place.takes == "id or name":
+        return "id" if has_digit else "name"
+    if place.takes == "id or word":
+        is_hex = len(text) > 3 and re.fullmatch(r"[0-9a-f]+", text) and not text.isalpha()
+        return "id" if is_hex or (has_digit and len(text) > 15) else "name" if place.links else None
+    return "id" if text.isdigit() and place.is_numbered else "name"

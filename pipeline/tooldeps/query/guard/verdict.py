@@ -1,10 +1,10 @@
 """The outcome of checking a call."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from tooldeps.query.guard.grounding import Origin
-
+Origin = Literal["user", "result", "schema", "nowhere"]
 Severity = Literal["warn", "block"]
 Code = Literal[
     "unknown-tool",
@@ -19,7 +19,7 @@ Code = Literal[
     "doubtful",
 ]
 
-_MOST_TOLD = 10
+MOST_TOLD = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,8 @@ class Finding:
     input: str  # such as `ids[2]`; empty where it is about the whole call
     message: str
     call_first: tuple[str, ...] = ()  # in call order; empty where only the user can help
+    arguments: Mapping[str, Any] = field(default_factory=dict, hash=False)  # at hand for the first
+    suggestion: str = ""  # a real value that differs by a slip
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +74,7 @@ class Verdict:
             "block": f"Blocked: {self.tool} was not called.",
         }
         gravest = sorted(self.findings, key=lambda finding: finding.severity != "block")
-        lines = [f"- {finding.message}" for finding in gravest[:_MOST_TOLD]]
+        lines = [f"- {finding.message}" for finding in gravest[:MOST_TOLD]]
         if untold := len(gravest) - len(lines):
             lines.append(f"- And {untold} more.")
         return "\n".join([opening[self.status], *lines])
@@ -82,6 +84,7 @@ class Verdict:
             "tool": self.tool,
             "status": self.status,
             "allowed": self.allowed,
+            "needsConfirming": self.needs_confirming,
             "message": self.message,
             "findings": [
                 {
@@ -90,6 +93,8 @@ class Verdict:
                     "input": finding.input,
                     "message": finding.message,
                     "callFirst": list(finding.call_first),
+                    "arguments": dict(finding.arguments),
+                    "suggestion": finding.suggestion,
                 }
                 for finding in self.findings
             ],

@@ -1,0 +1,72 @@
+"""Each tool's input schema without prose, which the committed artifacts hold for the guard."""
+
+from collections import ChainMap, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tooldeps.catalog import Schema, Tool, with_definitions
+from tooldeps.schemas.outline import outline
+
+if TYPE_CHECKING:
+    from tooldeps.graph.model import Graph
+
+
+@dataclass(frozen=True, slots=True)
+class Outlines:
+    """A toolkit's tools share definitions. One that differs from the shared is in `$defs`."""
+
+    schemas: Mapping[str, Schema]  # by slug
+    definitions: Mapping[str, dict[str, Schema]]  # by toolkit, then by name
+
+
+def outlined_tool(graph: "Graph", slug: str) -> Tool | None:
+    """The same from the artifacts as from the catalog; None for an old folder with no schemas."""
+    node = graph.nodes[slug]
+    definitions: Mapping[str, Schema]
+    if graph.outlines and slug in graph.outlines.schemas:
+        schema = graph.outlines.schemas[slug]
+        definitions = ChainMap(
+            schema.get("$defs", {}), graph.outlines.definitions.get(node.toolkit, {})
+        )
+    elif tool := graph.tools.get(slug):
+        schema = _outline_of(graph, tool)
+        definitions = _reached(schema, tool.definitions)
+    else:
+        return None
+    return Tool(slug, node.local_name, node.toolkit, "", schema, definitions=definitions)
+
+
+def outlines_of(graph: "Graph") -> Outlines:
+    if graph.outlines:
+        return graph.outlines
+    tools = sorted(graph.tools.values(), key=lambda tool: tool.slug)
+    schemas = {tool.slug: _outline_of(graph, tool) for tool in tools}
+    documents = defaultdict(list)
+    for tool in tools:
+        if tool.definitions:
+            documents[tool.toolkit, id(tool.definitions)].append(tool)
+    shared: dict[str, dict[str, Schema]] = defaultdict(dict)
+    for (toolkit, _), members in documents.items():
+        every = {"anyOf": [schemas[tool.slug] for tool in members]}
+        reached = _reached(every, members[0].definitions)
+        table = shared[toolkit]
+        differing = {name for name, each in reached.items() if table.setdefault(name, each) != each}
+        for tool in members if differing else ():
+            used = with_definitions(schemas[tool.slug], reached).get("$defs", {})
+            if own := {name: each for name, each in used.items() if name in differing}:
+                schemas[tool.slug]["$defs"] = own
+    return Outlines(schemas, {toolkit: table for toolkit, table in shared.items() if table})
+
+
+def _outline_of(graph: "Graph", tool: Tool) -> Schema:
+    linked = {
+        link.input_path.removesuffix("[*]").rpartition(".")[2] if link.input_path else link.input
+        for link in graph.links_into(tool.slug)
+    }
+    return {"properties": {}, "required": [], **outline(tool.input_schema, linked)}
+
+
+def _reached(schema: Schema, definitions: Mapping[str, Schema]) -> dict[str, Schema]:
+    found = with_definitions(schema, definitions).get("$defs", {}) if definitions else {}
+    return {name: outline(each, (), name) for name, each in found.items()}

@@ -1,0 +1,157 @@
+"""Whether a value was seen as the id of the entity that an input takes, or of another."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from tooldeps.graph.model import Graph
+from tooldeps.graph.names import name_words
+from tooldeps.language.lexicon import (
+    ASPECT_NOUNS,
+    ID_KEYS,
+    PERSON_NOUNS,
+    PERSON_ROLES,
+    RELATIVE_NOUNS,
+    STOP_WORDS,
+    VAGUE_NOUNS,
+    word_set,
+)
+from tooldeps.language.words import Phrase
+from tooldeps.query.guard.ledger import Ledger, Seen
+from tooldeps.query.guard.places import Place, split_key
+from tooldeps.query.memo import per_graph
+
+_OPEN = VAGUE_NOUNS | word_set("node record content element asset entry document doc thing")
+_QUALIFIERS = (
+    (VAGUE_NOUNS - {"item", "template"})
+    | ASPECT_NOUNS
+    | STOP_WORDS
+    | word_set("created updated latest active own")
+)
+# Within each of these, many APIs take one's id for another's.
+_KIN = (
+    PERSON_NOUNS
+    | PERSON_ROLES
+    | word_set("""
+        account customer client employee agent profile receiver people player student teacher
+        patient doctor driver staff bot principal buyer seller me
+    """),
+    word_set("""
+        file folder directory document spreadsheet sheet presentation form page block database
+        drive attachment note image video photo media upload workbook script
+    """),
+    word_set("issue pull merge request ticket task subtask story epic bug card todo work"),
+    word_set("channel conversation chat room group dm space"),
+    word_set("message thread email reply post tweet comment draft"),
+    word_set("organization workspace team tenant company account namespace group"),
+    word_set("run job build execution operation task process session"),
+    word_set("payment method card source instrument"),
+    word_set("booking reservation appointment event meeting"),
+)
+_LABEL = re.compile(r"""([A-Za-z][\w-]*)( [Ii][Dd]s?)?["'*`\\]{0,3} ?[:=][ \["'*`\\]{0,5}$""")
+
+# `other` is sure enough to stop a write.
+Fit = Literal["fits", "unknown", "seems other", "other"]
+
+
+@dataclass(frozen=True, slots=True)
+class Likeness:
+    fit: Fit
+    seen_as: str = ""
+
+
+def label_at(seen: Seen, start: int) -> str:
+    """The name of a value's field, or the word before its colon in a line of text."""
+    if found := _LABEL.search(seen.text, max(0, start - 60), start):
+        return found[1] + (found[2] or "")
+    return seen.label if start == 0 else ""
+
+
+class Wanted:
+    """The entity that one place of a call takes."""
+
+    def __init__(self, graph: Graph, ledger: Ledger, tool: str, place: Place) -> None:
+        self._graph = graph
+        self._ledger = ledger
+        self._place = place
+        self._producers = {link.producer for link in place.links}
+        self._fields = {
+            name_words(re.sub(r"\[.*?\]", "", path).rpartition(".")[2])
+            for link in place.links
+            for path in (link.output_path or "", *link.other_paths)
+        } - {("id",)}
+        named = _nouns(place.entity)
+        linked = {word for link in place.links for word in _nouns(name_words(link.entity or ""))}
+        self.words = (named | linked) - {""} or _tool_nouns(graph, tool)
+        self._is_stated = bool(named or linked - {""})
+        self._is_open = (
+            place.takes_others
+            or not self.words
+            or (not named and bool(place.entity))
+            or (not RELATIVE_NOUNS.isdisjoint(place.entity) and _OPEN.issuperset(place.entity))
+            or (bool(named) and _OPEN.issuperset(named) and not self._has_own())
+        )
+
+    def _has_own(self) -> bool:
+        """Whether results have had fields of just this name."""
+        names = (self._place.name, " ".join([*_nouns(self._place.entity), "id"]))
+        return any(seen.voice == "result" for n in names for seen in self._ledger.labelled(n))
+
+    def likeness(self, seen: Seen, start: int) -> Likeness:
+        label = label_at(seen, start)
+        entity, key = split_key(label) if label else ((), "")
+        nouns = _nouns(entity)
+        if self._is_open or nouns & self.words:
+            return Likeness("fits")
+        is_fed = seen.tool in self._producers
+        if is_fed and name_words(label) in self._fields:
+            return Likeness("fits")
+        if seen.voice == "user" or not (key in ID_KEYS or (seen.listed and not key)):
+            return Likeness("unknown")
+        known = _entities(self._graph)
+        is_explicit = bool(nouns) and key in ID_KEYS and " " not in label
+        if entity and not nouns:  # such as `parent_id`
+            return Likeness("unknown")
+        if not nouns:
+            nouns = _nouns(name_words(seen.parent)) if seen.parent else set()
+            if nouns & self.words or (is_fed and not nouns & known):
+                return Likeness("fits")
+            if not seen.parent:
+                nouns = _tool_nouns(self._graph, seen.tool) if _is_outermost(seen) else set()
+        if nouns & self.words:
+            return Likeness("fits")
+        if not is_explicit and not nouns & known:
+            return Likeness("unknown")
+        name = " ".join(word for word in (entity or sorted(nouns)) if word in nouns)
+        if any(kin & nouns and kin & self.words for kin in _KIN):
+            is_apart = is_explicit and PERSON_ROLES.isdisjoint(nouns | self.words)
+            return Likeness("seems other" if is_apart and self._has_own() else "unknown", name)
+        if _OPEN.issuperset(nouns) and not self._has_own():
+            return Likeness("unknown")
+        is_told_apart = bool(nouns & known) or self._has_own()
+        is_sure = self._is_stated and is_told_apart and (is_explicit or start == 0)
+        return Likeness("other" if is_sure else "seems other", name)
+
+
+def _is_outermost(seen: Seen) -> bool:
+    """In text, a bare `id:` far to the right may be that of anything inside the record."""
+    return bool(seen.label) or bool(re.match(r"[-* ]{0,2}(?i:id)\W", seen.text))
+
+
+def _nouns(words: Phrase) -> set[str]:
+    return {word for word in words if word not in _QUALIFIERS}
+
+
+@per_graph
+def _entities(graph: Graph) -> frozenset[str]:
+    """The things that some input of the catalog takes the id of."""
+    keyed = (split_key(entry.name) for node in graph.nodes.values() for entry in node.inputs)
+    phrases = [entity for entity, key in keyed if key in ID_KEYS]
+    phrases += [name_words(link.entity) for link in graph.links if link.entity]
+    return frozenset(_nouns(tuple(phrase[-1] for phrase in phrases if phrase)))
+
+
+def _tool_nouns(graph: Graph, tool: str) -> set[str]:
+    """What a tool's bare `id` may be of."""
+    node = graph.nodes.get(tool)
+    return {*name_words(node.local_name)} & _entities(graph) if node else set()

@@ -1,0 +1,64 @@
+"""Real ids that a value from nowhere resembles."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from rapidfuzz.distance import OSA
+
+from tooldeps.query.guard.ledger import Ledger, Seen
+from tooldeps.query.guard.places import Place
+from tooldeps.results.mentions import atoms, lowered
+from tooldeps.results.values import addresses_in
+
+_TOKEN = re.compile(r"[#@]?\w(?:[\w.@+-]{0,200}\w)?", re.ASCII)
+_SHORTEST = 6  # shorter ids differ by one character as a matter of course
+_LONG = 12
+
+
+def near_match(ledger: Ledger, value: str) -> str:
+    """The one real value that differs by a slip, by case or by being cut short; else ""."""
+    if not _SHORTEST <= len(value) <= 200 or " " in value:
+        return ""
+    lower, most = lowered(value), 1 + (len(value) >= _LONG)
+    distances = {
+        token: 1
+        if len(lower) >= 8 and lowered(token).startswith(lower) and len(token) > len(value)
+        else OSA.distance(lower, lowered(token), score_cutoff=most)
+        for token in {*_tokens(ledger.resembling(value))} - {value}
+        if bool(addresses_in(token)) == bool(addresses_in(value))
+    }
+    least = min(distances.values(), default=most + 1)
+    nearest = [token for token, distance in distances.items() if distance == least]
+    return nearest[0] if least <= most and len(nearest) == 1 else ""
+
+
+def shapes_shown(ledger: Ledger, place: Place) -> set[str]:
+    """The shapes of the ids that tools have shown for a place, by its links or its name."""
+    shown = chain(
+        ledger.labelled(place.name),
+        *(ledger.returned_by(link.producer) for link in place.links),
+        (seen for seen in ledger.sharing_words(place.name) if _labels(seen, place.name)),
+    )
+    return {shape_of(token) for token in _tokens(shown)} - {""}
+
+
+def shape_of(token: str) -> str:
+    """`HAT041` and `KLM220` have one shape. So have `e7` and `e120`, but not `h1`."""
+    if not re.search(r"\d", token) or not re.search(r"[A-Za-z_]", token) or "." in token:
+        return ""
+    if len(token) < _SHORTEST:
+        return re.sub(r"\d+", "9", token)
+    return re.sub(r"\d", "9", re.sub("[A-Z]", "A", re.sub("[a-z]", "a", token)))
+
+
+def _labels(seen: Seen, name: str) -> bool:
+    return bool(re.search(rf"(?i)\b{re.escape(name)}\W?[:=]", seen.text))
+
+
+def _tokens(entries: Iterable[Seen]) -> Iterator[str]:
+    for seen in dict.fromkeys(entries):
+        if seen.voice in ("user", "result"):
+            for token in _TOKEN.findall(seen.text):
+                if not (seen.echoes and {*seen.echoes}.issuperset(atoms(lowered(token)))):
+                    yield token

@@ -1,0 +1,98 @@
+"""An input schema without its prose: what validation needs, and what the prose said of values."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import Any
+
+from tooldeps.catalog import Schema
+from tooldeps.language.lexicon import KEYS, word_set
+from tooldeps.language.words import terms
+from tooldeps.schemas.keywords import VALID
+from tooldeps.schemas.walk import map_subschemas
+
+OFFERS = "x-offers"  # values that need no source, such as `me` or a default
+TAKES = "x-takes"  # what will do in place of a known id: the keys of `_FORMS`
+
+_ANNOTATIONS = word_set("""
+    title description examples default format deprecated readOnly writeOnly contentEncoding
+    contentMediaType $defs definitions
+""")
+_KEPT = {keyword: test for keyword, test in VALID.items() if keyword not in _ANNOTATIONS}
+_LONGEST_TEXT = 2000
+_LONGEST_OFFER = 64
+_QUOTE = "'\"`\u2018\u2019\u201c\u201d"
+_OFFERED = re.compile(
+    rf"(?<!\w)[{_QUOTE}]([^\s{_QUOTE}]{{1,64}})[{_QUOTE}]"
+    rf"|\b(?i:use|pass|defaults? (?:to|is)) ([^\s{_QUOTE}a-z(][^\s,;)]{{0,63}}|me|self|default)"
+    r"(?<![.:])(?![\w-])"
+)
+_WORD = re.compile(r"[@~]?[a-z]+|[A-Z][A-Z_]+|[A-Z][a-z]+|[-~*.]")
+_CONSTANT = re.compile(r"\b(?!JSON|HTML|HTTP|REST|NOTE|MUST)[A-Z][A-Z_]{3,}\b(?<!ID)")
+_EXAMPLE = re.compile(
+    r"(?:\be\.g\.|\bexamples?\b|\bsuch as\b|\blike\b).*?(?:\.\s|\n|$)", re.IGNORECASE
+)
+_SPOKEN = "name|slug|email|username|handle|alias|key|path|title|url|branch|tag|symbol"
+_FORMS = {
+    "name": re.compile(rf"\bor (?:[\w-]+ ){{0,3}}(?:{_SPOKEN})s?\b|\b(?:{_SPOKEN})s?,? or\b"),
+    "expression": re.compile(r"\b(?:selector|xpath|glob|regex|regular expression|wildcard)s?\b"),
+    "new": re.compile(
+        r"\bclient[- ](?:generated|specified|assigned|provided|supplied)|\byou (?:choose|assign)\b"
+        r"|\b(?:user|caller)[- ](?:defined|chosen|supplied|specified)|\barbitrary\b|\bof your cho"
+        r"|\bmust be unique\b|\bunique string\b|\bto assign to (?:the|this) new\b"
+        r"|^an? unique (?:\w+ )?(?:id|identifier)\b(?! (?:of|for|that identifies) (?:the|an?)\b)"
+        r"|\b(?:id|identifier|name) (?:for|of) the new\b|\b(?:auto-?|randomly )generated if\b"
+        r"|\bcreated if (?:it )?(?:does ?n|missing|absent|not)"
+    ),
+    "another": re.compile(r"\b(?:ids?|identifiers?) of (?:\w+,? ){1,4}or\b|\bor \w+ ids?\b"),
+}
+
+
+def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Schema:
+    """`linked` names the fields that tools feed. `name` is the schema's own field or definition."""
+    kept = {key: value for key, value in schema.items() if key in _KEPT and _KEPT[key](value)}
+    fields = kept.pop("properties", None)
+    kept = map_subschemas(kept, lambda inner: outline(inner, linked, name))
+    if fields is not None:
+        kept["properties"] = {
+            key: outline(field, linked, key) if isinstance(field, dict) else field
+            for key, field in fields.items()
+        }
+    text = schema.get("description")
+    refers = name in linked or not KEYS.isdisjoint(terms(name)[-1:])
+    text = text[:_LONGEST_TEXT] if refers and isinstance(text, str) else ""
+    offers = {*_short(schema.get("default"))}
+    if refers:
+        shown = _short([schema.get("example"), *_listed(schema.get("examples"))])
+        offers.update(_offered_in(text), filter(_WORD.fullmatch, shown))
+    elif offers:
+        offers = {each for each in offers if not each.replace(".", "").isdigit()}
+    if offers:
+        kept[OFFERS] = sorted(offers)
+    if forms := _forms_in(text):
+        kept[TAKES] = list(forms)
+    return kept
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _short(values: Any) -> Iterator[str]:
+    for value in _listed(values):
+        if type(value) in (str, int) and len(text := str(value)) <= _LONGEST_OFFER:
+            yield from [text] if len(text.split()) == 1 else []
+
+
+@lru_cache(1 << 12)
+def _offered_in(text: str) -> frozenset[str]:
+    """A word counts wherever it is quoted. An id from an example is not on offer."""
+    words = (quoted or bare for quoted, bare in _OFFERED.findall(text))
+    stated = (quoted or bare for quoted, bare in _OFFERED.findall(_EXAMPLE.sub(" ", text)))
+    return frozenset({*filter(_WORD.fullmatch, words), *stated, *_CONSTANT.findall(text)})
+
+
+@lru_cache(1 << 12)
+def _forms_in(text: str) -> tuple[str, ...]:
+    opening = text[:400].lower()
+    return tuple(form for form, pattern in _FORMS.items() if opening and pattern.search(opening))
