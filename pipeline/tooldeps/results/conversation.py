@@ -2,42 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
-from tooldeps.results.events import Event, ToolResult, UserText
+from tooldeps.results.events import Event
 from tooldeps.results.messages.chat import VOICES, is_pair
 from tooldeps.results.messages.table import AnyReading, dumped_in, history_of
 
 _SPEAKER = re.compile(rf"^({'|'.join(VOICES)}):", re.IGNORECASE | re.MULTILINE)
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    """What a call returned. The call itself may be unknown."""
-
-    content: Any
-    tool: str = ""
-    arguments: Any = None
-    failed: bool = False
-
-
-@dataclass(slots=True)
-class Conversation:
-    said: list[Any] = field(default_factory=list)  # by the user, or in a system prompt
-    results: list[Result] = field(default_factory=list)
-
-
-def read_conversation(value: Any) -> Conversation:
-    """Read plain text, or messages of OpenAI, Anthropic, Gemini or LangChain, or plain results."""
-    conversation = Conversation()
-    for event in read_events(value):
-        if isinstance(event, UserText):
-            conversation.said.append(event.content)
-        elif isinstance(event, ToolResult):
-            result = Result(event.content, event.tool, event.arguments, event.failed)
-            conversation.results.append(result)
-    return conversation
 
 
 def read_events(value: Any) -> list[Event]:
