@@ -5,6 +5,7 @@ import pytest
 
 from support.runs import Bench, found, plan_of, step
 from tooldeps import Runs, TooldepsError
+from tooldeps.runs.journal.stores import open_store
 
 
 def list_ids():
@@ -110,3 +111,33 @@ def test_nothing_is_called_where_nothing_can_be_journalled(location, tmp_path):
     with pytest.raises(TooldepsError, match="cannot use this run store"):
         bench.run(*STEPS)
     assert bench.calls == []
+
+
+def test_a_truncated_lmdb_store_is_an_error_and_stays_as_it_is(cli, tmp_path):
+    store = open_store(f"lmdb:{tmp_path}")
+    for _ in range(30):
+        store.append("a", b"x" * 3000)
+    whole = (tmp_path / "data.mdb").read_bytes()
+    for size in (len(whole) // 8192 * 4096, len(whole) - 100):
+        (tmp_path / "data.mdb").write_bytes(whole[:size])
+        result = cli("runs", "list", env={"TOOLDEPS_RUNS": f"lmdb:{tmp_path}"})
+        assert (result.returncode, "is cut short" in result.stderr) == (2, True)
+        assert (tmp_path / "data.mdb").read_bytes() == whole[:size]
+
+
+def test_an_lmdb_store_that_ends_in_unwritten_free_pages_is_sound(tmp_path):
+    import lmdb
+
+    with lmdb.open(str(tmp_path), sync=False) as environment:
+        for number in range(6):
+            with environment.begin(write=True) as transaction:
+                transaction.put(f"a/{number:09}".encode(), b"kept")
+        with environment.begin(write=True) as transaction:
+            transaction.put(b"b/0", b"x" * 100_000)
+            transaction.delete(b"b/0")
+        stated = (environment.info()["last_pgno"] + 1) * environment.stat()["psize"]
+    assert (tmp_path / "data.mdb").stat().st_size < stated
+    store = open_store(f"lmdb:{tmp_path}")
+    assert store.read("a") == [b"kept"] * 6
+    store.append("a", b"more")
+    assert store.read("a")[-1] == b"more"

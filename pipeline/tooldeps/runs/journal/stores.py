@@ -3,6 +3,8 @@
 import os
 import re
 import sqlite3
+import subprocess
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -201,7 +203,31 @@ class LmdbStore(Store):
                 lmdb.open(str(self.folder), map_size=size, mode=0o700, sync=False) as environment,
                 environment.begin(write=write) as transaction,
             ):
+                self._require_whole(environment, write)
                 yield transaction
+
+    def _require_whole(self, environment: Any, is_writer: bool) -> None:
+        """Reading a page past the file's end kills the process, so another one tries first.
+
+        A sound store can be short too, by pages that it freed before it wrote them.
+        """
+        page = environment.stat()["psize"]
+        stated = (environment.info()["last_pgno"] + 1) * page
+        if (size := self._path().stat().st_size) >= stated:
+            return
+        probe: list[str | Path] = [
+            sys.executable,
+            "-P",
+            Path(__file__).with_name("lmdb_probe.py"),
+            self.folder,
+        ]
+        if size % page or subprocess.run(probe, capture_output=True, check=False).returncode:
+            raise TooldepsError(
+                f"{self._path()}: this run store is cut short, at {size:,} of {stated:,} bytes. "
+                "Restore it from a copy, or move it away to start a new one."
+            )
+        if is_writer:
+            os.truncate(self._path(), stated)  # spares later operations the probe
 
 
 def _keys_in(transaction: Any, prefix: str) -> list[bytes]:
