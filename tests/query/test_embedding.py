@@ -3,6 +3,8 @@
 import json
 import os
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import huggingface_hub
@@ -44,6 +46,20 @@ def test_only_new_text_is_embedded(embedder, monkeypatch):
     assert (second[[2, 0]] == first).all()
     with JsonCache("embeddings") as cache:
         assert len(cache.keys()) == 3
+
+
+def test_threads_that_search_first_embed_the_catalog_once(embedder, monkeypatch):
+    graph, start, calls = office(), threading.Barrier(16), []
+    embed = embedder.embed_cached
+    monkeypatch.setattr(embedder, "embed_cached", lambda texts: calls.append(1) or embed(texts))
+
+    def first_hit(_):
+        start.wait()
+        return search(graph, UNSHARED_WORDS, 1).slugs[0]
+
+    with ThreadPoolExecutor(16) as pool:
+        assert set(pool.map(first_hit, range(16))) == {"list_vehicles"}
+    assert len(calls) == 1
 
 
 def test_an_unusable_cache_does_not_stop_a_search(embedder, monkeypatch, tmp_path, caplog):

@@ -1,5 +1,6 @@
 """Indexes that are built once for each loaded graph."""
 
+import threading
 from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
@@ -14,11 +15,14 @@ K = TypeVar("K")
 def per_graph(compute: Callable[[Graph], T]) -> Callable[[Graph], T]:
     """Keep a result for as long as its graph lives. The result must not refer to the graph."""
     results: WeakKeyDictionary[Graph, T] = WeakKeyDictionary()
+    lock = threading.RLock()
 
     @wraps(compute)
     def remembered(graph: Graph) -> T:
         if graph not in results:
-            results[graph] = compute(graph)
+            with lock:  # threads that ask together share one result
+                if graph not in results:
+                    results[graph] = compute(graph)
         return results[graph]
 
     return remembered

@@ -5,6 +5,7 @@ import hashlib
 import importlib.util
 import logging
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -29,6 +30,7 @@ _BATCH = 32
 _WORTH_A_NOTICE = 200
 
 logger = logging.getLogger(__name__)
+_loading = threading.Lock()
 
 
 class Embedder:
@@ -102,7 +104,8 @@ def choose_embedder(wanted: bool | None) -> Embedder | None:
     if not _installed():
         raise missing_extra("The search model", "embed")
     name = DEFAULT_MODEL if is_off else name
-    return _load(name) if wanted else _load_or_warn(name)
+    with _loading:  # `cache` alone lets every thread that comes first load its own
+        return _load(name) if wanted else _load_or_warn(name)
 
 
 @cache

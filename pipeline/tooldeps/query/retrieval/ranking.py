@@ -1,5 +1,6 @@
 """How likely each tool is to be the one that a request is after."""
 
+import threading
 from collections.abc import Iterator
 from math import log1p
 
@@ -48,6 +49,7 @@ class Ranker:
         self._lexical = LexicalIndex(list(graph.nodes.values()), self._documents, self._lexicon)
         self._priors = _priors(graph, vendors)
         self._vectors: dict[Embedder, Vectors] = {}
+        self._embedding = threading.Lock()
 
     def read(self, request: str) -> Request:
         return self._lexicon.read(self._lexical.respelled(request))
@@ -91,11 +93,14 @@ class Ranker:
 
     def _tool_vectors(self, embedder: Embedder) -> Vectors:
         """The mean of a long view of each tool and a short one, which caveats do not dilute."""
-        if embedder not in self._vectors:
-            long = [f"{each.name}. {each.title}. {each.description}" for each in self._documents]
-            short = [each.summary or each.name for each in self._documents]
-            vectors = embedder.embed_cached(long + short)
-            self._vectors[embedder] = (vectors[: len(long)] + vectors[len(long) :]) / 2
+        with self._embedding:
+            if embedder not in self._vectors:
+                long = [
+                    f"{each.name}. {each.title}. {each.description}" for each in self._documents
+                ]
+                short = [each.summary or each.name for each in self._documents]
+                vectors = embedder.embed_cached(long + short)
+                self._vectors[embedder] = (vectors[: len(long)] + vectors[len(long) :]) / 2
         return self._vectors[embedder]
 
 
