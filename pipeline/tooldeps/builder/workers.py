@@ -57,6 +57,16 @@ def _start(jobs: Sequence[Sequence[Tool]], brief: Brief) -> None:
     global _inherited
     _inherited = (jobs, brief)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A killed parent cannot stop its workers, and they would wait for a job for ever."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _survey_job(position: int) -> dict[str, ToolSurvey]:

@@ -1,7 +1,10 @@
 """Reading text however it was saved, and writing files so that nothing is lost."""
 
+import glob
 import os
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +12,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.support.parse import json_values
 
 MAX_FILE_BYTES = 512 * 1024 * 1024
+_LOCK_WAIT_SECONDS, _LOCK_POLL_SECONDS = 120, 0.02
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "cp1252"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
@@ -58,27 +62,73 @@ def read_json_lines(path: Path) -> list[tuple[int, Any]]:
 
 
 def write_atomically(files: Mapping[Path, str | Iterable[str]]) -> None:
-    """Write every file in full beside its target, and only then move them all into place."""
+    """Write every file in full beside its target, and only then move them all into place.
+
+    Writers into one folder take turns, so its files never come from two of them.
+    """
     staged: dict[Path, Path] = {}
     path = None
-    try:
-        for path, content in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            staged[path] = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
-            # A lone surrogate in catalog text becomes its JSON escape instead of a crash.
-            with staged[path].open(
-                "w", encoding="utf-8", errors="backslashreplace", newline="\n"
-            ) as stream:
-                stream.writelines([content] if isinstance(content, str) else content)
-                stream.flush()
-                os.fsync(stream.fileno())
-        for path, temporary in staged.items():
-            temporary.replace(path)
-    except OSError as error:
-        raise TooldepsError(f"{path}: cannot write: {error.strerror}") from None
-    finally:
-        for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
+    with ExitStack() as stack:
+        try:
+            for path in files:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            # Everyone locks in one order, so no two wait for each other.
+            for path in sorted({each.parent.resolve() for each in files}):
+                if stack.enter_context(_folder_lock(path)):
+                    _remove_leftovers(each for each in files if each.parent.samefile(path))
+            for path, content in files.items():
+                staged[path] = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+                stack.callback(_remove, staged[path])
+                _write(staged[path], content)
+            for path, temporary in staged.items():
+                temporary.replace(path)
+        except OSError as error:
+            raise TooldepsError(f"{path}: cannot write: {error.strerror}") from None
+
+
+def _write(path: Path, content: str | Iterable[str]) -> None:
+    # A lone surrogate in catalog text becomes its JSON escape instead of a crash.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
+        stream.writelines([content] if isinstance(content, str) else content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # a read-only disk refuses even for a file that is not there
+        path.unlink()
+
+
+def _remove_leftovers(targets: Iterable[Path]) -> None:
+    """Under the folder's lock, a staged file is one that a killed writer left."""
+    for target in targets:
+        for each in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
+            _remove(each)
+
+
+@contextmanager
+def _folder_lock(folder: Path) -> Iterator[bool]:
+    """Lock the folder itself, which leaves no file behind and ends with the process.
+
+    Gives False where that cannot be done: on Windows, and on some network drives.
+    """
+    with ExitStack() as stack:
+        try:
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            for _ in range(int(_LOCK_WAIT_SECONDS / _LOCK_POLL_SECONDS)):
+                with suppress(BlockingIOError):
+                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                time.sleep(_LOCK_POLL_SECONDS)
+            else:
+                raise TooldepsError(f"{folder}: cannot write: another process keeps it locked")
+            is_held = True
+        except (ImportError, OSError):
+            is_held = False
+        yield is_held
 
 
 def bundled_path(relative: str) -> Path:
