@@ -44,6 +44,7 @@ class Config:
     out: Path = Path("output")
     model: str | None = None
     answers: Path | None = None
+    mcp_lists: Path | None = None
     traces: tuple[Path, ...] = ()
     tools: Path | None = None
     golden: Path | None = None
@@ -75,6 +76,7 @@ class _Settings(Strict):
     golden: _Text | None = None
     labels: OneOrMore[_Text] = ()
     lint: _Lint = Field(default_factory=_Lint)
+    mcp_lists: _Text | None = Field(None, alias="mcp-lists")
     model: _Text | None = None
     out: _Text = "output"
     rules: OneOrMore[_Text] = ()
@@ -142,6 +144,7 @@ def _config(table: Any, file: Path) -> Config:
         out=beside(given.out),
         model=given.model,
         answers=beside(given.answers) if given.answers else None,
+        mcp_lists=beside(given.mcp_lists) if given.mcp_lists else None,
         traces=tuple(map(beside, given.traces)),
         tools=beside(given.tools) if given.tools else None,
         golden=beside(given.golden) if given.golden else None,

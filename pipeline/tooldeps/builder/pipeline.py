@@ -26,9 +26,11 @@ from tooldeps.graph.write import (
 from tooldeps.matchers.rules.rule_file import RuleSet, load_rules
 from tooldeps.matchers.table import is_claimed, match_attachments
 from tooldeps.sources.load import Source, Sources, listed_sources, load_catalog
+from tooldeps.sources.mcp.saved_lists import SavedLists
 from tooldeps.sources.reading import FetchDisplay
 from tooldeps.sources.table import SOURCES_HELP
 from tooldeps.support.files import read_text
+from tooldeps.support.quoting import visible
 
 if TYPE_CHECKING:
     from tooldeps.matchers.llm.ask import ModelMatcher, ModelReport
@@ -59,6 +61,7 @@ class BuildOptions:
     concurrency: int = 4
     max_calls: int = 500
     timeout: float = 120
+    mcp_lists: SavedLists | None = None
     fork: bool = False  # whether toolkits may be spread over worker processes
 
     @classmethod
@@ -91,13 +94,14 @@ class BuildResult:
         return [*self.catalog.warnings, *(text for report in reports for text in report.warnings)]
 
     @property
+    def source_notes(self) -> list[str]:
+        return [*(f"set aside {line}" for line in _set_aside_lines(self.catalog)), *self.warnings]
+
+    @property
     def notes(self) -> list[str]:
         """Everything that a person should hear about, one line each."""
-        return [
-            *(f"set aside {line}" for line in _set_aside_lines(self.catalog)),
-            *self.warnings,
-            *(f"stale rule: {line}" for line in _stale_lines(self.graph.stale_rules)),
-        ]
+        stale = _stale_lines(self.graph.stale_rules)
+        return [*self.source_notes, *(f"stale rule: {line}" for line in stale)]
 
 
 def build(
@@ -165,6 +169,7 @@ def run_build(
         versions=options.versions,
         display=display,
         claims=is_claimed,
+        mcp_lists=options.mcp_lists,
     )
     _require_usable(catalog, sources, options.strict)
     stated, catalog = match_attachments(catalog)
@@ -232,7 +237,7 @@ def _require_usable(catalog: Catalog, sources: Sequence[Source], strict: bool) -
     lines = _set_aside_lines(catalog)
     if len(lines) > _MOST_NAMED:
         lines[_MOST_NAMED:] = [f"and {len(lines) - _MOST_NAMED} more"]
-    causes = "".join(f"\n  {line}" for line in lines)
+    causes = "".join(f"\n  {visible(line)}" for line in lines)
     if not catalog.tools:
         names = ", ".join(map(str, sources))
         raise TooldepsError(f"{names}: no usable tool was found, so nothing was built.{causes}")

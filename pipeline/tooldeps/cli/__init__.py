@@ -80,7 +80,17 @@ def main() -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
     try:
-        make_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="tooldeps")
+        try:
+            make_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="tooldeps")
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()  # here, a failure can still be reported
+    except OSError as error:
+        sys.stdout = None  # Python would try again to flush it, and print that failure too
+        if not isinstance(error, BrokenPipeError):
+            place = f"{error.filename}: " if error.filename else ""
+            print(f"error: {printable(f'{place}{error.strerror or error}')}", file=sys.stderr)
+        sys.exit(2)
     except TooldepsError as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

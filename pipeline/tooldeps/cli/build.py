@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from tooldeps.cli.common import JsonOption, say, say_json, warn
+from tooldeps.cli.common import JsonOption, say_json, say_lines, warn
 from tooldeps.cli.progress import fetch_bars, progress_bar
 from tooldeps.sources.table import SOURCES_HELP
 
@@ -52,6 +52,10 @@ def build_command(
     check: Annotated[
         bool, Option("--check", help="Write nothing; exit 1 if the artifacts are out of date.")
     ] = False,
+    mcp_lists: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Save what live MCP servers list; --check reads it instead."),
+    ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Fail on a broken tool instead of setting it aside.")
     ] = False,
@@ -66,10 +70,15 @@ def build_command(
     from tooldeps.builder import pipeline
     from tooldeps.cli.build_summary import summary_lines, summary_record
     from tooldeps.config import load_config
-    from tooldeps.graph.write import write_graph
+    from tooldeps.graph.write import render_artifacts
+    from tooldeps.sources.mcp.saved_lists import SavedLists
+    from tooldeps.support.files import write_atomically
 
     config = load_config()
     folder = config.out if out is None else out
+    lists = None
+    if path := mcp_lists or config.mcp_lists:
+        lists = SavedLists.to_replay(path) if check and not refresh else SavedLists.to_collect(path)
     options = pipeline.BuildOptions(
         rules=[*(() if no_rules else config.rules), *(rules or ())],
         bundled_rules=not no_rules,
@@ -84,6 +93,7 @@ def build_command(
         concurrency=concurrency,
         max_calls=max_calls,
         timeout=timeout,
+        mcp_lists=lists,
         fork=True,
     )
     chosen = sources or config.sources
@@ -95,12 +105,14 @@ def build_command(
     if check:
         outdated = pipeline.outdated_artifacts(result.graph, folder, descriptions=descriptions)
     else:
-        write_graph(result.graph, folder, descriptions=descriptions)
+        artifacts = render_artifacts(result.graph, descriptions=descriptions)
+        files = {folder / name: text for name, text in artifacts.items()}
+        write_atomically({**files, **(lists.files() if lists else {})})
     if as_json:
         say_json(summary_record(result, folder, outdated))
     else:
         for note in result.notes:
             warn(note)
-        say("\n".join(summary_lines(result, folder, outdated)))
+        say_lines(summary_lines(result, folder, outdated))
     if outdated:
         raise typer.Exit(1)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -52,8 +53,13 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
+def say_lines(lines: Iterable[str]) -> None:
+    """A line break inside a line, as in a tool's name, is spelt out."""
+    print("\n".join(map(visible, lines)))
+
+
 def warn(text: str) -> None:
-    print(f"warning: {printable(text)}", file=sys.stderr)
+    print(f"warning: {visible(text)}", file=sys.stderr)
 
 
 def say_json(value: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tooldeps.cli.common import GraphOption, JsonOption, graph_folder, say, say_json, warn
+from tooldeps.cli.common import GraphOption, JsonOption, graph_folder, say_json, say_lines, warn
 from tooldeps.errors import TooldepsError
 
 
@@ -28,7 +28,7 @@ def validate_command(
     if as_json:
         say_json(validation.to_dict())
     else:
-        say("\n".join(validation_lines(validation)))
+        say_lines(validation_lines(validation))
     if not validation.ok:
         raise typer.Exit(1)
 
@@ -63,7 +63,7 @@ def _eval_conversations(path: Path, folder: Path, min_f1: float, as_json: bool) 
     if as_json:
         say_json(report.to_dict())
     else:
-        say("\n".join(conversation_lines(report)))
+        say_lines(conversation_lines(report))
     for warning in report.warnings:
         warn(warning)
 
@@ -97,7 +97,7 @@ def eval_command(
     if as_json:
         say_json(report.to_dict())
     else:
-        say("\n".join(score_lines(report)))
+        say_lines(score_lines(report))
     # Read as a percentage, a fraction would make a gate that never fails.
     least = round(100 * min_f1, 6) if min_f1 < 1 else min_f1
     if round(report.overall.f1, 1) < least:

@@ -72,10 +72,14 @@ def open_graph(folder: str | Path | None, sources: Sequence[str]) -> "Graph":
         logger.addHandler(_Warnings(logging.WARNING))
     if folder is not None or not sources:
         return load_graph(graph_folder(None if folder is None else Path(folder)))
-    from tooldeps.builder.pipeline import build
+    from tooldeps.builder.pipeline import BuildOptions, run_build
 
     config = load_config()
-    return build(sources, rules=config.rules, versions=config.versions)
+    result = run_build(sources, BuildOptions(rules=config.rules, versions=config.versions))
+    # Rules are written for a project's whole catalog, so against a part they only seem stale.
+    for note in result.source_notes:
+        warn(note)
+    return result.graph
 
 
 def open_model(name: str | None, api_base: str | None) -> "ModelClient | None":

@@ -15,6 +15,7 @@ from tooldeps.cli.common import (
     printable,
     say,
     say_json,
+    say_lines,
     warn,
 )
 from tooldeps.cli.planning import pairs
@@ -76,7 +77,7 @@ def needs_command(
     if as_json:
         say_json(result.to_dict())
     else:
-        say("\n".join(needs_lines(result)))
+        say_lines(needs_lines(result))
     for warning in result.warnings:
         warn(warning)
 
@@ -154,7 +155,7 @@ def check_command(
         say(verdict.message)
         for value in verdict.values:
             source = f" ({value.tool})" if value.tool else ""
-            say(f"  {value.input} = {value.value!r}: {_ORIGINS[value.origin]}{source}")
+            say_lines([f"  {value.input} = {value.value!r}: {_ORIGINS[value.origin]}{source}"])
     for warning in verdict.warnings:
         warn(warning)
     raise typer.Exit(0 if verdict.allowed else 1)
@@ -218,9 +219,9 @@ def _print(selection: "Selection", as_json: bool) -> None:
                 notes.append(
                     f"look up with {' or '.join(map(spell_arguments, tool.with_arguments))}"
                 )
-            say(f"{number:>2}. {tool.slug:<{width}}  {'; '.join(notes)}".rstrip())
+            say_lines([f"{number:>2}. {tool.slug:<{width}}  {'; '.join(notes)}".rstrip()])
         for absent in selection.left_out:
-            say(", ".join([f"Did not fit: {absent.slug}", *_needed_by(absent.needed_by)]))
+            say_lines([", ".join([f"Did not fit: {absent.slug}", *_needed_by(absent.needed_by)])])
         say(f"Tools: {len(selection.tools)}, in about {selection.tokens:,} tokens")
     for warning in selection.warnings:
         warn(warning)

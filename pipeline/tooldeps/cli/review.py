@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tooldeps.cli.common import GraphOption, JsonOption, say, say_json, warn
+from tooldeps.cli.common import GraphOption, JsonOption, say, say_json, say_lines, warn
 from tooldeps.errors import TooldepsError, did_you_mean
 
 if TYPE_CHECKING:
     from tooldeps.builder.pipeline import BuildResult
     from tooldeps.config import Config
     from tooldeps.graph.model import Graph
+    from tooldeps.sources.mcp.saved_lists import SavedLists
 
 ToolsOption = Annotated[
     Path | None,
@@ -32,8 +33,16 @@ class DiffFormat(StrEnum):
 
 
 def diff_command(
-    old: Annotated[Path, typer.Argument(metavar="OLD_DIR", help="The earlier built folder.")],
-    new: Annotated[Path, typer.Argument(metavar="NEW_DIR", help="The later one.")],
+    old: Annotated[
+        str,
+        typer.Argument(
+            metavar="OLD", help="The earlier built folder, a git revision, or REVISION:FOLDER."
+        ),
+    ],
+    new: Annotated[
+        str | None,
+        typer.Argument(metavar="NEW", help="The later one. Default: the config's, or else output."),
+    ] = None,
     tools: ToolsOption = None,
     format: Annotated[
         DiffFormat, typer.Option("--format", help="Markdown fits a pull request's body.")
@@ -45,17 +54,22 @@ def diff_command(
     from tooldeps.graph.read import load_graph
     from tooldeps.review.diff.compare import diff_graphs
     from tooldeps.review.diff.diff_text import diff_lines, diff_markdown
+    from tooldeps.review.diff.revisions import built_folder
 
     if as_json and format is DiffFormat.MARKDOWN:
         raise TooldepsError("--json and --format markdown do not go together.")
-    before, after = load_graph(old), load_graph(new)
-    diff = diff_graphs(before, after, used=used_tools(tools or load_config().tools, before, after))
+    config = load_config()
+    new = new or str(config.out)
+    usual = Path(new) if is_built(Path(new)) else config.out
+    with built_folder(old, usual) as earlier, built_folder(new, usual) as later:
+        before, after = load_graph(earlier), load_graph(later)
+        diff = diff_graphs(before, after, used=used_tools(tools or config.tools, before, after))
     if as_json or format is DiffFormat.JSON:
         say_json(diff.to_dict())
     elif format is DiffFormat.MARKDOWN:
         say(diff_markdown(diff).rstrip())
     else:
-        say("\n".join(diff_lines(diff)))
+        say_lines(diff_lines(diff))
     if diff.breaking:
         raise typer.Exit(1)
 
@@ -121,7 +135,7 @@ def lint_command(
     if as_json:
         say_json(report.to_dict())
     else:
-        say("\n".join(report.lines()))
+        say_lines(report.lines())
     if report.findings:
         raise typer.Exit(1)
 
@@ -154,7 +168,11 @@ def is_built(folder: Path) -> bool:
 
 
 def build_as_configured(
-    sources: Sequence[str], config: "Config", *, update: bool = False
+    sources: Sequence[str],
+    config: "Config",
+    *,
+    update: bool = False,
+    mcp_lists: "SavedLists | None" = None,
 ) -> "BuildResult":
     """Build in memory. Only an update refetches and asks the model; lint replays its answers."""
     from tooldeps.builder.pipeline import BuildOptions, run_build
@@ -168,6 +186,7 @@ def build_as_configured(
         model=config.model if update else None,
         refresh=update,
         save_answers=update,
+        mcp_lists=mcp_lists,
         fork=True,
     )
     result = run_build(sources, options, progress_bar, fetch_bars)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager, redirect_stdout
 
-from tooldeps.cli.common import printable, say, say_json, warn
+from tooldeps.cli.common import printable, say, say_json, say_lines, warn
 from tooldeps.cli.planning import open_graph, open_model
 from tooldeps.config import load_config
 from tooldeps.errors import TooldepsError
@@ -82,7 +82,7 @@ class Console:
     async def _converse(self, runner: Runner, run: Run) -> Run:
         """At a terminal, ask there and then. An empty reply leaves the run paused."""
         while run.status == "human" and not self._as_json and _at_terminal():
-            say("\n".join(question_lines(run.questions[0])))
+            say_lines(question_lines(run.questions[0]))
             print("(Enter pauses) > ", end="", flush=True)
             line = await in_thread(lambda: os.read(sys.stdin.fileno(), 2**16))
             if not (reply := line.decode(sys.stdin.encoding, "replace").strip()):
@@ -122,7 +122,7 @@ def show_run(run: Run, store: str | None, as_json: bool) -> None:
     if as_json:
         say_json(run.to_dict())
         return
-    say("\n".join(run_lines(run)))
+    say_lines(run_lines(run))
     command = f"tooldeps resume {run.id}" + (f" --store {shlex.quote(store)}" if store else "")
     if run.questions:
         say(f"\nTo answer {run.questions[0].id}: {command} REPLY")
@@ -138,4 +138,4 @@ def show_dry_run(plan: Plan, graph: Graph, as_json: bool) -> None:
         writes = [s.id for s in plan.steps if s.tool and not graph.node(s.tool).reads(s.arguments)]
         say_json({"dryRun": True, "plan": plan.to_dict(), "needsApproval": writes})
     else:
-        say("\n".join([*plan_lines(plan, graph), "This was a dry run: nothing was called."]))
+        say_lines([*plan_lines(plan, graph), "This was a dry run: nothing was called."])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from tooldeps.cli.common import JsonOption, say, say_json
+from tooldeps.cli.common import JsonOption, say_json, say_lines
 from tooldeps.cli.review import ToolsOption, build_as_configured, is_built, used_tools
 from tooldeps.errors import TooldepsError
 
@@ -55,6 +55,7 @@ def update_command(
     from tooldeps.graph.write import render_artifacts
     from tooldeps.review.diff.compare import diff_graphs
     from tooldeps.review.diff.diff_text import diff_lines, diff_markdown
+    from tooldeps.sources.mcp.saved_lists import SavedLists
     from tooldeps.support.files import write_atomically
 
     config = load_config()
@@ -65,7 +66,8 @@ def update_command(
     golden_set = load_golden(golden or config.golden)
     labelled = {path: read_labels(path) for path in labels or config.labels}
     old = load_graph(folder) if is_built(folder) else Graph(())
-    built = build_as_configured(chosen, config, update=True)
+    lists = SavedLists.to_collect(config.mcp_lists) if config.mcp_lists else None
+    built = build_as_configured(chosen, config, update=True, mcp_lists=lists)
 
     diff = diff_graphs(old, built.graph, used=used_tools(tools or config.tools, old, built.graph))
     validation = validate(built.graph, golden_set)
@@ -75,6 +77,8 @@ def update_command(
 
     artifacts = render_artifacts(built.graph, descriptions=descriptions) if validation.ok else {}
     files: dict[Path, Any] = {folder / name: text for name, text in artifacts.items()}
+    if lists and validation.ok:
+        files |= lists.files()
     if report:
         footer = _footer({"Checks": checks, "Build warnings": built.notes})
         files[report] = diff_markdown(diff, footer)
@@ -84,7 +88,7 @@ def update_command(
         records = {"validation": validation.to_dict(), "scores": scores, "diff": diff.to_dict()}
         say_json({"written": validation.ok, **records})
     else:
-        say("\n".join([*diff_lines(diff), *checks, f"{verdict} {folder}."]))
+        say_lines([*diff_lines(diff), *checks, f"{verdict} {folder}."])
     if not validation.ok:
         raise typer.Exit(1)
 

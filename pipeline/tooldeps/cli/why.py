@@ -4,7 +4,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tooldeps.cli.common import GraphOption, JsonOption, graph_folder, say, say_json, warn
+from tooldeps.cli.common import (
+    GraphOption,
+    JsonOption,
+    graph_folder,
+    say_json,
+    say_lines,
+    warn,
+)
 from tooldeps.errors import TooldepsError
 
 
@@ -44,4 +51,4 @@ def why_command(
     if as_json:
         say_json(explanation.to_dict())
     else:
-        say("\n".join(explanation.lines(everything=everything)))
+        say_lines(explanation.lines(everything=everything))

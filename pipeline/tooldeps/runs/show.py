@@ -100,7 +100,11 @@ def run_lines(run: Run) -> list[str]:
         lines += ["", "That reply starts a new discussion. This run is unchanged."]
     for question in run.questions:
         lines += ["", *question_lines(question)]
-    return lines + (["", run.answer] if run.answer else []) + _usage_lines(run.usage)
+    return (
+        lines
+        + (["", *run.answer.expandtabs().splitlines()] if run.answer else [])
+        + _usage_lines(run.usage)
+    )
 
 
 def _usage_lines(usage: Tokens) -> list[str]:

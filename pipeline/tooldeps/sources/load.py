@@ -9,6 +9,7 @@ from typing import Any
 from tooldeps.catalog import Catalog
 from tooldeps.errors import TooldepsError
 from tooldeps.sources.joining import assemble
+from tooldeps.sources.mcp.saved_lists import SavedLists
 from tooldeps.sources.reading import Claim, FetchDisplay, FetchOptions, InMemory, Reading
 from tooldeps.sources.table import SCHEMES, scheme_reader
 from tooldeps.support.limits import MAX_NESTING, TOO_DEEP
@@ -48,6 +49,7 @@ def load_catalog(
     versions: Mapping[str, str] | None = None,
     display: FetchDisplay | None = None,
     claims: Claim = lambda _: False,
+    mcp_lists: SavedLists | None = None,
 ) -> Catalog:
     """A broken tool is set aside; a source that cannot be read raises `TooldepsError`."""
     from tooldeps.sources.saved.folders import read_path
@@ -63,9 +65,11 @@ def load_catalog(
         elif isinstance(source, str) and colon and scheme in SCHEMES:  # a `Path` is always a path
             specs.setdefault(scheme, []).append(spec)
         else:
-            readings += read_path(source, claims)
+            readings += read_path(source, claims, mcp_lists)
     for scheme, wanted in specs.items():
-        readings += scheme_reader(scheme)(wanted, FetchOptions(refresh, versions or {}, display))
+        readings += scheme_reader(scheme)(
+            wanted, FetchOptions(refresh, versions or {}, display, mcp_lists)
+        )
     if readings and all(reading.attachments for reading in readings):
         raise TooldepsError(
             f"{readings[0].origin}: it says how tools are used, and holds none. "

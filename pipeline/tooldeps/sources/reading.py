@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from tooldeps.catalog import Attachment, SetAside, Tool
 from tooldeps.errors import BrokenToolError, TooldepsError
+from tooldeps.sources.mcp.saved_lists import SavedLists
 
 
 class NotACatalogError(TooldepsError):
@@ -61,6 +62,7 @@ class FetchOptions(NamedTuple):
     refresh: bool
     versions: Mapping[str, str]  # pins, by toolkit
     display: FetchDisplay | None = None
+    mcp_lists: SavedLists | None = None
 
 
 # Takes what follows the colon in each source of its scheme, so it can read them side by side.

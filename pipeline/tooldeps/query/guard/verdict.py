@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from tooldeps.support.quoting import visible
+
 Origin = Literal["user", "result", "schema", "nowhere"]
 Severity = Literal["warn", "block"]
 Code = Literal[
@@ -77,7 +79,7 @@ class Verdict:
         lines = [f"- {finding.message}" for finding in gravest[:MOST_TOLD]]
         if untold := len(gravest) - len(lines):
             lines.append(f"- And {untold} more.")
-        return "\n".join([opening[self.status], *lines])
+        return "\n".join(map(visible, [opening[self.status], *lines]))
 
     def to_dict(self) -> dict[str, Any]:
         return {

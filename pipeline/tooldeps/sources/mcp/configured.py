@@ -22,8 +22,11 @@ _NOT_HONOURED = {
 }
 
 
-def servers_in(config: Any, path: Path) -> dict[str, McpServer]:
-    """The enabled servers of a parsed config file."""
+def servers_in(config: Any, path: Path, *, names_only: bool = False) -> dict[str, McpServer]:
+    """The enabled servers of a parsed config file.
+
+    With `names_only` they cannot be reached, and so need no variable or env file.
+    """
     entries = server_entries(config)
     if entries is None:
         raise TooldepsError(
@@ -36,13 +39,27 @@ def servers_in(config: Any, path: Path) -> dict[str, McpServer]:
         fields = as_dict(entry)
         if not as_flag(fields.get("disabled")) and as_flag(fields.get("enabled")) is not False:
             try:
-                servers[name] = file.server(name, fields)
+                server = McpServer(name) if names_only else file.server(name, fields)
             except TooldepsError as error:
                 raise TooldepsError(f"{path}: MCP server {name!r}: {error}") from None
+            servers[name] = _with_options(server, fields)
     if not servers:
         where = f" in 'mcpServers' for the folder {Path.cwd()}" if "projects" in config else ""
         raise TooldepsError(f"{path}: it names no enabled MCP server{where}")
     return servers
+
+
+def _with_options(server: McpServer, entry: dict[str, Any]) -> McpServer:
+    only = first_of(entry, "enabled_tools", "includeTools", "tools")
+    left_out = first_of(entry, "disabled_tools", "excludeTools", "disabledTools")
+    wait = entry.get("startup_timeout_sec")
+    return dataclasses.replace(
+        server,
+        only_tools=as_texts(only) if isinstance(only, list) else ("*",),
+        hidden_tools=as_texts(left_out),
+        timeout=max(server.timeout, wait if isinstance(wait, int | float) else 0),
+        caveats=tuple(text for key, text in _NOT_HONOURED.items() if entry.get(key)),
+    )
 
 
 class _ConfigFile:
@@ -67,19 +84,8 @@ class _ConfigFile:
     def server(self, name: str, entry: dict[str, Any]) -> McpServer:
         if url := self._text(first_of(entry, "url", "serverUrl", "httpUrl")):
             transport = as_text(first_of(entry, "type", "transport"))
-            server = http_server(name, url, self._headers(entry), transport)
-        else:
-            server = self._command_server(name, entry)
-        only = first_of(entry, "enabled_tools", "includeTools", "tools")
-        left_out = first_of(entry, "disabled_tools", "excludeTools", "disabledTools")
-        wait = entry.get("startup_timeout_sec")
-        return dataclasses.replace(
-            server,
-            only_tools=as_texts(only) if isinstance(only, list) else ("*",),
-            hidden_tools=as_texts(left_out),
-            timeout=max(server.timeout, wait if isinstance(wait, int | float) else 0),
-            caveats=tuple(text for key, text in _NOT_HONOURED.items() if entry.get(key)),
-        )
+            return http_server(name, url, self._headers(entry), transport)
+        return self._command_server(name, entry)
 
     def _command_server(self, name: str, entry: dict[str, Any]) -> McpServer:
         env = self._environment(entry)

@@ -2,11 +2,13 @@
 
 import dataclasses
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tooldeps.clients.mcp_connection import McpServer, connect
 from tooldeps.errors import TooldepsError
 from tooldeps.sources.lists.tool_lists import read_tools
+from tooldeps.sources.mcp.saved_lists import SavedLists
 from tooldeps.sources.mcp.servers import servers_from
 from tooldeps.sources.reading import FetchOptions, Reading
 from tooldeps.support.concurrency import run_to_completion, side_by_side
@@ -19,17 +21,21 @@ if TYPE_CHECKING:
 _EMPTY_IS_A_CURSOR_SINCE = "2026-07-28"
 
 
-def read_named_servers(specs: Sequence[str], _: FetchOptions) -> list[Reading]:
-    return read_servers([each for spec in specs for each in servers_from(f"mcp:{spec}").values()])
+def read_named_servers(specs: Sequence[str], options: FetchOptions) -> list[Reading]:
+    lists = options.mcp_lists
+    found = [servers_from(f"mcp:{s}", names_only=bool(lists and lists.replays)) for s in specs]
+    return read_servers([server for each in found for server in each.values()], lists)
 
 
-def read_servers(servers: Iterable[McpServer]) -> list[Reading]:
-    return run_to_completion(side_by_side(_read_server, servers))
+def read_servers(servers: Iterable[McpServer], lists: SavedLists | None = None) -> list[Reading]:
+    return run_to_completion(side_by_side(partial(_read_server, lists=lists), servers))
 
 
-async def _read_server(server: McpServer) -> Reading:
+async def _read_server(server: McpServer, lists: SavedLists | None = None) -> Reading:
     reading = Reading(f"mcp:{server.name}")
-    records = await _list_tools(server)
+    records = lists.tools_of(server.name) if lists and lists.replays else await _list_tools(server)
+    if lists:
+        lists.keep(server.name, records)
     shown = [each for each in records if server.offers(as_text(as_dict(each).get("name")))]
     read_tools(shown, server.name, reading)
     for caveat in server.caveats:

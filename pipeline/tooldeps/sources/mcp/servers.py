@@ -26,13 +26,13 @@ _BARE_OPTION = re.compile(
 _FILLER_WORDS = frozenset({"mcp", "server", "api", "www", "py", "js", "mjs", "ts", "jar", "exe"})
 
 
-def servers_from(source: str) -> dict[str, McpServer]:
+def servers_from(source: str, *, names_only: bool = False) -> dict[str, McpServer]:
     """The servers of an `mcp:...` source or of a config file, by the name of their toolkit."""
     spec = source.removeprefix("mcp:").strip()
     if not source.startswith("mcp:") or _names_config_file(spec):
         text = read_text(Path(spec))
         values = [parse_toml(text, spec)] if is_toml(text, spec) else parse_documents(text, spec)
-        return servers_in(next(iter(values), None), Path(spec))
+        return servers_in(next(iter(values), None), Path(spec), names_only=names_only)
     named = _NAMED.fullmatch(spec)
     name, target = named.groups() if named else ("", spec)
     if target.startswith(("http://", "https://")):

@@ -8,6 +8,7 @@ from typing import Any
 
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.sources.mcp.client_config import is_toml, server_entries
+from tooldeps.sources.mcp.saved_lists import SavedLists
 from tooldeps.sources.reading import Claim, FileFormat, NotACatalogError, Reading, Texts
 from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values
 from tooldeps.sources.table import SCHEMES, SOURCES_HELP, file_formats, format_of
@@ -26,7 +27,7 @@ _SNIFFED_BYTES = 4096
 _NAMED_IN_WARNING = 3
 
 
-def read_path(source: str | Path, claims: Claim) -> list[Reading]:
+def read_path(source: str | Path, claims: Claim, lists: SavedLists | None = None) -> list[Reading]:
     """Read a file, a folder, or `-` for standard input."""
     if source == "-":
         return _read_stdin(claims)
@@ -37,7 +38,7 @@ def read_path(source: str | Path, claims: Claim) -> list[Reading]:
         raise TooldepsError(f"{source}: cannot read: {error.strerror}") from None
     if not source or not exists:
         raise _not_found(str(source))
-    return _read_folder(path, claims) if is_folder else _read_file(path, claims)
+    return _read_folder(path, claims) if is_folder else _read_file(path, claims, lists)
 
 
 def _not_found(source: str) -> TooldepsError:
@@ -53,7 +54,7 @@ def _not_found(source: str) -> TooldepsError:
     return TooldepsError(f"{source}: no such file or folder.{hint}")
 
 
-def _read_file(path: Path, claims: Claim) -> list[Reading]:
+def _read_file(path: Path, claims: Claim, lists: SavedLists | None) -> list[Reading]:
     text = read_text(path)
     in_toml = is_toml(text, path.name)
     values = [parse_toml(text, str(path))] if in_toml else _documents(text, str(path))
@@ -61,7 +62,8 @@ def _read_file(path: Path, claims: Claim) -> list[Reading]:
         from tooldeps.sources.mcp.configured import servers_in
         from tooldeps.sources.mcp.listing import read_servers
 
-        return read_servers(servers_in(values[0], path).values())
+        servers = servers_in(values[0], path, names_only=bool(lists and lists.replays))
+        return read_servers(servers.values(), lists)
     return _read_saved(values, path, claims, first_line(text))
 
 
