@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tooldeps.builder.pipeline import BuildOptions, protect_sources, run_build
 from tooldeps.cli.build_summary import summary_lines
-from tooldeps.cli.common import printable, say, warn
+from tooldeps.cli.common import printable, say, say_lines, warn
 from tooldeps.cli.progress import fetch_bars, progress_bar
 from tooldeps.config import load_config
 from tooldeps.errors import TooldepsError
@@ -64,9 +64,9 @@ def make_build(catalog: str, out: str, label_files: list[Path]) -> int:
     write_graph(result.graph, folder)
     for note in result.notes:
         warn(note)
-    say("\n".join(summary_lines(result, folder)))
+    say_lines(summary_lines(result, folder))
     validation = validate(result.graph, load_golden(config.golden))
-    say("\n".join(validation_lines(validation, brief=True)))
+    say_lines(validation_lines(validation, brief=True))
     every_set = map(read_labels, [*label_files, *config.labels])
     fitting = [labels for labels in every_set if labels_apply(result.graph, labels)]
     for labels in fitting:

@@ -12,7 +12,28 @@ concurrency:
   group: update
 
 jobs:
+  # A job's condition cannot read a secret, so another job looks first.
+  key:
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    outputs:
+      present: ${{ steps.look.outputs.present }}
+    steps:
+      - id: look
+        name: Look for the key
+        env:
+          PRESENT: ${{ secrets.COMPOSIO_API_KEY != '' }}
+        run: |
+          echo "present=$PRESENT" >> "$GITHUB_OUTPUT"
+          if [ "$PRESENT" != true ]; then
+            why="The update was skipped: this repository has no secret COMPOSIO_API_KEY."
+            echo "::notice::$why"
+            echo "$why" >> "$GITHUB_STEP_SUMMARY"
+          fi
+
   update:
+    needs: key
+    if: needs.key.outputs.present == 'true'
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:

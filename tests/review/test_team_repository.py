@@ -1,10 +1,13 @@
 """A team's repository: revisions, and a CI that cannot start its servers."""
 
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+import yaml
 
 from support import paged_mcp_server
 from support.catalogs import DESK, save
@@ -74,3 +77,37 @@ def test_a_plan_for_one_source_is_silent_on_the_rules_of_the_others(cli, tmp_pat
     assert "stale rule" in cli("build", "python:shop").stderr
     result = cli("plan", "--source", "python:shop", "--tool", "ping")
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_the_action_in_a_shallow_clone(cli, git, tmp_path, tmp_path_factory):
+    action = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())
+    scripts = {step["id"]: step.get("run") for step in action["runs"]["steps"]}
+    (tmp_path / "tooldeps.toml").write_text('sources = "desk.json"')
+    (tmp_path / ".gitignore").write_text("tools.json")
+    git("commit", "--allow-empty", "-m", "nothing")
+    for tag, tools in (("empty", DESK), ("whole", DESK[:-1])):
+        git("tag", tag)
+        save(tmp_path / "desk.json", tools)
+        cli("build")
+        git("add", ".")
+        git("commit", "-m", "build")
+    runner = tmp_path_factory.mktemp("runner")
+    git("clone", "--depth=1", tmp_path.as_uri(), runner / "clone")
+    (runner / "tooldeps").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m tooldeps "$@"')
+    (runner / "tooldeps").chmod(0o755)
+    files = {"TOOLDEPS": "tooldeps", "GITHUB_OUTPUT": "out", "GITHUB_STEP_SUMMARY": "summary"}
+    env = os.environ | {name: str(runner / file) for name, file in files.items()}
+
+    def status(step, **more):
+        shell = ["bash", "-eo", "pipefail", "-c", scripts[step]]
+        more = {"RUNNER_TEMP": str(runner), "FAIL_ON_BREAKING": "true", **more}
+        return subprocess.run(shell, cwd=runner / "clone", env=env | more).returncode
+
+    assert (status("check"), status("diff", BASE="empty")) == (0, 0)
+    assert not (runner / "summary").exists()
+    assert status("diff", BASE="whole") == 1
+    assert status("diff", BASE="whole", FAIL_ON_BREAKING="false") == 0
+    assert DESK[-1]["name"] in (runner / "summary").read_text()
+    assert "breaking=true" in (runner / "out").read_text()
+    save(runner / "clone/desk.json", DESK)
+    assert status("check") == 1
