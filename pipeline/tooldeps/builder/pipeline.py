@@ -26,7 +26,7 @@ from tooldeps.graph.write import (
 from tooldeps.matchers.rules.rule_file import RuleSet, load_rules
 from tooldeps.matchers.table import is_claimed, match_attachments
 from tooldeps.sources.load import Source, Sources, listed_sources, load_catalog
-from tooldeps.sources.mcp.saved_lists import SavedLists
+from tooldeps.sources.mcp_lists import SavedLists
 from tooldeps.sources.reading import FetchDisplay
 from tooldeps.sources.table import SOURCES_HELP
 from tooldeps.support.files import read_text

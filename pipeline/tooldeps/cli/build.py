@@ -71,7 +71,7 @@ def build_command(
     from tooldeps.cli.build_summary import summary_lines, summary_record
     from tooldeps.config import load_config
     from tooldeps.graph.write import render_artifacts
-    from tooldeps.sources.mcp.saved_lists import SavedLists
+    from tooldeps.sources.mcp_lists import SavedLists
     from tooldeps.support.files import write_atomically
 
     config = load_config()

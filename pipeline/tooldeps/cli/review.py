@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tooldeps.builder.pipeline import BuildResult
     from tooldeps.config import Config
     from tooldeps.graph.model import Graph
-    from tooldeps.sources.mcp.saved_lists import SavedLists
+    from tooldeps.sources.mcp_lists import SavedLists
 
 ToolsOption = Annotated[
     Path | None,

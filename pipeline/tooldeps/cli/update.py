@@ -55,7 +55,7 @@ def update_command(
     from tooldeps.graph.write import render_artifacts
     from tooldeps.review.diff.compare import diff_graphs
     from tooldeps.review.diff.diff_text import diff_lines, diff_markdown
-    from tooldeps.sources.mcp.saved_lists import SavedLists
+    from tooldeps.sources.mcp_lists import SavedLists
     from tooldeps.support.files import write_atomically
 
     config = load_config()

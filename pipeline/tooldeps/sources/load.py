@@ -9,7 +9,7 @@ from typing import Any
 from tooldeps.catalog import Catalog
 from tooldeps.errors import TooldepsError
 from tooldeps.sources.joining import assemble
-from tooldeps.sources.mcp.saved_lists import SavedLists
+from tooldeps.sources.mcp_lists import SavedLists
 from tooldeps.sources.reading import Claim, FetchDisplay, FetchOptions, InMemory, Reading
 from tooldeps.sources.table import SCHEMES, scheme_reader
 from tooldeps.support.limits import MAX_NESTING, TOO_DEEP

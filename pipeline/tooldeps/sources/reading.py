@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tooldeps.catalog import Attachment, SetAside, Tool
 from tooldeps.errors import BrokenToolError, TooldepsError
-from tooldeps.sources.mcp.saved_lists import SavedLists
+from tooldeps.sources.mcp_lists import SavedLists
 
 
 class NotACatalogError(TooldepsError):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from tooldeps.clients.mcp_connection import McpServer, connect
 from tooldeps.errors import TooldepsError
 from tooldeps.sources.lists.tool_lists import read_tools
-from tooldeps.sources.mcp.saved_lists import SavedLists
 from tooldeps.sources.mcp.servers import servers_from
+from tooldeps.sources.mcp_lists import SavedLists
 from tooldeps.sources.reading import FetchOptions, Reading
 from tooldeps.support.concurrency import run_to_completion, side_by_side
 from tooldeps.support.limits import MAX_PAGES

@@ -8,7 +8,7 @@ from typing import Any
 
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.sources.mcp.client_config import is_toml, server_entries
-from tooldeps.sources.mcp.saved_lists import SavedLists
+from tooldeps.sources.mcp_lists import SavedLists
 from tooldeps.sources.reading import Claim, FileFormat, NotACatalogError, Reading, Texts
 from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values
 from tooldeps.sources.table import SCHEMES, SOURCES_HELP, file_formats, format_of
