@@ -25,7 +25,7 @@ class _Noting(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond  # noqa: N815
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_QUERY = do_COPY = respond  # noqa: N815
 
     def log_message(self, *_):
         pass

@@ -5,7 +5,7 @@ import re
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 from tooldeps.catalog import REF_PREFIX, Schema
 from tooldeps.errors import BrokenToolError, TooldepsError
@@ -50,7 +50,9 @@ class Document:
         address, _, fragment = reference.partition("#")
         if address and address in self._anchors_of(file):
             return RefTarget(file, split_pointer(fragment), address)
-        if _URL.match(address):
+        if (beside := self._beside_itself(address, file)) is not None:
+            file = beside
+        elif _URL.match(address):
             file = address
         elif address:
             relative = Path(file).parent / unquote(address).replace("\\", "/")
@@ -60,6 +62,20 @@ class Document:
         if fragment and "/" not in fragment:
             return RefTarget(file, (), fragment)
         return RefTarget(file, split_pointer(fragment))
+
+    def _beside_itself(self, address: str, file: str) -> str | None:
+        """The file for an address at or beside the one that OpenAPI's `$self` gives the root."""
+        own = as_text(as_dict(self.root).get("$self"))
+        if not (own and address):
+            return None
+        try:
+            whole, folder = urljoin(urljoin(own, file), address), urljoin(own, ".")
+        except ValueError:
+            return None
+        if whole == own:
+            return ""
+        is_below = _URL.match(address) and _URL.match(folder) and whole.startswith(folder)
+        return unquote(whole.removeprefix(folder)) if is_below else None
 
     def value_at(self, place: RefTarget) -> Any:
         value = self._content(place.file)

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from tooldeps.catalog import Schema
 from tooldeps.schemas.normalise import flatten_object, is_read_only
-from tooldeps.support.loose import as_flag, as_text
+from tooldeps.support.loose import as_dict, as_flag, as_text
 
 _KEPT_FROM_BODY = ("title", "description", "dependentRequired")
 
@@ -34,10 +34,22 @@ class OperationInputs:
         usual = "simple" if location in ("path", "header") else "form"
         kind = as_text(style.get("style")) or usual
         explode = as_flag(style.get("explode"))
-        explode = kind == "form" if explode is None else explode
+        explode = kind in ("form", "cookie") if explode is None else explode
         if (kind, explode) != (usual, usual == "form"):
             styles = self.call.setdefault("styles", {}).setdefault(location, {})
             styles[name] = {"style": kind, "explode": explode}
+
+    def add_query(self, form: Schema, encoding: Mapping[str, Any], *, required: bool) -> bool:
+        """Add each field of a form that is the whole query string. Tell whether it names any."""
+        flat = flatten_object(form, self._definitions)
+        for name, schema in flat["properties"].items():
+            self.add(name, "query", schema, required=required and name in flat["required"])
+            style = as_dict(encoding.get(name))
+            is_object = "properties" in schema or schema.get("type") == "object"
+            is_json = is_object or "json" in as_text(style.get("contentType"))
+            is_styled = "style" in style or "explode" in style
+            self.set_style(name, "query", {"style": "json"} if is_json and not is_styled else style)
+        return bool(flat["properties"])
 
     def add_body(self, body: Schema, *, required: bool, optional: bool = False) -> None:
         """Add each property that a caller may set, or else the whole body as one input.

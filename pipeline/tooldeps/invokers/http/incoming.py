@@ -11,6 +11,7 @@ import httpx
 from tooldeps.catalog import Tool
 from tooldeps.clients.composio_api import advised_wait
 from tooldeps.invokers.http.endpoint import Endpoint
+from tooldeps.invokers.http.sequences import is_sequence, read_sequence
 from tooldeps.invokers.seam import Obstacle, Outcome
 from tooldeps.invokers.wrappers import MAX_RESULT_BYTES
 from tooldeps.results.page_marks import is_link, next_link_in
@@ -79,6 +80,8 @@ async def _value(response: httpx.Response) -> Any:
         return {"contentType": kind, "base64": base64.b64encode(data).decode()}
     whole = httpx.Response(200, headers={"content-type": kind}, content=bytes(data))
     try:
+        if is_sequence(kind):
+            return read_sequence(whole.text, kind)
         return whole.json() if "json" in kind else parsed(whole.text)
     except ValueError:
         return whole.text

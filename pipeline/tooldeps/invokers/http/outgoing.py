@@ -10,6 +10,7 @@ import httpx
 
 from tooldeps.catalog import Tool
 from tooldeps.invokers.http.endpoint import Endpoint, is_header
+from tooldeps.invokers.http.sequences import is_sequence, write_sequence
 from tooldeps.invokers.http.styles import Style, as_sent, escaped, joined, pairs_of
 from tooldeps.invokers.seam import Call
 from tooldeps.results.values import leaves
@@ -27,7 +28,7 @@ _DOTS = {".", ".."}
 
 def request_for(call: Call, endpoint: Endpoint) -> httpx.Request:
     tool = call.tool
-    if not (tool.method.isascii() and tool.method.isalpha()):
+    if not is_header(tool.method, ""):
         raise ValueError(f"{tool.slug} is no HTTP operation")
     placed = _placed(tool, call.arguments)
     if call.page and not call.page.startswith("/"):
@@ -59,11 +60,19 @@ def _style(tool: Tool, location: str, name: str) -> Style:
 
 
 def _pairs(tool: Tool, placed: dict[str, dict[str, Any]], location: str) -> list[str]:
-    return [
-        "=".join(pair)
-        for name, value in placed[location].items()
-        for pair in pairs_of(name, value, _style(tool, location, name), escaped)
-    ]
+    pairs = []
+    for name, value in placed[location].items():
+        style = _style(tool, location, name)
+        escape = _as_cookie if style.get("style") == "cookie" else escaped
+        pairs += ["=".join(pair) for pair in pairs_of(name, value, style, escape)]
+    return pairs
+
+
+def _as_cookie(text: str) -> str:
+    """The `cookie` style escapes nothing, so what would end the cookie is refused."""
+    if ";" in text or not is_header("cookie", text):
+        raise ValueError("a cookie holds characters that it cannot")
+    return text
 
 
 def _target(tool: Tool, placed: dict[str, dict[str, Any]]) -> str:
@@ -77,8 +86,11 @@ def _target(tool: Tool, placed: dict[str, dict[str, Any]]) -> str:
         raise ValueError("its path would hold '.' or '..', and so lead elsewhere")
     query = [fixed, *_pairs(tool, placed, "query")]
     for name, value in placed["querystring"].items():
-        whole = pairs_of(name, value, {}, escaped) if isinstance(value, dict) else None
-        query += map("=".join, [[escaped(as_sent(value))]] if whole is None else whole)
+        style = _style(tool, "querystring", name)
+        if isinstance(value, dict) and not style:
+            query += _pairs(tool, {"query": value}, "query")
+        else:
+            query.append(joined(name, value, style, escaped))
     return f"{path}?{'&'.join(filter(None, query))}".removesuffix("?")
 
 
@@ -110,13 +122,15 @@ def _headers(tool: Tool, placed: dict[str, dict[str, Any]]) -> dict[str, str]:
 def _body(tool: Tool, placed: dict[str, dict[str, Any]]) -> tuple[dict[str, str], dict[str, Any]]:
     """The Content-Type header, and the request's arguments."""
     has_fields = "body" in tool.call.get("locations", {}).values()
-    is_expected = has_fields and tool.method in ("POST", "PUT", "PATCH")
+    is_expected = has_fields and tool.method in ("POST", "PUT", "PATCH", "QUERY")
     if not (placed["body"] or placed["wholeBody"] or is_expected):
         return {}, {}
     value = next(iter(placed["wholeBody"].values()), placed["body"])
     kind = str(tool.call.get("contentType") or "*/*")
     kind = "application/json" if "*" in kind or not is_header("content-type", kind) else kind
-    if "json" in kind.lower():
+    if isinstance(value, list) and is_sequence(kind.lower()):
+        content = write_sequence(value, kind.lower())
+    elif "json" in kind.lower():
         content = json.dumps(value, allow_nan=False)
     elif isinstance(value, dict) and kind.lower().startswith("multipart/form-data"):
         return {}, {"files": _parts(tool, value)}

@@ -35,7 +35,7 @@ def pairs_of(name: str, value: Any, style: Style, escape: Callable[[str], str]) 
             [escape(name + "".join(f"[{key}]" for key in at)), escape(as_sent(leaf))]
             for at, leaf in leaves(value)
         ]
-    if style.get("explode", kind == "form"):
+    if style.get("explode", kind in ("form", "cookie")):
         items = value.items() if isinstance(value, dict) else ((name, item) for item in value)
         return [[escape(key), escape(as_sent(item))] for key, item in items if item is not None]
     delimiter = escape(_DELIMITERS[kind]) if kind in _DELIMITERS else ","

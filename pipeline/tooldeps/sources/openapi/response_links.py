@@ -33,8 +33,9 @@ def read_links(response: dict[str, Any], file: str, document: Document) -> Itera
 def operation_at(reference: str) -> str:
     """`GET /pets` for a reference that ends in `#/paths/~1pets/get`."""
     pointer = split_pointer(reference.partition("#")[2])
-    is_operation = len(pointer) == 3 and pointer[0] == "paths"
-    return f"{pointer[2].upper()} {pointer[1]}" if is_operation else ""
+    is_method = len(pointer) == 3 or pointer[2:-1] == ("additionalOperations",)
+    is_operation = is_method and pointer[0] == "paths"
+    return f"{pointer[-1].upper()} {pointer[1]}" if is_operation else ""
 
 
 def _extended(path: str, step: str) -> str:

@@ -9,6 +9,7 @@ from tooldeps.catalog import ResponseLink, Schema, Tool
 from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.schemas.refs import Definitions, Document, UnresolvedError
 from tooldeps.sources.http_inputs import OperationInputs, public_url
+from tooldeps.sources.openapi.media import Media, best_media, style_of
 from tooldeps.sources.openapi.response_links import read_links
 from tooldeps.sources.reading import FileFormat, Reading, SavedDocument
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of, kind_of
@@ -22,7 +23,6 @@ _NOT_SCHEMA_KEYS = frozenset(
     | {"allowEmptyValue", "allowReserved"}
 )
 _SCHEMA_KEYS = frozenset({"type", "properties", "items", "allOf", "anyOf", "oneOf"})
-_COLLECTION_STYLES = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
 _PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
 
@@ -73,6 +73,12 @@ class _SpecReader:
         self._definitions = Definitions(document)
         self._toolkit = toolkit
         self._reading = reading
+        # Such a tag, as "beta" or "partners" is, names no part of the API.
+        self._labels = {
+            as_text(tag.get("name"))
+            for tag in map(as_dict, as_list(self._spec.get("tags")))
+            if tag.get("kind") in ("badge", "audience")
+        }
 
     def read(self) -> None:
         tools = []
@@ -125,10 +131,11 @@ class _SpecReader:
             input_schema=inputs.schema,
             output_schema=output_schema,
             definitions=self._definitions.schemas,
-            service=tags[0] if tags else "",
+            service=next((tag for tag in tags if tag not in self._labels), ""),
             tags=tags,
             scopes=_scopes(fields.get("security", self._spec.get("security"))),
             deprecated=bool(as_flag(fields.get("deprecated"))),
+            read_only=True if operation.method == "QUERY" else None,  # the method promises it
             method=operation.method,
             path=operation.path,
             links=links,
@@ -149,19 +156,22 @@ class _SpecReader:
                 self._add_body(inputs, parameter, parameter.get("schema"), home)
             elif location != "header" or name.lower() not in _RESERVED_HEADERS:
                 required = location == "path" or bool(as_flag(parameter.get("required")))
-                schema = self._parameter_schema(parameter, home)
+                media = best_media(parameter, home, self._document)
+                schema = self._parameter_schema(parameter, home, media)
+                is_form = location == "querystring" and "form-urlencoded" in media.kind
+                if is_form and inputs.add_query(schema, media.encoding, required=required):
+                    continue
                 place = location.replace("formData", "body")
                 inputs.add(name, place, schema, required=required)
-                inputs.set_style(name, place, _style_of(parameter))
+                inputs.set_style(name, place, style_of(parameter, media))
         body, home = self._document.follow(fields.get("requestBody"), file)
-        media_type, schema = _best_content(body)
-        if media_type:
-            self._add_body(inputs, body, schema, home)
-            encoding = as_dict(as_dict(body["content"][media_type]).get("encoding"))
-            for name in sorted(encoding):
-                inputs.set_style(name, "body", as_dict(encoding[name]))
+        media = best_media(body, home, self._document)
+        if media.kind:
+            self._add_body(inputs, body, media.schema, media.file)
+            for name in sorted(media.encoding):
+                inputs.set_style(name, "body", as_dict(media.encoding[name]))
         locations = {location for location, _ in parameters}
-        if media_type := media_type or self._swagger_media_type(fields, locations):
+        if media_type := media.kind or self._swagger_media_type(fields, locations):
             inputs.call["contentType"] = media_type
         return inputs
 
@@ -183,10 +193,12 @@ class _SpecReader:
                 raise BrokenToolError("one of its parameters has no name")
         return found
 
-    def _parameter_schema(self, parameter: dict[str, Any], file: str) -> Schema:
+    def _parameter_schema(self, parameter: dict[str, Any], file: str, media: Media) -> Schema:
         """Swagger 2.0 writes the schema on the parameter itself, and OpenAPI 3 inside it."""
         outer = {key: value for key, value in parameter.items() if key not in _NOT_SCHEMA_KEYS}
-        inner = parameter.get("schema") or _best_content(parameter)[1]
+        inner = parameter.get("schema")
+        if not inner:
+            inner, file = media.schema, media.file
         if not outer.get("description"):
             outer.pop("description", None)
         return self._definitions.clean(as_dict(inner) | outer, file)
@@ -221,11 +233,13 @@ class _SpecReader:
                 response, home = self._document.follow(responses[status], file)
             except UnresolvedError:
                 response, home = {"schema": responses[status]}, file  # keeps the name, dangling
-            raw = response.get("schema") or _best_content(response)[1]
-            if not raw and not _SCHEMA_KEYS.isdisjoint(response):
-                raw, home = responses[status], file  # a schema, where a response belongs
+            _, raw, _, holder = best_media(response, home, self._document)
+            if response.get("schema"):
+                raw, holder = response["schema"], home
+            elif not raw and not _SCHEMA_KEYS.isdisjoint(response):
+                raw, holder = responses[status], file  # a schema, where a response belongs
             if schema is None and raw:
-                schema = self._definitions.clean(raw, home) or None
+                schema = self._definitions.clean(raw, holder) or None
             links += read_links(response, home, self._document)
         return schema, tuple(dict.fromkeys(links))
 
@@ -237,32 +251,6 @@ class _SpecReader:
         schemes = as_texts(self._spec.get("schemes")) or ("https",)
         scheme = "https" if "https" in schemes else schemes[0]
         return public_url(f"{scheme}://{host}{base_path}" if host else base_path)
-
-
-def _style_of(parameter: dict[str, Any]) -> dict[str, Any]:
-    """In OpenAPI 3's terms. Only Swagger 2.0 has a `type` here, and its lists default to commas."""
-    if "json" in _best_content(parameter)[0]:
-        return {"style": "json"}
-    if parameter.get("type") == "file":
-        return {"style": "file"}
-    if parameter.get("type") != "array" or "schema" in parameter:
-        return parameter
-    written = as_text(parameter.get("collectionFormat"))
-    return {"style": _COLLECTION_STYLES.get(written), "explode": written == "multi"}
-
-
-def _best_content(owner: dict[str, Any]) -> tuple[str, Any]:
-    """A media type and its schema: one that has a schema, and then JSON before forms."""
-    schemas = {
-        kind: as_dict(media).get("schema") for kind, media in as_dict(owner.get("content")).items()
-    }
-
-    def rank(kind: str) -> tuple[bool, ...]:
-        plain_json = kind.partition(";")[0] == "application/json"
-        return not schemas[kind], not plain_json, "json" not in kind, "form" not in kind
-
-    best = min(sorted(schemas), key=rank, default="")
-    return best, schemas.get(best)
 
 
 def _scopes(security: Any) -> tuple[str, ...]:
