@@ -23,6 +23,7 @@ def plan_command(
     arg: planning.ArgOption = None,
     look_up: planning.LookUpOption = None,
     each: planning.EachOption = None,
+    where: planning.WhereOption = None,
     load: Annotated[
         str | None, typer.Option(metavar="FILE", help="Check, complete and show a saved plan.")
     ] = None,
@@ -62,6 +63,7 @@ def plan_command(
     else:
         client = planning.open_model(model, api_base)
         plan = asyncio.run(planning.make_plan(built, request, client, tool, arg, look_up, each, k))
+    plan = planning.narrowed(plan, where)
     if out is not None:
         saved_as = format or _SUFFIXES.get(out.suffix.lower(), "json")
         write_atomically({out: _render(plan, built, saved_as)})

@@ -44,6 +44,14 @@ EachOption = Annotated[
     list[str] | None,
     typer.Option("--each", metavar="INPUT", help="With --tool: use every value found for it."),
 ]
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--where",
+        metavar="[LOOKUP.]FIELD=VALUE",
+        help="Of the records that a lookup finds, use only those with this value. Repeatable.",
+    ),
+]
 ModelOption = Annotated[
     str | None,
     typer.Option(
@@ -105,6 +113,15 @@ def pairs(flag: str, items: Sequence[str] | None) -> dict[str, str]:
         if "=" not in item:
             raise TooldepsError(f"{flag} {item}: write it as NAME=VALUE.")
     return dict(item.split("=", 1) for item in items or ())
+
+
+def narrowed(plan: "Plan", where: Sequence[str] | None) -> "Plan":
+    from tooldeps.plans.conditions import with_conditions
+
+    conditions = pairs("--where", where)
+    if len(conditions) < len(set(where or ())):
+        raise TooldepsError("--where gives one field two values, and no record can have both.")
+    return with_conditions(plan, conditions)
 
 
 async def make_plan(

@@ -32,6 +32,10 @@ ConcurrencyOption = Annotated[
 TimeoutOption = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="The limit for each call. Default: 60.")
 ]
+MaxPagesOption = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, help="The most pages that one lookup reads. Default: 50."),
+]
 UserOption = Annotated[
     str | None, typer.Option(metavar="ID", help="The Composio user. Default: default.")
 ]
@@ -50,6 +54,7 @@ def run_command(
     arg: planning.ArgOption = None,
     look_up: planning.LookUpOption = None,
     each: planning.EachOption = None,
+    where: planning.WhereOption = None,
     graph: GraphOption = None,
     source: planning.SourceOption = None,
     base_url: BaseUrlOption = None,
@@ -62,6 +67,7 @@ def run_command(
     ] = False,
     concurrency: ConcurrencyOption = None,
     timeout: TimeoutOption = None,
+    max_pages: MaxPagesOption = None,
     user_id: UserOption = None,
     account: AccountOption = None,
     store: StoreOption = None,
@@ -86,6 +92,7 @@ def run_command(
         yes=yes,
         concurrency=concurrency,
         timeout=timeout,
+        max_pages=max_pages,
         user_id=user_id,
         account=account,
     )
@@ -95,6 +102,7 @@ def run_command(
         chosen = plan or await planning.make_plan(
             console.graph, what, console.model, tool, arg, look_up, each
         )
+        chosen = planning.narrowed(chosen, where)
         if dry_run:
             show_dry_run(chosen, console.graph, as_json)
             return True
@@ -128,6 +136,7 @@ def resume_command(
     yes: YesOption = False,
     concurrency: ConcurrencyOption = None,
     timeout: TimeoutOption = None,
+    max_pages: MaxPagesOption = None,
     user_id: UserOption = None,
     account: AccountOption = None,
     store: StoreOption = None,
@@ -157,6 +166,7 @@ def resume_command(
         yes=yes or None,
         concurrency=concurrency,
         timeout=timeout,
+        max_pages=max_pages,
         user_id=user_id,
         account=account,
     )

@@ -76,6 +76,7 @@ class Console:
                     yes=options.yes,
                     concurrency=options.concurrency,
                     timeout=options.timeout,
+                    max_pages=options.max_pages,
                     observer=_report,
                 )
 
@@ -115,7 +116,10 @@ def _report(run: Run, event: events.Event) -> None:
             line = "revised the plan"
         case _:
             return
-    print(printable(line), file=sys.stderr, flush=True)
+    try:
+        print(printable(line), file=sys.stderr, flush=True)
+    except BrokenPipeError:  # that nobody watches is no reason to stop halfway
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def show_run(run: Run, store: str | None, as_json: bool) -> None:

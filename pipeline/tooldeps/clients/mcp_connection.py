@@ -5,11 +5,11 @@ import logging
 import os
 import tempfile
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO, cast
+from typing import IO, TYPE_CHECKING, Any, TextIO, cast
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from tooldeps.errors import TooldepsError, missing_extra
@@ -80,8 +80,13 @@ def split_url(url: str) -> SplitResult:
 
 
 @asynccontextmanager
-async def connect(server: McpServer, **client_options: Any) -> AsyncIterator["Client"]:
-    """Give a connected `mcp.Client`. A failure of the connection is a `TooldepsError`."""
+async def connect(
+    server: McpServer, stderr: IO[str] | None = None, /, **client_options: Any
+) -> AsyncIterator["Client"]:
+    """Give a connected `mcp.Client`. A failure of the connection is a `TooldepsError`.
+
+    A request that could not be made fails alone. `stderr` takes the server's standard error.
+    """
     try:
         import httpx2
         from mcp import Client, MCPError
@@ -90,7 +95,7 @@ async def connect(server: McpServer, **client_options: Any) -> AsyncIterator["Cl
 
     connected = False
     statuses: list[int] = []  # of the replies to POST
-    with tempfile.TemporaryFile("a+", encoding="utf-8") as log:
+    with nullcontext(stderr) if stderr else new_log() as log:
 
         async def enter(server: McpServer, outer: AsyncExitStack) -> Client:
             async with AsyncExitStack() as stack:
@@ -117,7 +122,7 @@ async def connect(server: McpServer, **client_options: Any) -> AsyncIterator["Cl
             cause = _explain(error, server)
             if not connected and _refuses_post(statuses):
                 cause = f"it answered HTTP {statuses[-1]}, and as an older SSE server: {cause}"
-            message = "; ".join([cause, *server.caveats]) + _last_words(log.fileno())
+            message = "; ".join([cause, *server.caveats]) + last_words(log.fileno())
             raise TooldepsError(f"MCP server {server.name!r}: {server.redact(message)}") from None
 
 
@@ -149,22 +154,40 @@ async def _transport(
         event_hooks={"response": [partial(_note_status, statuses)]},
     )
     await stack.enter_async_context(http)
-    return streamable_http_client(server.url, http_client=http, max_sse_event_size=MAX_FILE_BYTES)
+    return streamable_http_client(
+        server.url,
+        http_client=http,
+        max_sse_event_size=MAX_FILE_BYTES,
+        keep_open_on_network_error=True,
+    )
 
 
 async def _note_status(statuses: list[int], response: "httpx2.Response") -> None:
     """The SDK would report a failure without its status."""
+    import httpx2
+
     if response.request.method == "POST" and not response.is_redirect:
         if response.status_code not in statuses:
             statuses.append(response.status_code)
-        if response.status_code in (401, 403):
-            response.raise_for_status()
+        if response.status_code in (401, 403, 429):
+            # Any other kind of error would end the connection, and every request on it.
+            refusal = httpx2.HTTPStatusError("refused", request=response.request, response=response)
+            raise httpx2.RequestError("refused") from refusal
+
+
+def http_cause(error: BaseException) -> BaseException:
+    """The HTTP client's own error, where one lies behind the SDK's."""
+    import httpx2
+
+    while isinstance(error.__cause__, httpx2.HTTPError):
+        error = error.__cause__
+    return error
 
 
 def _first_cause(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    return error
+    return http_cause(error)
 
 
 def _explain(error: BaseException, server: McpServer) -> str:
@@ -182,7 +205,11 @@ def _explain(error: BaseException, server: McpServer) -> str:
     return f"cannot reach it: {cause}" if isinstance(error, httpx2.HTTPError) else cause
 
 
-def _last_words(descriptor: int) -> str:
+def new_log() -> IO[str]:
+    return tempfile.TemporaryFile("a+", encoding="utf-8")
+
+
+def last_words(descriptor: int) -> str:
     """The last line of the server's standard error, which usually says why it stopped."""
     os.lseek(descriptor, max(0, os.fstat(descriptor).st_size - _QUOTED_BYTES), os.SEEK_SET)
     lines = os.read(descriptor, _QUOTED_BYTES).decode(errors="replace").strip().splitlines()

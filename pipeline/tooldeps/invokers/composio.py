@@ -4,7 +4,7 @@ from typing import Self
 from urllib.parse import quote
 
 from tooldeps.clients import composio_api
-from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
+from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, never_sent
 from tooldeps.results.unwrap import failure_in
 
 
@@ -34,6 +34,8 @@ class ComposioInvoker:
         try:
             reply = await composio_api.request(self._client, "POST", path, json=body, retry=False)
         except composio_api.ComposioError as error:
+            if never_sent(error):
+                return Outcome(status="error", message=f"not sent: {error}", obstacle="unreachable")
             refused = error.status is not None and 400 <= error.status < 500 and error.status != 408
             return Outcome(status="error", message=str(error), uncertain=not refused)
         # Output paths start at the envelope, so it stays.

@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from tooldeps.catalog import Tool
-from tooldeps.clients.mcp_connection import connect
+from tooldeps.clients.mcp_connection import connect, new_log
 from tooldeps.errors import TooldepsError
-from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, describe
-from tooldeps.results.unwrap import read_blocks
+from tooldeps.invokers.mcp_line import Line
+from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
 from tooldeps.sources.mcp.servers import servers_from
 
 if TYPE_CHECKING:
-    from mcp import Client
-    from mcp.types import CallToolResult, ElicitResult
+    from mcp.types import ElicitResult
 
 
 @dataclass(eq=False, slots=True)
@@ -37,20 +36,22 @@ class McpInvoker:
 
     def __init__(self, *sources: str) -> None:
         self._servers = {n: s for source in sources for n, s in servers_from(source).items()}
-        self._clients: dict[str, Client] = {}
+        self._lines: dict[str, Line] = {}
         self._in_flight: set[_Exchange] = set()
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
             for name, server in self._servers.items():
+                log = stack.enter_context(new_log())
                 # A result that breaks its own schema still means that the call took effect.
                 connection = connect(
                     server,
+                    log,
                     elicitation_callback=partial(self._elicit, name),
                     validate_tool_results=False,
                 )
-                self._clients[name] = await stack.enter_async_context(connection)
+                self._lines[name] = Line(server, await stack.enter_async_context(connection), log)
             self._stack = stack.pop_all()
         return self
 
@@ -67,16 +68,13 @@ class McpInvoker:
 
     async def __call__(self, call: Call) -> Outcome:
         name = self.server_of(call.tool)
-        if name is None or name not in self._clients:
+        if name is None or name not in self._lines:
             return Outcome(status="error", message=f"no connected server has {call.tool.slug}")
         exchange = _Exchange(name, iter(call.replies))
         token = _current.set(exchange)
         self._in_flight.add(exchange)
         try:
-            reply = await self._clients[name].call_tool(call.tool.local_name, call.arguments)
-            outcome = _outcome_of(reply)
-        except Exception as error:
-            outcome = Outcome(status="error", message=describe(error), uncertain=_unsure(error))
+            outcome = await self._lines[name].send(call)
         finally:
             self._in_flight.discard(exchange)
             _current.reset(token)
@@ -107,23 +105,6 @@ class McpInvoker:
             status="human", message=text, reply_schema=schema
         )
         return ElicitResult(action="cancel")
-
-
-def _unsure(error: Exception) -> bool:
-    from mcp import MCPError
-    from mcp.types import INVALID_PARAMS, METHOD_NOT_FOUND
-
-    return not (isinstance(error, MCPError) and error.code in (INVALID_PARAMS, METHOD_NOT_FOUND))
-
-
-def _outcome_of(result: "CallToolResult") -> Outcome:
-    blocks = [block.model_dump(by_alias=True) for block in result.content]
-    reply = read_blocks(blocks, result.structured_content, is_error=bool(result.is_error))
-    return (
-        Outcome(status="failed", message=reply.failure)
-        if reply.failure
-        else Outcome(result=reply.value)
-    )
 
 
 def route(wiring: Wiring) -> Route:

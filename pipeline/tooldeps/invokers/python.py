@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError
-from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, describe
+from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, describe, never_sent
 from tooldeps.sources.python.find import find_functions, import_target, short_spec
 from tooldeps.sources.python.signature import Signature
 from tooldeps.support.concurrency import in_thread
@@ -119,7 +119,8 @@ def _instance(target: Any) -> Any:
 def _lost_touch(error: BaseException) -> bool:
     """Whether a request may have arrived though no reply did. Clients share no base class."""
     names = " ".join(kind.__name__ for kind in type(error).__mro__)
-    return any(word in names for word in ("Timeout", "Connection", "TransportError"))
+    is_network = any(word in names for word in ("Timeout", "Connection", "TransportError"))
+    return is_network and not never_sent(error)
 
 
 async def _result_of(bound: partial[Any]) -> Any:

@@ -1,5 +1,6 @@
 """The seam between a run and the world: an invoker runs one call."""
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
@@ -14,6 +15,9 @@ CallStatus = Literal["success", "failed", "partial", "human", "error"]
 # Failures that say nothing about the call's arguments.
 Obstacle = Literal["unreachable", "timeout", "credentials", "rate_limit"]
 
+_BEFORE_SENDING = re.compile("ConnectError|ConnectTimeout|ConnectionRefused|BrokenPipe|gaierror")
+_AFTER_SENDING = re.compile("Timeout|Reset|Aborted|Read|Protocol")
+
 
 class Outcome(Record):
     """How one call ended. Journals store it."""
@@ -27,6 +31,7 @@ class Outcome(Record):
     http_status: int | None = None
     retry_after: float | None = None  # the seconds that the server asks a client to wait
     next_page: str = ""  # where the server links to more, for `Call.page`
+    cut_short: bool = False  # there may be more records than `result` holds; `message` says why
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +40,7 @@ class Call:
     arguments: dict[str, Any]
     replies: tuple[Any, ...] = ()  # a person's replies to what this call asked, in order
     page: str = ""  # an earlier outcome's `next_page`, to fetch in place of the first
+    writes: bool = False  # it may change something, so it matters whether it arrived
 
 
 Invoker = Callable[[Call], Awaitable[Outcome]]
@@ -65,3 +71,20 @@ def describe(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def never_sent(error: BaseException | None) -> bool:
+    """Whether an error, or its cause, came before a request could leave.
+
+    By name, since HTTP clients share no base class.
+    """
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        names = " ".join(kind.__name__ for kind in type(error).__mro__)
+        if _BEFORE_SENDING.search(names):
+            return True
+        if _AFTER_SENDING.search(names):
+            return False
+        error = error.__cause__ or error.__context__
+    return False

@@ -10,6 +10,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.plans.arguments import tool_of, typed
 from tooldeps.plans.checks import check_plan, takes
+from tooldeps.plans.conditions import with_conditions
 from tooldeps.plans.lookups import PlanBuilder
 from tooldeps.plans.plan import Plan, Step
 from tooldeps.support.records import faults_of
@@ -22,12 +23,14 @@ def plan_tool(
     arguments: Mapping[str, Any] | None = None,
     look_up: Iterable[str] = (),
     each: Iterable[str] = (),
+    where: Mapping[str, Any] | None = None,
 ) -> Plan:
     """Plan a call of `tool`, after the lookups that it needs, with no model.
 
     An argument that `tool` does not take goes to the lookups that do; `TOOL.input` names one.
     `look_up` names optional inputs to find values for. `each` names inputs for which every
-    value found is used, rather than one chosen.
+    value found is used, rather than one chosen. `where` keeps the records whose field has a value;
+    `TOOL.field` is for one lookup.
     """
     target = tool_of(graph, tool)
     given = {name.removeprefix(f"{tool}."): value for name, value in (arguments or {}).items()}
@@ -42,7 +45,7 @@ def plan_tool(
     builder.add(step, look_up=list(look_up), each=list(each), hints=hints)
     plan = Plan.from_dict({"steps": builder.steps})
     check_plan(plan, graph)
-    return plan
+    return with_conditions(plan, where or {})
 
 
 def complete_plan(plan: Plan, graph: Graph) -> Plan:

@@ -4,7 +4,7 @@ import json
 import os
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, ValidationError, model_validator
 
@@ -18,6 +18,9 @@ PLAN_VERSION = 1
 MAX_STEPS = 1000
 MAX_PLAN_BYTES = 16 * 2**20
 
+# The value that each field of a record must have.
+Conditions = Annotated[dict[str, JsonValue], Field(exclude_if=lambda given: not given)]
+
 
 class Step(Record):
     id: str = Field(min_length=1)
@@ -28,6 +31,7 @@ class Step(Record):
     arguments: dict[str, JsonValue] = Field(default_factory=dict)
     after: tuple[str, ...] = ()  # steps that must succeed first, though they pass no value
     inserted: bool = False  # a lookup that the graph added
+    where: Conditions = Field(default_factory=dict)  # on the records that later steps take
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -57,6 +61,7 @@ class Plan(Record):
     format_version: Literal[1] = 1
     request: str = ""
     steps: tuple[Step, ...] = Field(min_length=1, max_length=MAX_STEPS)
+    where: Conditions = Field(default_factory=dict)  # for whichever lookups have these fields
     usage: Tokens = Tokens()
 
     @model_validator(mode="after")

@@ -18,6 +18,7 @@ _ERROR_FLAGS = ("isError", "is_error")
 _SUCCESS_FLAGS = ("ok", "success", "successful")
 _STATUSES = ("status", "status_code", "statusCode")
 _REASONS = ("error", "errors", "message", "detail", "reason")
+_NO_REASON = "it gave no reason"
 _EXPLAINING = ("title", *_REASONS, "error_description", "details")
 # The last words of the fields that a report of an error has. Any other field is a payload.
 _REPORT_WORDS = ID_KEYS | word_set("""
@@ -75,11 +76,28 @@ def read_blocks(blocks: Sequence[Any], structured: Any = None, *, is_error: bool
     value = structured if structured is not None else values[0] if len(values) == 1 else values
     failure = failure_in(value)
     if is_error:
-        failure = " ".join(filter(None, map(_text_in, blocks))) or reason_in(value)
+        failure = _reason_given(blocks, structured)
     rest = [
         b for b in blocks if structured is not None or (isinstance(b, Mapping) and "resource" in b)
     ]
     return Reply(value, failure, tuple(rest))
+
+
+def _reason_given(blocks: Sequence[Any], structured: Any) -> str:
+    """MCP lets a failed call explain itself in text, a resource, a link or structured content."""
+    texts = []
+    for block in blocks:
+        fields = block if isinstance(block, Mapping) else {}
+        resource = fields.get("resource")
+        if isinstance(resource, Mapping):
+            texts.append(resource.get("text") or resource.get("uri"))
+        else:
+            link = filter(None, map(fields.get, ("description", "uri")))
+            texts.append(_text_in(block) or ": ".join(map(str, link)))
+    said = " ".join(map(str, filter(None, texts))).strip()
+    is_repeated = parsed(said) == structured or all(str(v) in said for _, v in leaves(structured))
+    more = "" if structured is None or is_repeated else reason_in(structured, in_full=True)
+    return ": ".join(filter(None, [said, more])) or _NO_REASON
 
 
 def flags_failure(message: Mapping[str, Any]) -> bool:
@@ -126,7 +144,7 @@ def reason_in(body: Any, *, in_full: bool = False) -> str:
     if in_full and said is not body:
         said = [fields[key] for key in _EXPLAINING if fields.get(key) not in (None, True, False)]
     parts = (f"{name_at(at)}: {value}".removeprefix(": ") for at, value in leaves(said))
-    return ", ".join(parts) or "it gave no reason"
+    return ", ".join(parts) or _NO_REASON
 
 
 def _are_blocks(blocks: Any) -> bool:

@@ -139,7 +139,7 @@ class Advisor:
         )
         steps = await drafter.draft(self._model, "\n".join(lines))
         nothing = Step(id=f"remark_{len(run.used_ids)}", kind="remark", words=reply)
-        plan = Plan(request=run.plan.request, steps=steps or (nothing,), usage=run.plan.usage)
+        plan = Plan.from_dict({**dict(run.plan), "steps": steps or (nothing,)})
         check_plan(plan, self._graph)
         return plan
 

@@ -3,22 +3,27 @@
 import asyncio
 import copy
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, takewhile
 from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Graph
+from tooldeps.invokers.paging.pages import paged
 from tooldeps.invokers.seam import Call, Invoker, Outcome
 from tooldeps.invokers.wrappers import NOT_APPROVED, guarded
 from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.plan import Step
 from tooldeps.query.chains.needs import describe_effect
+from tooldeps.runs.candidates import UnboundError
+from tooldeps.runs.depth import wants_every_page
 from tooldeps.runs.journal import events
 from tooldeps.runs.journal.entries import Journal
 from tooldeps.runs.journal.events import Option, Question
 from tooldeps.runs.journal.state import FINISHED, CallState, StepState
-from tooldeps.runs.resolve import UnboundError, resolve
+from tooldeps.runs.read_back.checking import ReadBack
+from tooldeps.runs.resolve import resolve
 from tooldeps.runs.show import describe_call
 from tooldeps.schemas.validate import fault_in
 from tooldeps.support.cache import content_key
@@ -40,6 +45,7 @@ class Limits:
     concurrency: int
     timeout: float
     yes: bool
+    max_pages: int
 
 
 class Executor:
@@ -56,6 +62,7 @@ class Executor:
         self._run = journal.run
         self._graph = graph
         self._invoker = guarded(invoker, limits.timeout)
+        self._paged = paged(self._invoker, limits.max_pages)
         self._slots = asyncio.Semaphore(limits.concurrency)
         self._yes = limits.yes
         self._chooser = chooser
@@ -93,14 +100,28 @@ class Executor:
             resolution = resolve(step, tool, self._run)
             while await self._let_model_choose(resolution.questions.values(), step):
                 resolution = resolve(step, tool, self._run)
+            if not resolution.questions and self._leads_to_a_write(step):
+                read_back = ReadBack(step, tool, self._run, self._graph, self._read)
+                resolution = await read_back.checked(resolution)
         except UnboundError as error:
             self._record(events.Stopped(step=step.id, message=str(error)))
             return []
         if not resolution.questions:
             made = {content_key(call.bound.arguments) for call in state.calls}
             calls = tuple(c for c in resolution.calls if content_key(c.arguments) not in made)
-            self._record(events.Bound(step=step.id, calls=calls))
+            note = "; ".join(filter(None, [*resolution.notes, resolution.left_out]))
+            incomplete = bool(resolution.left_out)
+            self._record(events.Bound(step=step.id, calls=calls, note=note, incomplete=incomplete))
         return list(resolution.questions.values())
+
+    def _leads_to_a_write(self, step: Step) -> bool:
+        """A lookup in the wrong record would hand the write one of that record's parts."""
+        steps = [step, *self._run.dependents(step)] if step.sources else []
+        return any(s.tool and not self._graph.node(s.tool).reads(s.arguments) for s in steps)
+
+    async def _read(self, call: Call) -> Outcome:
+        async with self._slots:
+            return await self._invoker(call)
 
     async def _let_model_choose(self, questions: Iterable[Question], step: Step) -> bool:
         """Offer each new choice to the model; tell whether it settled any."""
@@ -165,15 +186,31 @@ class Executor:
                     reply_schema=call.outcome.reply_schema,
                 )
             writes = not self._graph.node(tool.slug).reads(call.bound.arguments)
+            request = Call(tool, copy.deepcopy(call.bound.arguments), replies, writes=writes)
+            is_paged = not writes and wants_every_page(self._run, step, request)
             async with self._slots:
-                self._record(
-                    events.Calling(step=step.id, index=index, writes=writes, replies=len(replies))
+                await self._announce(state, index, request)
+                self._settle(
+                    state, index, await (self._paged if is_paged else self._invoker)(request)
                 )
-                if writes:
-                    await self._sync()
-                arguments = copy.deepcopy(call.bound.arguments)
-                self._settle(state, index, await self._invoker(Call(tool, arguments, replies)))
         return None
+
+    async def _announce(self, state: StepState, index: int, call: Call) -> None:
+        """If the run is stopped right here, the journal says that the call was not made."""
+        step, attempts = state.step.id, state.calls[index].attempts
+        try:
+            self._record(
+                events.Calling(
+                    step=step, index=index, writes=call.writes, replies=len(call.replies)
+                )
+            )
+            if call.writes:
+                await self._sync()
+        except BaseException:
+            if state.calls[index].attempts > attempts:
+                with suppress(Exception):  # what stopped the run may stop this too
+                    self._record(events.Unsent(step=step, index=index))
+            raise
 
     def _replies(self, step: Step, index: int) -> tuple[Any, ...]:
         keys = (_reply_key(step, index, number) for number in count())

@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError
 from tooldeps.errors import TooldepsError
 from tooldeps.invokers.http.endpoint import only_names_a_variable
 from tooldeps.runs.journal.entries import Runs
-from tooldeps.runs.runner import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
+from tooldeps.runs.runner import DEFAULT_CONCURRENCY, DEFAULT_MAX_PAGES, DEFAULT_TIMEOUT
 from tooldeps.support.cache import JsonCache, content_key
 from tooldeps.support.records import Record
 from tooldeps.support.secrets import may_hold_secret
@@ -33,6 +33,7 @@ class RunOptions(Record):
     yes: bool = False
     concurrency: int = DEFAULT_CONCURRENCY
     timeout: float = DEFAULT_TIMEOUT
+    max_pages: int = DEFAULT_MAX_PAGES
     user_id: str = "default"
     account: str | None = None
     withheld: tuple[str, ...] = ()  # options that were not kept, as they may hold a key

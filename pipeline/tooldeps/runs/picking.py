@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import accumulate
+from operator import getitem
 from typing import Any
 
 from tooldeps.graph.names import name_words
@@ -21,12 +24,32 @@ _LABEL_VALUE = 60
 _TELLING = re.compile("name|title|subject|summary|label|email|description|text", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Match:
     value: Any
     location: Location
-    label: str = ""  # the fields around the value, by which a person tells matches apart
+    result: Any
     doubtful: bool = False  # it has the right form, but nothing says it is of the right entity
+
+    @cached_property
+    def records(self) -> list[dict[str, Any]]:
+        """The objects that hold the value, the nearest first."""
+        holders = accumulate(self.location, getitem, initial=self.result)
+        return [holder for holder in reversed(list(holders)) if isinstance(holder, dict)]
+
+    @property
+    def label(self) -> str:
+        """The fields around the value, by which a person tells matches apart."""
+        if not self.location or not isinstance(own := self.location[-1], str):
+            return ""
+        record = reduce(getitem, self.location[:-1], self.result)
+        fields = [
+            (name, " ".join(str(value).split())[:_LABEL_VALUE])
+            for name, value in record.items()
+            if name != own and isinstance(value, str | int | float) and value != ""
+        ]
+        fields.sort(key=lambda field: not _TELLING.search(field[0]))
+        return ", ".join(f"{name}: {text}" for name, text in fields[:_LABEL_FIELDS])
 
 
 def find(source: FromStep, input_name: str, result: Any, producer: str) -> list[Match] | None:
@@ -35,9 +58,7 @@ def find(source: FromStep, input_name: str, result: Any, producer: str) -> list[
         nodes = select(source.path, result)
         # A declared path can miss because the result has another shape than was declared.
         if nodes or source.entity is None or is_selective(source.path) or _is_empty(result):
-            return [
-                Match(value, at, _label(result, at)) for at, value in nodes if value is not None
-            ]
+            return [Match(value, at, result) for at, value in nodes if value is not None]
     matches = _by_entity(source, input_name, result, producer)
     return matches if matches or _is_empty(result) else None
 
@@ -95,7 +116,7 @@ def _by_entity(source: FromStep, input_name: str, result: Any, producer: str) ->
         named = own
     chosen = _shallowest(named or own) or [each for each in fields if _is_bare(each, source, nouns)]
     doubtful = bool(own) and not named
-    return [Match(f.value, f.location, _label(result, f.location), doubtful) for f in chosen]
+    return [Match(f.value, f.location, result, doubtful) for f in chosen]
 
 
 def _is_bare(field: _Field, source: FromStep, nouns: set[Phrase]) -> bool:
@@ -110,16 +131,7 @@ def _shallowest(found: list[tuple[int, _Field]]) -> list[_Field]:
     return [field for each, field in found if each == depth]
 
 
-def _label(result: Any, at: Location) -> str:
-    if not at or not isinstance(at[-1], str):
-        return ""
-    record = result
-    for key in at[:-1]:
-        record = record[key]
-    fields = [
-        (name, " ".join(str(value).split())[:_LABEL_VALUE])
-        for name, value in record.items()
-        if name != at[-1] and isinstance(value, str | int | float) and value != ""
-    ]
-    fields.sort(key=lambda field: not _TELLING.search(field[0]))
-    return ", ".join(f"{name}: {text}" for name, text in fields[:_LABEL_FIELDS])
+def in_other_item(one: Location, other: Location) -> bool:
+    """Whether two locations part ways at different items of one list."""
+    fork = next((pair for pair in zip(one, other, strict=False) if pair[0] != pair[1]), None)
+    return fork is not None and isinstance(fork[0], int)

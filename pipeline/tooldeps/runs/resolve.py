@@ -7,33 +7,25 @@ from tooldeps.catalog import Tool
 from tooldeps.plans.arguments import fit
 from tooldeps.plans.bindings import FromStep, FromUser, bindings_in, with_value
 from tooldeps.plans.plan import Step
+from tooldeps.runs.candidates import Offer, UnboundError, candidates_for, require_conditions_met
 from tooldeps.runs.journal.events import BoundCall, Option, Pick, Question
 from tooldeps.runs.journal.state import Run
-from tooldeps.runs.picking import Match, find
+from tooldeps.runs.picking import in_other_item
 from tooldeps.runs.replies import NONE_OF_THESE
 from tooldeps.schemas.paths import Location, is_selective, name_at, spell
-from tooldeps.schemas.walk import schema_at
+from tooldeps.schemas.walk import schema_at, stated_types
 from tooldeps.support.cache import content_key
 from tooldeps.support.records import brief
 
 MAX_FAN_OUT = 1000
 
 
-class UnboundError(Exception):
-    """No value fits, and no answer would help."""
-
-
-@dataclass(frozen=True, slots=True)
-class _Candidate:
-    match: Match
-    pick: Pick
-    lineage: tuple[Pick, ...]  # what the call that returned it was itself given
-
-
 @dataclass(slots=True)
 class Resolution:
     calls: list[BoundCall]
     questions: dict[str, Question] = field(default_factory=dict)
+    left_out: str = ""  # why a fan-out may lack calls
+    notes: list[str] = field(default_factory=list)
 
 
 def resolve(step: Step, tool: Tool, run: Run) -> Resolution:
@@ -60,12 +52,16 @@ class _Resolver:
         sources.sort(key=lambda each: (each[1].many != "each", -depth[each[1].step]))
         for at, source in sources:
             rows = self._bind(rows, at, source)
+        if rows or self.questions:
+            require_conditions_met(self.run, self.step)
+        cut = (self.run.steps[name] for name in sorted(self.step.fans_out_over))
+        left_out = "; ".join(f"{s.step.id} was {s.cut_short}" for s in cut if s.cut_short)
         distinct = {content_key(row.arguments): row for row in reversed(rows)}
-        return Resolution(list(reversed(distinct.values())), self.questions)
+        return Resolution(list(reversed(distinct.values())), self.questions, left_out)
 
     def _bind(self, rows: list[BoundCall], at: Location, source: FromStep) -> list[BoundCall]:
         """A row that has to wait for an answer is dropped."""
-        candidates = self._candidates(at, source)
+        candidates = candidates_for(self.run, self.step, at, source)
         if candidates is None:
             shown = brief(self.run.steps[source.step].result, 500)
             text = f"What is {spell(at)} for {self.step.id}? {source.step} returned {shown}"
@@ -77,45 +73,28 @@ class _Resolver:
             bound += self._rows(row, at, source, fitting)
             if len(bound) > MAX_FAN_OUT:
                 raise UnboundError(f"it would fan out into more than {MAX_FAN_OUT} calls")
+        if rows and not bound and source.many == "all":
+            raise UnboundError(f"{source.step} found no {spell(at)}")
         return bound
 
-    def _candidates(self, at: Location, source: FromStep) -> list[_Candidate] | None:
-        parent = self.run.steps[source.step]
-        candidates = []
-        for index, call in enumerate(parent.calls):
-            if call.outcome is None or call.status not in ("success", "partial"):
-                continue
-            matches = find(source, name_at(at), call.outcome.result, parent.step.tool or "")
-            if matches is None or (call.outcome.result is None and call.outcome.message):
-                return None
-            for match in matches:
-                pick = Pick(
-                    step=source.step,
-                    input=name_at(at),
-                    locations=((index, *match.location),),
-                    each=source.many == "each",
-                    label=match.label,
-                )
-                candidates.append(_Candidate(match, pick, call.bound.picks))
-        return candidates
-
     def _rows(
-        self, row: BoundCall, at: Location, source: FromStep, candidates: list[_Candidate]
+        self, row: BoundCall, at: Location, source: FromStep, candidates: list[Offer]
     ) -> list[BoundCall]:
-        alike: dict[str, list[_Candidate]] = {}
+        alike: dict[str, list[Offer]] = {}
         for candidate in candidates:
             alike.setdefault(content_key(candidate.match.value), []).append(candidate)
         doubtful = any(candidate.match.doubtful for candidate in candidates)
         if doubtful and source.many != "choose":
             raise UnboundError(f"it is not clear where {source.step} has {spell(at)}; give a path")
         if source.many == "all":
-            return [self._with(row, at, [same[0].match.value for same in alike.values()])]
+            return self._with_all(row, at, source, [same[0] for same in alike.values()])
         if source.many == "each":
             return [self._with(row, at, c.match.value, (*c.lineage, c.pick)) for c in candidates]
+        cut_short = self.run.steps[source.step].cut_short
         if not candidates:
-            raise UnboundError(f"{source.step} found no {spell(at)}")
+            raise UnboundError(f"{source.step} found no {spell(at)}; {cut_short}".rstrip("; "))
         chosen = next(iter(alike))
-        if len(alike) > 1 or doubtful:
+        if len(alike) > 1 or doubtful or cut_short:
             question = self._choice(at, source, alike)
             if question.key not in self.run.answers:
                 self.questions[question.key] = question
@@ -129,15 +108,33 @@ class _Resolver:
         pick = first.pick.model_copy(update={"locations": locations})
         return [self._with(row, at, first.match.value, (*first.lineage, pick))]
 
-    def _choice(
-        self, at: Location, source: FromStep, alike: dict[str, list[_Candidate]]
-    ) -> Question:
+    def _with_all(
+        self, row: BoundCall, at: Location, source: FromStep, candidates: list[Offer]
+    ) -> list[BoundCall]:
+        """An empty list makes no call: to many tools it means "everything"."""
+        if cut_short := self.run.steps[source.step].cut_short:
+            raise UnboundError(f"it needs all that {source.step} has, which was {cut_short}")
+        values = [each.match.value for each in candidates]
+        if all(value == [] for value in values):
+            return []
+        item_types = stated_types(schema_at(self.tool, (*at, 0)))
+        if item_types and "array" not in item_types:
+            values = [
+                v for value in values for v in (value if isinstance(value, list) else [value])
+            ]
+        locations = tuple(each.pick.locations[0] for each in candidates)
+        pick = Pick(step=source.step, input=name_at(at), locations=locations)
+        return [self._with(row, at, values, (pick,))]
+
+    def _choice(self, at: Location, source: FromStep, alike: dict[str, list[Offer]]) -> Question:
         matches = [same[0].match for same in alike.values()]
+        cut_short = self.run.steps[source.step].cut_short
+        finder = f"{source.step} was {cut_short}. So far it" if cut_short else source.step
         return Question(
             key=f"choice {content_key([self.step.id, at, list(alike), self.run.retries])}",
             kind="choice",
             step=self.step.id,
-            text=f"Which {spell(at)} should {self.step.id} use? {source.step} found:",
+            text=f"Which {spell(at)} should {self.step.id} use? {finder} found:",
             options=tuple(Option(value=match.value, label=match.label) for match in matches),
             reply_schema=schema_at(self.tool, at),
         )
@@ -158,7 +155,7 @@ class _Resolver:
         return BoundCall(arguments=arguments, picks=tuple(dict.fromkeys((*row.picks, *picks))))
 
 
-def _belongs(candidate: _Candidate, row: BoundCall) -> bool:
+def _belongs(candidate: Offer, row: BoundCall) -> bool:
     """Whether a value comes from the same records as those that a call already has."""
     own = [candidate.pick, *(pick for pick in candidate.lineage if pick.each)]
     return not any(_conflict(pick, taken) for pick in own for taken in row.picks)
@@ -170,14 +167,8 @@ def _conflict(one: Pick, other: Pick) -> bool:
     same_field = _names(one.locations[0]) == _names(other.locations[0])
     if same_field and one.input != other.input and not (one.each and other.each):
         return False  # two roles for one kind of thing, such as from_account and to_account
-    return all(_in_other_item(a, b) for a in one.locations for b in other.locations)
+    return all(in_other_item(a, b) for a in one.locations for b in other.locations)
 
 
 def _names(location: Location) -> list[str]:
     return [key for key in location if isinstance(key, str)]
-
-
-def _in_other_item(one: Location, other: Location) -> bool:
-    """Whether two locations part ways at different items of one list."""
-    fork = next((pair for pair in zip(one, other, strict=False) if pair[0] != pair[1]), None)
-    return fork is not None and isinstance(fork[0], int)

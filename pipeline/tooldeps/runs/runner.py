@@ -23,12 +23,14 @@ from tooldeps.support.records import Tokens
 
 DEFAULT_CONCURRENCY = 8
 DEFAULT_TIMEOUT = 60.0
+DEFAULT_MAX_PAGES = 50
 
 
 class Runner:
     """Runs plans on a graph's tools. A write waits for approval unless `yes` is set.
 
-    `timeout` is in seconds, for each call. `observer` hears of each journal entry once it is saved.
+    `timeout` is in seconds, for each call. A lookup reads up to `max_pages` pages. `observer`
+    hears of each journal entry once it is saved.
     """
 
     def __init__(
@@ -41,15 +43,18 @@ class Runner:
         yes: bool = False,
         concurrency: int = DEFAULT_CONCURRENCY,
         timeout: float = DEFAULT_TIMEOUT,
+        max_pages: int = DEFAULT_MAX_PAGES,
         observer: Observer | None = None,
     ) -> None:
         if concurrency < 1 or not 0 < timeout < math.inf:
             raise TooldepsError("The concurrency is at least 1, and the timeout above 0 seconds.")
+        if max_pages < 1:
+            raise TooldepsError("A lookup reads at least 1 page.")
         self._graph = graph
         self._invoker = invoker
         self._runs = runs or Runs()
         self._model = model
-        self._limits = Limits(concurrency, timeout, yes)
+        self._limits = Limits(concurrency, timeout, yes, max_pages)
         self._observer = observer
 
     async def run(self, plan: Plan, *, run_id: str | None = None) -> Run:

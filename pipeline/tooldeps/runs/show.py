@@ -1,5 +1,6 @@
 """Plans and runs as lines of text."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from tooldeps.graph.model import Graph
@@ -30,6 +31,10 @@ def describe_value(value: Any) -> str:
     return brief(value, _WHOLE)
 
 
+def describe_conditions(where: Mapping[str, Any]) -> str:
+    return visible(" and ".join(f"{name} = {brief(value)}" for name, value in where.items()))
+
+
 def step_title(step: Step, graph: Graph) -> str:
     if step.tool is None:
         return f"{step.id}: {'needs no action' if step.kind == 'remark' else 'NO TOOL FITS'}"
@@ -43,11 +48,13 @@ def step_details(step: Step) -> list[str]:
     lines = [brief(step.words, 500)] if step.words and not step.inserted else []
     lines += [visible(step.task)] if step.task and step.task != step.words else []
     lines += [f"{visible(name)} = {describe_value(each)}" for name, each in step.arguments.items()]
+    lines += [f"where {describe_conditions(step.where)}"] * bool(step.where)
     return lines + [visible(f"after {', '.join(step.after)}")] * bool(step.after)
 
 
 def plan_lines(plan: Plan, graph: Graph) -> list[str]:
     lines = [f"Request: {visible(plan.request)}"] if plan.request else []
+    lines += [f"Where: {describe_conditions(plan.where)}"] * bool(plan.where)
     for number, layer in enumerate(plan.layers(), start=1):
         calls = sum(step.kind == "call" for step in layer)
         lines.append(f"Layer {number}{' (in parallel)' if calls > 1 else ''}")

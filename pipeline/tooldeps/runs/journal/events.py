@@ -56,6 +56,8 @@ class Bound(Record):
     event: Literal["bound"] = "bound"
     step: str
     calls: tuple[BoundCall, ...]
+    note: str = ""
+    incomplete: bool = False  # it fans out over a list whose end was not read
 
 
 class Stopped(Record):
@@ -72,6 +74,14 @@ class Calling(Record):
     index: int = Field(ge=0)
     writes: bool
     replies: int = 0  # how many of the person's replies go with it
+
+
+class Unsent(Record):
+    """The run stopped between `Calling` and the call."""
+
+    event: Literal["unsent"] = "unsent"
+    step: str
+    index: int = Field(ge=0)
 
 
 class Called(Record):
@@ -128,6 +138,7 @@ Event = (
     | Bound
     | Stopped
     | Calling
+    | Unsent
     | Called
     | Waiting
     | Answered

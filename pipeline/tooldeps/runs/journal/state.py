@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from tooldeps.invokers.seam import Outcome
+from tooldeps.plans.bindings import FromStep
 from tooldeps.plans.plan import Plan, Step
 from tooldeps.runs.journal import events
 from tooldeps.runs.journal.events import BoundCall, Event, Question
@@ -41,6 +42,8 @@ class StepState:
     calls: list[CallState] = field(default_factory=list)
     bound: bool = False
     stopped: str = ""
+    note: str = ""
+    incomplete: bool = False
     waiting: list[Question] = field(default_factory=list)
 
     @property
@@ -53,7 +56,8 @@ class StepState:
             return "human"
         if not self.bound or not all(call.finished for call in self.calls):
             return "pending"
-        return _combined([call.status for call in self.calls])
+        status = _combined([call.status for call in self.calls])
+        return "partial" if self.incomplete and status == "success" else status
 
     @property
     def message(self) -> str:
@@ -63,7 +67,13 @@ class StepState:
             return "a call was started, and has not reported back"
         outcomes = [call.outcome for call in self.calls if call.outcome]
         messages = dict.fromkeys(o.message for o in outcomes if o.message and o.status != "human")
-        return self.stopped or "; ".join(messages)
+        return self.stopped or "; ".join(filter(None, [*messages, self.note]))
+
+    @property
+    def cut_short(self) -> str:
+        """Why its results may lack records, if they may."""
+        outcomes = (call.outcome for call in self.calls if call.outcome)
+        return next((outcome.message for outcome in outcomes if outcome.cut_short), "")
 
     @property
     def result(self) -> Any:
@@ -102,9 +112,10 @@ class Run:
             self.answer = self.digression = None
         match event:
             case events.Bound():
-                self.steps[event.step].calls += map(CallState, event.calls)
-                self.steps[event.step].bound = True
-                self.steps[event.step].waiting = []
+                state = self.steps[event.step]
+                state.calls += map(CallState, event.calls)
+                state.bound, state.waiting = True, []
+                state.note, state.incomplete = event.note, event.incomplete
             case events.Stopped():
                 self.steps[event.step].stopped = event.message
                 self.steps[event.step].waiting = []
@@ -114,6 +125,8 @@ class Run:
                 call.writes, call.in_flight, call.outcome = event.writes, True, None
                 state = self.steps[event.step]
                 state.waiting = [each for each in state.waiting if each.kind != "approval"]
+            case events.Unsent():
+                self.steps[event.step].calls[event.index].in_flight = False
             case events.Called():
                 call = self.steps[event.step].calls[event.index]
                 call.in_flight, call.outcome = False, event.outcome
@@ -140,18 +153,27 @@ class Run:
         # Parents come first.
         self.steps = {s.id: self.steps.get(s.id) or StepState(s) for s in plan.ordered()}
         self.used_ids.update(self.steps)
+        # By step, those that take a value from it.
+        self.users: dict[str, list[tuple[Step, FromStep]]] = {name: [] for name in self.steps}
+        for step in plan.steps:
+            for source in step.sources:
+                self.users[source.step].append((step, source))
 
     def _numbered(self, question: Question) -> Question:
         numbered = question.model_copy(update={"id": f"q{len(self.asked) + 1}"})
         return self.asked.setdefault(question.key, numbered)
 
     def _reopen(self) -> None:
-        """Forget failed calls. Steps that fanned out over them are bound again, to add theirs."""
+        """Forget failed and cut-short calls. Steps that fanned out over them are bound again."""
         self.retries += 1
         reopened: set[str] = set()
         for state in self.steps.values():
             step = state.step
-            failed = [call for call in state.calls if call.status in ("failed", "error")]
+            failed = [
+                call
+                for call in state.calls
+                if call.status in ("failed", "error") or (call.outcome and call.outcome.cut_short)
+            ]
             for call in failed:
                 call.outcome = None
             if not reopened.isdisjoint(step.parents) and step.fans_out_over:
@@ -170,6 +192,16 @@ class Run:
             if parent.status != "success" and not goes_on:
                 return parent
         return None
+
+    def dependents(self, step: Step) -> list[Step]:
+        """The steps that take a value from this one, directly or not."""
+        reached, seen = [step], {step.id}
+        for each in reached:
+            for user, _ in self.users[each.id]:
+                if user.id not in seen:
+                    seen.add(user.id)
+                    reached.append(user)
+        return reached[1:]
 
     @property
     def questions(self) -> list[Question]:
