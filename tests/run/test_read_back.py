@@ -84,6 +84,19 @@ def test_an_id_that_names_another_record_is_never_written():
     assert "would name the wrong record" in run.steps["close_ticket"].message
 
 
+def test_a_retry_neither_checks_nor_repeats_a_write_that_was_put_right():
+    def list_tickets(cursor: int = 0):
+        return {"rows": [TICKETS[cursor]], "next_cursor": (cursor + 1) % 3}
+
+    bench = Bench(list_tickets, get_ticket, close_ticket, yes=True)
+    bench.graph = linked(bench.graph, "close_ticket", "$.rows[*].id")
+    every = found("list_tickets", "$.rows[*].id", many="each")
+    run = bench.run(step("list_tickets"), step("close_ticket", index=every), max_pages=2)
+    bench.calls.clear()
+    assert (bench.resume(run, retry=True).status, closed(bench)) == ("success", [3])
+    assert bench.calls_of("get_ticket") == [{"index": 4}, {"index": 3}]
+
+
 def test_an_observed_link_needs_no_check():
     bench, _ = closing(get_ticket, path="$[*].number", observed=True, probability=0.1)
     assert (closed(bench), bench.calls_of("get_ticket")) == ([1], [])

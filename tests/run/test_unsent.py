@@ -17,7 +17,7 @@ from tooldeps import Call, McpInvoker, Runner, Runs, Tool
 from tooldeps.results.unwrap import unwrap
 
 SERVER = """
-import json, sys
+import json, os, sys
 
 def send(**message):
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **message}), flush=True)
@@ -29,6 +29,9 @@ for request in map(json.loads, sys.stdin):
             send(result={"protocolVersion": "2025-06-18", **info})
         case "tools/call", "list_rows":
             send(result={"content": [{"type": "text", "text": "[1, 2, 3, 4, 5]"}]})
+        case "tools/call", "get_settings":
+            text = json.dumps([os.environ["BIN_TOKEN"], os.environ["BIN_KEY"]])
+            send(result={"content": [{"type": "text", "text": text}]})
         case "tools/call", "get_broken":
             send(error={"code": -32603, "message": "Internal", "data": {"detail": "no index"}})
         case "tools/call", _:
@@ -53,9 +56,14 @@ def get_broken():
     pass
 
 
+def get_settings():
+    pass
+
+
 def on_server(tmp_path, dies, *steps):
     (tmp_path / "bin.py").write_text(SERVER)
-    source = f"mcp:bin={shlex.join([sys.executable, str(tmp_path / 'bin.py'), dies])}"
+    command = shlex.join([sys.executable, str(tmp_path / "bin.py"), dies])
+    source = f"mcp:bin=BIN_TOKEN=not-a-real-token BIN_KEY=WIDGETS {command}"
 
     async def go():
         async with McpInvoker(source) as server:
@@ -64,7 +72,7 @@ def on_server(tmp_path, dies, *steps):
                 tool = Tool(call.tool.slug, call.tool.slug, "bin", source="mcp", input_schema={})
                 return await server(Call(tool, call.arguments, writes=call.writes))
 
-            graph = Bench(list_rows, drop, get_broken).graph
+            graph = Bench(list_rows, drop, get_broken, get_settings).graph
             return await Runner(graph, invoke, yes=True).run(plan_of(*steps))
 
     return asyncio.run(go())
@@ -81,6 +89,11 @@ def test_a_server_that_dies_at_one_write_leaves_the_others_unsent(tmp_path, dies
 def test_the_data_of_a_protocol_error_is_its_reason(tmp_path):
     run = on_server(tmp_path, "never", step("get_broken"))
     assert run.steps["get_broken"].message.endswith("Internal: no index")
+
+
+def test_a_servers_credential_is_hidden_in_its_result_and_its_project_is_not(tmp_path):
+    run = on_server(tmp_path, "never", step("get_settings"))
+    assert run.results["get_settings"] == ["***", "WIDGETS"]
 
 
 def test_a_server_over_http_that_refuses_or_is_gone_got_no_write():

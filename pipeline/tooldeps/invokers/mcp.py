@@ -7,16 +7,20 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import parse_qsl
 
 from tooldeps.catalog import Tool
-from tooldeps.clients.mcp_connection import connect, new_log
+from tooldeps.clients.mcp_connection import McpServer, connect, new_log, split_url
 from tooldeps.errors import TooldepsError
 from tooldeps.invokers.mcp_line import Line
 from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
 from tooldeps.sources.mcp.servers import servers_from
+from tooldeps.support.secrets import hide_in, names_a_secret
 
 if TYPE_CHECKING:
     from mcp.types import ElicitResult
+
+_SHORTEST_CREDENTIAL = 12
 
 
 @dataclass(eq=False, slots=True)
@@ -79,7 +83,11 @@ class McpInvoker:
             self._in_flight.discard(exchange)
             _current.reset(token)
         outcome = exchange.asked or outcome
-        return outcome.model_copy(update={"message": self._servers[name].redact(outcome.message)})
+        server = self._servers[name]
+        result = hide_in(outcome.result, _credentials(server))
+        return outcome.model_copy(
+            update={"message": server.redact(outcome.message), "result": result}
+        )
 
     async def _elicit(self, server: str, _: object, request: Any) -> "ElicitResult":
         """Give the person's saved reply, or cancel and note the question for them."""
@@ -105,6 +113,17 @@ class McpInvoker:
             status="human", message=text, reply_schema=schema
         )
         return ElicitResult(action="cancel")
+
+
+def _credentials(server: McpServer) -> list[str]:
+    """Fewer than a message hides: a result may hold a `PROJECT_KEY` that later calls need."""
+    settings = [
+        *server.env.items(),
+        *server.headers.items(),
+        *parse_qsl(split_url(server.url).query),
+    ]
+    words = (word for name, value in settings if names_a_secret(name) for word in value.split())
+    return [word for word in words if len(word) >= _SHORTEST_CREDENTIAL]
 
 
 def route(wiring: Wiring) -> Route:

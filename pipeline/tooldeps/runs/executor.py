@@ -100,6 +100,8 @@ class Executor:
             resolution = resolve(step, tool, self._run)
             while await self._let_model_choose(resolution.questions.values(), step):
                 resolution = resolve(step, tool, self._run)
+            made = {content_key(c.bound.planned or c.bound.arguments) for c in state.calls}
+            resolution.calls = [c for c in resolution.calls if content_key(c.arguments) not in made]
             if not resolution.questions and self._leads_to_a_write(step):
                 read_back = ReadBack(step, tool, self._run, self._graph, self._read)
                 resolution = await read_back.checked(resolution)
@@ -107,8 +109,7 @@ class Executor:
             self._record(events.Stopped(step=step.id, message=str(error)))
             return []
         if not resolution.questions:
-            made = {content_key(call.bound.arguments) for call in state.calls}
-            calls = tuple(c for c in resolution.calls if content_key(c.arguments) not in made)
+            calls = tuple(resolution.calls)
             note = "; ".join(filter(None, [*resolution.notes, resolution.left_out]))
             incomplete = bool(resolution.left_out)
             self._record(events.Bound(step=step.id, calls=calls, note=note, incomplete=incomplete))

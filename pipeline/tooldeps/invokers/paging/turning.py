@@ -36,7 +36,8 @@ def next_turn(call: Call, page: Outcome, so_far: int) -> Turn | None:
     if call.page:
         return None
     if marks.cursor is not None and (taker := _taker(call, cursors, marks)):
-        return Turn(taker.set_in(call, marks.cursor))
+        is_echo = taker.given == marks.cursor and "next" not in marks.cursor_name
+        return None if is_echo and not marks.has_more else Turn(taker.set_in(call, marks.cursor))
     if marks.link:
         return Turn(_by_link(call, marks.link))
     has_more = _has_more(marks, so_far)

@@ -41,6 +41,7 @@ class Pick(Record):
 class BoundCall(Record):
     arguments: dict[str, Any]
     picks: tuple[Pick, ...] = ()
+    planned: dict[str, Any] | None = None  # the arguments before reading back put them right
 
 
 class Started(Record):

@@ -61,7 +61,8 @@ class ReadBack:
                 values |= zip(map(id, unsure), _answered(unsure, answer), strict=True)
             for each in (each for each in findings if id(each) in values):
                 arguments = with_value(calls[each.row].arguments, each.doubt.at, values[id(each)])
-                calls[each.row] = calls[each.row].model_copy(update={"arguments": arguments})
+                change = {"arguments": arguments, "planned": resolution.calls[each.row].arguments}
+                calls[each.row] = calls[each.row].model_copy(update=change)
                 if each.confirmed not in ("", planned := next(iter(each.doubt.fields))):
                     notes.append(
                         f"{spell(binding)} is the record's {each.confirmed}, not its {planned}, "
