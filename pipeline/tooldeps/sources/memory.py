@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError
 from tooldeps.schemas.normalise import checked_input_schema, normalise_schemas
+from tooldeps.sources.frameworks import framework_records
 from tooldeps.sources.lists.pages import ToolPages
 from tooldeps.sources.lists.tool_lists import is_tool
 from tooldeps.sources.reading import Claim, InMemory, Reading
@@ -27,6 +28,8 @@ def read_memory(source: InMemory, claims: Claim) -> list[Reading]:
     for number, item in enumerate(source.items, start=1):
         if isinstance(item, Tool):
             tools.append(item)
+        elif (described := framework_records(item)) is not None:
+            values += [_as_json(each, f"{origin}: entry {number}") for each in described]
         elif _is_code(item):
             functions.append(item)
         else:

@@ -18,6 +18,7 @@ from pydantic.fields import FieldInfo
 
 from tooldeps.catalog import Schema
 from tooldeps.errors import TooldepsError
+from tooldeps.sources.frameworks import is_context
 from tooldeps.sources.python.deferred import with_deferred_names
 from tooldeps.sources.python.docstrings import read_docs
 from tooldeps.sources.python.type_schemas import json_schema, standard_typed_dicts
@@ -49,7 +50,7 @@ class Signature:
         # What a partial has fixed, often a client or a key, is not the caller's to see or set.
         fixed = function.keywords if isinstance(function, partial) else {}
         own = (each for p in parameters[self.is_unbound :] for each in self._unpacked(p))
-        self._parameters = [parameter for parameter in own if parameter.name not in fixed]
+        self._parameters = [p for p in own if p.name not in fixed and not self._is_context(p)]
 
     def schemas(self) -> tuple[Schema, Schema | None, dict[str, Schema]]:
         """Return the input schema, the output schema, and the definitions they refer to."""
@@ -104,6 +105,11 @@ class Signature:
             return not isinstance(member, staticmethod)
         *owners, _ = self._origin.__qualname__.split(".")
         return owners[-1:] not in ([], ["<locals>"]) and first.name in ("self", "cls")
+
+    def _is_context(self, parameter: Parameter) -> bool:
+        with suppress(Exception):  # reported later, as a type that cannot be expressed
+            return is_context(self._hint(parameter))
+        return False
 
     def _unpacked(self, parameter: Parameter) -> list[Parameter]:
         """`**options: Unpack[SomeTypedDict]` stands for that dict's keys."""

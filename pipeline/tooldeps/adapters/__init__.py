@@ -1,0 +1,1 @@
+"""One line that guards an agent, for each framework. Each module needs its own extra."""
