@@ -152,3 +152,16 @@ def test_a_faulty_config_is_explained(tmp_path, entry, cause):
 def test_other_toml_is_explained(tmp_path, text, cause):
     with pytest.raises(TooldepsError, match=cause):
         load_first(tmp_path, {"config.toml": text})
+
+
+def test_a_tool_list_that_also_names_servers_starts_none(tmp_path):
+    agent = {"tools": [{"name": "ping", "parameters": {}}], "mcp_servers": {"a": {"command": "x"}}}
+    assert slugs(load_first(tmp_path, {"agent.json": agent})) == ["ping"]
+
+
+def test_a_run_names_the_variable_that_its_config_lacks(cli, tmp_path):
+    config = {"mcpServers": {"shop": {"command": "${NOT_SET_ANYWHERE}"}}}
+    save(tmp_path, {"shop.json": [{"name": "ping", "inputSchema": {}}], "mcp.json": config})
+    cli("build", "shop.json")
+    result = cli("run", "--tool", "ping", "--graph", "output", "--source", "mcp.json")
+    assert "NOT_SET_ANYWHERE" in result.stderr

@@ -61,7 +61,7 @@ def test_every_page_over_the_older_http_transport():
 
 def test_an_address_that_serves_neither_transport(guarded_url, tmp_path):
     entry = {"url": f"{guarded_url}/typo", "headers": {"Authorization": f"Bearer {SECRET}"}}
-    with pytest.raises(TooldepsError, match="it answered HTTP 404, and as an older SSE server"):
+    with pytest.raises(TooldepsError, match=r"it answered HTTP 404 \(.+\), and as an SSE server"):
         load_first(tmp_path, {"mcp.json": {"mcpServers": {"shop": entry}}})
 
 

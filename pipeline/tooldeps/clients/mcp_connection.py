@@ -93,7 +93,7 @@ async def connect(
     except ImportError:
         raise missing_extra("A live MCP server", "mcp") from None
 
-    connected = False
+    connected, refusal = False, ""
     statuses: list[int] = []  # of the replies to POST
     with nullcontext(stderr) if stderr else new_log() as log:
 
@@ -108,9 +108,11 @@ async def connect(
             async with asyncio.timeout(server.timeout) as deadline, AsyncExitStack() as stack:
                 try:
                     client = await enter(server, stack)
-                except Exception:
+                except Exception as first:
                     if not _refuses_post(statuses):
                         raise
+                    said = _explain(_first_cause(first), server)
+                    refusal = f"it answered HTTP {statuses[-1]} ({said}), and as an SSE server: "
                     client = await enter(replace(server, uses_sse=True), stack)
                 deadline.reschedule(None)
                 connected = True
@@ -119,9 +121,7 @@ async def connect(
             error = _first_cause(raised)
             if connected and not isinstance(error, MCPError | httpx2.HTTPError):
                 raise error from None
-            cause = _explain(error, server)
-            if not connected and _refuses_post(statuses):
-                cause = f"it answered HTTP {statuses[-1]}, and as an older SSE server: {cause}"
+            cause = ("" if connected else refusal) + _explain(error, server)
             message = "; ".join([cause, *server.caveats]) + last_words(log.fileno())
             raise TooldepsError(f"MCP server {server.name!r}: {server.redact(message)}") from None
 

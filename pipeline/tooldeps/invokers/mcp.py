@@ -139,6 +139,8 @@ def route(wiring: Wiring) -> Route:
 
 def _names_servers(source: str) -> bool:
     try:
-        return source.startswith("mcp:") or (Path(source).is_file() and bool(servers_from(source)))
+        return source.startswith("mcp:") or (
+            Path(source).is_file() and bool(servers_from(source, names_only=True))
+        )
     except TooldepsError:
         return False  # a saved catalog

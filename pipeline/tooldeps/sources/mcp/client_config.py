@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tooldeps.support.loose import as_dict, as_texts
+from tooldeps.support.loose import as_dict, as_list, as_texts
 
 _CODEX_TABLE = re.compile(r"^\[?mcp_servers *[.\]=]", re.MULTILINE)
 _VS_CODE_KEYS = frozenset({"servers", "inputs", "sandbox", "$schema"})
@@ -25,9 +25,12 @@ def server_entries(document: Any) -> dict[str, Any] | None:
         entries = as_dict(fields.get("mcpServers")) | as_dict(project.get("mcpServers"))
         switched_off = as_texts(project.get("disabledMcpServers"))
         return {name: entry for name, entry in entries.items() if name not in switched_off}
-    for key in ("mcpServers", "mcp_servers"):
-        if isinstance(fields.get(key), dict):
-            return as_dict(fields[key])
+    if isinstance(fields.get("mcpServers"), dict):
+        return as_dict(fields["mcpServers"])
+    if as_list(fields.get("tools")):
+        return None  # an agent's definition may name servers beside its own tools
+    if isinstance(fields.get("mcp_servers"), dict):
+        return as_dict(fields["mcp_servers"])
     return as_dict(vs_code_section(document).get("servers")) or None
 
 
