@@ -4,7 +4,7 @@ import logging
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -137,8 +137,11 @@ def check_command(
         list[str] | None, typer.Option(metavar="TEXT", help="What the user said. Repeatable.")
     ] = None,
     block_at: Annotated[
-        float, typer.Option(min=0, max=1, help="The confidence from which an edge blocks.")
+        float, typer.Option(min=0, max=1, help="The confidence from which a finding blocks.")
     ] = BLOCKING_CONFIDENCE,
+    schema_faults: Annotated[
+        Literal["block", "warn"], typer.Option(help="What a call that breaks its schema gets.")
+    ] = "block",
     graph: GraphOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -148,7 +151,14 @@ def check_command(
     loaded = load_graph(graph_folder(graph))
     text, name = _read(arguments[1:]) if arguments.startswith("@") else (arguments, "ARGUMENTS")
     history = [*(said or ()), *(item for file in conversation or () for item in _history(file))]
-    verdict = check(loaded, tool, parse_json(text, name), history, block_at=block_at)
+    verdict = check(
+        loaded,
+        tool,
+        parse_json(text, name),
+        history,
+        block_at=block_at,
+        schema_faults=schema_faults,
+    )
     if as_json:
         say_json(verdict.to_dict())
     else:

@@ -131,7 +131,8 @@ class Adviser:
         }
         found = {}
         for entry in node.inputs:
-            if entry.required or (operation and entry.name in operation.requires):
+            is_needed = entry.required or (operation and entry.name in operation.requires)
+            if is_needed and entry.type not in ("array", "object"):
                 meanings = meanings_of([entry.name], self._graph.links_into(node.slug, entry.name))
                 if known := sorted(meanings & by_meaning.keys()):
                     found[entry.name] = by_meaning[known[0]]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from tooldeps.graph.model import Graph
@@ -26,7 +27,9 @@ _QUALIFIERS = (
     (VAGUE_NOUNS - {"item", "template"})
     | ASPECT_NOUNS
     | STOP_WORDS
-    | word_set("created updated latest active own")
+    | word_set(
+        "created updated latest active own public private internal external global legacy numeric"
+    )
 )
 # Within each of these, many APIs take one's id for another's.
 _KIN = (
@@ -60,6 +63,9 @@ class Likeness:
     seen_as: str = ""
 
 
+_FITS, _UNKNOWN = Likeness("fits"), Likeness("unknown")
+
+
 def label_at(seen: Seen, start: int) -> str:
     """The name of a value's field, or the word before its colon in a line of text."""
     if found := _LABEL.search(seen.text, max(0, start - 60), start):
@@ -83,15 +89,16 @@ class Wanted:
         named = _nouns(place.entity)
         linked = {word for link in place.links for word in _nouns(name_words(link.entity or ""))}
         self.words = (named | linked) - {""} or _tool_nouns(graph, tool)
-        self._is_stated = bool(named or linked - {""})
+        self._is_stated = bool(named or linked - {""}) and not _OPEN.issuperset(self.words)
         self._is_open = (
             place.takes_others
             or not self.words
             or (not named and bool(place.entity))
             or (not RELATIVE_NOUNS.isdisjoint(place.entity) and _OPEN.issuperset(place.entity))
-            or (bool(named) and _OPEN.issuperset(named) and not self._has_own())
+            or (bool(named) and _OPEN.issuperset(named) and not self._has_own)
         )
 
+    @cached_property
     def _has_own(self) -> bool:
         """Whether results have had fields of just this name."""
         names = (self._place.name, " ".join([*_nouns(self._place.entity), "id"]))
@@ -100,37 +107,36 @@ class Wanted:
     def likeness(self, seen: Seen, start: int) -> Likeness:
         label = label_at(seen, start)
         entity, key = split_key(label) if label else ((), "")
-        nouns = _nouns(entity)
-        if self._is_open or nouns & self.words:
-            return Likeness("fits")
+        named = _nouns(entity)
         is_fed = seen.tool in self._producers
-        if is_fed and name_words(label) in self._fields:
-            return Likeness("fits")
-        if seen.voice == "user" or not (key in ID_KEYS or (seen.listed and not key)):
-            return Likeness("unknown")
-        known = _entities(self._graph)
-        is_explicit = bool(nouns) and key in ID_KEYS and " " not in label
-        if entity and not nouns:  # such as `parent_id`
-            return Likeness("unknown")
-        if not nouns:
-            nouns = _nouns(name_words(seen.parent)) if seen.parent else set()
-            if nouns & self.words or (is_fed and not nouns & known):
-                return Likeness("fits")
-            if not seen.parent:
-                nouns = _tool_nouns(self._graph, seen.tool) if _is_outermost(seen) else set()
-        if nouns & self.words:
-            return Likeness("fits")
-        if not is_explicit and not nouns & known:
-            return Likeness("unknown")
+        if self._is_open or named & self.words or (is_fed and name_words(label) in self._fields):
+            return _FITS
+        is_id = key in ID_KEYS or (seen.listed and not key)
+        if seen.voice == "user" or not is_id or (entity and not named):  # such as `parent_id`
+            return _UNKNOWN
+        nouns = named or self._around(seen)
+        is_known = bool(nouns & _entities(self._graph))
+        if nouns & self.words or (is_fed and not named and not is_known):
+            return _FITS
+        is_explicit = bool(named) and key in ID_KEYS and " " not in label
+        if not nouns or not (is_explicit or is_known or (self._producers and not named)):
+            return _UNKNOWN
         name = " ".join(word for word in (entity or sorted(nouns)) if word in nouns)
         if any(kin & nouns and kin & self.words for kin in _KIN):
             is_apart = is_explicit and PERSON_ROLES.isdisjoint(nouns | self.words)
-            return Likeness("seems other" if is_apart and self._has_own() else "unknown", name)
-        if _OPEN.issuperset(nouns) and not self._has_own():
-            return Likeness("unknown")
-        is_told_apart = bool(nouns & known) or self._has_own()
-        is_sure = self._is_stated and is_told_apart and (is_explicit or start == 0)
+            return Likeness("seems other", name) if is_apart and self._has_own else _UNKNOWN
+        if _OPEN.issuperset(nouns) and not self._has_own:
+            return _UNKNOWN
+        # A record of the wanted entity may hold another's id beside its own.
+        is_apart = is_known or self._has_own or (is_fed and bool(self._around(seen) & self.words))
+        is_sure = self._is_stated and is_apart and (is_explicit or start == 0)
         return Likeness("other" if is_sure else "seems other", name)
+
+    def _around(self, seen: Seen) -> set[str]:
+        """What a bare `id` is of: the field that holds its record, or else its tool's nouns."""
+        if seen.parent:
+            return _nouns(name_words(seen.parent))
+        return _tool_nouns(self._graph, seen.tool) if _is_outermost(seen) else set()
 
 
 def _is_outermost(seen: Seen) -> bool:
@@ -153,5 +159,6 @@ def _entities(graph: Graph) -> frozenset[str]:
 
 def _tool_nouns(graph: Graph, tool: str) -> set[str]:
     """What a tool's bare `id` may be of."""
-    node = graph.nodes.get(tool)
-    return {*name_words(node.local_name)} & _entities(graph) if node else set()
+    words = name_words(graph.nodes[tool].local_name) if tool in graph.nodes else ()
+    listed = _nouns(words[1:]) - _OPEN if words[:1] == ("list",) else set()
+    return {*words} & _entities(graph) or listed

@@ -23,6 +23,7 @@ from tooldeps.results.values import (
 
 # Names that so many systems start with that they need no lookup.
 _USUAL = word_set("main master head origin default public root me self primary latest all . .. / *")
+_STAND_INS = word_set("0 -1 me self default primary root head current")
 _HEX = re.compile(r"[0-9a-f]{7,}", re.IGNORECASE)
 _NUMBERED = re.compile(r"([#A-Za-z_-]{0,12})0*([1-9]\d*)")
 _CUT_OFF = re.compile(r"(?:\.\.\.|\u2026).{0,12}(?:truncat|omitted|more char|cut off)", re.I)
@@ -79,8 +80,10 @@ class Tracer:
             return Grounds(Strength.SOUND, "schema")
         if best.strength <= Strength.DOUBTFUL:
             best = max(best, *self._respelled(reference, forms[-1]), NOWHERE, key=_strength)
-        if best.strength <= Strength.DOUBTFUL and self._ledger.is_crowded(text):
-            return max(best, _doubt(None, "is too common a value to trace"), key=_strength)
+        if best is NOWHERE and text.lower() in _STAND_INS:
+            return _doubt(None, "is no id that was given, though some tools take it for a default")
+        if best is NOWHERE and self._ledger.is_crowded(text):
+            return _doubt(None, "is too common a value to trace")
         return best
 
     def _spelled(self, reference: IdArgument, text: str) -> Grounds:
@@ -106,7 +109,7 @@ class Tracer:
     def _judged(self, reference: IdArgument, text: str, seen: Seen, start: int) -> Grounds:
         end = start + len(text)
         is_id = reference.form in ("id", "lookalike")
-        if seen.echoes and {*seen.echoes}.issuperset(atoms(lowered(text))):
+        if seen.is_echo_of(text):
             # Beside a small number that was sent, a listing may hold the same one as an id.
             is_labelled = name_words(label_at(seen, start) or "-")[-1] in KEYS
             if not (_is_brief(text) and is_labelled and seen.voice == "result"):
@@ -168,8 +171,8 @@ class Tracer:
         if len(words) > 1 and (reference.form == "name" or re.fullmatch(r"\d+:\d+", text)):
             joined = f" {' '.join(words)} "
             for seen in self._ledger.sharing_words(text):
-                is_echo = {*seen.echoes}.issuperset(words)
-                if not is_echo and joined in f" {' '.join(atoms(lowered(seen.text)))} ":
+                is_there = joined in f" {' '.join(atoms(lowered(seen.text)))} "
+                if is_there and not seen.is_echo_of(text):
                     yield _sound(seen)
 
 

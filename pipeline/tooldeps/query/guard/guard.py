@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
-from tooldeps.query.guard.intake import is_refused, returned, said
+from tooldeps.query.guard.intake import returned, said
 from tooldeps.query.guard.ledger import MAX_BYTES, Ledger, Seen
 from tooldeps.query.guard.review import CallReview, Policy
 from tooldeps.query.guard.verdict import Finding, Severity, Verdict
@@ -91,7 +91,7 @@ class Guard:
             elif isinstance(event, ToolResult):
                 slug = self.graph.names.find(event.tool)
                 event = replace(event, tool=slug or event.tool[:200])
-                if slug and not is_refused(event):
+                if slug and not event.failed:
                     self._called.add(slug)
                 self._keep(returned(self.graph, event, trusts_reads=not self.sees_user))
             elif isinstance(event, NotUnderstood):

@@ -8,10 +8,10 @@ from tooldeps.catalog import Effect
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
 from tooldeps.language.lexicon import ENVELOPES, KEYS, word_set
-from tooldeps.query.guard.ledger import Seen, Voice
+from tooldeps.query.guard.ledger import Seen, Voice, fragments
 from tooldeps.query.guard.refusals import reads_as_refusal
 from tooldeps.results.events import ToolResult
-from tooldeps.results.mentions import atoms, lowered, readings
+from tooldeps.results.mentions import readings
 from tooldeps.results.values import parsed, text_of
 
 QUERIES = word_set("filter keyword pattern q query search term text")
@@ -58,20 +58,16 @@ def _numbers_meant(text: str) -> Iterator[str]:
         yield _NUMBER_WORD.sub(lambda found: str(_NUMBER_WORDS.index(found[0]) + 1), text)
 
 
-def is_refused(result: ToolResult) -> bool:
-    return result.failed or reads_as_refusal(result.value)
-
-
 def returned(graph: Graph, result: ToolResult, *, trusts_reads: bool) -> Iterator[Seen]:
     """A value that the call sent is real only if the call made it, or found its record."""
-    refused = is_refused(result)
+    refused = result.failed or reads_as_refusal(result.value)
     voice: Voice = "result"
     if refused and result.arguments is None:
         if result.failed:
             return
         voice = "disputed"
     sent = [field for field in _fields(result.arguments) if not field.is_key]
-    words = {atom for f in sent for form in readings(f.text) for atom in atoms(lowered(form))}
+    words = {each for field in sent for each in _echoable(field, refused=refused)}
     fields = list(_fields(result.content))
     for field in fields:
         is_record = not refused and bool(field.label) and not is_query(field.label)
@@ -81,12 +77,21 @@ def returned(graph: Graph, result: ToolResult, *, trusts_reads: bool) -> Iterato
         yield from _accepted(graph, result, sent, fields, trusts_reads)
 
 
+def _echoable(sent: Scalar, *, refused: bool) -> set[str]:
+    """The 5 of `limit: 5`, or of a title, may well be an id in the reply too."""
+    found = {each for form in readings(sent.text) for each in fragments(form)}
+    refers = name_words(sent.label)[-1] in KEYS or is_query(sent.label)
+    if refused or (refers and " " not in sent.text):
+        return found
+    return {each for each in found if not (each.isdigit() and len(each) < 5)}
+
+
 def _is_bare(seen: Seen) -> bool:
     return seen.voice == "result" and len(seen.text.split(maxsplit=1)) == 1
 
 
 def _echoing(seen: Seen, sent: set[str]) -> Seen:
-    echoes = sent and sent.intersection(atoms(lowered(seen.text)))
+    echoes = sent and sent & fragments(seen.text)
     return seen._replace(echoes=tuple(sorted(echoes))) if echoes else seen
 
 

@@ -1,7 +1,7 @@
 """What a conversation has shown, indexed so that a lookup costs the same at any length."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Literal, NamedTuple
 
 from tooldeps.graph.names import name_words
@@ -31,7 +31,16 @@ class Seen(NamedTuple):
     parent: str = ""  # the name of the field around that
     whole: bool = False  # whether it is all of a field
     listed: bool = False  # whether the field holds several
-    echoes: tuple[str, ...] = ()  # its words that the call itself had sent
+    echoes: tuple[str, ...] = ()  # those of its `fragments` that the call itself had sent
+
+    def is_echo_of(self, value: str) -> bool:
+        return bool(self.echoes) and fragments(value).issubset(self.echoes)
+
+
+def fragments(text: str) -> set[str]:
+    """Words and pairs of words, so that `1_5` is no echo of `5_1`."""
+    words = atoms(lowered(text))
+    return {*words, *map(" ".join, pairwise(words))}
 
 
 class Ledger:
@@ -57,7 +66,7 @@ class Ledger:
         keys = _keys_of(seen)
         for key in keys:
             self._index.setdefault(key, []).append(seen)
-        letters = len(seen.text) * 3 + len(seen.tool) + len(seen.label) + len(seen.parent)
+        letters = len(seen.text) * 4 + len(seen.tool) + len(seen.label) + len(seen.parent)
         size = _ENTRY_BYTES + _KEY_BYTES * (len(keys) + len(seen.echoes))
         self._sizes[seen] = size = size + letters * (1 if seen.text.isascii() else 4)
         self.size += size

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from rapidfuzz.distance import OSA
 
 from tooldeps.query.guard.ledger import Ledger, Seen
 from tooldeps.query.guard.places import Place
-from tooldeps.results.mentions import atoms, lowered
+from tooldeps.results.mentions import lowered
 from tooldeps.results.values import addresses_in
 
 _TOKEN = re.compile(r"[#@]?\w(?:[\w.@+-]{0,200}\w)?", re.ASCII)
 _SHORTEST = 6  # shorter ids differ by one character as a matter of course
 _LONG = 12
+_HANDLE = re.compile(r"(?:ref|id)=(\w+)")
+_MOST_TOOLS = 20
 
 
 def near_match(ledger: Ledger, value: str) -> str:
@@ -33,8 +35,11 @@ def near_match(ledger: Ledger, value: str) -> str:
     return nearest[0] if least <= most and len(nearest) == 1 else ""
 
 
-def shapes_shown(ledger: Ledger, place: Place) -> set[str]:
+def shapes_shown(ledger: Ledger, place: Place, called: Iterable[str]) -> set[str]:
     """The shapes of the ids that tools have shown for a place, by its links or its name."""
+    if place.takes == "expression":  # any action may return a page, with handles such as `ref=e7`
+        lines = (seen for tool in islice(called, _MOST_TOOLS) for seen in ledger.returned_by(tool))
+        return {shape_of(each) for seen in lines for each in _HANDLE.findall(seen.text)} - {""}
     shown = chain(
         ledger.labelled(place.name),
         *(ledger.returned_by(link.producer) for link in place.links),
@@ -60,5 +65,5 @@ def _tokens(entries: Iterable[Seen]) -> Iterator[str]:
     for seen in dict.fromkeys(entries):
         if seen.voice in ("user", "result"):
             for token in _TOKEN.findall(seen.text):
-                if not (seen.echoes and {*seen.echoes}.issuperset(atoms(lowered(token)))):
+                if not seen.is_echo_of(token):
                     yield token

@@ -51,6 +51,7 @@ class Place:
     confidence: float  # that an id belongs here
     is_chosen: bool  # the caller picks the value
     is_nested: bool
+    is_required: bool
     is_query: bool
     is_filter: bool  # it only narrows a listing, so a wrong name does no harm
     is_numbered: bool
@@ -111,6 +112,7 @@ class Places:
             is_chosen=("new" in forms and self._effect is not Effect.READ and not links)
             or (not is_fed and self._is_chosen(entity, key, resolution, is_nested)),
             is_nested=is_nested,
+            is_required=at[0] in self._required,
             is_query=is_query(name),
             is_filter=self._lists and at[0] not in self._required,
             is_numbered=key == "number" or any(link.key in ("number", *ID_KEYS) for link in links),

@@ -12,6 +12,7 @@ from tooldeps.results.values import (
     LONGEST_VALUE,
     addresses_in,
     could_be_key,
+    is_distinctive,
     leaves,
     looks_like_id,
     looks_random,
@@ -25,6 +26,7 @@ from tooldeps.schemas.paths import Location
 Form = Literal["id", "address", "name", "lookalike"]
 
 _TOKEN = re.compile(r"[#@]?[\w.:=+-]+")
+_WORDY = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*(?:[-_]?\d\d?)?", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"(?i:placeholder|(?<![a-z])(?:your|unknown|example|dummy|xxx+|todo|tbd)(?![a-z]))"
     r"|(?:^|[ _-])(?i:id)$|^[<{\[$].*[>}\]]$"
@@ -74,16 +76,23 @@ def _opened(value: Any) -> Any:
     return items if is_flat else value
 
 
+def _may_be_coined(text: str, place: Place) -> bool:
+    """Where no tool yields an id, a short or wordy one may be the caller's own tag."""
+    if place.is_nested:
+        return not is_distinctive(text) and not (text.isdigit() and len(text) > 3)
+    return not place.is_required and bool(_WORDY.fullmatch(text)) and not _PLACEHOLDER.search(text)
+
+
 def _form_of(value: Any, text: str, place: Place) -> Form | None:
     if addresses := addresses_in(text):
         if place.takes == "id" and looks_random(addresses[0].partition("@")[0]):
             return "id"
-        return None if place.is_query else "address"
+        is_typed = place.takes == "content" and place.name == "value"  # as into a form
+        return None if place.is_query or is_typed else "address"
     if place.is_chosen or (place.counts and not isinstance(value, str)):
         return None
     if place.takes == "id":
-        is_made_up = place.is_nested and not place.links and not looks_random(text)
-        return "name" if is_made_up and not (text.isdigit() and len(text) > 3) else "id"
+        return "name" if not place.links and _may_be_coined(text, place) else "id"
     if place.takes == "content" or len(text) > LONGEST_VALUE:
         return None
     if place.takes == "path":

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from tooldeps.catalog import Effect
 from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph
 from tooldeps.query.chains.cheapest import orderings_by_tool
@@ -77,7 +78,7 @@ class CallReview:
         if not (shape := shape_of(reference.text)) or (place.makes and not place.links):
             return False
         if id(place) not in self._shapes:
-            self._shapes[id(place)] = shapes_shown(self._ledger, place)
+            self._shapes[id(place)] = shapes_shown(self._ledger, place, sorted(self._called))
         return shape in self._shapes[id(place)]
 
     def verdict(self) -> Verdict:
@@ -127,6 +128,8 @@ class CallReview:
         return self._finding("wrong-entity", severity, reference, fault)
 
     def _on_unknown(self, reference: IdArgument, in_full: bool) -> Finding | None:
+        if reference.place.takes == "path" and not self._needs_listed_path(reference):
+            return None
         # Without the schema, a plain word may well be one that it documents, such as "me".
         may_be_offered = not self._definition and reference.text.removeprefix("@").isalpha()
         is_sure = reference.form == "id" and not may_be_offered
@@ -155,6 +158,12 @@ class CallReview:
             if not finding.call_first:
                 return replace(finding, call_first=reader.call_first, arguments=reader.arguments)
         return finding
+
+    def _needs_listed_path(self, reference: IdArgument) -> bool:
+        """A write may make its path, and a read may try a usual one before anything is listed."""
+        if self._reads:
+            return any(link.producer in self._called for link in reference.place.links)
+        return self._node.effect_of(self._arguments) is Effect.DELETE
 
     def _finding(self, code: Code, severity: Severity, on: IdArgument, fault: str) -> Finding:
         place = spell(on.location)
