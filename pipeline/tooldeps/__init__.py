@@ -1,7 +1,7 @@
 """tooldeps: which tool must run before which.
 
-The names here are the whole public Python surface. Each is imported on first use, so that the
-command line starts quickly.
+These names and the adapters are the whole public Python surface. Each is imported on first use, so
+that the command line starts quickly.
 """
 
 import importlib

@@ -212,6 +212,14 @@ def test_an_entity_that_no_input_takes_may_be_a_synonym_and_only_warns():
     assert delete("par_10AA", ("list_parcels", {}, [{"id": "par_10AA"}])).status == "warn"
 
 
+@pytest.mark.parametrize("lister", ["list_shop_alerts", "list_alerts_for_shop", "get_shop"])
+def test_the_bare_id_of_a_producer_fits_whatever_else_its_name_mentions(lister):
+    tools = {"list_shops": {}, "delete_shop": {"shop_id": source("list_shops")}, lister: {}}
+    graph = graph_of(tools | {"delete_rule": {"rule_id": source(lister)}})
+    history = [{"tool": lister, "arguments": {}, "result": [{"id": "al_40AB"}]}]
+    assert check(graph, "delete_rule", {"rule_id": "al_40AB"}, history).status == "ok"
+
+
 def test_an_id_fits_its_kin_and_any_entity_that_it_was_also_seen_as():
     assert guard_after(LISTING).check("assign", {"assignee_id": "usr_77AB"}).status == "ok"
     assert delete(7, ("list_shops", {}, [{"id": 7}]), orders([{"id": 7}])).status == "ok"

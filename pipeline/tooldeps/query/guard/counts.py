@@ -14,7 +14,7 @@ _AMOUNTS = (MEASURE_WORDS - {"number", "is", "has"}) | word_set("""
     width height stock
 """)
 _LONGEST_COUNT = 4  # digits
-_MARKER = re.compile(r"[\s>*-]*\(?\d+[.)]\s")
+_MARKER = re.compile(r"[\s>*-]*\(?\d\d?[.)]\s")
 _GROUPED = re.compile(r"(?<![\w,])\d{1,3}(?:,\d{3})+(?![\w]|,\S)")
 _WORD_BEFORE = re.compile(r"([A-Za-z]+)[ .]{1,2}$")
 _WORDS_AFTER = re.compile(r" ([a-z]+)(?: ([a-z]+))?(?: ([a-z]+))?")

@@ -3,15 +3,19 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal
 
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
 from tooldeps.language.lexicon import (
     ASPECT_NOUNS,
+    GET_VERBS,
     ID_KEYS,
+    LIST_VERBS,
     PERSON_NOUNS,
     PERSON_ROLES,
+    PREPOSITIONS,
     RELATIVE_NOUNS,
     STOP_WORDS,
     VAGUE_NOUNS,
@@ -20,8 +24,9 @@ from tooldeps.language.lexicon import (
 from tooldeps.language.words import Phrase
 from tooldeps.query.guard.ledger import Ledger, Seen
 from tooldeps.query.guard.places import Place, split_key
-from tooldeps.query.memo import per_graph
+from tooldeps.query.memo import per_graph, per_tool
 
+_VERBS = LIST_VERBS | GET_VERBS | {"create", "add", "insert"}
 _OPEN = VAGUE_NOUNS | word_set("node record content element asset entry document doc thing")
 _QUALIFIERS = (
     (VAGUE_NOUNS - {"item", "template"})
@@ -92,6 +97,7 @@ class Wanted:
         self._is_stated = bool(named or linked - {""}) and not _OPEN.issuperset(self.words)
         self._is_open = (
             place.takes_others
+            or place.takes == "id or word"
             or not self.words
             or (not named and bool(place.entity))
             or (not RELATIVE_NOUNS.isdisjoint(place.entity) and _OPEN.issuperset(place.entity))
@@ -129,14 +135,18 @@ class Wanted:
             return _UNKNOWN
         # A record of the wanted entity may hold another's id beside its own.
         is_apart = is_known or self._has_own or (is_fed and bool(self._around(seen) & self.words))
-        is_sure = self._is_stated and is_apart and (is_explicit or start == 0)
+        # Where nothing is known to yield the wanted entity, it may be this one by another name.
+        is_listed = start == 0 and bool(self._producers)
+        is_sure = self._is_stated and is_apart and (is_explicit or is_listed)
         return Likeness("other" if is_sure else "seems other", name)
 
     def _around(self, seen: Seen) -> set[str]:
         """What a bare `id` is of: the field that holds its record, or else its tool's nouns."""
         if seen.parent:
             return _nouns(name_words(seen.parent))
-        return _tool_nouns(self._graph, seen.tool) if _is_outermost(seen) else set()
+        if seen.tool not in self._graph.nodes or not _is_outermost(seen):
+            return set()
+        return self.words & _yielded(self._graph, seen.tool) or _subject(self._graph, seen.tool)
 
 
 def _is_outermost(seen: Seen) -> bool:
@@ -158,7 +168,28 @@ def _entities(graph: Graph) -> frozenset[str]:
 
 
 def _tool_nouns(graph: Graph, tool: str) -> set[str]:
-    """What a tool's bare `id` may be of."""
-    words = name_words(graph.nodes[tool].local_name) if tool in graph.nodes else ()
-    listed = _nouns(words[1:]) - _OPEN if words[:1] == ("list",) else set()
-    return {*words} & _entities(graph) or listed
+    """The known entities that a tool is named for, as `id` in its input may be of any."""
+    return {*name_words(graph.nodes[tool].local_name)} & _entities(graph) - _VERBS
+
+
+@per_tool
+def _subject(graph: Graph, tool: str) -> set[str]:
+    """What a tool's own records are: issues, for `list_issues_for_user`."""
+    node = graph.nodes[tool]
+    words = [*takewhile(lambda word: word not in PREPOSITIONS, name_words(node.local_name))]
+    nouns = [word for word in words if word not in _VERBS and word not in _QUALIFIERS]
+    is_plain = not node.operations and not _VERBS.isdisjoint(words) and words[-1] not in _VERBS
+    if not nouns or not is_plain:
+        return set()
+    is_listed = "list" in words and nouns[-1] not in _OPEN
+    return {nouns[-1]} if nouns[-1] in _entities(graph) or is_listed else set()
+
+
+@per_tool
+def _yielded(graph: Graph, tool: str) -> set[str]:
+    """Each thing that a tool's bare `id` may be of, by its name and its edges."""
+    words = {*name_words(graph.nodes[tool].local_name)}
+    for link in graph.links_from(tool):
+        if not link.output_path or link.output_path.endswith(".id"):
+            words.update(name_words(link.entity or ""), split_key(link.input)[0])
+    return words

@@ -90,7 +90,7 @@ class Tracer:
         best = other = NOWHERE
         for seen, start in self._ledger.find(text):
             found = self._judged(reference, text, seen, start)
-            if found.strength is Strength.SOUND and reference.place.takes.startswith("id"):
+            if found.strength is Strength.SOUND and reference.form == "id":
                 likeness = self._wanted.likeness(seen, start)
                 if likeness.fit == "fits" or (likeness.fit == "unknown" and _is_brief(text)):
                     return found

@@ -32,6 +32,7 @@ from tooldeps.schemas.walk import schemas_at
 Takes = Literal["id", "id or name", "id or word", "name", "expression", "path", "content", "any"]
 
 _PATHS = word_set("path url uri href link file directory endpoint cwd")
+_PROSE = word_set("content body text message description note summary reason query sql")
 _POSITIONS = word_set("line row column cell range page step index offset position x y")
 _PUBLIC = CHOICE_NOUNS | word_set("model zone voice license runtime format style font template")
 _MAKING = word_set("create add new insert generate register make")
@@ -158,7 +159,7 @@ def _takes(
     head = key or entity[-1]
     if "expression" in forms and key not in ID_KEYS:
         return "expression"
-    if head in _PATHS:
+    if head in _PATHS or (key == "name" and entity[-1:] in (("file",), ("directory",))):
         return "path"
     if key in ID_KEYS or key in ("arn", "urn"):
         if not _PUBLIC.isdisjoint(entity[-1:]) and not links:
@@ -169,6 +170,8 @@ def _takes(
     if key in OPAQUE_KEYS or key == "cursor":
         return "id or word"
     if not _POSITIONS.isdisjoint(entity[-1:]) and key in ("", "number") and resolution != "tool":
+        return "content"
+    if head in _PROSE and resolution != "tool" and not any(each.key for each in links):
         return "content"
     if resolution == "user" or not (links or resolution):
         return "content" if head in CONTENT_NOUNS or head == "title" else "any"

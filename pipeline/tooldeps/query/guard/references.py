@@ -93,7 +93,7 @@ def _form_of(value: Any, text: str, place: Place) -> Form | None:
         return None
     if place.takes == "id":
         return "name" if not place.links and _may_be_coined(text, place) else "id"
-    if place.takes == "content" or len(text) > LONGEST_VALUE:
+    if place.takes == "content" or len(text) > LONGEST_VALUE or "\n" in text:
         return None
     if place.takes == "path":
         return "name" if place.links else None
