@@ -270,6 +270,7 @@ def test_a_tool_with_operations_is_judged_and_advised_by_the_one_that_is_called(
     stopped = guard.check("do_jobs", {"action": "stop", "job_id": "j_4410"})
     assert stopped.needs_confirming
     assert 'Call do_jobs with {"action": "list"} first' in stopped.message
+    assert 'pass it as `job_id` to do_jobs with {"action": "show"}' in stopped.message
     assert [each.code for each in guard.check("do_jobs", {"action": "stop"}).findings] == [
         "missing"
     ]

@@ -1,7 +1,7 @@
 """How to come by a value: which read to call, and with what."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -56,19 +56,20 @@ class Adviser:
         meanings = meanings_of([name], links)
         siblings = {each.consumer for link in links for each in graph.links_from(link.producer)}
         toolkit = graph.nodes[self._tool].toolkit
+        nodes = (graph.nodes[slug] for slug in sorted(siblings) or graph.nodes)
         readers = (
-            (node, entry.name)
-            for node in map(graph.node, sorted(siblings) or graph.nodes)
-            if node.read_only and node.toolkit == toolkit and not node.deprecated
-            for entry in node.inputs
-            if entry.required
-            and meanings & meanings_of([entry.name], graph.links_into(node.slug, entry.name))
+            (node, stated, required, own)
+            for node in nodes
+            if node.toolkit == toolkit and not node.deprecated
+            for stated, required in _reads_of(node)
+            for own in required
+            if meanings & meanings_of([own], graph.links_into(node.slug, own))
         )
-        ready = [
-            (len(arguments), len(node.slug), node.slug, own, arguments)
-            for node, own in islice(readers, _MOST_READERS)
-            if {*(arguments := self._at_hand(node) | {own: value})}.issuperset(node.required)
-        ]
+        ready = []
+        for node, stated, required, own in islice(readers, _MOST_READERS):
+            arguments = self._at_hand(node, stated) | stated | {own: value}
+            if arguments.keys() >= {*required}:
+                ready.append((len(arguments), len(node.slug), node.slug, own, arguments))
         if not ready:
             return None
         *_, slug, own, arguments = min(ready, key=lambda each: each[:3])
@@ -144,6 +145,20 @@ class Adviser:
     def _only(self, name: str) -> str:
         texts = {seen.text for seen in self._ledger.labelled(name) if not seen.echoes}
         return texts.pop() if len(texts) == 1 else ""
+
+
+def _reads_of(node: Node) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    """The arguments that pick each of a tool's reads, and the inputs that it then requires."""
+    if node.read_only and not node.operations:
+        yield {}, node.required
+    for operation in node.operations:
+        stated = {
+            name: fit[0]
+            for name, fit in operation.when.items()
+            if isinstance(fit, list | tuple) and fit
+        }
+        if node.reads(stated):
+            yield stated, [*node.required, *operation.requires]
 
 
 def _shown(arguments: Mapping[str, Any]) -> str:

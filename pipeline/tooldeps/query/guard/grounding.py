@@ -92,7 +92,8 @@ class Tracer:
             found = self._judged(reference, text, seen, start)
             if found.strength is Strength.SOUND and reference.form == "id":
                 likeness = self._wanted.likeness(seen, start)
-                if likeness.fit == "fits" or (likeness.fit == "unknown" and _is_brief(text)):
+                is_enough = _is_brief(text) or (seen.voice == "user" and other is NOWHERE)
+                if likeness.fit == "fits" or (likeness.fit == "unknown" and is_enough):
                     return found
                 if likeness.fit != "unknown":
                     strength = Strength.OTHER if likeness.fit == "other" else Strength.SEEMS_OTHER

@@ -11,14 +11,15 @@ from tooldeps.results.mentions import atoms, lowered, places
 # `disputed` is from a reply that reads like a refusal, to a call that is not known.
 Voice = Literal["user", "result", "key", "written", "disputed"]
 
-MAX_BYTES = 128 * 2**20
+MAX_BYTES = 256 * 2**20
 _MOST_SCANNED = 2000  # of the texts that share a value's rarest word, latest first
 _MOST_PLACES = 100
 _MOST_RECENT = 64
 _AFFIX = 4
-# Upper estimates of what CPython spends on an entry, and on one key of the index.
+# Upper estimates of what CPython spends on an entry, on a key of the index, and on a use of one.
 _ENTRY_BYTES = 400
-_KEY_BYTES = 200
+_KEY_BYTES = 220
+_PLACE_BYTES = 24
 
 
 class Seen(NamedTuple):
@@ -63,11 +64,12 @@ class Ledger:
         if seen in self._sizes:
             self._sizes[seen] = self._sizes.pop(seen)
             return
-        keys = _keys_of(seen)
+        keys, known = _keys_of(seen), len(self._index)
         for key in keys:
             self._index.setdefault(key, []).append(seen)
         letters = len(seen.text) * 4 + len(seen.tool) + len(seen.label) + len(seen.parent)
-        size = _ENTRY_BYTES + _KEY_BYTES * (len(keys) + len(seen.echoes))
+        size = _ENTRY_BYTES + _PLACE_BYTES * len(keys)
+        size += _KEY_BYTES * (len(self._index) - known + len(seen.echoes))
         self._sizes[seen] = size = size + letters * (1 if seen.text.isascii() else 4)
         self.size += size
         if self.max_bytes is not None and self.size > self.max_bytes:
