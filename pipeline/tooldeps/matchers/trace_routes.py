@@ -29,7 +29,7 @@ _NOT_ENTITIES = ENVELOPES | STOP_WORDS | LIST_VERBS | GET_VERBS | PLAIN_VERBS
 
 
 @dataclass(eq=False, frozen=True, slots=True)
-class Job:
+class TracedJob:
     """A tool, or one operation of it."""
 
     tool: Tool
@@ -39,12 +39,12 @@ class Job:
     vocabulary: Set[str]  # the catalog's own words, which a path can hold without telling data
 
 
-class Route(NamedTuple):
+class ValueRoute(NamedTuple):
     """The way that a value went from a result to an argument."""
 
-    producer: Job
+    producer: TracedJob
     output: Position | None
-    consumer: Job
+    consumer: TracedJob
     input: Position
 
 
@@ -56,7 +56,9 @@ class Sightings:
     is_telling: bool = False  # whether one of the values was too particular for chance
 
 
-_Yielded = dict[str, dict[tuple[Job, Position | None], int]]  # with the event that first held it
+_Yielded = dict[
+    str, dict[tuple[TracedJob, Position | None], int]
+]  # with the event that first held it
 
 
 class Observer:
@@ -65,10 +67,10 @@ class Observer:
         self._names = ToolNames(tools)
         names = {name for tool in tools for name in (tool.local_name, *tool.inputs)}
         self._common = {w for name in names for w in terms(name)} | KEYS | ENVELOPES
-        self._jobs: dict[str, list[Job]] = {}
+        self._jobs: dict[str, list[TracedJob]] = {}
         self._habits: dict[str, Habits] = {}
-        self.seen: dict[Route, Sightings] = {}
-        self.uses: Counter[tuple[Job, Position]] = Counter()  # of values that could be names
+        self.seen: dict[ValueRoute, Sightings] = {}
+        self.uses: Counter[tuple[TracedJob, Position]] = Counter()  # of values that could be names
         self.unknown: set[str] = set()
 
     def observe(self, conversation: Recorded) -> None:
@@ -91,7 +93,7 @@ class Observer:
                 value for value in given if value not in yielded and is_telling(value, self._common)
             )
 
-    def _follow(self, call: RecordedCall, job: Job, yielded: _Yielded) -> set[str]:
+    def _follow(self, call: RecordedCall, job: TracedJob, yielded: _Yielded) -> set[str]:
         """Credit the results that held a call's values, and return those values."""
         given = set()
         for name, argument in call.arguments.items():
@@ -104,10 +106,10 @@ class Observer:
                 for (producer, output), held in yielded.get(value, {}).items():
                     is_other = producer is not job and producer.tool.toolkit == job.tool.toolkit
                     if is_other and held < call.asked:
-                        self._credit(Route(producer, output, job, into), value)
+                        self._credit(ValueRoute(producer, output, job, into), value)
         return given
 
-    def _credit(self, route: Route, value: str) -> None:
+    def _credit(self, route: ValueRoute, value: str) -> None:
         producer, output, consumer, into = route
         if (seen := self.seen.get(route)) is None:
             agree = bool(output and _names_agree(producer.named, output, consumer.named, into))
@@ -118,7 +120,7 @@ class Observer:
             seen.values.add(value)
             seen.is_telling |= telling
 
-    def _job(self, call: RecordedCall) -> Job | None:
+    def _job(self, call: RecordedCall) -> TracedJob | None:
         slug = call.tool if call.tool in self._tools else self._names.find(call.tool)
         if slug is None:
             self.unknown.add(call.tool)
@@ -127,7 +129,7 @@ class Observer:
             self._jobs[slug] = list(self._jobs_of(self._tools[slug]))
         return next(job for job in self._jobs[slug] if selects(job.when, call.arguments))
 
-    def _jobs_of(self, tool: Tool) -> Iterator[Job]:
+    def _jobs_of(self, tool: Tool) -> Iterator[TracedJob]:
         """Each operation, and last the whole tool, which fits every call."""
         schemas = [tool.standalone(s) for s in (tool.input_schema, tool.output_schema) if s]
         names = [str(at[-1]) for at, _ in walk(schemas) if at[-2:-1] == ("properties",)]
@@ -137,7 +139,7 @@ class Observer:
             self._habits[tool.toolkit] = Habits.of(kin)
         variants = operations_of(tool, Shapes(tool.definitions), self._habits[tool.toolkit])
         for variant in (*variants, Variant({}, {}, tool)):
-            yield Job(tool, variant.tool, variant.arguments, variant.when, vocabulary)
+            yield TracedJob(tool, variant.tool, variant.arguments, variant.when, vocabulary)
 
 
 def _may_be_looked_up(tool: Tool, name: str, value: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.matchers.seam import Evidence
-from tooldeps.matchers.trace_routes import Observer, Route, Sightings
+from tooldeps.matchers.trace_routes import Observer, Sightings, ValueRoute
 from tooldeps.results.recorded import read_recordings
 
 CONFIDENCE = 0.98
@@ -45,7 +45,7 @@ def match_traces(paths: Sequence[Path], tools: Sequence[Tool]) -> TraceReport:
     observer, recordings = Observer(tools), read_recordings(paths)
     for conversation in recordings.conversations:
         observer.observe(conversation)
-    links: defaultdict[tuple[str, ...], dict[Route, Sightings]] = defaultdict(dict)
+    links: defaultdict[tuple[str, ...], dict[ValueRoute, Sightings]] = defaultdict(dict)
     for route, seen in observer.seen.items():
         if _confidence(route, seen, observer):
             producer, consumer = route.producer, route.consumer
@@ -56,7 +56,7 @@ def match_traces(paths: Sequence[Path], tools: Sequence[Tool]) -> TraceReport:
     return TraceReport(evidence, recordings.calls, unknown, tuple(recordings.warnings))
 
 
-def _confidence(route: Route, seen: Sightings, observer: Observer) -> float:
+def _confidence(route: ValueRoute, seen: Sightings, observer: Observer) -> float:
     """One word may match by chance. Not so several, by one route, in most of an input's calls."""
     if seen.is_telling:
         return CONFIDENCE
@@ -66,8 +66,8 @@ def _confidence(route: Route, seen: Sightings, observer: Observer) -> float:
     return CONFIDENCE_OF_A_HABIT if is_usual and len(seen.values) >= _LEAST_FOR_A_HABIT else 0
 
 
-def _evidence(routes: Mapping[Route, Sightings], observer: Observer) -> Evidence:
-    def preference(route: Route) -> tuple[Any, ...]:
+def _evidence(routes: Mapping[ValueRoute, Sightings], observer: Observer) -> Evidence:
+    def preference(route: ValueRoute) -> tuple[Any, ...]:
         steps = route.output.steps if route.output else ()
         located, seen = route.output is not None, routes[route]
         return located, seen.names_agree, seen.times, -len(steps), steps, route.input.path

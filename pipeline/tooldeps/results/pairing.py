@@ -13,7 +13,7 @@ MOST_CHARACTERS = 4_000_000
 
 
 @dataclass(slots=True)
-class _Entry:
+class _OpenCall:
     call: ModelCall
     size: int
     answered: bool = False
@@ -23,7 +23,7 @@ class RecentCalls:
     """The last `MOST_CALLS` calls, or as many as `MOST_CHARACTERS` of arguments allow."""
 
     def __init__(self, state: Iterable[Any] = ()) -> None:
-        self._entries: dict[str | int, _Entry] = {}  # by call id, or by a serial for want of one
+        self._entries: dict[str | int, _OpenCall] = {}  # by call id, or by a serial for want of one
         self._open: dict[str, dict[str | int, None]] = {}  # each tool's unanswered calls, in order
         self._serial = self._size = 0
         for tool, arguments, call_id in state:
@@ -39,7 +39,7 @@ class RecentCalls:
         key = call.call_id or self._serial
         self._forget(key)
         size = sum(len(leaf) if isinstance(leaf, str) else 8 for _, leaf in leaves(call.arguments))
-        self._entries[key] = _Entry(call, size)
+        self._entries[key] = _OpenCall(call, size)
         self._open.setdefault(call.tool, {})[key] = None
         self._size += size
         while len(self._entries) > MOST_CALLS or (

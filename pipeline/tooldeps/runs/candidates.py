@@ -17,13 +17,13 @@ class UnboundError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class FoundValue:
     match: Match
     pick: Pick
     lineage: tuple[Pick, ...]  # what the call that returned it was itself given
 
 
-def candidates_for(run: Run, step: Step, at: Location, source: FromStep) -> list[Offer] | None:
+def candidates_for(run: Run, step: Step, at: Location, source: FromStep) -> list[FoundValue] | None:
     """None where the result holds something, but not in a known place. Raises `UnboundError`."""
     found = _found(run, at, source)
     if not found:
@@ -78,7 +78,7 @@ def require_conditions_met(run: Run, step: Step) -> None:
             raise UnboundError(f"no record has {condition}.{columns[-1].nearest(wanted)}")
 
 
-def _found(run: Run, at: Location, source: FromStep) -> list[Offer] | None:
+def _found(run: Run, at: Location, source: FromStep) -> list[FoundValue] | None:
     parent = run.steps[source.step]
     candidates = []
     for index, call in enumerate(parent.calls):
@@ -95,5 +95,5 @@ def _found(run: Run, at: Location, source: FromStep) -> list[Offer] | None:
                 each=source.many == "each",
                 label=match.label,
             )
-            candidates.append(Offer(match, pick, call.bound.picks))
+            candidates.append(FoundValue(match, pick, call.bound.picks))
     return candidates

@@ -7,7 +7,12 @@ from tooldeps.catalog import Tool
 from tooldeps.plans.arguments import fit
 from tooldeps.plans.bindings import FromStep, FromUser, bindings_in, with_value
 from tooldeps.plans.plan import Step
-from tooldeps.runs.candidates import Offer, UnboundError, candidates_for, require_conditions_met
+from tooldeps.runs.candidates import (
+    FoundValue,
+    UnboundError,
+    candidates_for,
+    require_conditions_met,
+)
 from tooldeps.runs.journal.events import BoundCall, Option, Pick, Question
 from tooldeps.runs.journal.state import Run
 from tooldeps.runs.picking import in_other_item
@@ -78,9 +83,9 @@ class _Resolver:
         return bound
 
     def _rows(
-        self, row: BoundCall, at: Location, source: FromStep, candidates: list[Offer]
+        self, row: BoundCall, at: Location, source: FromStep, candidates: list[FoundValue]
     ) -> list[BoundCall]:
-        alike: dict[str, list[Offer]] = {}
+        alike: dict[str, list[FoundValue]] = {}
         for candidate in candidates:
             alike.setdefault(content_key(candidate.match.value), []).append(candidate)
         doubtful = any(candidate.match.doubtful for candidate in candidates)
@@ -109,7 +114,7 @@ class _Resolver:
         return [self._with(row, at, first.match.value, (*first.lineage, pick))]
 
     def _with_all(
-        self, row: BoundCall, at: Location, source: FromStep, candidates: list[Offer]
+        self, row: BoundCall, at: Location, source: FromStep, candidates: list[FoundValue]
     ) -> list[BoundCall]:
         """An empty list makes no call: to many tools it means "everything"."""
         if cut_short := self.run.steps[source.step].cut_short:
@@ -126,7 +131,9 @@ class _Resolver:
         pick = Pick(step=source.step, input=name_at(at), locations=locations)
         return [self._with(row, at, values, (pick,))]
 
-    def _choice(self, at: Location, source: FromStep, alike: dict[str, list[Offer]]) -> Question:
+    def _choice(
+        self, at: Location, source: FromStep, alike: dict[str, list[FoundValue]]
+    ) -> Question:
         matches = [same[0].match for same in alike.values()]
         cut_short = self.run.steps[source.step].cut_short
         finder = f"{source.step} was {cut_short}. So far it" if cut_short else source.step
@@ -155,7 +162,7 @@ class _Resolver:
         return BoundCall(arguments=arguments, picks=tuple(dict.fromkeys((*row.picks, *picks))))
 
 
-def _belongs(candidate: Offer, row: BoundCall) -> bool:
+def _belongs(candidate: FoundValue, row: BoundCall) -> bool:
     """Whether a value comes from the same records as those that a call already has."""
     own = [candidate.pick, *(pick for pick in candidate.lineage if pick.each)]
     return not any(_conflict(pick, taken) for pick in own for taken in row.picks)

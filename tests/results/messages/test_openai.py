@@ -124,6 +124,14 @@ def test_streamed_chat(form):
 
 
 @pytest.mark.parametrize(
+    "opening", [": keep-alive\n\n", "retry: 500\nid: 1\n", "HTTP/2 200\r\nserver: x\r\n\r\n"]
+)
+def test_a_raw_stream_may_open_with_more_than_data(opening):
+    first, second = (opening + as_server_events(chunks(*call)) for call in CALLS)
+    assert_streamed([*OPENING, first, "data: [DONE]\n\n", ANSWER, second])
+
+
+@pytest.mark.parametrize(
     "form",
     [
         lambda reply: [reply],

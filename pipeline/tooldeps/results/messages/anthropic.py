@@ -3,11 +3,11 @@
 import json
 
 from tooldeps.results.messages.objects import Record, record, word
-from tooldeps.results.messages.reading import Reading
+from tooldeps.results.messages.reading import MessageReading
 from tooldeps.support.loose import first_of
 
 
-def read_item(item: Record, reading: Reading) -> bool:
+def read_item(item: Record, reading: MessageReading) -> bool:
     kind, slot = word(item, "type"), item.get("index")
     if kind == "content_block_start":
         block = record(item.get("content_block"))

@@ -4,14 +4,14 @@ from typing import Any
 
 from tooldeps.results.messages import chat
 from tooldeps.results.messages.objects import Record, record, records, word
-from tooldeps.results.messages.reading import Reading, Voice
+from tooldeps.results.messages.reading import MessageReading, Voice
 
 _ATTACHMENTS = ("document", "guardContent", "searchResult")
 _MODELS_OWN = ("reasoningContent", "citationsContent")
 _NO_EVIDENCE = ("image", "video", "audio", "cachePoint", "toolAddition", "toolRemoval")
 
 
-def read_item(item: Record, reading: Reading) -> bool:
+def read_item(item: Record, reading: MessageReading) -> bool:
     if chat.voice_of(message := record(record(item.get("output")).get("message"))):
         reading.items(message)
     elif "stream" in item and "ResponseMetadata" in item:
@@ -38,7 +38,7 @@ def read_item(item: Record, reading: Reading) -> bool:
     return True
 
 
-def read_block(block: Record, voice: Voice, reading: Reading) -> bool:
+def read_block(block: Record, voice: Voice, reading: MessageReading) -> bool:
     if len(block) != 1:
         return False
     ((kind, body),) = block.items()

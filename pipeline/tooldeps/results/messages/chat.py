@@ -5,7 +5,7 @@ from typing import Any
 
 from tooldeps.language.lexicon import word_set
 from tooldeps.results.messages.objects import LISTS, Record, listed, opened, record, records, word
-from tooldeps.results.messages.reading import Reading, Voice
+from tooldeps.results.messages.reading import MessageReading, Voice
 from tooldeps.results.messages.suspects import holds_message, is_about_a_call
 from tooldeps.support.loose import first_of
 
@@ -42,7 +42,7 @@ _SETTINGS = word_set("tool_addition tool_removal tool_reference mcp_tool_listing
 _BYTES = ("base64", "file_data", "data", "blob")
 
 
-def read_item(item: Record, reading: Reading) -> bool:
+def read_item(item: Record, reading: MessageReading) -> bool:
     if voice := voice_of(item):
         read_message(item, voice, reading)
     elif is_body(item):
@@ -82,7 +82,7 @@ def is_pair(value: Any) -> bool:
     return is_two and isinstance(value[0], str) and value[0] in VOICES
 
 
-def read_system(body: Record, reading: Reading) -> None:
+def read_system(body: Record, reading: MessageReading) -> None:
     for source in (body, record(body.get("config"))):
         prompt = opened(first_of(source, *_SYSTEM_KEYS))
         for part in listed(prompt):
@@ -92,7 +92,7 @@ def read_system(body: Record, reading: Reading) -> None:
                 reading.content(record(part).get("parts", part), "user")
 
 
-def read_message(message: Record, voice: Voice, reading: Reading) -> None:
+def read_message(message: Record, voice: Voice, reading: MessageReading) -> None:
     content = first_of(message, "content", "parts")
     if voice == "tool" and "parts" not in message and not any(map(_is_wrapped, records(content))):
         reading.result(message, content)
@@ -102,7 +102,7 @@ def read_message(message: Record, voice: Voice, reading: Reading) -> None:
         read_call(call, reading)
 
 
-def read_call(call: Record, reading: Reading) -> None:
+def read_call(call: Record, reading: MessageReading) -> None:
     reading.call({**call, **record(first_of(call, "function", "custom"))})
 
 
@@ -121,7 +121,7 @@ def regrouped(items: list[Any]) -> list[Any]:
     return grouped[::-1]
 
 
-def _read_bare_block(item: Record, reading: Reading) -> bool:
+def _read_bare_block(item: Record, reading: MessageReading) -> bool:
     """A block out of its message. Only a model's text has citations or a snapshot."""
     kind = word(item, "type")
     if kind == "text" and not item.keys().isdisjoint(("citations", "snapshot")):
@@ -135,7 +135,7 @@ def _read_bare_block(item: Record, reading: Reading) -> bool:
     return True
 
 
-def read_block(block: Record, voice: Voice, reading: Reading) -> bool:
+def read_block(block: Record, voice: Voice, reading: MessageReading) -> bool:
     kind = word(block, "type")
     if kind in _CALLS:
         read_call(block, reading)

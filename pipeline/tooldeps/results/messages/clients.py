@@ -5,7 +5,7 @@ import re
 from tooldeps.language.lexicon import word_set
 from tooldeps.results.messages import chat
 from tooldeps.results.messages.objects import Record, record, records, word
-from tooldeps.results.messages.reading import Reading, Voice
+from tooldeps.results.messages.reading import MessageReading, Voice
 from tooldeps.support.loose import first_of
 
 _CLAUDE_NOTES = word_set("""
@@ -19,13 +19,13 @@ _GEMINI_EDITS = ("$set", "$patch", "$rewindTo")
 _GEMINI_NOTES = ("info", "warning", "error")
 
 
-def read_item(item: Record, reading: Reading) -> bool:
+def read_item(item: Record, reading: MessageReading) -> bool:
     is_line = any(read(item, reading) for read in (_read_claude, _read_codex, _read_gemini))
     reading.in_transcript |= is_line
     return is_line
 
 
-def _read_claude(line: Record, reading: Reading) -> bool:
+def _read_claude(line: Record, reading: MessageReading) -> bool:
     kind, message = word(line, "type"), record(line.get("message"))
     if kind in ("user", "assistant") and "content" in message:
         # A model wrote the summary of a compacted history, and the prompt of a subagent.
@@ -44,7 +44,7 @@ def _read_claude(line: Record, reading: Reading) -> bool:
     return True
 
 
-def _read_codex(line: Record, reading: Reading) -> bool:
+def _read_codex(line: Record, reading: MessageReading) -> bool:
     kind, payload = word(line, "type"), record(line.get("payload"))
     if kind == "response_item" and payload:
         if isinstance(output := payload.get("output"), str):
@@ -58,7 +58,7 @@ def _read_codex(line: Record, reading: Reading) -> bool:
     return True
 
 
-def _read_codex_item(item: Record, reading: Reading) -> None:
+def _read_codex_item(item: Record, reading: MessageReading) -> None:
     """An item of `codex exec --json`."""
     kind, failed = word(item, "type"), item.get("status") == "failed"
     if kind == "mcp_tool_call":
@@ -71,7 +71,7 @@ def _read_codex_item(item: Record, reading: Reading) -> None:
         reading.words(item, "model")
 
 
-def _read_gemini(line: Record, reading: Reading) -> bool:
+def _read_gemini(line: Record, reading: MessageReading) -> bool:
     kind = word(line, "type")
     if kind == "gemini" and ("content" in line or "toolCalls" in line):
         reading.words(line.get("content"), "model")
@@ -91,7 +91,7 @@ def _read_gemini(line: Record, reading: Reading) -> bool:
     return True
 
 
-def _read_gemini_result(call: Record, reading: Reading) -> None:
+def _read_gemini_result(call: Record, reading: MessageReading) -> None:
     failed = word(call, "status") in ("error", "cancelled")
     for part in records(call.get("result")):
         if reply := record(part.get("functionResponse")):

@@ -5,7 +5,7 @@ from typing import Any
 
 from tooldeps.results.messages import chat
 from tooldeps.results.messages.objects import Record, listed, record, records, word
-from tooldeps.results.messages.reading import Reading, Voice
+from tooldeps.results.messages.reading import MessageReading, Voice
 from tooldeps.results.messages.suspects import holds_message
 from tooldeps.support.loose import first_of
 
@@ -29,7 +29,7 @@ _STEP_TOOLS = (
 )
 
 
-def read_item(item: Record, reading: Reading) -> bool:
+def read_item(item: Record, reading: MessageReading) -> bool:
     if _is_response(item):
         history = ("automatic_function_calling_history", "automaticFunctionCallingHistory")
         reading.items(first_of(item, *history))
@@ -57,7 +57,7 @@ def read_item(item: Record, reading: Reading) -> bool:
     return True
 
 
-def read_block(part: Record, voice: Voice, reading: Reading) -> bool:
+def read_block(part: Record, voice: Voice, reading: MessageReading) -> bool:
     if "type" in part:
         return False
     if call := record(first_of(part, *_CALLS)):
@@ -80,7 +80,7 @@ def read_block(part: Record, voice: Voice, reading: Reading) -> bool:
     return True
 
 
-def _read_call(call: Record, reading: Reading) -> None:
+def _read_call(call: Record, reading: MessageReading) -> None:
     pieces = records(first_of(call, "partial_args", "partialArgs"))
     continues = first_of(call, "will_continue", "willContinue")
     if word(call, "name", "tool_name", "tool_type", "toolType") and not (pieces or continues):
@@ -120,7 +120,7 @@ def _is_request(item: Record) -> bool:
     return has_turns or ("model" in item and "id" not in item)
 
 
-def _read_interaction(item: Record, reading: Reading) -> bool:
+def _read_interaction(item: Record, reading: MessageReading) -> bool:
     kind, event = word(item, "type"), word(item, "event_type")
     tool, _, part = kind.rpartition("_")
     if kind in _STEP_VOICES and not item.keys().isdisjoint(("content", "summary", "signature")):
@@ -140,7 +140,7 @@ def _read_interaction(item: Record, reading: Reading) -> bool:
     return True
 
 
-def _read_step_event(item: Record, event: str, reading: Reading) -> None:
+def _read_step_event(item: Record, event: str, reading: MessageReading) -> None:
     step, slot = record(first_of(item, "step", "delta")), item.get("index")
     if word(step, "type") == "function_call":
         given = json.dumps(step["arguments"], default=str) if step.get("arguments") else ""

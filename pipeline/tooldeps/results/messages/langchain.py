@@ -4,13 +4,13 @@ import re
 
 from tooldeps.results.messages import chat
 from tooldeps.results.messages.objects import Record, listed, record, records, word
-from tooldeps.results.messages.reading import Reading, Voice
+from tooldeps.results.messages.reading import MessageReading, Voice
 
 _CLASS = re.compile(r"(AI|Human|System|Tool|Function|Chat)Message(Chunk)?")
 _TYPES = (*chat.VOICES, "chat")
 
 
-def read_item(item: Record, reading: Reading) -> bool:
+def read_item(item: Record, reading: MessageReading) -> bool:
     kind = word(item, "type")
     is_message = kind in _TYPES or bool(_CLASS.fullmatch(kind))
     if kind == "constructor" and "lc" in item:  # from `dumpd`
@@ -39,14 +39,14 @@ def read_item(item: Record, reading: Reading) -> bool:
     return True
 
 
-def read_block(block: Record, voice: Voice, reading: Reading) -> bool:
+def read_block(block: Record, voice: Voice, reading: MessageReading) -> bool:
     if word(block, "type") != "non_standard":
         return False
     reading.content([block.get("value")], voice)
     return True
 
 
-def _read_event(event: Record, reading: Reading) -> None:
+def _read_event(event: Record, reading: MessageReading) -> None:
     """One of `astream_events`. Those of chains repeat what the models and tools gave."""
     name, data = word(event, "event"), record(event.get("data"))
     if name in ("on_chat_model_stream", "on_chat_model_end"):
@@ -68,12 +68,12 @@ def _voice(message: Record, kind: str) -> Voice | None:
     return chat.VOICES.get((word(message, "role") or (named[1] if named else kind)).lower())
 
 
-def _read_provider_calls(extras: Record, reading: Reading) -> None:
+def _read_provider_calls(extras: Record, reading: MessageReading) -> None:
     for call in records(extras.get("tool_calls")) + records(extras.get("function_call")):
         chat.read_call(call, reading)
 
 
-def _read_chunk(chunk: Record, reading: Reading) -> None:
+def _read_chunk(chunk: Record, reading: MessageReading) -> None:
     """A chunk's `tool_calls` are guesses from half of the JSON, and its blocks repeat them."""
     for block in listed(chunk["content"]):
         if word(record(block), "type").endswith("result"):

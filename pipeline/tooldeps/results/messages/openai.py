@@ -3,7 +3,7 @@
 from tooldeps.language.lexicon import word_set
 from tooldeps.results.messages import chat
 from tooldeps.results.messages.objects import Record, listed, record, records, word
-from tooldeps.results.messages.reading import ARGUMENT_KEYS, Reading, Voice
+from tooldeps.results.messages.reading import ARGUMENT_KEYS, MessageReading, Voice
 from tooldeps.results.messages.suspects import holds_message
 from tooldeps.support.loose import first_of
 
@@ -21,7 +21,7 @@ _NO_EVIDENCE = word_set("""
 _HELPER_EVENTS = ("content.", "refusal.", "logprobs.", "tool_calls.function.")
 
 
-def read_item(item: Record, reading: Reading) -> bool:
+def read_item(item: Record, reading: MessageReading) -> bool:
     kind = word(item, "type")
     if _has_choices(item):
         for choice in records(item["choices"]):
@@ -47,7 +47,7 @@ def read_item(item: Record, reading: Reading) -> bool:
     return True
 
 
-def read_block(item: Record, voice: Voice, reading: Reading) -> bool:
+def read_block(item: Record, voice: Voice, reading: MessageReading) -> bool:
     """An item of the Responses API. LangChain keeps these as the blocks of a message."""
     kind = word(item, "type")
     if kind in _CALLS or (kind == "program" and "code" in item):
@@ -78,7 +78,7 @@ def _has_choices(item: Record) -> bool:
     )
 
 
-def _read_choice(choice: Record, reading: Reading) -> None:
+def _read_choice(choice: Record, reading: MessageReading) -> None:
     if message := record(choice.get("message")):
         chat.read_message(message, "model", reading)
         return

@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 from tooldeps.language.lexicon import word_set
 from tooldeps.results.messages import chat
 from tooldeps.results.messages.objects import Record, listed, record, word
-from tooldeps.results.messages.reading import Reading, Voice
+from tooldeps.results.messages.reading import MessageReading, Voice
 from tooldeps.support.loose import first_of
 
 _PROMPTS = word_set("system-prompt instruction instruction-delta")
@@ -21,7 +21,7 @@ _NO_EVIDENCE = word_set("""
 _MEDIA = word_set("image-url audio-url video-url binary cache-point")
 
 
-def read_item(item: Record, reading: Reading) -> bool:
+def read_item(item: Record, reading: MessageReading) -> bool:
     kind = word(item, "kind")
     if kind in ("request", "response") and "parts" in item and "id" not in item:
         reading.words(item.get("instructions"), "user")
@@ -33,7 +33,7 @@ def read_item(item: Record, reading: Reading) -> bool:
     return True
 
 
-def read_block(part: Record, voice: Voice, reading: Reading) -> bool:
+def read_block(part: Record, voice: Voice, reading: MessageReading) -> bool:
     kind, content = word(part, "part_kind"), part.get("content")
     if kind.endswith("tool-call"):
         reading.call(part)
@@ -55,13 +55,13 @@ def read_block(part: Record, voice: Voice, reading: Reading) -> bool:
     return True
 
 
-def _read_prompt(piece: Any, reading: Reading) -> None:
+def _read_prompt(piece: Any, reading: MessageReading) -> None:
     fields = record(piece)
     if word(fields, "kind") not in _MEDIA:
         reading.words(_as_data(chat.without_bytes(fields)) if fields else piece, "user")
 
 
-def _read_event(event: Record, reading: Reading) -> None:
+def _read_event(event: Record, reading: MessageReading) -> None:
     kind, slot = word(event, "event_kind"), event.get("index")
     part, delta = record(first_of(event, "part", "result")), record(event.get("delta"))
     if kind == "agent_run_result":

@@ -14,8 +14,8 @@ from tooldeps.results.values import parsed
 from tooldeps.support.loose import first_of
 
 Voice = Literal["user", "model", "tool"]
-ItemReader = Callable[[Record, "Reading"], bool]  # says whether the item was of its family
-BlockReader = Callable[[Record, Voice, "Reading"], bool]
+ItemReader = Callable[[Record, "MessageReading"], bool]  # says whether the item was of its family
+BlockReader = Callable[[Record, Voice, "MessageReading"], bool]
 
 NAME_KEYS = ("name", "tool_name", "toolName")
 ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "tool_input")
@@ -29,7 +29,7 @@ _LONGEST_LITERAL = 200_000
 _RAISED = ("An error occurred while ", "<tool_use_error>")
 
 
-class Reading:
+class MessageReading:
     """Collects events. How to read an item or a block within another is left to a subclass."""
 
     def __init__(self, state: Record) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from tooldeps.results.messages import chat
 from tooldeps.results.messages.objects import Record, listed, record, records, word
-from tooldeps.results.messages.reading import Reading
+from tooldeps.results.messages.reading import MessageReading
 from tooldeps.results.values import parsed
 from tooldeps.support.loose import first_of
 
@@ -65,7 +65,7 @@ def by_conversation(spans: Sequence[Span]) -> dict[str, list[Span]]:
     return groups
 
 
-def read_spans(spans: Sequence[Span], reading: Reading) -> None:
+def read_spans(spans: Sequence[Span], reading: MessageReading) -> None:
     """Each request to a model repeats the history, and what it repeats is read once."""
     by_id = {span.id: span for span in spans}
     told: set[str] = set()
@@ -103,7 +103,7 @@ def _untold(parts: Iterable[Any], voice: str, told: set[str], answered: set[str]
             yield part
 
 
-def _read_tool_span(span: Span, reading: Reading, answered: set[str]) -> None:
+def _read_tool_span(span: Span, reading: MessageReading, answered: set[str]) -> None:
     call = {"name": span.tool, "id": word(span.attributes, "gen_ai.tool.call.id")}
     arguments, result = (first_of(span.attributes, *keys) for keys in (_ARGUMENTS, _RESULTS))
     if arguments is not None:

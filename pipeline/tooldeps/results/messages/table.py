@@ -18,11 +18,12 @@ from tooldeps.results.messages import (
     pydantic_ai,
 )
 from tooldeps.results.messages.objects import LISTS, Record, listed, opened, word
-from tooldeps.results.messages.reading import BlockReader, ItemReader, Reading, Voice
+from tooldeps.results.messages.reading import BlockReader, ItemReader, MessageReading, Voice
 from tooldeps.results.messages.spans import read_spans, spans_in
 from tooldeps.results.messages.suspects import holds_message, shape_of
 from tooldeps.results.unwrap import flags_failure, unwrap
 from tooldeps.results.values import parsed
+from tooldeps.support.event_stream import opens_as_stream, reply_body
 from tooldeps.support.parse import json_values, looks_like_json
 
 # Wrappers come before the messages within them, and the common shapes last.
@@ -36,8 +37,6 @@ BLOCK_READERS: tuple[BlockReader, ...] = (
 )
 # How the result of a whole run, or a chat, gives up its messages.
 _HISTORIES = ("all_messages", "to_input_list", "get_history", "to_messages")
-_SERVER_EVENT = re.compile(r"\s*(event: ?[\w.]+\s+)?data: ?(\{|\[DONE\])")
-_EVENT_DATA = re.compile(r"^data: ?(\{.*)", re.MULTILINE)
 _SPEAKS_IN_JSON = re.compile(r'"(role|part_kind|tool_calls)"\s*:')
 _PRINTED = re.compile(r"\[?(\w+Message|ModelRe(quest|sponse))\(\w+=|(\{'messages': )?\[?\{'role': ")
 _DEEPEST = 16
@@ -55,11 +54,11 @@ def dumped_in(text: str) -> list[Any] | None:
     """The messages of a text that is a dump or a stream. As words, it would all be the user's."""
     if _PRINTED.match(text):
         return [_BrokenDump()]
-    is_stream = bool(_SERVER_EVENT.match(text))
+    is_stream = opens_as_stream(text)
     if not is_stream and not looks_like_json(text):
         return None
     try:
-        values = json_values("\n".join(_EVENT_DATA.findall(text)) if is_stream else text, "")
+        values = json_values(reply_body(text), "")
     except TooldepsError:
         is_broken_dump = is_stream or _SPEAKS_IN_JSON.search(text)
         return [_BrokenDump()] if is_broken_dump else None
@@ -70,7 +69,7 @@ class _BrokenDump:
     """Stands in for messages that were printed, or whose JSON does not parse."""
 
 
-class AnyReading(Reading):
+class AnyReading(MessageReading):
     """A reading of every family's shapes."""
 
     _depth = 0
