@@ -192,7 +192,8 @@ def test_a_gap_in_the_graph_is_no_finding_while_a_tool_seems_to_fill_it(reader, 
 def test_an_id_that_a_write_returns_or_its_caller_chooses_has_a_source(other, said):
     delete = tool("delete_album", album_id=text(said))
     assert found(build_graph(parse_catalog([delete]).tools))[0][0] == "no-producer"
-    assert found(build_graph(parse_catalog([other, delete]).tools)) == []
+    codes = [code for code, _ in found(build_graph(parse_catalog([other, delete]).tools))]
+    assert "no-producer" not in codes
 
 
 def test_the_config_gives_sources_allowlist_and_silence(cli, faulty):

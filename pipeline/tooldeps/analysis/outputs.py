@@ -35,6 +35,9 @@ class Field(NamedTuple):
     place: Standing
     depth: int
     inherits: bool  # whether it belongs to whatever the tool's name says it returns
+    type: str = "any"
+    holder: Phrase = ()  # the name of the record that it is in
+    assumed: bool = False  # the `id` of a record whose fields are not declared
 
 
 class _Record(NamedTuple):
@@ -44,6 +47,7 @@ class _Record(NamedTuple):
     label: Phrase
     nesting: int
     depth: int
+    listed: bool = False  # whether it is an element of an array
 
 
 class Output(NamedTuple):
@@ -55,27 +59,67 @@ def read_output(schema: Schema, shapes: Shapes) -> Output:
     """Walk a result breadth first. Envelopes such as `data` do not count as nesting."""
     fields: list[Field] = []
     complete = True
-    root, many = shapes.element(schema)
-    pending = deque([_Record(root, "$[*]" if many else "$", many, (), 0, 0)])
+    root, many = _element(schema, shapes)
+    top = _Record(root, "$[*]" if many else "$", many, (), 0, 0, many)
+    if many and not root.properties:
+        return Output((_bare(top),))
+    pending = deque([top])
     for _ in range(MAX_RECORDS):
         if not pending:
             break
         record = pending.popleft()
         entities = _entities(record) if record.label or record.shape.names else ()
         wraps = record.nesting == 0 and not _has_identity(record, entities)
+        if wraps and record.listed and record.shape.values is not None:  # it says it has more
+            fields.append(_bare(record))
         for name, member in sorted(record.shape.properties.items()):
             label = terms(name)
             if not label or label[-1] in _STATUS_FIELDS:
                 continue
-            shape, is_array = shapes.element(member)
-            if shape.is_scalar and (shape.type != "any" or label[-1] in KEYS):
+            shape, is_array = _element(member, shapes)
+            envelope = wraps and len(label) == 1 and label[0] in ENVELOPES
+            # An element of a list is a record in its own right, even with no key.
+            child = _child(record, name, shape, is_array, envelope or (wraps and not record.listed))
+            if is_array and envelope and child and not shape.properties:
+                fields.append(_bare(child))
+                complete = complete and shape.type in ("string", "integer")
+            elif shape.is_scalar and (shape.type != "any" or label[-1] in KEYS):
                 if shape.type != "boolean" and not shape.choices:
-                    fields.append(_field(record, entities, name, is_array, wraps))
+                    found = _field(record, entities, name, is_array, wraps)
+                    fields.append(found._replace(type=shape.type, holder=record.label))
             elif not shape.properties:
                 complete = complete and not (wraps or (is_array and not record.nesting))
-            elif child := _child(record, name, shape, is_array, wraps):
+                if is_array and child and shape.type == "object":
+                    fields.append(_bare(child))
+            elif child:
                 pending.append(child)
-    return Output(tuple(fields), complete and any(field.key for field in fields))
+    return Output(tuple(fields), complete and any(f.key and not f.assumed for f in fields))
+
+
+def _element(schema: Schema, shapes: Shapes) -> tuple[Shape, bool]:
+    """A map of records is read as a list of them; `[*]` selects from both."""
+    shape, many = shapes.element(schema)
+    if not (many or shape.properties) and shapes.of(shape.values).properties:
+        return shapes.of(shape.values), True
+    return shape, many
+
+
+def _bare(record: _Record) -> Field:
+    """The key of a list with no declared fields: each value itself, or else each record's `id`."""
+    assumed = record.shape.type not in ("string", "integer", "number")
+    place = Standing.NESTED if record.nesting else Standing.MAIN
+    return Field(
+        label=("id",) if assumed else (),
+        entities=_entities(record),
+        key="id" if assumed else "",
+        path=child_path(record.path, "id") if assumed else record.path,
+        many=True,
+        place=place,
+        depth=record.nesting,
+        inherits=place is Standing.MAIN,
+        type="any" if assumed else record.shape.type,
+        assumed=assumed,
+    )
 
 
 def _child(record: _Record, name: str, shape: Shape, is_array: bool, wraps: bool) -> _Record | None:
@@ -86,7 +130,7 @@ def _child(record: _Record, name: str, shape: Shape, is_array: bool, wraps: bool
     if wraps and len(label) == 1 and label[0] in ENVELOPES:
         label = record.label or label
     path = child_path(record.path, name) + "[*]" * is_array
-    return _Record(shape, path, record.many or is_array, label, nesting, record.depth + 1)
+    return _Record(shape, path, record.many or is_array, label, nesting, record.depth + 1, is_array)
 
 
 def _entities(record: _Record) -> tuple[Phrase, ...]:

@@ -1,28 +1,36 @@
 """Everything that matchers know of a toolkit: per tool, what it does, needs and yields."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from tooldeps.analysis.actions.action import Action, read_action
+from tooldeps.analysis.actions.operations import Variant, operations_of
 from tooldeps.analysis.inputs.classify import aliased, read_needs
 from tooldeps.analysis.inputs.need import Nature, Need
 from tooldeps.analysis.inputs.slots import Slot, input_slots
+from tooldeps.analysis.inputs.texts import usual_texts
 from tooldeps.analysis.outputs import Output, read_output
-from tooldeps.analysis.toolkit.habits import Habits
+from tooldeps.analysis.toolkit.habits import Habits, is_deprecated, without_boilerplate
 from tooldeps.analysis.toolkit.vocabulary import Vocabulary
 from tooldeps.catalog import Tool
-from tooldeps.language.lexicon import ID_KEYS, KEYS, STOP_WORDS, VIEW_NOUNS, word_set
+from tooldeps.language.lexicon import (
+    ID_KEYS,
+    KEYS,
+    SEARCH_SEGMENTS,
+    STOP_WORDS,
+    VIEW_NOUNS,
+    word_set,
+)
 from tooldeps.language.prose import first_sentence, prose_terms
 from tooldeps.language.routes import VARIABLE, Route, route_of
-from tooldeps.language.verbs import READERS, Role
-from tooldeps.language.words import Phrase, split_words, terms
+from tooldeps.language.verbs import READERS, ROLES, Role
+from tooldeps.language.words import Phrase, split_words, terms, to_terms
 from tooldeps.schemas.shapes import Shapes
 from tooldeps.schemas.walk import referred_name
 
-_DEPRECATED = re.compile(r"\W{0,4}deprecated\b", re.IGNORECASE)
 # Scopes change with every release, but not the product in a dotted one, as `files.readonly`.
 _ACCESS_WORDS = word_set("read write readonly admin manage view edit all full")
 _NOT_TOPICAL = STOP_WORDS | KEYS | VIEW_NOUNS
@@ -30,15 +38,22 @@ _NOT_TOPICAL = STOP_WORDS | KEYS | VIEW_NOUNS
 
 @dataclass(slots=True, eq=False)
 class Profile:
-    tool: Tool
+    """One operation: a tool, or one job of a tool that has a selector."""
+
+    tool: Tool  # as inference reads it; an operation has a name and inputs of its own
+    whole: Tool  # as the catalog has it
+    when: Mapping[str, Any]  # the selector's values that mean this operation
+    arguments: Mapping[str, Any]  # those that a call of it must be given
     action: Action
     shapes: Shapes
     slots: list[Slot]
     needs: tuple[Need, ...]
+    doubtful: tuple[Need, ...]  # the inputs that look like content
     output: Output
     route: Route
-    name_terms: frozenset[str]  # of its name and path
-    text_terms: frozenset[str]  # those, and the toolkit's nouns in its title and first sentence
+    words: Phrase  # of its name, verbs included
+    name_terms: frozenset[str]  # the nouns of its name and path
+    text_terms: frozenset[str]  # those, and the words of its title and first sentence
     takes: frozenset[str]  # what it accepts, in the form of `value_name`
     requires: dict[str, Need | None]  # what it cannot be called without, in the same form
     areas: frozenset[str]  # the products that its OAuth scopes belong to
@@ -47,6 +62,14 @@ class Profile:
     @property
     def slug(self) -> str:
         return self.tool.slug
+
+    @property
+    def collection(self) -> Route:
+        """Its route, less a last segment that only says that it searches."""
+        searches = self.action.role is Role.LIST and SEARCH_SEGMENTS.intersection(
+            self.route[1:][-1:]
+        )
+        return self.route[:-1] if searches else self.route
 
     @property
     def can_produce(self) -> bool:
@@ -63,6 +86,7 @@ class Alias(NamedTuple):
 
 class Toolkit(NamedTuple):
     profiles: tuple[Profile, ...]  # sorted by slug
+    operations: Mapping[str, list[Profile]]  # those of each tool
     habits: Habits
     vocabulary: Vocabulary
 
@@ -80,41 +104,66 @@ def profile_toolkit(
     """`aliases` gives the entity of some inputs, by tool slug."""
     tools = sorted(tools, key=lambda tool: tool.slug)
     habits = Habits.of(tools)
-    actions = [read_action(tool, habits) for tool in tools]
-    vocabulary = Vocabulary(tools, actions, habits)
-    shapes: dict[int, Shapes] = {}
-    results: dict[tuple[int, str], Output] = {}
-    profiles = []
-    for tool, action in zip(tools, actions, strict=True):
-        home = id(tool.definitions)
-        if home not in shapes:
-            shapes[home] = Shapes(tool.definitions)
-        output = Output()
-        if tool.output_schema and action.role is not Role.DELETE:
-            # Many operations return one shared definition; walk it once.
-            shared = referred_name(tool.output_schema) if len(tool.output_schema) == 1 else None
-            key = (home, str(shared or id(tool.output_schema)))
-            if key not in results:
-                results[key] = read_output(tool.output_schema, shapes[home])
-            output = results[key]
-        ruled = aliases.get(tool.slug, ()) if aliases else ()
-        profiles.append(_profile(tool, action, shapes[home], output, vocabulary, ruled))
-    return Toolkit(tuple(profiles), habits, vocabulary)
+    shapes = {id(tool.definitions): Shapes(tool.definitions) for tool in tools}
+    operations = [
+        (whole, variant)
+        for whole, tool in zip(tools, without_boilerplate(tools), strict=True)
+        for variant in operations_of(tool, shapes[id(tool.definitions)], habits)
+        or [Variant({}, {}, tool)]
+    ]
+    derived = [variant.tool for _, variant in operations]
+    actions = [read_action(tool, habits) for tool in derived]
+    reader = _Reader(habits, Vocabulary(derived, actions, habits), usual_texts(tools), {})
+    profiles = tuple(
+        _profile(
+            whole,
+            variant,
+            action,
+            shapes[id(whole.definitions)],
+            reader,
+            aliases.get(whole.slug, ()) if aliases else (),
+        )
+        for (whole, variant), action in zip(operations, actions, strict=True)
+    )
+    by_slug = {slug: list(group) for slug, group in groupby(profiles, lambda each: each.slug)}
+    return Toolkit(profiles, by_slug, habits, reader.vocabulary)
+
+
+class _Reader(NamedTuple):
+    """What the tools of a toolkit are read with."""
+
+    habits: Habits
+    vocabulary: Vocabulary
+    usual_texts: Mapping[str, str]
+    outputs: dict[tuple[int, str], Output]
+
+    def output(self, tool: Tool, shapes: Shapes) -> Output:
+        """Many operations return one shared definition, which is walked once."""
+        schema = tool.output_schema
+        if not schema:
+            return Output()
+        shared = referred_name(schema) if len(schema) == 1 else None
+        key = (id(shapes), str(shared or id(schema)))
+        if key not in self.outputs:
+            self.outputs[key] = read_output(schema, shapes)
+        return self.outputs[key]
 
 
 def _profile(
-    tool: Tool,
+    whole: Tool,
+    variant: Variant,
     action: Action,
     shapes: Shapes,
-    output: Output,
-    vocabulary: Vocabulary,
+    reader: _Reader,
     aliases: Sequence[Alias],
 ) -> Profile:
-    slots = input_slots(tool, shapes)
+    tool, vocabulary = variant.tool, reader.vocabulary
+    slots = input_slots(tool, shapes, reader.usual_texts)
+    aliases = [alias for alias in aliases if alias.slot.input in tool.inputs]
     ruled = {(alias.slot.input, alias.slot.path): alias for alias in reversed(aliases)}
     unruled = [slot for slot in slots if (slot.input, slot.path) not in ruled]
     slots = unruled + [alias.slot for alias in ruled.values()]
-    needs = read_needs(tool, action, unruled, vocabulary)
+    needs, doubtful = read_needs(tool, action, unruled, vocabulary)
     needs += tuple(aliased(slot, vocabulary.spell(entity)) for slot, entity in ruled.values())
     route = route_of(tool.path)
     named = [word for phrase in action.subjects for word in phrase] + list(action.context)
@@ -127,22 +176,28 @@ def _profile(
     }
     covered = {need.slot.input for need in references if need.slot.required}
     for slot in slots:
-        if slot.required and not slot.parent and slot.input not in covered:
+        if slot.required and not slot.parent and slot.shape.is_scalar and slot.input not in covered:
             requires.setdefault(" ".join(terms(slot.name)), None)
     return Profile(
         tool=tool,
+        whole=whole,
+        when=variant.when,
+        arguments=variant.arguments,
         action=action,
         shapes=shapes,
         slots=slots,
         needs=needs,
-        output=output,
+        doubtful=doubtful,
+        output=Output() if action.role is Role.DELETE else reader.output(tool, shapes),
         route=route,
+        words=to_terms(reader.habits.words_of(tool)),
         name_terms=name_terms,
-        text_terms=name_terms | ((worded & vocabulary.nouns) - _NOT_TOPICAL),
+        text_terms=name_terms
+        | frozenset(w for w in worded if w not in _NOT_TOPICAL and w not in ROLES),
         takes=frozenset(map(value_name, references)).union(requires),
         requires=requires,
         areas=frozenset(filter(None, map(_area, tool.scopes))),
-        deprecated=tool.deprecated or bool(_DEPRECATED.match(tool.description)),
+        deprecated=is_deprecated(whole),
     )
 
 

@@ -1,29 +1,38 @@
-"""From the evidence for one input to at most three ranked links. Only this module drops a producer.
+"""From the evidence for one input to at most three producers. Only this module drops a producer.
 
 `sift` needs nothing but the input's own evidence, so it runs beside the matchers. `choose` must
 know every tool's effect, since a rule or a trace may cross toolkits.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
-from operator import attrgetter
 from typing import NamedTuple
 
 from tooldeps.analysis.inputs.need import Nature, Reference
-from tooldeps.graph.model import HIGH_CONFIDENCE, Link, Node, Support
-from tooldeps.matchers.entity.weights import ACCEPTED, LIKELY, MARGIN, SURE
+from tooldeps.builder.links import link_of, merged, stated_probability, tiered
+from tooldeps.graph.model import Link, Node
+from tooldeps.matchers.entity.weights import INDIRECT_READS, probability_of, stakes_of, standings_of
 from tooldeps.matchers.rules.rule_file import Rule
 from tooldeps.matchers.rules.rulings import Rulings
 from tooldeps.matchers.seam import Evidence
 
 MAX_PRODUCERS = 3
-MAX_CONTENDERS = 6  # for one value
+MAX_CONTENDERS = 8  # for one value
+WORTH = 0.97  # the least probability of a link that adds nothing but a choice
+PLAUSIBLE = 0.2  # the least of any link, and enough for a read that spares a write
+_TIED_CHANCE, _TIED_SCORE = 0.85, 0.4
+EVEN = 0.5
+_RESCUED = 0.6  # links fail together, as where the input is no reference, so a second helps less
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
-_STANDBY_PLACES = {"creator": 1, "holder": 2}
-# What was seen to work outranks a rule, a rule the catalog's text, and that a model's choice.
+# Places, and the least probability, for the sound producers that are no way to look a value up.
+_STANDBY = {"creator": (1, 0.85), "holder": (2, 0.6)}
+# What was seen to work outranks a rule, a rule the catalog's own links, and those a model's choice.
 _AUTHORITY = {"trace": 0, "targeted": 1, "description": 2, "schema": 3, "llm": 4}
-_CONFIDENCE, _OUTPUT_PATH, _ENTITY = map(attrgetter, ("confidence", "output_path", "entity"))
+_UNLIKELY = "it is too unlikely to be right"
+
+Call = tuple[str, str]  # a producer, and the arguments that pick its operation
 
 
 class Rejection(NamedTuple):
@@ -36,8 +45,7 @@ class Sifted(NamedTuple):
     """One input's evidence, best first."""
 
     stated: Sequence[Evidence] = ()  # makes a link by itself
-    weighed: Sequence[Evidence] = ()  # competes on its score
-    standby: Sequence[Evidence] = ()  # takes a place that is left over
+    weighed: Sequence[Evidence] = ()  # competes on its probability
     rejected: Sequence[Rejection] = ()
 
     @property
@@ -70,12 +78,12 @@ def sift(
     """Apply the rules' bans, then the matchers' objections, and only then any score."""
     values = {reference.path: reference for reference in references}
     stated, rejected = [], []
-    weighed: defaultdict[str | None, list[Evidence]] = defaultdict(list)
+    weighed: defaultdict[tuple[str | None, str], list[Evidence]] = defaultdict(list)
     for each in sorted(evidence, key=lambda each: (-each.score, each.producer)):
         if rejection := _barred(each, rulings):
             rejected.append(rejection)
         elif each.signals is not None:
-            weighed[each.input_path].append(each)
+            weighed[each.input_path, str(each.when)].append(each)
         elif (value := values.get(each.input_path)) and not each.entity:
             # Rules, traces and models name a producer only; a run also needs the entity.
             stated.append(each._replace(entity=value.entity, key=value.key))
@@ -84,27 +92,25 @@ def sift(
     stated.sort(key=lambda each: _AUTHORITY.get(each.match_type, len(_AUTHORITY)))
     demanding = any(each.required and each.nature is Nature.OPAQUE for each in references)
     contenders, weak = [], []
-    standby: list[Evidence] = []
-    for path, found in weighed.items():
-        places = list(dict.fromkeys(each.producer for each in found))[:MAX_CONTENDERS]
-        for each in found:
-            if cause := _too_weak(each, values.get(path), demanding, places):
+    for found in weighed.values():
+        for each, place, standing in standings(found):
+            each = each._replace(probability=probability_of(standing))
+            if cause := _too_weak(each, place, demanding):
                 weak.append(Rejection(each, cause))
             else:
-                contenders.append(each)
-        standby += _standby(found)
+                contenders.append(tiered(each))
     contenders.sort(key=lambda each: (-each.score, each.producer))
     weak.sort(key=lambda each: -each.evidence.score)
     if not keep_all:
         weak, rejected = weak[:_MAX_REJECTED], rejected[:_MAX_REJECTED]
-    return Sifted(stated, contenders, standby, weak + rejected)
+    return Sifted(stated, contenders, weak + rejected)
 
 
 def _barred(evidence: Evidence, rulings: Rulings) -> Rejection | None:
     key = (evidence.consumer, evidence.input)
     named = evidence.match_type in ("targeted", "trace") and evidence.signals is None
-    if evidence.producer == evidence.consumer:
-        evidence = evidence._replace(objection="a tool cannot feed itself")
+    if evidence.producer == evidence.consumer and not (evidence.with_arguments or evidence.signals):
+        evidence = evidence._replace(objection=evidence.objection or "a tool cannot feed itself")
     elif rule := rulings.ban(key, evidence.input_path, evidence.producer):
         return Rejection(evidence, f"a rule forbids it ({rule.where})", rule)
     elif not named and (rule := rulings.exclusive(key, evidence.input_path)):
@@ -112,104 +118,129 @@ def _barred(evidence: Evidence, rulings: Rulings) -> Rejection | None:
     return Rejection(evidence, evidence.objection) if evidence.objection else None
 
 
-def _too_weak(
-    evidence: Evidence, value: Reference | None, demanding: bool, places: Sequence[str]
-) -> str:
-    # A doubtful producer helps more than none only where the call cannot do without the value.
-    least = ACCEPTED if not value or value.required else LIKELY if value.sure else SURE - MARGIN
-    if evidence.score < least:
-        return f"its score is under {least:.1f}, the least for this input"
-    if evidence.producer not in places:
+def _call(evidence: Evidence) -> Call:
+    return evidence.producer, str(evidence.with_arguments or "")
+
+
+def standings(found: Sequence[Evidence]) -> Iterator[tuple[Evidence, int, dict[str, float]]]:
+    """One value's evidence, best first, with the place and the standing of its candidate."""
+    calls = {_call(each): (each.score, each.signals or {}) for each in found}
+    placed = dict(zip(calls, enumerate(standings_of(list(calls.values()))), strict=True))
+    return ((each, *placed[_call(each)]) for each in found)
+
+
+def _too_weak(evidence: Evidence, place: int, demanding: bool) -> str:
+    if (evidence.probability or 0) < PLAUSIBLE:
+        return _UNLIKELY
+    if place >= MAX_CONTENDERS and not evidence.standby:
         return f"{MAX_CONTENDERS} others score higher"
-    if value and value.path and not value.required:
-        if demanding:
-            return "three producers cannot cover a whole object, so its required values come first"
-        if "role_list" not in (evidence.signals or ()):
-            return "an optional value inside an object takes only a lister"
+    if demanding and evidence.input_path and "input_optional" in (evidence.signals or ()):
+        return "three producers cannot cover a whole object, so its required values come first"
     return ""
 
 
-def _standby(found: Sequence[Evidence]) -> Iterable[Evidence]:
-    for kind, places in _STANDBY_PLACES.items():
-        chosen = list(dict.fromkeys(each.producer for each in found if each.standby == kind))
-        yield from (each for each in found if each.producer in chosen[:places])
-
-
 def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
-    """Fill the three places: stated evidence, the best scores, and then those on standby."""
-    chosen = list(dict.fromkeys([*_in_turn(sifted, nodes), *(e.producer for e in sifted.standby)]))
-    # The sort is stable, so the order of choice holds among equals.
-    kept = sorted(
-        chosen[:MAX_PRODUCERS], key=lambda s: (not nodes[s].read_only, nodes[s].deprecated)
-    )
-    evidence = [*sifted.stated, *sifted.weighed, *sifted.standby]
-    crowded = f"an input keeps {MAX_PRODUCERS} producers, and those came first"
-    behind = "a better producer is well ahead of it"
-    passed_over = [
-        Rejection(each, crowded if each.producer in chosen else behind)
-        for each in evidence
-        if each.producer not in kept
-    ]
-    return Decision(
-        [
-            _link([each for each in evidence if each.producer == slug], rank)
-            for rank, slug in enumerate(kept, start=1)
-        ],
-        [each for each in evidence if each.producer in kept],
-        [*passed_over, *(each for each in sifted.rejected if each.evidence.producer not in kept)],
-    )
-
-
-def _in_turn(sifted: Sifted, nodes: Mapping[str, Node]) -> list[str]:
-    """Take each value of the input in turn, so that a nested input's values all get a producer."""
-    by_value: defaultdict[str | None, list[str]] = defaultdict(list)
-    doubtful = []
-    for each in sifted.stated:
-        if each.match_type == "description" and each.confidence < HIGH_CONFIDENCE:
-            doubtful.append(each)
-        else:
-            by_value[each.input_path].append(each.producer)
-    best: dict[str | None, float] = {}
-    for each in sifted.weighed:
-        chosen = by_value[each.input_path]
-        close = each.score >= max(SURE, best.setdefault(each.input_path, each.score) - MARGIN)
-        # Nobody should have to write in order to look something up.
-        first_lookup = (
-            each.score >= LIKELY
-            and nodes[each.producer].read_only
-            and not any(nodes[slug].read_only and not nodes[slug].deprecated for slug in chosen)
+    """Decide for each of the consumer's operations, and give the three places to each in turn."""
+    evidence = [*sifted.stated, *sifted.weighed]
+    selectors = {str(each.when): each.when for each in evidence if each.when} or {"": {}}
+    choices = []
+    for when in selectors.values():
+        stated, weighed = (
+            [each for each in part if not each.when or each.when == when]
+            for part in (sifted.stated, sifted.weighed)
         )
-        if not chosen or close or first_lookup:
-            chosen.append(each.producer)
-    for each in doubtful:
-        by_value[each.input_path].append(each.producer)
-    turns = zip_longest(*(dict.fromkeys(producers) for producers in by_value.values()))
-    return [slug for turn in turns for slug in turn if slug is not None]
+        picked = _in_turn(_by_value(stated, weighed, nodes))
+        choices.append([(each, [*stated, *weighed], when) for each in picked])
+    turns = [choice for turn in zip_longest(*choices) for choice in turn if choice]
+    chosen = list(dict.fromkeys(lead.producer for lead, _, _ in turns))
+    kept = chosen[:MAX_PRODUCERS]
+    links = merged(link_of(*choice) for choice in turns if choice[0].producer in kept)
 
+    def cause(each: Evidence) -> str:
+        if each.producer in chosen:
+            return f"an input keeps {MAX_PRODUCERS} producers, and those came first"
+        return "a better producer is well ahead of it" if kept else _UNLIKELY
 
-def _link(evidence: list[Evidence], rank: int) -> Link:
-    """The most confident matcher speaks for the link, and the others support it."""
-    same_value = [each for each in evidence if each.input_path == evidence[0].input_path]
-    lead = max(same_value, key=_CONFIDENCE)
-    located = next(filter(_OUTPUT_PATH, same_value), None)
-    named = lead if lead.entity else next(filter(_ENTITY, same_value), lead)
-    others = {each.match_type: each for each in reversed(evidence)}
-    others.pop(lead.match_type)
-    return Link(
-        producer=lead.producer,
-        consumer=lead.consumer,
-        input=lead.input,
-        rank=rank,
-        confidence=lead.confidence,
-        match_type=lead.match_type,
-        reason=lead.reason,
-        input_path=lead.input_path,
-        output_path=located.output_path if located else None,
-        many=(located or named).many,
-        entity=named.entity,
-        key=named.key,
-        support=tuple(
-            Support(each.match_type, each.confidence, each.reason)
-            for _, each in sorted(others.items())
-        ),
+    return Decision(
+        _ranked(links, nodes),
+        [each for each in evidence if each.producer in kept],
+        [
+            *(Rejection(each, cause(each)) for each in evidence if each.producer not in kept),
+            *(each for each in sifted.rejected if each.evidence.producer not in kept),
+        ],
     )
+
+
+def _by_value(
+    stated: Sequence[Evidence], weighed: Sequence[Evidence], nodes: Mapping[str, Node]
+) -> list[list[Evidence]]:
+    paths = dict.fromkeys(each.input_path for each in (*stated, *weighed))
+    return [
+        _for_one_value(
+            [each for each in stated if each.input_path == path],
+            [each for each in weighed if each.input_path == path],
+            nodes,
+        )
+        for path in paths
+    ]
+
+
+def _for_one_value(
+    stated: Sequence[Evidence], weighed: Sequence[Evidence], nodes: Mapping[str, Node]
+) -> list[Evidence]:
+    """Keep a link while it is worth its risk: a doubtful one helps only where no other does."""
+
+    def reads(each: Evidence) -> bool:
+        return nodes[each.producer].reads(each.with_arguments)
+
+    def looks_up(each: Evidence) -> bool:
+        return reads(each) and not nodes[each.producer].deprecated
+
+    chosen: dict[str, Evidence] = {}
+    unserved = 1.0  # the chance that every link so far is wrong
+    for each in stated:
+        chosen.setdefault(each.producer, each)
+        unserved = min(unserved, 1 - stated_probability(each))
+    for each in weighed:
+        chance = each.probability or 0
+        worthwhile = chance * (1 + stakes_of(each.signals or {}) * unserved) >= WORTH
+        # Between near equals, the caller knows better than we do which one it can use.
+        tied = chosen and chance >= _TIED_CHANCE and each.score >= weighed[0].score - _TIED_SCORE
+        if (worthwhile or tied) and each.producer not in chosen:
+            chosen[each.producer] = each
+            unserved *= (1 - chance) * _RESCUED
+    # Nobody should have to write in order to look something up.
+    lookup = next((each for each in weighed if looks_up(each) and _is_plausible(each)), None)
+    if chosen and lookup and not any(map(looks_up, chosen.values())):
+        chosen = {lookup.producer: lookup} | {
+            k: v for k, v in chosen.items() if k != lookup.producer or v in stated
+        }
+    for kind, (places, least) in _STANDBY.items():
+        sound = (e for e in weighed if e.standby == kind and (e.probability or 0) >= least)
+        for producer, each in list({e.producer: e for e in sound}.items())[:places]:
+            chosen.setdefault(producer, each)
+    return list(chosen.values())
+
+
+def _is_plausible(read: Evidence) -> bool:
+    """A read that is named for the entity, or declares it, has the benefit of the doubt."""
+    indirect = not INDIRECT_READS.isdisjoint(read.signals or ())
+    return (read.probability or 0) >= (EVEN if indirect else PLAUSIBLE)
+
+
+def _in_turn(by_value: Sequence[Sequence[Evidence]]) -> list[Evidence]:
+    """Take each value of the input in turn, so that a nested input's values all get a producer."""
+    first: dict[str, Evidence] = {}
+    for each in (each for turn in zip_longest(*by_value) for each in turn if each):
+        first.setdefault(each.producer, each)
+    return list(first.values())
+
+
+def _ranked(links: Sequence[Link], nodes: Mapping[str, Node]) -> list[Link]:
+    """Reads come first. The sort is stable, so the order of choice holds among equals."""
+
+    def order(link: Link) -> tuple[bool, bool]:
+        node = nodes[link.producer]
+        return not node.reads(link.with_arguments), node.deprecated
+
+    return [replace(link, rank=rank) for rank, link in enumerate(sorted(links, key=order), 1)]

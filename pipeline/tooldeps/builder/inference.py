@@ -1,7 +1,7 @@
 """The passes of inference, in order: rules, a survey of each toolkit, a model, and the decision."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
 from tooldeps.builder.decide import Decision, Sifted, choose, sift
 from tooldeps.builder.recipe import Recipe
@@ -36,11 +36,14 @@ class Inference:
 
     def survey(self, *, fork: bool = False, progress: Callable[[int], None] | None = None) -> None:
         for finished in survey_toolkits(self.toolkits(), self.brief, fork=fork):
-            self.surveys |= finished
-            for slug, survey in finished.items():
-                self.nodes[slug] = _node(self.tools[slug], survey, self.rulings)
+            self.record(finished)
             if progress:
                 progress(len(finished))
+
+    def record(self, surveys: Mapping[str, ToolSurvey]) -> None:
+        self.surveys |= surveys
+        for slug, survey in surveys.items():
+            self.nodes[slug] = _node(self.tools[slug], survey, self.rulings)
 
     def admit(self, evidence: Sequence[Evidence]) -> None:
         """Add what a model said about the inputs that the survey left open."""
@@ -76,6 +79,7 @@ def _node(tool: Tool, survey: ToolSurvey, rulings: Rulings) -> Node:
         # Tags such as readOnlyHint restate `effect`, and vendors rework them wholesale.
         tags=tuple(sorted(tag for tag in tool.tags if not tag.endswith("Hint"))),
         operation=tool.operation,
+        operations=survey.operations,
     )
 
 

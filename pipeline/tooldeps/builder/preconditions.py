@@ -37,15 +37,15 @@ def _requirement(inference: Inference, slug: str, entry: Input, made: Decision) 
         resolution, reason = _with_producers(references, made.links)
     elif resolution is None:
         resolution, reason = _without_producers(references)
-    candidates = tuple(link.producer for link in made.links)
+    candidates = tuple(dict.fromkeys(link.producer for link in made.links))
     near = _near_misses(inference, made) if resolution == "tool" else ()
     return Requirement(entry.name, entry.type, resolution, reason, candidates, near)
 
 
 def _near_misses(inference: Inference, made: Decision) -> tuple[NearMiss, ...]:
     """Where no current lookup feeds an opaque input, the candidates that came closest."""
-    producers = (inference.nodes[link.producer] for link in made.links)
-    if any(node.read_only and not node.deprecated for node in producers):
+    producers = ((inference.nodes[link.producer], link.with_arguments) for link in made.links)
+    if any(node.reads(arguments) and not node.deprecated for node, arguments in producers):
         return ()
     return tuple(NearMiss(*each) for each in islice(made.runners_up.items(), MAX_NEAR_MISSES))
 

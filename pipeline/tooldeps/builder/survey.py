@@ -11,9 +11,13 @@ from tooldeps.analysis.profiles import Profile, profile_toolkit
 from tooldeps.analysis.toolkit.services import services_of
 from tooldeps.builder.decide import Sifted, sift
 from tooldeps.catalog import Effect, Tool
+from tooldeps.graph.model import Operation
 from tooldeps.matchers.rules.rulings import Rulings
-from tooldeps.matchers.seam import Evidence, InputKey, Inquiry
+from tooldeps.matchers.seam import Evidence, InputKey, Inquiry, Matcher
 from tooldeps.matchers.table import MATCHERS
+from tooldeps.support.grouping import grouped
+
+_BY_DANGER = (Effect.READ, Effect.CREATE, Effect.UPDATE, Effect.UNKNOWN, Effect.DELETE)
 
 
 class Brief(NamedTuple):
@@ -34,6 +38,7 @@ class ToolSurvey:
     """What was learned of one tool, in plain values that can cross between processes."""
 
     effect: Effect
+    operations: tuple[Operation, ...]
     service: str
     deprecated: bool
     types: dict[str, str]
@@ -42,42 +47,56 @@ class ToolSurvey:
     sifted: dict[str, Sifted]
 
 
-def survey_toolkit(inquiry: Inquiry, *, keep_all: bool = False) -> dict[str, ToolSurvey]:
+def gather_evidence(
+    inquiry: Inquiry, matchers: Sequence[Matcher] = MATCHERS
+) -> dict[InputKey, list[Evidence]]:
+    found = (each for matcher in matchers for each in matcher(inquiry))
+    return grouped(((each.consumer, each.input), each) for each in found)
+
+
+def survey_toolkit(
+    inquiry: Inquiry, *, keep_all: bool = False, matchers: Sequence[Matcher] = MATCHERS
+) -> dict[str, ToolSurvey]:
     """Without `keep_all`, only the nearest of the dropped candidates are kept."""
-    evidence: defaultdict[InputKey, list[Evidence]] = defaultdict(list)
-    for matcher in MATCHERS:
-        for each in matcher(inquiry):
-            evidence[each.consumer, each.input].append(each)
+    evidence = gather_evidence(inquiry, matchers)
     services = services_of(inquiry.toolkit)
-    surveys = {each.slug: _survey(each, services[each.slug]) for each in inquiry.consumers}
+    operations = inquiry.toolkit.operations
+    surveys = {t.slug: _survey(operations[t.slug], services[t.slug]) for t in inquiry.tools}
     for (slug, name), found in evidence.items():
         references = surveys[slug].references.get(name, ())
         surveys[slug].sifted[name] = sift(found, references, inquiry.rulings, keep_all=keep_all)
     return surveys
 
 
-def _survey(profile: Profile, service: str) -> ToolSurvey:
-    groups = input_groups(profile)
-    references = defaultdict(list)
-    for need in profile.needs:
-        references[need.slot.input].append(_reference(need, groups))
+def _survey(profiles: Sequence[Profile], service: str) -> ToolSurvey:
+    first = profiles[0]
+    tool = first.whole
+    groups, *others = map(input_groups, profiles)
+    references: defaultdict[str, dict[Reference, None]] = defaultdict(dict)
+    for need in (need for profile in profiles for need in profile.needs):
+        references[need.slot.input][_reference(need)] = None
     return ToolSurvey(
-        effect=profile.action.effect,
+        effect=max((each.action.effect for each in profiles), key=_BY_DANGER.index),
+        operations=tuple(map(_operation, profiles)) if first.when else (),
         service=service,
-        deprecated=profile.deprecated,
-        types={name: profile.shapes.of(s).type for name, s in profile.tool.inputs.items()},
-        groups=groups,
-        references=dict(references),
+        deprecated=first.deprecated,
+        types={name: first.shapes.of(schema).type for name, schema in tool.inputs.items()},
+        groups=tuple(group for group in groups if all(group in each for each in others)),
+        references={name: list(found) for name, found in references.items()},
         sifted={},
     )
 
 
-def _reference(need: Need, groups: Sequence[Sequence[str]]) -> Reference:
+def _operation(profile: Profile) -> Operation:
+    more = (name for name in profile.tool.required if name not in profile.whole.required)
+    return Operation(profile.when, profile.action.effect, tuple(more))
+
+
+def _reference(need: Need) -> Reference:
     return Reference(
         nature=need.nature,
         entity=" ".join(need.entity) or None,
         key=next(iter(need.keys), None),
         path=need.slot.path,
         required=need.slot.required,
-        sure=need.by_id or any(need.slot.input in group for group in groups),
     )

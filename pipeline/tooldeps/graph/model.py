@@ -33,6 +33,19 @@ def selects(when: Selector, arguments: Any) -> bool:
     return True
 
 
+def either(selectors: Iterable[Selector]) -> dict[str, Any]:
+    """One selector for the calls that any of several, on the same input, would pick."""
+    joined: dict[str, Any] = {}
+    for when in selectors:
+        for name, wanted in when.items():
+            if isinstance(wanted, Mapping):
+                joined[name] = either((joined.get(name, {}), wanted))
+            else:
+                known = joined.get(name, [])
+                joined[name] = [*known, *(each for each in wanted if each not in known)]
+    return joined
+
+
 def tier_of(confidence: float) -> Tier:
     if confidence >= HIGH_CONFIDENCE:
         return "high"

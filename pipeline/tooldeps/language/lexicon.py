@@ -31,7 +31,7 @@ ABBREVIATIONS = {
         conv:conversation cal:calendar cert:certificate var:variable param:parameter
         addr:address attr:attribute prop:property cust:customer usr:user grp:group
         dept:department emp:employee appt:appointment svc:service lat:latitude lng:longitude
-        lon:longitude ts:timestamp filename:file+name filepath:file+path
+        req:request lon:longitude ts:timestamp filename:file+name filepath:file+path
     """).items()
 }
 
@@ -71,12 +71,20 @@ PLAIN_VERBS = word_set("""
 """)
 ADVERBS = word_set("batch bulk force re quick auto mass multi async")
 
+# These start work that goes on after the call, and hand back a handle to it.
+STARTING_VERBS = word_set("""
+    start create run submit launch begin open generate trigger execute init initiate build queue
+    enqueue spawn connect login authenticate
+""")
+# The last segment of a route that searches the collection before it.
+SEARCH_SEGMENTS = word_set("filter search query list find all paginate")
+
 # --- Grammar
 
 PREPOSITIONS = word_set("""
     for in of on by from to with without at into within under about across via using per
     that which who whose where when whom if as between through against after before than
-    including containing
+    including containing based
 """)
 CONJUNCTIONS = word_set("and or")
 DETERMINERS = word_set("""
@@ -129,9 +137,12 @@ VAGUE_NOUNS = RELATIVE_NOUNS | word_set("""
     add remove include exclude display friendly full short
 """)
 MEASURE_WORDS = word_set(
-    "max min maximum minimum count total number size length per is has percent"
+    "max min limit maximum minimum count total number size length per is has percent"
 )
-FILE_HOLDERS = ("file", "tree", "directory", "folder", "content")
+HANDLE_NOUNS = word_set("job session task process run operation batch handle execution token")
+# An object of one of these names holds the call's real inputs.
+WRAPPER_NOUNS = word_set("parameter argument arg input request payload body data path query")
+FILE_HOLDERS = ("file", "tree", "directory", "folder", "content", "asset")
 CALLERS_IDS = word_set("mutation external correlation idempotency")
 PERSON_NOUNS = word_set("user person member contact collaborator")
 PERSON_ROLES = word_set("""

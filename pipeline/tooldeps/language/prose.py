@@ -14,6 +14,7 @@ from tooldeps.language.lexicon import (
 from tooldeps.language.words import Phrase, split_words, terms
 
 MAX_PROSE = 1200  # characters of a description that inference reads
+MAX_TEXT = 4000  # the same, for the names of tools and inputs in it
 _MAX_OPENING = 500
 _CACHED = 1 << 14
 _MAX_TOKENS = 40
@@ -27,12 +28,19 @@ _SENTENCE_END = re.compile(
 )
 _PREAMBLE = re.compile(
     r"\W*+(?:(?:required|optional|deprecated|identifier|immutable|critical|important|beta|purpose"
-    r"|description|summary|1)\s*+[.:\n]\W*+)*+",
+    r"|(?:tool )?description|summary|1)\s*+[.:\n]\W*+)*+",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"\w+|[,/():]")
 _KEY_IN_BRACKETS = re.compile(r"\s\((?:[A-Za-z]{2,4}|UUID v4)\)")
 _NEGATION = re.compile(r"\b(?:not|never|cannot|instead)\b", re.IGNORECASE)
+_RETURNING = re.compile(
+    r"\b(?:return|show|list|includ|provid|contain|yield|give|output|along with)"
+    r"\w{0,3}\b([^.]{0,300})",
+    re.IGNORECASE,
+)
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{2,}")
+_SPACED = re.compile(r"[^\W\d\u0e00-\u0eff\u3040-\u9fff]{3,}")
 _IDENTIFIES = frozenset({"identify", "identifying"})
 _KEY_WORDS = KEYS | _IDENTIFIES
 _SEPARATORS = CONJUNCTIONS | {",", "/"}
@@ -42,7 +50,7 @@ _FORM_WORDS = word_set("""
     numeric numerical integer string opaque immutable global globally full exact uniquely
     alphanumeric hexadecimal character encoded internal optional required separated comma array
     friendly readable human short stable canonical qualified fully provided assigned generated
-    defined use provide pass specify accept return
+    defined correct use provide pass specify accept return
 """)
 
 
@@ -75,6 +83,30 @@ def prose_words(sentence: str) -> list[str]:
 @lru_cache(_CACHED)
 def prose_terms(text: str) -> frozenset[str]:
     return frozenset(chain.from_iterable(map(terms, text[:MAX_PROSE].split()))) - STOP_WORDS
+
+
+@lru_cache(_CACHED)
+def returned_terms(text: str) -> frozenset[str]:
+    """The words of whatever a tool's description says comes back."""
+    spans = _RETURNING.findall(text, 0, MAX_TEXT)
+    return frozenset(term for span in spans for word in span.split() for term in terms(word))
+
+
+@lru_cache(_CACHED)
+def is_foreign(text: str) -> bool:
+    """Whether a text is in another language, as far as its letters show."""
+    opening = text[:_MAX_OPENING]
+    return not opening.isascii() and 12 * sum(c.isalpha() and c > "z" for c in opening) > len(
+        opening
+    )
+
+
+@lru_cache(_CACHED)
+def grams(text: str) -> frozenset[str]:
+    """Words in any language. In a script with no spaces, pairs of characters stand for them."""
+    opening = text[:_MAX_OPENING].lower()
+    pairs = (a + b for run in _UNSPACED.findall(opening) for a, b in pairwise(run))
+    return frozenset((*pairs, *_SPACED.findall(opening)))
 
 
 @lru_cache(_CACHED)

@@ -8,7 +8,7 @@ CONFIDENCE = 0.9
 
 
 def link_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
-    consumers = {profile.tool.local_name: profile.tool for profile in inquiry.consumers}
+    consumers = {tool.local_name: tool for tool in inquiry.tools}
     for producer in inquiry.toolkit.profiles:
         for link in producer.tool.links:
             consumer = consumers.get(link.target)

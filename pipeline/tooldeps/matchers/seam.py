@@ -35,16 +35,25 @@ class Evidence(NamedTuple):
     signals: Mapping[str, float] | None = None
     objection: str = ""  # a fact that rules the producer out, whatever speaks for it
     standby: Literal["creator", "holder"] | None = None  # sound, though no way to look it up
+    other_paths: tuple[str, ...] = ()  # fields nearly as plausible as `output_path`
+    with_arguments: Mapping[str, Any] = {}  # pick the producer's operation
+    when: Mapping[str, Any] = {}  # the consumer's operations that need it; empty for all
+    probability: float | None = None  # a matcher leaves it open, unless it has counted
 
 
 class Inquiry(NamedTuple):
-    """The tools of one toolkit whose inputs are in question, and all that a build knows."""
+    """The operations of one toolkit whose inputs are in question, and all that a build knows."""
 
     consumers: Sequence["Profile"]
     toolkit: "Toolkit"
     rulings: "Rulings"
     catalog: Mapping[str, Tool] = MappingProxyType({})  # every toolkit's tools, by slug
     given: Mapping[str, Sequence[Evidence]] = MappingProxyType({})  # by consumer
+
+    @property
+    def tools(self) -> list[Tool]:
+        """The consumers as the catalog has them, each once."""
+        return list({each.slug: each.whole for each in self.consumers}.values())
 
 
 Matcher = Callable[[Inquiry], Iterable[Evidence]]

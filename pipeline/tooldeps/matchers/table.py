@@ -6,7 +6,6 @@ from pkgutil import resolve_name
 
 from tooldeps.catalog import Catalog
 from tooldeps.matchers.declared_links import link_evidence
-from tooldeps.matchers.description.hints import description_evidence
 from tooldeps.matchers.entity.match import entity_evidence
 from tooldeps.matchers.rules.rulings import rule_evidence
 from tooldeps.matchers.seam import DocumentMatcher, Evidence, Inquiry, Matcher
@@ -14,14 +13,13 @@ from tooldeps.matchers.seam import DocumentMatcher, Evidence, Inquiry, Matcher
 
 def given_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
     """What was gathered outside the catalog: from recorded calls, documents or a model."""
-    for consumer in inquiry.consumers:
+    for consumer in inquiry.tools:
         yield from inquiry.given.get(consumer.slug, ())
 
 
 MATCHERS: tuple[Matcher, ...] = (
     given_evidence,
     rule_evidence,
-    description_evidence,
     link_evidence,
     entity_evidence,
 )

@@ -1,5 +1,6 @@
 """JSON Schemas with references and combinators flattened, one level at a time."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from types import MappingProxyType
@@ -29,6 +30,8 @@ class Shape(NamedTuple):
     properties: Mapping[str, Any] = MappingProxyType({})
     required: Sequence[str] = ()
     items: Any = None
+    values: Any = None  # the schema of a map's values
+    span: float = math.inf  # from the least number that it allows to the greatest
 
 
 class Shapes:
@@ -86,4 +89,6 @@ def _shape(schema: Schema, names: Sequence[str] = ()) -> Shape:
         properties,
         get("required", ()),
         items,
+        get("additionalProperties") if isinstance(get("additionalProperties"), dict) else None,
+        get("maximum", math.inf) - get("minimum", 0),
     )

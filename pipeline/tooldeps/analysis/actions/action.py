@@ -7,6 +7,7 @@ from tooldeps.analysis.toolkit.habits import Habits
 from tooldeps.catalog import Effect, Tool
 from tooldeps.language.lexicon import (
     PLAIN_VERBS,
+    SEARCH_SEGMENTS,
 )
 from tooldeps.language.prose import first_sentence
 from tooldeps.language.routes import VARIABLE, Route, route_of
@@ -32,6 +33,7 @@ class Action(NamedTuple):
     subjects: tuple[Phrase, ...]  # by the tool's name and path
     described: tuple[Phrase, ...]  # by its title and first sentence
     context: Phrase
+    reached: Phrase  # the rest of its first sentence, as in "to another project"
 
 
 def read_action(tool: Tool, habits: Habits) -> Action:
@@ -54,12 +56,13 @@ def read_action(tool: Tool, habits: Habits) -> Action:
         subjects=tuple(dict.fromkeys(subjects)),
         described=tuple(dict.fromkeys(titled.objects + told.objects + (("user",),) * about_caller)),
         context=named.context,
+        reached=told.context,
     )
 
 
 def _route_objects(route: Route) -> tuple[Phrase, ...]:
     names = [split_words(segment) for segment in route if segment != VARIABLE]
-    if len(names) > 1 and len(names[-1]) == 1 and names[-1][0] in ROLES and route[-1] != VARIABLE:
+    if len(names) > 1 and (route[-1].lower() in ROLES or route[-1] in SEARCH_SEGMENTS):
         names.pop()
     if not names or any(word in PLAIN_VERBS or word == "list" for word in names[-1][:1]):
         return ()
@@ -70,6 +73,9 @@ def _role(tool: Tool, route: Route, named: Clause, worded: Clause, told: Clause)
     role = named.role
     if role is Role.OTHER or (named.verb == "post" and worded.verb):
         role = worded.role
+    searches = tool.method in ("GET", "POST") and SEARCH_SEGMENTS.intersection(route[1:][-1:])
+    if searches and (role in READERS or (role is Role.OTHER and route[-1] != "all")):
+        return Role.LIST
     if tool.method and (role is Role.OTHER or (named.verb in HTTP_WORDS and not worded.verb)):
         collection = tool.method == "POST" and is_plural("".join(route[-1:]).lower())
         by_method = Role.CREATE if collection else _METHOD_ROLES.get(tool.method, Role.OTHER)

@@ -67,7 +67,7 @@ def read_name(tool: Tool, habits: Habits) -> Clause:
     if after[:1] in (("or",), ("and",)) and after[1:2] and after[1] in ROLES:
         role = Role.UPSERT if role is Role.CREATE else _stronger(role, ROLES[after[1]])
         after = after[2:]
-    if role in READERS:
+    if role in READERS and tool.method != "GET":
         role = _hidden_write(verb, after) or role
     objects, context, plural = _read_objects(after, habits)
     # In `orders_list_recent`, the word after the verb only says which of the orders.
@@ -100,6 +100,9 @@ def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
     verbs = [position for position, word in enumerate(words) if word in ROLES]
     if not verbs:
         return None
+    readers = [position for position in verbs if ROLES[words[position]] in READERS]
+    if method == "GET" and readers:  # whatever else looks like a verb is a noun
+        verbs = readers
     first, last = verbs[0], verbs[-1]
     # `postCreateUser` opens with an HTTP method; `get_list` does not.
     opens = words[0] == method.lower() and words[2:]

@@ -56,7 +56,9 @@ class InputUsage(NamedTuple):
     parts: list[tuple[str, frozenset[str]]]  # the text in pieces, with the values of each
 
     def text_for(self, value: str) -> str:
-        kept = (text for text, values in self.parts if not values or value in values)
+        """What is said of this value leads, since the opening of a text is read most closely."""
+        kept = [text for text, values in self.parts if value in values]
+        kept += [text for text, values in self.parts if not values]
         return " ".join(f"{text}." for text in kept)
 
 

@@ -5,12 +5,13 @@ from functools import lru_cache
 
 from tooldeps.analysis.actions.action import Action
 from tooldeps.analysis.inputs.entities import guess_entities
-from tooldeps.analysis.inputs.need import Basis, Guess, Nature, Need
+from tooldeps.analysis.inputs.need import Basis, Doubt, Guess, Nature, Need
 from tooldeps.analysis.inputs.novelty import is_new
 from tooldeps.analysis.inputs.slots import Slot
 from tooldeps.analysis.toolkit.vocabulary import Vocabulary
 from tooldeps.catalog import Tool
 from tooldeps.language.lexicon import (
+    ABBREVIATIONS,
     CALLERS_IDS,
     CHOICE_NOUNS,
     CONTENT_NOUNS,
@@ -39,6 +40,8 @@ _SPOKEN_FORM = re.compile(
     re.IGNORECASE,
 )
 _CALLER = re.compile(r"""['"`]me['"`]""")
+_FEW_VALUES = 20  # a number with no more values than this is a choice
+_ENDPOINTS = frozenset({"parent", "child", "source", "target", "destination"})
 _VALUE_FORMATS = frozenset({"date", "date-time", "time", "binary", "byte", "path"})
 # Optional inputs in these forms are nearly always content or filters.
 _CONTENT_KEYS = frozenset({"title", "code", "url", "uri", "timestamp", "path"})
@@ -46,22 +49,28 @@ _CONTENT_KEYS = frozenset({"title", "code", "url", "uri", "timestamp", "path"})
 
 def read_needs(
     tool: Tool, action: Action, slots: list[Slot], vocabulary: Vocabulary
-) -> tuple[Need, ...]:
-    needs = [need for slot in slots if (need := _find_reference(tool, slot, vocabulary))]
-    if len(needs) > MAX_NEEDS:
-        needs = sorted(needs, key=lambda need: not need.slot.required)[:MAX_NEEDS]
+) -> tuple[tuple[Need, ...], tuple[Need, ...]]:
+    """The inputs that look like references, and those that look like content."""
+    found = [need for slot in slots if (need := _read_input(tool, slot, vocabulary))]
+    if len(found) > MAX_NEEDS:
+        found = sorted(found, key=lambda need: (bool(need.doubt), not need.slot.required))
+        del found[MAX_NEEDS:]
+    needs = [need for need in found if not need.doubt]
     for need in needs:
         if not need.stated and need.slot.required and not need.slot.parent:
             _read_unknown_key(need, vocabulary)
     # An entity that another input names is not what a bare `id` stands for.
     taken = {need.named[-1] for need in needs if need.named and need.by_id and not need.slot.parent}
-    for need in needs:
+    for need in found:
         if need.nature is not Nature.SCOPE and not need.guesses:
             need.guesses = guess_entities(need, action, vocabulary, taken)
     for need in needs:
         if need.nature is not Nature.SCOPE and is_new(need, needs, action, vocabulary):
             need.nature = Nature.NEW
-    return tuple(need for need in needs if need.guesses or need.nature is not Nature.KNOWN)
+    for need in needs:
+        if not need.guesses and need.nature is Nature.KNOWN:
+            _doubted(need, Doubt.VAGUE)
+    return tuple(n for n in found if not n.doubt), tuple(n for n in found if n.doubt)
 
 
 def aliased(slot: Slot, entity: Phrase) -> Need:
@@ -71,16 +80,29 @@ def aliased(slot: Slot, entity: Phrase) -> Need:
     return Need(slot, named, keys, nature, (Guess(entity, 1.0, Basis.RULE),))
 
 
-def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | None:
+def _doubted(need: Need, doubt: Doubt) -> Need:
+    need.nature, need.doubt = Nature.CONTENT, doubt
+    return need
+
+
+def _read_input(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | None:
     shape = slot.shape
-    if shape.choices or shape.type == "boolean" or shape.format in _VALUE_FORMATS:
+    if shape.choices or shape.type == "boolean" or shape.span < _FEW_VALUES:
         return None
-    if not slot.parent and slot.name in vocabulary.scope:
+    if not slot.parent and vocabulary.is_scope(tool, slot.name):
         return Need(slot, nature=Nature.SCOPE)
     named, keys = split_name(vocabulary.spell(terms(slot.name)))
-    if not (named or keys) or _is_protocol(named, keys, slot.required, vocabulary):
-        return None
+    if not (named or keys):  # a `to` or a `from`
+        named = ("target",)
     need = Need(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
+    if not shape.is_scalar:
+        return _doubted(need, Doubt.OBJECT)
+    if shape.format in _VALUE_FORMATS:
+        return _doubted(need, Doubt.FORMAT)
+    if shape.type in ("integer", "number") and keys == ("token",):
+        return _doubted(need, Doubt.MEASURE)
+    if _is_protocol(named, keys, slot.required, vocabulary):
+        return _doubted(need, Doubt.PROTOCOL)
     if template := _template(need):
         need.collection = _template_route(tool.path, template)
         need.guesses = (
@@ -88,21 +110,22 @@ def _find_reference(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | No
         )
         need.keys, need.nature = ("name", "id"), Nature.OPAQUE
         return need
-    if tool.path and not slot.parent:
+    if tool.path and not slot.path:
         need.collection = collections_of(tool.path).get(slot.name, ())
-    if not keys and not _read_bare_name(need, vocabulary):
-        return None
+    if not keys and (doubt := _read_bare_name(need, vocabulary)):
+        # Optional members of objects are many, and nearly all are content.
+        return _doubted(need, doubt) if slot.required or not slot.parent else None
     of_caller = named and named[-1] in PERSON_NOUNS and _CALLER.search(slot.description)
     if of_caller and (shape.has_default or not slot.required):
         return Need(slot, nature=Nature.SCOPE)
     opaque = OPAQUE_KEYS.issuperset(need.keys) if need.keys else bool(need.collection)
-    credential = need.keys == ("token",) and not PROTOCOL_NOUNS.isdisjoint(named)
+    credential = need.keys == ("token",) and (not named or not PROTOCOL_NOUNS.isdisjoint(named))
     if _has_spoken_form(slot.description):
         told = (key for key, _, sentence in identified(slot.description) if not sentence)
         need.keys = tuple(dict.fromkeys((*need.keys, *told))) if need.keys else ()
     elif opaque and not credential:
         need.nature = Nature.OPAQUE
-    return need if slot.required or _is_worth_an_optional_edge(need) else None
+    return need if slot.required or _is_likely_a_reference(need) else _doubted(need, Doubt.OPTIONAL)
 
 
 @lru_cache(1 << 14)
@@ -112,7 +135,7 @@ def _has_spoken_form(description: str) -> bool:
     return worth_a_look and bool(_SPOKEN_FORM.search(description, 0, 400))
 
 
-def _is_worth_an_optional_edge(need: Need) -> bool:
+def _is_likely_a_reference(need: Need) -> bool:
     if need.slot.parent:
         return need.by_id and ((bool(need.named) and not need.generic) or need.keys == ("id",))
     if need.by_id:
@@ -122,25 +145,27 @@ def _is_worth_an_optional_edge(need: Need) -> bool:
     return not need.generic or (need.stated and not RELATIVE_NOUNS.isdisjoint(need.named))
 
 
-def _read_bare_name(need: Need, vocabulary: Vocabulary) -> bool:
-    """For an input such as `branch`: take its keys from its text, and say if it is a reference."""
+def _read_bare_name(need: Need, vocabulary: Vocabulary) -> Doubt | None:
+    """For an input such as `branch`: take its keys from its text, or say why it is no reference."""
     head, slot = need.named[-1], need.slot
+    need.stated = False
     if need.collection[-1:] == (VARIABLE,) and head in CONTENT_NOUNS:
-        return False
+        return Doubt.CONTENT
     if MEASURE_WORDS.intersection(need.named) and not need.collection:
-        return False
-    plausible = head in vocabulary.entities or head in PERSON_ROLES or head in PERSON_NOUNS
-    if not (plausible or slot.required or head in VAGUE_NOUNS):
-        return False
+        return Doubt.MEASURE
     told = identified(slot.description)
     need.keys = tuple(dict.fromkeys(each[0] for each in told if _is_key_of(head, *each)))
+    if not need.keys and head in _ENDPOINTS and slot.shape.type == "integer":
+        need.keys = ("id",)
     need.stated = bool(need.keys or need.collection)
-    if need.stated:
-        return True
-    if head in CHOICE_NOUNS:
-        return slot.required and head in vocabulary.entities
-    is_count = slot.description.lower().startswith("the number of")
-    return not (head in CONTENT_NOUNS or need.generic or is_count)
+    plausible = head in vocabulary.entities or head in PERSON_ROLES or head in PERSON_NOUNS
+    if not (plausible or slot.required or head in VAGUE_NOUNS or need.by_id):
+        return Doubt.CONTENT if head in CONTENT_NOUNS else Doubt.UNKNOWN
+    if need.stated or (head in CHOICE_NOUNS and slot.required and head in vocabulary.entities):
+        return None
+    if slot.description.lower().startswith("the number of"):
+        return Doubt.MEASURE
+    return Doubt.CONTENT if head in CONTENT_NOUNS else Doubt.VAGUE if need.generic else None
 
 
 def _is_key_of(head: str, key: str, entity: Phrase, sentence: int) -> bool:
@@ -151,7 +176,8 @@ def _is_key_of(head: str, key: str, entity: Phrase, sentence: int) -> bool:
         return False
     if head in CONTENT_NOUNS:
         return entity[-1:] == (head,) and (key in ID_KEYS or key in ("name", "key"))
-    of_any_entity = key in OPAQUE_KEYS or head in PERSON_ROLES or head in VAGUE_NOUNS
+    of_person = head in PERSON_ROLES or (head in PERSON_NOUNS and key in ("username", "login"))
+    of_any_entity = key in OPAQUE_KEYS or of_person or head in VAGUE_NOUNS
     return of_any_entity or entity[-1:] in ((), (head,))
 
 
@@ -177,15 +203,19 @@ def _read_unknown_key(need: Need, vocabulary: Vocabulary) -> None:
 @lru_cache(1 << 14)
 def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
     """`issueIdOrKey` gives the entity `issue` and the keys `id` and `key`."""
-    if words[-2:] == ("email", "address"):
+    if words[-2:] == ("email", "address") or (len(words) > 1 and words[-1] in ("a", "b")):
         words = words[:-1]
+    if words and words[-1].endswith("id") and words[-1][:-2] in ABBREVIATIONS:
+        words = (*words[:-1], *ABBREVIATIONS[words[-1][:-2]], "id")
     if len(words) > 1 and words[-1] in ("list", "array") and words[-2] in KEYS:
         words = words[:-1]
     if words and words[-1] not in KEYS:
         if len(words) > 1 and words[0] in ID_KEYS and words[-1] not in CONTENT_NOUNS:
             return words[1:], words[:1]
+        if len(words) > 2 and words[-2] in ID_KEYS and words[-1].endswith("ed"):
+            return split_name(words[:-1])
         cut = next((i for i, word in enumerate(words) if i and word in ("to", "for")), len(words))
-        words = words[:cut]
+        words = words if words[-1] in ("date", "time") else words[:cut]
     keys: list[str] = []
     while words and words[-1] in KEYS:
         keys.insert(0, words[-1])
@@ -201,7 +231,7 @@ def _is_protocol(
 ) -> bool:
     """Credentials, paging, and ids that the caller makes up."""
     if not named:
-        return keys == ("token",)
+        return keys == ("token",) and not required
     if keys == ("token",):
         return not required and not PROTOCOL_NOUNS.isdisjoint(named)
     if keys == ("id",):

@@ -1,9 +1,11 @@
 """Which entities an input may identify, by its name, its path, its text and its tool."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from tooldeps.analysis.actions.action import Action
-from tooldeps.analysis.inputs.need import Basis, Guess, Need
+from tooldeps.analysis.inputs.need import Basis, Doubt, Guess, Need
 from tooldeps.analysis.toolkit.vocabulary import Vocabulary
 from tooldeps.language.lexicon import (
     ASPECT_NOUNS,
@@ -18,13 +20,15 @@ from tooldeps.language.lexicon import (
     VAGUE_NOUNS,
     VIEW_NOUNS,
 )
-from tooldeps.language.prose import identified, opening_phrase, plain
+from tooldeps.language.prose import first_sentence, identified, opening_phrase, plain
 from tooldeps.language.routes import VARIABLE
 from tooldeps.language.verbs import Role
 from tooldeps.language.words import Phrase, terms
 
 MAX_GUESSES = 7
-_NO_ENTITIES = VAGUE_NOUNS | CONTENT_NOUNS | KEYS
+_NO_ENTITIES = VAGUE_NOUNS | CONTENT_NOUNS | VIEW_NOUNS | KEYS
+_TOOL_NAME = re.compile(r"\w+_\w+")
+_SETTLED = (Doubt.MEASURE, Doubt.FORMAT, Doubt.OBJECT, Doubt.CONTENT)
 _WRAPPERS = ENVELOPES | {"request", "input", "parameter", "update", "argument"}
 
 
@@ -38,8 +42,8 @@ def guess_entities(
         owners = _from_holder(need, vocabulary) or _from_tool(need, action, vocabulary, told)
         claimed = taken if need.by_id and not need.slot.parent else ()
         guesses += [guess for guess in owners if guess.entity[-1] not in claimed]
-    if need.generic and need.by_id and not names_listed_entity(guesses, vocabulary):
-        guesses += _from_loose_text(need, vocabulary)
+    if need.doubt not in _SETTLED and not names_listed_entity(guesses, vocabulary):
+        guesses += _from_loose_text(need, action, vocabulary, taken)
     guesses += _from_kinship(need, guesses, vocabulary)
     best: dict[Phrase, Guess] = {}
     for guess in sorted(guesses, key=lambda guess: -guess.weight):
@@ -61,6 +65,10 @@ def _from_name(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
     if not named:
         if keys[0] in vocabulary.entities and keys[0] not in (*ID_KEYS, "name", "path"):
             yield Guess(keys[:1], 0.7, Basis.NAME)
+        elif keys[0] in vocabulary.yielded and keys[0] in OPAQUE_KEYS - ID_KEYS:
+            yield Guess(keys[:1], 1.0, Basis.NAME)
+        elif keys[0] == "pid":
+            yield Guess(("process",), 0.9, Basis.NAME)
         return
     core = tuple(word for word in named if word not in VAGUE_NOUNS)
     if named[-1] in VAGUE_NOUNS:
@@ -72,6 +80,8 @@ def _from_name(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
     else:
         for position, entity in enumerate(vocabulary.readings(core)):
             yield Guess(entity, 1.0 - 0.15 * position, Basis.NAME)
+    if need.doubt is Doubt.CONTENT and named[:-1]:  # a `migration_version` shows in a migration
+        yield Guess(named[:-1], 0.6, Basis.NAME)
     if keys and (named[-1], keys[0]) in vocabulary.pairs:
         yield Guess((*named, keys[0]), 0.9, Basis.NAME)
 
@@ -123,12 +133,20 @@ def _from_opening(need: Need, vocabulary: Vocabulary) -> list[Guess]:
     return [Guess(entity, 0.9, Basis.DESCRIPTION)] if listed else []
 
 
-def _from_loose_text(need: Need, vocabulary: Vocabulary) -> list[Guess]:
+def _from_loose_text(
+    need: Need, action: Action, vocabulary: Vocabulary, taken: set[str]
+) -> list[Guess]:
     """Any entities that the text speaks of, as in "This can be a project or a goal"."""
-    spoken = (term for word in plain(need.slot.description).split() for term in terms(word))
-    listed = dict.fromkeys(term for term in spoken if term in vocabulary.entities)
-    found = [term for term in listed if term not in _NO_ENTITIES]
-    return [Guess((term,), 0.6, Basis.DESCRIPTION) for term in found[:3]]
+    text = _TOOL_NAME.sub("", need.slot.description[:400])
+    bare_id = need.generic and need.by_id
+    words = terms(plain(text) if bare_id else first_sentence(text)[:120])
+    if bare_id and need.named and not text:  # "Move a task to another project"
+        words = action.reached
+    spoken = dict.fromkeys((*words, *map("".join, pairwise(words))))
+    known = (w for w in spoken if w in vocabulary.entities or w in vocabulary.yielded)
+    found = [word for word in known if word not in _NO_ENTITIES and word not in taken]
+    opening = opening_phrase(text) if text else words
+    return [Guess((w,), 0.75 if w in "".join(opening) else 0.6, Basis.MENTION) for w in found[:3]]
 
 
 def _from_holder(need: Need, vocabulary: Vocabulary) -> list[Guess]:
@@ -148,7 +166,9 @@ def _from_tool(
         return []
     heads = {guess.entity[-1] for guess in told if guess.weight > 0.85}
     is_told = any(head not in VIEW_NOUNS or head in vocabulary.entities for head in heads)
-    weight = 0.55 if need.named else 0.6 if is_told else 0.95
+    # A `resource_id` is as bare as an `id`; a `parent_id` is another thing's.
+    relative = not {"object", "resource", "entity"}.issuperset(need.named)
+    weight = 0.55 if relative else 0.6 if is_told else 0.95
     subjects = [vocabulary.spell(subject) for subject in (action.subjects or action.described)[:3]]
     subjects = [s for s in subjects if len(s) == 1 or s[-1] not in ASPECT_NOUNS | ID_KEYS]
     if not OPAQUE_KEYS.intersection(need.keys):
@@ -173,8 +193,10 @@ def _from_kinship(need: Need, guesses: list[Guess], vocabulary: Vocabulary) -> l
         nouns = ("contact", "person", "user")
     elif people or need.keys[:1] in (("username",), ("login",)):
         nouns = ("user", "member", "collaborator", "person")
-    elif need.keys == ("path",) and not heads.isdisjoint(FILE_HOLDERS):
+    elif need.keys[:1] == ("path",):
         nouns = FILE_HOLDERS
+    elif "reference" in terms(need.slot.name)[-2:]:
+        nouns = ("branch", "tag", "commit")
     # Where the catalog lists authors themselves, its users are a second choice.
     weight = 0.6 if need.by_id and people & vocabulary.entities else 0.8
     return [Guess((noun,), weight + 0.05 * (noun == "contact"), Basis.KINSHIP) for noun in nouns]

@@ -18,6 +18,7 @@ class Basis(Enum):
     TEMPLATE = "its format"
     DESCRIPTION = "its description"
     TOOL = "the tool's name"
+    MENTION = "a word in the text"
     KINSHIP = "a related word"
     RULE = "a rule"
 
@@ -27,6 +28,20 @@ class Nature(Enum):
     KNOWN = "known"  # a person may know it, and a tool may look it up
     SCOPE = "scope"  # says who or where the call is about
     NEW = "new"  # the caller chooses it for something that does not exist yet
+    CONTENT = "content"  # nothing in the input itself says that it is a reference
+
+
+class Doubt(Enum):
+    """Why an input reads as content. Strong signs of a producer can outweigh any of these."""
+
+    CONTENT = "content"
+    MEASURE = "measure"
+    PROTOCOL = "protocol"
+    FORMAT = "format"
+    OBJECT = "object"
+    VAGUE = "vague"
+    UNKNOWN = "unknown"
+    OPTIONAL = "optional"
 
 
 @dataclass(slots=True)
@@ -46,6 +61,7 @@ class Need:
     collection: Route = ()  # where a path or a template places it
     stated: bool = True  # False where it is merely named like an entity
     generic: bool = False  # its name alone says nothing of the entity
+    doubt: Doubt | None = None
 
     @property
     def entity(self) -> Phrase:
@@ -69,4 +85,3 @@ class Reference(NamedTuple):
     key: str | None
     path: str | None
     required: bool
-    sure: bool  # that it is a reference, or one of the inputs that a call must choose among

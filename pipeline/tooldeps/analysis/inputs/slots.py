@@ -1,13 +1,18 @@
 """The single values that a call takes, those inside objects and arrays included."""
 
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from tooldeps.analysis.inputs.texts import documented
 from tooldeps.catalog import Tool
+from tooldeps.language.lexicon import WRAPPER_NOUNS
+from tooldeps.language.words import terms
 from tooldeps.schemas.paths import child_path
 from tooldeps.schemas.shapes import Shape, Shapes
 
 MAX_DEPTH = 3  # levels of objects below a top-level input
+_MAX_WRAPPERS = 2
 MAX_OBJECTS = 12  # objects read in one input, nearest first
 
 
@@ -19,8 +24,9 @@ class Slot:
     description: str
     required: bool  # at every level from the top
     many: bool = False
-    parent: str = ""  # the name of the object that holds it
+    parent: str = ""  # the name of the object that holds it, unless that is a mere wrapper
     path: str | None = None  # JSONPath into the arguments; None at the top level
+    borrowed: bool = False  # whether its description is that of its namesakes in other tools
 
 
 def member_slot(tool: Tool, holder: Slot | None, name: str, shapes: Shapes) -> Slot:
@@ -36,15 +42,35 @@ def member_slot(tool: Tool, holder: Slot | None, name: str, shapes: Shapes) -> S
     return Slot(holder.input, name, shape, description, required, many, holder.name, path)
 
 
-def input_slots(tool: Tool, shapes: Shapes) -> list[Slot]:
+def input_slots(tool: Tool, shapes: Shapes, usual: Mapping[str, str]) -> list[Slot]:
+    """`usual` holds what the toolkit's other tools say of each input name."""
     slots = []
-    for name in tool.inputs:
-        slot = member_slot(tool, None, name, shapes)
-        if slot.shape.is_scalar and slot.shape.type != "boolean":
+    pending = deque((member_slot(tool, None, name, shapes), 0) for name in tool.inputs)
+    while pending:
+        slot, depth = pending.popleft()
+        if depth < _MAX_WRAPPERS and _is_wrapper(tool, slot):
+            slot.required = slot.required or len(tool.inputs) == 1
+            for name, schema in sorted(slot.shape.properties.items()):
+                if schema.get("readOnly") is not True:
+                    member = member_slot(tool, slot, name, shapes)
+                    member.parent = ""
+                    pending.append((member, depth + 1))
+        elif slot.shape.type != "boolean":
             slots.append(slot)
-        if slot.shape.properties:
-            slots += _nested_slots(tool, slot, shapes)
+            slots += _nested_slots(tool, slot, shapes) if slot.shape.properties else ()
+    for slot in slots:
+        if not (slot.description or slot.parent):
+            slot.description = documented(tool.description).get(slot.name, "")
+            slot.borrowed = not slot.description and slot.name in usual
+            slot.description = slot.description or usual.get(slot.name, "")
     return slots
+
+
+def _is_wrapper(tool: Tool, slot: Slot) -> bool:
+    if slot.many or slot.shape.is_scalar or not slot.shape.properties:
+        return False
+    alone = len(tool.inputs) == 1 and not slot.path and not tool.method
+    return alone or not WRAPPER_NOUNS.isdisjoint(terms(slot.name)[-1:])
 
 
 def _nested_slots(tool: Tool, top: Slot, shapes: Shapes) -> list[Slot]:

@@ -71,6 +71,13 @@ class Vocabulary:
                 words = self.spell(terms(name))
                 if not self.selectors.get(words):
                     self.selectors[words] = self.spell(action.subjects[0]) if alone else ()
+        # What some tool is named for listing, reading or making.
+        self.yielded = frozenset(
+            self.spell(phrase)[-1]
+            for action in actions
+            if action.role in (*READERS, Role.CREATE)
+            for phrase in action.subjects
+        )
         self.things_named = {thing[0] for thing in self._things if len(thing) == 1}
         self.entities = frozenset(
             self.spell(phrase)[-1]
@@ -78,6 +85,12 @@ class Vocabulary:
             if action.role in (Role.LIST, Role.CREATE)
             for phrase in action.subjects + action.described
         )
+
+    def is_scope(self, tool: Tool, name: str) -> bool:
+        """A repository says where a call is about only together with its owner."""
+        if name not in self.scope:
+            return False
+        return terms(name) != ("repository",) or len(self.scope.intersection(tool.inputs)) > 1
 
     def spell(self, phrase: Phrase) -> Phrase:
         """Write `tasklist` and `task list` alike: apart, if the toolkit's names ever do."""

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property
 from itertools import filterfalse
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tooldeps.analysis.profiles import Profile, Toolkit
 from tooldeps.language.lexicon import LIST_VERBS, PLAIN_VERBS, PREPOSITIONS, STOP_WORDS
+from tooldeps.language.prose import MAX_TEXT
 from tooldeps.language.routes import route_of
 from tooldeps.language.verbs import is_verb
 from tooldeps.language.words import Phrase, split_words, to_terms
@@ -26,7 +27,8 @@ _IDENTIFIER = (
     r"|[A-Za-z][a-z]+(?:[A-Z][A-Za-z0-9]*)+)"
 )
 _TITLED = r"(?P<titled>(?:[A-Z][a-z]+ ){1,5}|(?<=the )[a-z]+ )(?=(?:API|[Ee]ndpoint|tool|action)\b)"
-_MENTION = re.compile("|".join((_REQUEST, _QUOTED, _TITLED, _IDENTIFIER)))
+_MENTION = re.compile("|".join((_REQUEST, _QUOTED, _TITLED, _IDENTIFIER)), re.ASCII)
+_COMPOUND = re.compile(r"\b[A-Za-z][a-z0-9]*+[A-Z_.-][\w.-]*\w", re.ASCII)
 _CALLED_A_TOOL = re.compile(r"\W{0,2}(?:API|endpoint|tool|action|method|operation|function)\b")
 
 
@@ -53,8 +55,14 @@ class Directory:
 
     def __init__(self, toolkit: Toolkit) -> None:
         self._toolkit = toolkit
-        self._exact = {p.tool.local_name: p for p in toolkit.profiles}
+        self._exact = {p.whole.local_name: p for p in toolkit.profiles}
+        self.hints: dict[str, Any] = {}  # by text, for `hints.py`: many inputs share one
         self._resolved: dict[str, tuple[Fit, Profile | None]] = {}
+
+    def named_in(self, text: str) -> list[str]:
+        """The slugs of the tools whose exact name a text holds, unless that is a plain word."""
+        names = self._exact.keys() & _COMPOUND.findall(text, 0, MAX_TEXT)
+        return sorted(self._exact[name].slug for name in names)
 
     def mentions(self, sentence: str) -> Iterator[Mention]:
         for match in _MENTION.finditer(sentence):
@@ -153,15 +161,17 @@ class Directory:
     def _by_literal(self) -> dict[Phrase, Profile]:
         """By name without the toolkit's prefix, or by a path that ends in a name of its own."""
         names = {split_words(p.route[-1]): p for p in reversed(self._preferred) if p.route}
-        return names | {self._toolkit.habits.words_of(p.tool): p for p in reversed(self._preferred)}
+        return names | {
+            self._toolkit.habits.words_of(p.whole): p for p in reversed(self._preferred)
+        }
 
     @cached_property
     def _by_words(self) -> dict[Phrase, Profile]:
         names: dict[Phrase, Profile] = {}
         for profile in self._preferred:
-            names.setdefault(_significant(self._toolkit.habits.words_of(profile.tool)), profile)
+            names.setdefault(_significant(self._toolkit.habits.words_of(profile.whole)), profile)
         for profile in self._preferred:
-            names.setdefault(_significant(split_words(profile.tool.title[:80])), profile)
+            names.setdefault(_significant(split_words(profile.whole.title[:80])), profile)
         names.pop((), None)
         return names
 

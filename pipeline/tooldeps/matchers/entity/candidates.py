@@ -1,29 +1,24 @@
-"""Joins what an input needs to what tools yield, and weighs each candidate."""
+"""Joins what an input needs to what tools yield, and gathers the signals of each candidate."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tooldeps.analysis.inputs.need import Basis, Guess, Nature, Need
-from tooldeps.analysis.outputs import Field, Standing
-from tooldeps.analysis.profiles import Profile, Toolkit, same_key
-from tooldeps.language.lexicon import CHOICE_NOUNS, ID_KEYS, OPAQUE_KEYS, VAGUE_NOUNS, word_set
+from tooldeps.analysis.outputs import Standing
+from tooldeps.analysis.profiles import Profile, Toolkit
+from tooldeps.language.lexicon import CHOICE_NOUNS, OPAQUE_KEYS, VAGUE_NOUNS, word_set
 from tooldeps.language.prose import prose_terms
 from tooldeps.language.verbs import READERS, Role
-from tooldeps.language.words import Phrase, terms
-from tooldeps.matchers.entity.offers import Claim, Offer, OfferIndex
-from tooldeps.matchers.entity.signals import (
-    Setting,
-    Signals,
-    is_handed_over,
-    signals_of,
-)
-from tooldeps.matchers.entity.weights import ACCEPTED, LIKELY, prose_share, score_of
+from tooldeps.matchers.description.hints import Hint, Hints
+from tooldeps.matchers.description.mentions import Directory
+from tooldeps.matchers.entity.echo import ECHO, echoes
+from tooldeps.matchers.entity.fields import Chosen, choose_field
+from tooldeps.matchers.entity.leads import LeadIndex
+from tooldeps.matchers.entity.offers import BY_NAME, Claim, Offer, OfferIndex
+from tooldeps.matchers.entity.signals import Setting, Signals, signals_of
 from tooldeps.matchers.rules.rulings import Rulings
 
-ECHO = "it requires the value itself, so it can only hand back what it was given"
 _MISFITS = (
     "modifier_missing",
     "modifier_foreign",
@@ -34,89 +29,125 @@ _MISFITS = (
     "already_attached",
 )
 _CREATING = word_set("create add insert new post upload start")
-_USUAL_KEYS = ("id", "gid", "sid", "uuid", "name", "slug", "key", "", "login", "code", "arn")
+# Of a producer's several offers, the likeliest entity and the plainest claim speak for it.
+_CLAIM_WORTH = dict(
+    zip(Claim, (2.0, 1.5, 1.1, 1.9, 0.9, -0.5, -0.2, -0.6, -1.0, -2.0), strict=True)
+)
+_GUESS_WORTH = 4.3
 
 
 @dataclass(slots=True)
 class Candidate:
     producer: Profile
-    claim: Claim
-    guess: Guess
-    field: Field | None  # where its declared result holds the value
-    signals: Signals
-    score: float  # ranks it
+    offers: list[tuple[Guess, Offer]] = field(default_factory=list)  # the most telling first
+    leads: set[str] = field(default_factory=set)
+    hints: list[Hint] = field(default_factory=list)
+    chosen: Chosen | None = None  # where its declared result holds the value
+    signals: Signals = field(default_factory=dict)
     objection: str = ""
 
-    @property
-    def strength(self) -> float:
-        """Sets its confidence. Unlike the score, unrelated updates leave it alone."""
-        return round(self.score - prose_share(self.signals), 3)
-
     def standby(self, need: Need) -> Literal["creator", "holder"] | None:
-        if self.objection or not need.slot.required:
+        if self.objection or not (need.slot.required and self.offers) or self.producer.deprecated:
             return None
-        if self._creates_it():
+        guess, offer = self.offers[0]
+        if guess.weight < 0.9:
+            return None
+        if _is_creator(self.producer, offer.claim) and not any(map(self.signals.get, _MISFITS)):
             return "creator"
-        holds = need.by_id and need.keys[:1] != ("name",) and self._follows_foreign_key()
+        holds = need.by_id and need.keys[:1] != ("name",) and self._follows_foreign_key(guess)
         return "holder" if holds else None
 
-    def _creates_it(self) -> bool:
-        """Whether it plainly makes the entity, so that "create, then use" has an edge."""
+    def _follows_foreign_key(self, guess: Guess) -> bool:
+        """Whether it reads one record that points straight at the entity, as `order.buyer_id`."""
+        found = self.chosen.field if self.chosen else None
         return (
-            _is_creator(self.producer, self.claim)
-            and self.score >= (ACCEPTED if self.claim is Claim.DERIVED else LIKELY)
-            and self.guess.weight >= 0.9
-            and not self.producer.deprecated
-            and not any(map(self.signals.get, _MISFITS))
+            found is not None
+            and found.place is Standing.FOREIGN
+            and found.key in OPAQUE_KEYS
+            and not found.many
+            and not found.depth
+            and self.producer.action.role is Role.GET
+            and found.entities[0] == guess.entity
+            and not self.signals.get("modifier_missing")
+            and guess.entity[-1] not in VAGUE_NOUNS
         )
 
-    def _follows_foreign_key(self) -> bool:
-        """Whether it reads one record that points straight at the entity, as `order.buyer_id`."""
-        field = self.field
-        return (
-            field is not None
-            and field.place is Standing.FOREIGN
-            and field.key in OPAQUE_KEYS
-            and not field.many
-            and not field.depth
-            and self.producer.action.role is Role.GET
-            and not self.producer.deprecated
-            and self.guess.weight >= 0.9
-            and field.entities[0] == self.guess.entity
-            and not self.signals.get("modifier_missing")
-            and self.guess.entity[-1] not in VAGUE_NOUNS
-        )
+
+class _Pool(dict[Profile, Candidate]):
+    def __missing__(self, producer: Profile) -> Candidate:
+        self[producer] = Candidate(producer)
+        return self[producer]
+
+    def offer(self, offers: Iterable[tuple[Guess, Offer]]) -> None:
+        for guess, offer in offers:
+            self[offer.profile].offers.append((guess, offer))
+
+    def lead(self, leads: Iterable[tuple[Profile, str]]) -> None:
+        for producer, lead in leads:
+            self[producer].leads.add(lead)
 
 
 class Matchmaker:
     def __init__(self, toolkit: Toolkit, rulings: Rulings) -> None:
+        self._toolkit = toolkit
         self._rulings = rulings
-        self._vocabulary = toolkit.vocabulary
+        self.directory = Directory(toolkit)
         self._index = OfferIndex(toolkit)
+        self._leads = LeadIndex(toolkit, self.directory)
 
-    def candidates(self, consumer: Profile, need: Need) -> list[Candidate]:
-        """The tools that may yield the value, best first; weak ones only if none is good."""
-        setting = Setting.of(consumer, need, self._vocabulary)
-        best: dict[Profile, Candidate] = {}
-        self._weigh(best, setting, self._direct_offers(consumer, need))
-        key = (consumer.slug, need.slot.input)
-        found = any(
-            each.score >= ACCEPTED + 1
-            and each.producer.action.role in READERS
-            and not self._rulings.ban(key, need.slot.path, each.producer.slug)
-            for each in best.values()
+    def hints(self, consumer: Profile) -> Hints:
+        return Hints(consumer, self.directory)
+
+    def candidates(
+        self, consumer: Profile, need: Need, hints: Hints, twins: Collection[Profile] = ()
+    ) -> list[Candidate]:
+        """The tools that may yield the value. `twins` are operations that need it alike."""
+        pool = _Pool()
+        pool.offer(self._direct_offers(consumer, need))
+        pool.lead(self._leads.near(consumer, need))
+        for hint in hints.about(need):
+            for producer in self._toolkit.operations[hint.producer.slug]:
+                pool[producer].hints.append(hint)
+        unlisted = _is_sought(need) and not any(
+            self._lists(each, consumer, need) for each in pool.values()
         )
-        if not found and (need.by_id or (need.stated and need.slot.required)):
-            self._weigh(best, setting, self._indirect_offers(consumer, need))
-        return sorted(best.values(), key=lambda each: (-each.score, each.producer.slug))
+        if unlisted:
+            pool.offer(self._indirect_offers(consumer, need))
+            pool.lead(self._leads.far(consumer, need))
+        found = [each for each in pool.values() if not _is_twin(each, consumer, need, twins)]
+        if found:
+            setting = Setting.of(consumer, need, self._toolkit.vocabulary, hints, unlisted)
+            for candidate in found:
+                _examine(candidate, setting)
+        return found
+
+    def _lists(self, candidate: Candidate, consumer: Profile, need: Need) -> bool:
+        """Whether it plainly lists the entity, and needs nothing that the consumer lacks."""
+        producer = candidate.producer
+        if producer.action.role is not Role.LIST or producer.deprecated or producer is consumer:
+            return False
+        plain = any(
+            offer.claim in BY_NAME
+            and guess.weight >= 0.9
+            and consumer.text_terms.union(guess.entity).issuperset(offer.entity)
+            and producer.text_terms.union(offer.entity).issuperset(guess.entity[-2:])
+            and not echoes(producer, need, guess)
+            for guess, offer in candidate.offers
+        )
+        key = (consumer.slug, need.slot.input)
+        return plain and not self._rulings.ban(key, need.slot.path, producer.slug)
 
     def _direct_offers(self, consumer: Profile, need: Need) -> Iterator[tuple[Guess, Offer]]:
+        if need.slot.shape.properties and not need.slot.shape.is_scalar:
+            return  # its members are inputs of their own
         heads: set[str] = set()
+        surely = need.nature in (Nature.OPAQUE, Nature.KNOWN)
         for guess in need.guesses:
             if guess.entity[-1] not in heads:
                 heads.add(guess.entity[-1])
                 for offer in self._index.offers(guess.entity[-1], consumer):
-                    yield guess, offer
+                    if surely or (offer.claim in BY_NAME and offer.profile.action.role in READERS):
+                        yield guess, offer
         for profile in self._index.at(need.collection) if need.guesses else ():
             guess = next((g for g in need.guesses if g.basis is Basis.PATH), need.guesses[0])
             fields = [field for field in profile.output.fields if field.inherits]
@@ -145,34 +176,43 @@ class Matchmaker:
             for claim, profile in self._index.origins(need):
                 yield guess, Offer(profile, claim, guess.entity)
 
-    @staticmethod
-    def _weigh(
-        best: dict[Profile, Candidate], setting: Setting, offers: Iterator[tuple[Guess, Offer]]
-    ) -> None:
-        need = setting.need
-        for guess, offer in offers:
-            producer = offer.profile
-            if _is_twin(producer, setting.consumer):
-                continue
-            field = best_field(offer.fields, need) if offer.fields else None
-            if objection := _objection(setting, guess, offer, field):
-                found = Candidate(producer, offer.claim, guess, field, {}, -math.inf, objection)
-            else:
-                signals = signals_of(setting, guess, offer, field)
-                found = Candidate(producer, offer.claim, guess, field, signals, score_of(signals))
-            if producer not in best or found.score > best[producer].score:
-                best[producer] = found
+
+def _is_sought(need: Need) -> bool:
+    """Whether an input is so surely a reference that a long search is worth while."""
+    surely = need.nature in (Nature.OPAQUE, Nature.KNOWN)
+    return surely and (need.by_id or (need.stated and need.slot.required))
 
 
-def _objection(setting: Setting, guess: Guess, offer: Offer, field: Field | None) -> str:
-    if offer.claim is not Claim.CHOSEN and echoes(offer.profile, setting.need, guess):
-        return ECHO
-    if offer.claim is not Claim.DECLARED:
-        return ""
-    if field is None:
-        return "its result has the entity, but not in the form that the input takes"
-    written = not _may_be_looked_up(setting, guess, offer, field)
-    return "it only reads back what the user gives this input" if written else ""
+def _examine(candidate: Candidate, setting: Setting) -> None:
+    need, producer, offers = setting.need, candidate.producer, candidate.offers
+    offers.sort(key=lambda each: -_GUESS_WORTH * each[0].weight - _CLAIM_WORTH[each[1].claim])
+    sound = [(g, o) for g, o in offers if o.claim is Claim.CHOSEN or not echoes(producer, need, g)]
+    # Where it only echoes a lesser reading of the input, it may still yield the likeliest one.
+    echo = echoes(producer, need) if not sound else sound[0][0].weight < offers[0][0].weight
+    if not producer.can_produce:
+        candidate.objection = "it deletes or destroys"
+    elif echo or (offers and not (sound or candidate.leads or candidate.hints)):
+        candidate.objection = ECHO
+    if candidate.objection:
+        return
+    offers = candidate.offers = sound
+    offer = offers[0][1] if offers else None
+    if fields := producer.output.fields:
+        own = [
+            f for each, o in offers if each.weight >= offers[0][0].weight - 0.3 for f in o.fields
+        ]
+        # A text that names the tool vouches for the entity, so its main record's key will do.
+        vouched = candidate.hints or "pointed_at" in candidate.leads or not need.guesses
+        own += [found for found in fields if found.inherits] if vouched else ()
+        about_it = (
+            vouched or "declares_name" in candidate.leads or (offer and offer.claim in BY_NAME)
+        )
+        candidate.chosen = choose_field(own, fields if about_it else (), need)
+    alone = not (candidate.hints or candidate.leads)
+    if alone and offer and offer.claim is Claim.DECLARED and not candidate.chosen:
+        candidate.objection = "its result has the entity, but not in the form that the input takes"
+    else:
+        candidate.signals = signals_of(setting, candidate)
 
 
 def _is_creator(producer: Profile, claim: Claim) -> bool:
@@ -181,10 +221,15 @@ def _is_creator(producer: Profile, claim: Claim) -> bool:
     return plainly or claim is Claim.DERIVED
 
 
-def _is_twin(producer: Profile, consumer: Profile) -> bool:
+def _is_twin(
+    candidate: Candidate, consumer: Profile, need: Need, twins: Collection[Profile]
+) -> bool:
     """The consumer itself, or the same operation under another HTTP method."""
-    if producer is consumer:
-        return True
+    producer = candidate.producer
+    if producer is consumer or producer in twins:
+        # Called without an optional id, a reader may list what it would otherwise get.
+        lists = producer.action.role is Role.LIST if producer.when else "itself" in candidate.leads
+        return need.slot.required or not (lists or (candidate.hints and not producer.when))
     return (
         bool(producer.tool.path)
         and producer.tool.path == consumer.tool.path
@@ -199,72 +244,3 @@ def _holders(consumer: Profile, need: Need) -> dict[str, bool]:
     holders = {word: False for words in named for word in words[-1:]}
     given = (n for n in consumer.needs if n is not need and n.slot.required and n.entity)
     return holders | {other.entity[-1]: True for other in given}
-
-
-def _may_be_looked_up(setting: Setting, guess: Guess, offer: Offer, field: Field) -> bool:
-    """A record's `city` comes back from a read too, but a write takes it from the user."""
-    need = setting.need
-    if need.by_id or setting.consumer.action.role in (*READERS, Role.DELETE):
-        return True
-    if is_handed_over(setting, offer, field):
-        return True
-    return (need.stated or bool(field.key)) and (
-        field.place is not Standing.FOREIGN or guess.entity[-1] in setting.vocabulary.entities
-    )
-
-
-def echoes(producer: Profile, need: Need, guess: Guess | None = None) -> bool:
-    """A tool that requires the value can only hand back what it was given."""
-    name = terms(need.slot.name)
-    entity = guess.entity if guess else need.entity
-    for other in producer.needs:
-        if not other.slot.required or other.nature is Nature.SCOPE:
-            continue
-        if other.nature is Nature.NEW:
-            made = any(subject[-1:] == entity[-1:] for subject in producer.action.subjects)
-            if (
-                made
-                and _keys_meet(need, other)
-                and (other.generic or other.entity[-1:] == entity[-1:])
-            ):
-                return True
-            continue
-        if terms(other.slot.name) == name and (not need.generic or other.entity == need.entity):
-            return True
-        if entity and any(
-            _same_kind(each.entity, entity)
-            for each in other.guesses
-            if each.weight >= other.guesses[0].weight
-        ):
-            by_other_key = need.keys and other.keys and not _keys_meet(need, other)
-            if not by_other_key or other.nature is Nature.OPAQUE:
-                return True
-    return False
-
-
-def _same_kind(first: Phrase, second: Phrase) -> bool:
-    """A `task list` is a `list`, but no `access list`."""
-    return first[-1] == second[-1] and (
-        min(len(first), len(second)) == 1 or first[-2] == second[-2]
-    )
-
-
-def _keys_meet(first: Need, second: Need) -> bool:
-    return any(same_key(one, other) for one in first.keys for other in second.keys)
-
-
-def best_field(fields: list[Field], need: Need) -> Field | None:
-    """The declared field in the form that the input takes, nearest the top of the result."""
-    if not need.keys and (same := [field for field in fields if field.label == need.named]):
-        return min(same, key=lambda field: field.depth)
-    wanted = _key_order(need.keys)
-    fitting = [field for field in fields if field.key in wanted]
-    return min(fitting, key=lambda f: (f.place, f.depth, wanted[f.key]), default=None)
-
-
-@cache
-def _key_order(keys: tuple[str, ...]) -> dict[str, int]:
-    """The forms of field that can fill an input with these keys, each with its rank."""
-    alike = sorted(ID_KEYS) if ID_KEYS.intersection(keys[:1]) else ()
-    order = dict.fromkeys((*keys, *alike, "") if keys else _USUAL_KEYS)
-    return {key: rank for rank, key in enumerate(order)}

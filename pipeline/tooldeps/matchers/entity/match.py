@@ -1,15 +1,17 @@
-"""The entity matcher: tools whose name, path, text or declared result fits an input's entity."""
+"""The entity matcher: tools whose name, path, text or declared result fits what an input needs."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import groupby
 
 from tooldeps.analysis.inputs.need import Basis, Nature, Need
 from tooldeps.analysis.profiles import Profile
-from tooldeps.catalog import MatchType
+from tooldeps.graph.model import either
 from tooldeps.language.verbs import Role
 from tooldeps.matchers.entity.candidates import Candidate, Matchmaker
 from tooldeps.matchers.entity.offers import Claim
-from tooldeps.matchers.entity.weights import LIKELY, SURE
-from tooldeps.matchers.seam import RULE_CONFIDENCE, Evidence, Inquiry
+from tooldeps.matchers.entity.weights import score_of
+from tooldeps.matchers.seam import Evidence, Inquiry
 
 _DOES = {Role.LIST: "lists", Role.GET: "reads", Role.CREATE: "creates", Role.UPSERT: "saves"}
 _CLAIMS = {
@@ -23,51 +25,120 @@ _CLAIMS = {
     Claim.TOLD: "which its text says that a call like this one returns",
     Claim.CHOSEN: "which the caller of this tool chooses",
 }
+# For a candidate that nothing else speaks for, the first of these that it has.
+_LEADS = {
+    "pointed_at": "The text of {input} says where it comes from, and this tool is named so.",
+    "starts_family": "{input} is a handle, and this tool starts the work that it stands for.",
+    "announces": "This tool's description says that it gives such a value as {input}.",
+    "same_tool": "Another operation of the same tool yields {input}.",
+    "itself": "Called without {input}, this tool lists what it can be.",
+    "shares_words": "This tool's description has the words that describe {input}.",
+    "reads_given": "This tool reads a record that the call is about, which may hold {input}.",
+    "reads_spoken": "This tool reads a record that the text speaks of, which may hold {input}.",
+    "reads_person": "This tool reads a person's record, which may hold {input}.",
+    "names_consumer": "This tool's description names the tool that needs {input}.",
+    "named_by_consumer": "The description names this tool, and nothing lists {input}.",
+    "family": "This tool is of the same family, and nothing lists {input}.",
+}
 
 
 def entity_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
     matchmaker = Matchmaker(inquiry.toolkit, inquiry.rulings)
-    for consumer in inquiry.consumers:
-        for need in consumer.needs:
-            if need.nature in (Nature.OPAQUE, Nature.KNOWN):
-                for candidate in matchmaker.candidates(consumer, need):
-                    yield from _evidence(consumer, need, candidate)
+    for _, operations in groupby(inquiry.consumers, lambda each: each.slug):
+        for need, users in _readings(operations):
+            consumer = users[0]
+            found = matchmaker.candidates(consumer, need, matchmaker.hints(consumer), users)
+            when = either(each.when for each in users)
+            for candidate in found:
+                base = _located(consumer, need, candidate, when)
+                yield from _evidence(base, need, candidate)
 
 
-def _evidence(consumer: Profile, need: Need, candidate: Candidate) -> Iterator[Evidence]:
-    """A declared field and a fitting name are two pieces of evidence with one score."""
-    guess, field, role = candidate.guess, candidate.field, candidate.producer.action.role
-    entity = " ".join(guess.entity)
-    article = "an" if entity[0] in "aeio" else "a"
-    premise = f"By {guess.basis.value}, {need.slot.name} identifies {article} {entity}"
-    grade = (candidate.strength >= LIKELY) + (candidate.strength >= SURE)
-    match_type: MatchType = "context" if need.generic else "heuristic"
-    claim = _CLAIMS.get(candidate.claim, "").format(does=_DOES.get(role, "returns"))
-    named = Evidence(
-        producer=candidate.producer.slug,
+def _readings(operations: Iterator[Profile]) -> Iterator[tuple[Need, Sequence[Profile]]]:
+    """Each way that a tool's inputs were read, once, with the operations that read them so."""
+    needs: dict[Hashable, Need] = {}
+    users = defaultdict(list)
+    for operation in operations:
+        for need in (*operation.needs, *operation.doubtful):
+            if need.nature is not Nature.SCOPE:
+                slot = need.slot
+                key = (
+                    slot.input,
+                    slot.path,
+                    slot.required,
+                    need.nature,
+                    *(g.entity for g in need.guesses[:2]),
+                )
+                needs.setdefault(key, need)
+                users[key].append(operation)
+    return ((need, users[key]) for key, need in needs.items())
+
+
+def _located(
+    consumer: Profile, need: Need, candidate: Candidate, when: dict[str, object]
+) -> Evidence:
+    """What all the evidence for one candidate shares. Its confidence follows from its score."""
+    producer = candidate.producer
+    entity = candidate.offers[0][0].entity if candidate.offers else need.entity
+    return Evidence(
+        producer=producer.slug,
         consumer=consumer.slug,
         input=need.slot.input,
-        match_type="targeted" if guess.basis is Basis.RULE else match_type,
-        confidence=RULE_CONFIDENCE if guess.basis is Basis.RULE else (0.6, 0.7, 0.8)[grade],
-        reason=f"{premise}, {claim}." if claim else f"{premise}.",
-        score=candidate.score,
+        match_type="context" if need.generic else "heuristic",
+        confidence=0.0,
+        reason="",
+        score=score_of(candidate.signals),
         input_path=need.slot.path,
-        many=role is Role.LIST,
-        entity=entity,
+        many=producer.action.role is Role.LIST,
+        entity=" ".join(entity) or None,
         key=need.keys[0] if need.keys else None,
         signals=candidate.signals,
         objection=candidate.objection,
         standby=candidate.standby(need),
+        with_arguments=producer.arguments,
+        when=when,
     )
-    if field:
-        # The field is a fact, but that its entity is the input's is still an inference.
-        yield named._replace(
+
+
+def _evidence(base: Evidence, need: Need, candidate: Candidate) -> Iterator[Evidence]:
+    """A hint, a declared field and a fitting name are three pieces of evidence with one score."""
+    hint = next((each for each in candidate.hints if not each.against), None)
+    if hint:
+        reason = "The description names this tool"
+        reason += ", under an older or misspelled name" if hint.renamed else ""
+        absent = "field_absent" in candidate.signals
+        reason += ", but its declared result has no such field" if absent else ""
+        yield base._replace(match_type="description", reason=f"{reason}.")
+    premise, claim = "", ""
+    if candidate.offers:
+        guess, offer = candidate.offers[0]
+        article = "an" if guess.entity[0][0] in "aeio" else "a"
+        premise = f"By {guess.basis.value}, {need.slot.name} identifies {article} {base.entity}"
+        does = _DOES.get(candidate.producer.action.role, "returns")
+        claim = _CLAIMS.get(offer.claim, "").format(does=does)
+        base = base._replace(match_type="targeted") if guess.basis is Basis.RULE else base
+    if chosen := candidate.chosen:
+        field = chosen.field
+        declares = "is taken to have one" if field.assumed else "declares one"
+        reason = f"{premise}, and this tool {declares}" if premise else f"This tool {declares}"
+        yield base._replace(
             match_type="schema",
-            confidence=(0.65, 0.75, 0.9)[grade],
-            reason=f"{premise}, and this tool declares one at {field.path}.",
+            reason=f"{reason} at {field.path}.",
             output_path=field.path,
+            other_paths=chosen.rivals,
             many=field.many,
-            key=field.key or None,
+            key=field.key or base.key,
         )
-    if claim or not field:
-        yield named
+    if claim:
+        yield base._replace(reason=f"{premise}, {claim}.")
+    elif not (hint or chosen):
+        lead = next(
+            (
+                text
+                for name, text in _LEADS.items()
+                if name in candidate.leads or name in candidate.signals
+            ),
+            "",
+        )
+        said = f"{premise}." if premise else "The description names this tool, but not as a source."
+        yield base._replace(reason=lead.format(input=need.slot.name) or said)

@@ -22,8 +22,7 @@ MAX_OFFERS = 60  # offers weighed for one entity of one input; this keeps a buil
 _NAMELESS_VERBS = PLAIN_VERBS | word_set("set put post run link tag block open close draft mark")
 _MAX_CHOICES = 30
 _RETURNED_BY = re.compile(r"\b(?:returned|obtained) (?:by|from) (?:the |an? )?([a-z]+) ")
-# Inputs whose choices say what a tool returns: one of its jobs, or a kind of thing to search.
-_JOB_INPUTS = frozenset({"method", "action", "operation"})
+# Inputs whose choices are the kinds of thing that a tool searches.
 _KIND_INPUTS = frozenset({"type", "kind", "object", "entity", "resource", "value"})
 
 
@@ -40,6 +39,9 @@ class Claim(StrEnum):
     SEARCH = "search"  # a search for anything
     TOLD = "told"  # the input's text gives its verb, as in "returned by the create call"
     CHOSEN = "chosen"  # its caller makes the value up
+
+
+BY_NAME = (Claim.NAMED, Claim.DESCRIBED, Claim.OPTION)
 
 
 @dataclass(slots=True)
@@ -106,11 +108,11 @@ class OfferIndex:
         wanted = {
             guess.entity[-1]
             for profile in toolkit.profiles
-            for need in profile.needs
+            for need in (*profile.needs, *profile.doubtful)
             for guess in need.guesses
         }
         for profile in self._producers:
-            self._routes[profile.route].append(profile)
+            self._routes[profile.collection].append(profile)
             self._by_verb[profile.action.verb].append(profile)
             for need in profile.needs:
                 if need.nature is Nature.NEW and need.named:
@@ -211,7 +213,7 @@ def _claims(profile: Profile) -> Iterator[tuple[Claim, Phrase]]:
     general = action.role is Role.LIST and (action.verb != "get" or not action.subjects)
     for slot in profile.slots:
         head = terms(slot.name)[-1:] if slot.shape.choices else ()
-        if _JOB_INPUTS.intersection(head) or (general and _KIND_INPUTS.intersection(head)):
+        if general and _KIND_INPUTS.intersection(head):
             for choice in slot.shape.choices[:_MAX_CHOICES]:
                 words = terms(choice) if isinstance(choice, str) else ()
                 if entity := words[1:] if words and is_verb(words[0]) and words[1:] else words:

@@ -1,82 +1,74 @@
-"""How much each signal of `signals.py` counts. A candidate's score is their sum.
+"""The fitted model. `eval/fit/weights.py` writes `weights.toml`.
 
-No weight depends on word counts over the catalog, which every update would shift.
+A candidate's score is the weighted sum of its signals, in log odds. Its probability also depends
+on how it stands among the other candidates. No signal counts words over the catalog, which every
+update would shift.
 """
 
-from collections.abc import Mapping
+import math
+import tomllib
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
 
-ACCEPTED = 0.0  # the least score that makes an edge
-LIKELY = 1.5  # the least for medium confidence, and for an optional id
-SURE = 3.0  # the least for a matcher's top confidence, and for a second or third producer
-MARGIN = 0.8  # how far behind the best producer those may be
+from tooldeps.analysis.inputs.need import Doubt
 
-WEIGHTS = {
-    # Why the tool is a candidate, and what kind of tool it is
-    "claim_named": 2.0,
-    "claim_described": 1.5,
-    "claim_option": 1.1,
-    "claim_derived": 1.9,
-    "claim_declared": 0.2,
-    "claim_mentioned": -1.8,
-    "claim_parent": 0.3,
-    "claim_search": -0.2,
-    "claim_told": -1.0,
-    "claim_chosen": -2.0,
-    "role_list": 1.5,
-    "role_get": 0.0,
-    "role_create": -0.3,
-    "role_upsert": -1.0,
-    "role_update": -1.5,
-    "role_other": -0.7,
-    "deprecated": -1.3,
-    "plain_name": 0.6,
-    "other_thing": -2.0,
-    "other_key": -1.0,
-    "speaks_of_key": 1.0,
-    "speaks_first": 0.6,
-    "speaks_too": 1.0,
-    # How sure it is that the input is a reference at all
-    "entity_doubt": -4.3,
-    "spoken_value": -0.4,
-    "bare_noun": -1.0,
-    "spoken_indirect": -0.5,
-    "spoken_from_writer": -0.4,
-    "spoken_to_writer": -0.3,
-    # Paths and declared results
-    "same_collection": 2.0,
-    "field_main": 1.0,
-    "field_nested": 0.9,
-    "field_foreign": 0.4,
-    "field_depth": -0.4,
-    "field_many": 0.2,
-    "field_same_name": 0.9,
-    "handed_over": 0.8,
-    "field_absent": -1.0,
-    # Words that tell homonyms apart
-    "modifier_missing": -1.6,
-    "modifier_shared": 0.6,
-    "modifier_foreign": -1.1,
-    "name_foreign": -0.35,
-    "text_foreign": -0.1,
-    "name_shared": 0.2,
-    "text_shared": 0.3,
-    # What the producer needs in turn
-    "takes_it": -1.5,
-    "scope_shared": 0.2,
-    "lookup_shared": 0.2,
-    "already_attached": -0.4,
-    "extra_scope": -0.6,
-    "extra_lookup": -0.6,
-    "scope_ignored": -0.7,
-    "oauth_disjoint": -0.8,
-    "same_service": 0.2,
+_MODEL = tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8"))
+WEIGHTS: dict[str, float] = _MODEL["signals"]
+STANDING: dict[str, float] = _MODEL["standing"]
+STAKES = [0.55, 0.9, 1.8]
+_FAR_BEHIND = 6.0  # beyond this, a wider gap says no more
+INDIRECT_READS = {"indirect_lister", "indirect_reader"}
+_KINDS = {
+    "creator": {"role_create", "claim_derived"},
+    "declared": {"field_main", "field_nested", "field_foreign"},
+    "named": {"claim_named"},
+    "hinted": {"hint_cued"},
+    "indirect_read": INDIRECT_READS,
+    "doubted": {f"input_{each.value}_doubt" for each in Doubt} | {"input_new"},
+    "spoken": {"input_spoken"},
+    "optional": {"input_optional"},
+    "unlisted": {"nothing_lists_it"},
+    "misfit": {
+        "modifier_missing",
+        "modifier_foreign",
+        "getter_takes_it",
+        "field_absent",
+        "extra_scope",
+    },
 }
 
 
 def score_of(signals: Mapping[str, float]) -> float:
-    return round(sum(WEIGHTS[name] * value for name, value in signals.items()), 3)
+    return round(sum([WEIGHTS[name] * value for name, value in signals.items()]), 3)
 
 
-def prose_share(signals: Mapping[str, float]) -> float:
-    """The part of a score that a new tool can move, by teaching the toolkit a new noun."""
-    return sum(WEIGHTS[name] * signals.get(name, 0) for name in ("text_foreign", "text_shared"))
+def standings_of(candidates: Sequence[tuple[float, Mapping[str, float]]]) -> list[dict[str, float]]:
+    """How each of one value's candidates, best first, stands among them and against none at all."""
+    top = candidates[0][0]
+    floor = max(top, 0)
+    total = math.exp(-floor) + sum([math.exp(score - floor) for score, _ in candidates])
+    return [
+        {
+            "bias": 1.0,
+            "score": score,
+            "score_over_one": max(score - 1, 0),
+            "share": math.exp(score - floor) / total,
+            "best": score == top,
+            "behind": min(top - score, _FAR_BEHIND),
+        }
+        # A tool can be right without being the one to call, and these say how often.
+        | {kind: not names.isdisjoint(signals) for kind, names in _KINDS.items()}
+        for score, signals in candidates
+    ]
+
+
+def stakes_of(signals: Mapping[str, float]) -> float:
+    """How much it costs to have no producer, against having a wrong one."""
+    if "input_optional" in signals:
+        return STAKES[0]
+    return STAKES[1] if "input_spoken" in signals else STAKES[2]
+
+
+def probability_of(standing: Mapping[str, float]) -> float:
+    odds = sum([STANDING[name] * value for name, value in standing.items()])
+    return round(min(max(1 / (1 + math.exp(-max(odds, -20))), 0.01), 0.99), 2)

@@ -56,8 +56,8 @@ class Rulings:
 
 
 def rule_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
-    for consumer in inquiry.consumers:
-        for name in consumer.tool.inputs:
+    for consumer in inquiry.tools:
+        for name in consumer.inputs:
             for order, ruling in enumerate(inquiry.rulings.inputs.get((consumer.slug, name), ())):
                 rule, producers = ruling.rule, ruling.producers or ()
                 for position, producer in enumerate(producers if rule.section == "add" else ()):

@@ -8,8 +8,10 @@ from tooldeps.analysis.profiles import Profile, profile_toolkit
 from tooldeps.catalog import Tool
 from tooldeps.language.verbs import is_verb
 from tooldeps.language.words import split_words
-from tooldeps.matchers.description.hints import hints_of, passages
+from tooldeps.matchers.description.hints import passages
 from tooldeps.matchers.description.mentions import Directory, Fit
+from tooldeps.matchers.entity.candidates import Matchmaker
+from tooldeps.matchers.rules.rulings import Rulings
 from tooldeps.review.lint.findings import Fault, FaultSite
 from tooldeps.support.grouping import grouped
 
@@ -19,7 +21,7 @@ def hint_faults(tools: Sequence[Tool]) -> Iterator[Fault]:
     taken = {tool.local_name for tool in tools} | {name for tool in tools for name in tool.inputs}
     for members in grouped((tool.toolkit, tool) for tool in tools).values():
         toolkit = profile_toolkit(members)
-        directory = Directory(toolkit)
+        matchmaker = Matchmaker(toolkit, Rulings())
         values = taken | {
             word
             for profile in toolkit.profiles
@@ -27,14 +29,23 @@ def hint_faults(tools: Sequence[Tool]) -> Iterator[Fault]:
             for word in (slot.name, *map(str, slot.shape.choices))
         }
         for profile in toolkit.profiles:
-            yield from _wrong_names(profile, directory, values)
-            for hint in hints_of(profile, directory):
-                if hint.field_absent and hint.need and not hint.objection:
-                    yield _missing(FaultSite(profile.slug, hint.slot.input), hint.producer.slug)
+            yield from _wrong_names(profile, matchmaker.directory, values)
+            yield from _missing_fields(profile, matchmaker)
+
+
+def _missing_fields(profile: Profile, matchmaker: Matchmaker) -> Iterator[Fault]:
+    hints = matchmaker.hints(profile)
+    for need in filter(hints.about, profile.needs):
+        for candidate in matchmaker.candidates(profile, need, hints):
+            signals = candidate.signals.keys()
+            told = signals & {"hint_cued", "hint_general"} and "hint_serves_another" not in signals
+            if told and "field_absent" in signals:
+                yield _missing(FaultSite(profile.slug, need.slot.input), candidate.producer.slug)
 
 
 def _wrong_names(profile: Profile, directory: Directory, values: set[str]) -> Iterator[Fault]:
-    texts = [("", profile.tool.description), *((s.input, s.description) for s in profile.slots)]
+    texts = [("", profile.whole.description)]
+    texts += [(slot.input, slot.description) for slot in profile.slots if not slot.borrowed]
     for name, text in texts:
         place = FaultSite(profile.slug, name)
         for sentence in passages(text):

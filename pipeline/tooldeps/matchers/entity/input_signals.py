@@ -1,0 +1,59 @@
+"""How surely an input is something to look up. These signals count alike for all its candidates."""
+
+import re
+
+from tooldeps.analysis.inputs.need import Doubt, Nature, Need
+from tooldeps.analysis.profiles import Profile
+from tooldeps.language.lexicon import PERSON_NOUNS, PERSON_ROLES
+from tooldeps.language.prose import first_sentence
+from tooldeps.language.verbs import READERS, Role
+
+_MADE_HERE = re.compile(
+    r"\b(?:new|output|save[sd]?|writ(?:e|ten)|custom|desired|to (?:create|set|use for))\b", re.I
+)
+_OF_EXISTING = re.compile(r"\b(?:existing|filter|restrict|scope|limit to|only)\b", re.I)
+_SEARCH_TEXT = re.compile(
+    r"\b(?:partial|substring|pattern|regex|contains|prefix|match\w*|search)\b", re.I
+)
+_TELLING_KEYS = frozenset({"path", "url", "email", "title", "code"})
+
+
+def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
+    slot = need.slot
+    sure = need.nature in (Nature.OPAQUE, Nature.KNOWN)
+    writes = consumer.action.role not in (*READERS, Role.DELETE)
+    facts = {
+        "bias": True,
+        "input_new": need.nature is Nature.NEW,
+        "input_optional": not slot.required,
+        "input_nested": bool(slot.parent),
+        "input_nested_optional": bool(slot.parent) and not slot.required,
+        "input_wrapped": bool(slot.path) and not slot.parent,
+        "named_new": need.named[:1] == ("new",),
+        "text_borrowed": slot.borrowed,
+    }
+    if need.doubt:
+        facts[f"input_{need.doubt.value}_doubt"] = True
+    if not (sure and need.by_id):
+        sentence = first_sentence(slot.description)
+        facts |= {
+            "input_spoken": True,
+            "spoken_value": sure and need.stated,
+            "bare_noun": sure and not need.stated,
+            "spoken_optional": not slot.required,
+            "spoken_to_writer": writes,
+            "content_to_writer": writes and need.doubt is Doubt.CONTENT,
+            "spoken_to_creator": consumer.action.role is Role.CREATE,
+            "spoken_number": slot.shape.type in ("integer", "number") and need.keys != ("number",),
+            "spoken_many": slot.many,
+            "spoken_default": slot.shape.has_default,
+            "spoken_person": any(w in PERSON_NOUNS or w in PERSON_ROLES for w in need.named[-1:]),
+            "names_what_is_written": writes
+            and any(s[-1:] == need.named[-1:] for s in consumer.action.subjects[:2]),
+            "spoken_generic": need.generic,
+            "text_says_new": bool(_MADE_HERE.search(sentence)),
+            "text_says_existing": bool(_OF_EXISTING.search(sentence)),
+            "text_says_search": bool(_SEARCH_TEXT.search(sentence)),
+        }
+        facts |= {f"key_{key}": True for key in need.keys[:1] if key in _TELLING_KEYS}
+    return {name: 1.0 for name, holds in facts.items() if holds}
