@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tooldeps
 from support.catalogs import DESK, save, save_lines, tool
 from tooldeps.errors import TooldepsError
 from tooldeps.matchers.traces import match_traces
@@ -239,6 +240,21 @@ def test_messages_teach_only_what_the_model_had_seen_and_the_user_had_not_said()
     assert links(chat([scan, act])) == []
     assert links(chat([scan], [act], said=f"Act on {ID}, please")) == []
     assert links(chat([scan]), chat([act])) == []
+
+
+def test_a_link_names_the_operation_that_yielded_the_value(tmp_path):
+    jobs = tool("manage_jobs", "action", ref={"type": "string"})
+    jobs["inputSchema"]["properties"]["action"] = {"enum": ["list", "create", "delete"]}
+    calls = [
+        call("manage_jobs", {"action": "list"}, [ID]),
+        call("act", {"handle": ID}),
+        call("manage_jobs", {"action": "delete", "ref": ID}),
+    ]
+    traces = save_lines(tmp_path / "calls.jsonl", calls)
+    graph = tooldeps.build(save(tmp_path / "desk.json", [jobs, *EXTRA]), traces=traces)
+    for consumer, name in (("act", "handle"), ("manage_jobs", "ref")):
+        (link,) = (each for each in graph.links_into(consumer, name) if each.match_type == "trace")
+        assert (link.producer, link.with_arguments) == ("manage_jobs", {"action": "list"})
 
 
 def test_the_build_adds_and_confirms_edges_and_stores_no_value(cli, tmp_path):

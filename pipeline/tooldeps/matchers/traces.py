@@ -85,4 +85,5 @@ def _evidence(routes: Mapping[ValueRoute, Sightings], observer: Observer) -> Evi
         input_path=route.input.path if len(route.input.fields) > 1 else None,
         output_path=route.output.path if route.output else None,
         many=route.output.many if route.output else None,
+        with_arguments=route.producer.arguments,
     )
