@@ -23,7 +23,7 @@ MAX_CONTENDERS = 8  # for one value
 WORTH = 0.97  # the least probability of a link that adds nothing but a choice
 PLAUSIBLE = 0.2  # the least of any link, and enough for a read that spares a write
 _TIED_CHANCE, _TIED_SCORE = 0.85, 0.4
-EVEN = 0.5
+_PLAUSIBLE_UNNAMED = 0.5  # for a read that is not named for the entity
 _RESCUED = 0.6  # links fail together, as where the input is no reference, so a second helps less
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
 # Places, and the least probability, for the sound producers that are no way to look a value up.
@@ -225,7 +225,7 @@ def _for_one_value(
 def _is_plausible(read: Evidence) -> bool:
     """A read that is named for the entity, or declares it, has the benefit of the doubt."""
     indirect = not INDIRECT_READS.isdisjoint(read.signals or ())
-    return (read.probability or 0) >= (EVEN if indirect else PLAUSIBLE)
+    return (read.probability or 0) >= (_PLAUSIBLE_UNNAMED if indirect else PLAUSIBLE)
 
 
 def _in_turn(by_value: Sequence[Sequence[Evidence]]) -> list[Evidence]:

@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from tooldeps.analysis.inputs.need import Nature, Need
+from tooldeps.analysis.inputs.need import Doubt, Nature, Need
 from tooldeps.analysis.inputs.slots import Slot
 from tooldeps.analysis.profiles import Profile
 from tooldeps.builder.decide import Decision, Sifted, choose
@@ -12,19 +12,31 @@ from tooldeps.builder.explanation import Considered, Explanation, InputReading
 from tooldeps.builder.inference import Inference
 from tooldeps.builder.recipe import Recipe
 from tooldeps.builder.survey import survey_toolkit
+from tooldeps.catalog import Resolution
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.graph.model import Graph
+from tooldeps.graph.model import Graph, Precondition, either
 from tooldeps.graph.read import load_graph
 from tooldeps.matchers.entity.weights import WEIGHTS
 from tooldeps.matchers.rules.rule_file import ANY, Rule
 from tooldeps.matchers.rules.targets import Finder
 from tooldeps.matchers.seam import Evidence, Inquiry
+from tooldeps.support.grouping import grouped
 
 _NATURES = {
     Nature.OPAQUE: "an opaque value, which nobody knows by heart",
     Nature.KNOWN: "a value that a person may know, and a tool may look up",
     Nature.SCOPE: "who or where the call is about, which the user states",
     Nature.NEW: "a value that the caller chooses for something new",
+}
+_DOUBTS = {
+    Doubt.CONTENT: "content or a setting",
+    Doubt.MEASURE: "an amount",
+    Doubt.PROTOCOL: "paging, a credential, or an id that the caller makes up",
+    Doubt.FORMAT: "a date, a time or data",
+    Doubt.OBJECT: "an object",
+    Doubt.VAGUE: "a value whose name says too little",
+    Doubt.UNKNOWN: "content or a setting",
+    Doubt.OPTIONAL: "an optional filter or detail",
 }
 
 
@@ -56,13 +68,12 @@ def why(
                 asked, "never considered", _unseen(inquiry, slot, asked), _add(asked, slug, input)
             )
         ]
-    required = next((r for r in graph.preconditions[slug].required if r.name == slot.input), None)
     built = [link.producer for link in graph.links_into(slug, slot.input)]
     return Explanation(
         tool=slug,
         input=input,
-        resolution=required.resolution if required else None,
-        readings=tuple(_readings(inquiry.consumers[0], slot)),
+        resolution=_resolution(graph.preconditions[slug], inquiry, slot, decision),
+        readings=tuple(_readings(inquiry.consumers, slot)),
         rules=tuple(r.rule.where for r in inference.rulings.inputs.get((slug, slot.input), ())),
         candidates=tuple(candidates),
         current=built == [link.producer for link in decision.links],
@@ -85,28 +96,63 @@ def _slot(graph: Graph, slug: str, input: str) -> Slot:
     raise TooldepsError(f"{slug} has no input {input!r}.{hint}")
 
 
+def _resolution(
+    tool: Precondition, inquiry: Inquiry, slot: Slot, decision: Decision
+) -> Resolution | None:
+    """The graph has that of a whole input. One value in an object may differ from it."""
+    whole = next((each.resolution for each in tool.required if each.name == slot.input), None)
+    if not (whole and slot.required):
+        return None
+    if whole == "user" or not slot.path:
+        return whole
+    if any(n.nature is Nature.OPAQUE for each in inquiry.consumers for n in _needs(each, slot)):
+        return "tool"
+    return "tool_or_user" if any(_is_in(slot, k.input_path) for k in decision.links) else "user"
+
+
 def _is_in(slot: Slot, path: str | None) -> bool:
     return slot.path is None or (path or slot.path).startswith(slot.path)
 
 
 def _needs(consumer: Profile, slot: Slot) -> list[Need]:
-    return [n for n in consumer.needs if n.slot.input == slot.input and _is_in(slot, n.slot.path)]
+    """The references in an input, or else the input itself where it looks like content."""
+    own = [n for n in consumer.needs if n.slot.input == slot.input and _is_in(slot, n.slot.path)]
+    return own or [
+        n for n in consumer.doubtful if (n.slot.input, n.slot.path) == (slot.input, slot.path)
+    ]
 
 
-def _readings(consumer: Profile, slot: Slot) -> Iterator[InputReading]:
-    needs = _needs(consumer, slot)
-    for need in needs:
-        entities = tuple((" ".join(g.entity), g.basis.value) for g in need.guesses)
-        yield InputReading(need.slot.path, _NATURES[need.nature], entities, need.keys)
-    if not needs:
+def _readings(operations: Sequence[Profile], slot: Slot) -> Iterator[InputReading]:
+    readings = grouped(
+        ((need.slot.path, _kind(need), _entities(need), need.keys), each.when)
+        for each in operations
+        for need in _needs(each, slot)
+    )
+    for reading, selectors in readings.items():
+        yield InputReading(*reading, either(selectors))
+    if not readings:
         closed = slot.shape.choices or slot.shape.type == "boolean"
         kind = "a choice among fixed values" if closed else "content or a setting"
         yield InputReading(slot.path, f"{kind}, which points at no entity")
 
 
+def _kind(need: Need) -> str:
+    if need.doubt:
+        return f"{_DOUBTS[need.doubt]}, which only strong signs link to a tool"
+    return _NATURES[need.nature]
+
+
+def _entities(need: Need) -> tuple[tuple[str, str], ...]:
+    return tuple((" ".join(guess.entity), guess.basis.value) for guess in need.guesses)
+
+
 def _considered(decision: Decision, slot: Slot, input: str) -> Iterator[Considered]:
     for link in (each for each in decision.links if _is_in(slot, each.input_path)):
-        evidence = [each for each in decision.kept if each.producer == link.producer]
+        evidence = [
+            each
+            for each in decision.kept
+            if each.producer == link.producer and each.with_arguments in ({}, link.with_arguments)
+        ]
         rule = _rule("forbid", link.producer, link.consumer, input)
         yield _candidate(evidence, "kept", f"it is producer {link.rank}", rule)
     rejected = [each for each in decision.rejected if _is_in(slot, each.evidence.input_path)]
@@ -129,18 +175,24 @@ def _candidate(evidence: list[Evidence], fate: str, cause: str, rule: str | None
         evidence=tuple(dict.fromkeys((each.match_type, each.reason) for each in evidence)),
         score=weighed.score if weighed else None,
         signals={n: s for n, s in sorted(shares.items(), key=lambda each: -abs(each[1])) if s},
+        probability=weighed.probability if weighed else None,
+        arguments=(weighed or evidence[0]).with_arguments,
     )
 
 
 def _unseen(inquiry: Inquiry, slot: Slot, slug: str) -> str:
     """Why no matcher had anything to say of a producer."""
-    consumer = inquiry.consumers[0]
     producer = next((each for each in inquiry.toolkit.profiles if each.slug == slug), None)
-    needs = [n for n in _needs(consumer, slot) if n.nature in (Nature.OPAQUE, Nature.KNOWN)]
+    needs = [
+        need
+        for consumer in inquiry.consumers
+        for need in _needs(consumer, slot)
+        if need.nature in (Nature.OPAQUE, Nature.KNOWN)
+    ]
     if producer is None:
         return "it is in another toolkit, and only rules and workflows join toolkits"
-    if producer is consumer:
-        return "a tool cannot feed itself"
+    if producer in inquiry.consumers:
+        return "a tool feeds itself only where one of its operations yields the value"
     if not producer.can_produce:
         return "it deletes or destroys, so it yields nothing"
     if not needs:

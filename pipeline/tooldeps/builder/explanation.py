@@ -1,5 +1,6 @@
 """What `why` returns, and how it reads in a terminal."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -17,6 +18,7 @@ class InputReading:
     kind: str
     entities: tuple[tuple[str, str], ...] = ()  # each with where it was read, likeliest first
     keys: tuple[str, ...] = ()
+    when: Mapping[str, Any] = field(default_factory=dict)  # the operations that read it so
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,8 @@ class Considered:
     evidence: tuple[tuple[str, str], ...] = ()  # each matcher's type and reason
     score: float | None = None
     signals: Mapping[str, float] = field(default_factory=dict)  # each one's share of the score
+    probability: float | None = None
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # those that pick its operation
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +55,8 @@ class Explanation:
     def lines(self, *, everything: bool = False) -> Iterator[str]:
         yield f"{self.tool} [{self.input}]: {self.resolution or 'optional'}"
         for reading in self.readings:
-            yield f"  Read{f' {reading.path}' if reading.path else ''} as {reading.kind}"
+            where = f" {reading.path}" if reading.path else ""
+            yield f"  Read{where}{_selector(' for', reading.when)} as {reading.kind}"
             yield from (f"    {entity}, by {basis}" for entity, basis in reading.entities)
             if reading.keys:
                 yield f"    in the form: {' or '.join(reading.keys)}"
@@ -69,11 +74,18 @@ class Explanation:
             yield "No matcher found a candidate. Ask about one with --producer TOOL."
 
 
+def _selector(lead: str, values: Mapping[str, Any]) -> str:
+    return f"{lead} {json.dumps(values, ensure_ascii=False)}" if values else ""
+
+
 def _candidate_lines(candidate: Considered) -> Iterator[str]:
-    yield f"{candidate.tool}: {candidate.fate}; {candidate.cause}"
+    call = candidate.tool + _selector(" with", candidate.arguments)
+    yield f"{call}: {candidate.fate}; {candidate.cause}"
     yield from (f"  {kind}: {reason}" for kind, reason in candidate.evidence)
     if candidate.score is not None:
         shares = ", ".join(f"{name} {share:+g}" for name, share in candidate.signals.items())
         yield f"  score {candidate.score:.2f}: {shares}"
+    if candidate.probability is not None:
+        yield f"  probability {candidate.probability:.2f}"
     if candidate.rule:
         yield f"  To {'remove' if candidate.fate == 'kept' else 'add'} it: {candidate.rule}"

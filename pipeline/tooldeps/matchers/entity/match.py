@@ -16,7 +16,7 @@ from tooldeps.matchers.seam import Evidence, Inquiry
 _DOES = {Role.LIST: "lists", Role.GET: "reads", Role.CREATE: "creates", Role.UPSERT: "saves"}
 _CLAIMS = {
     Claim.NAMED: "which this tool {does}",
-    Claim.DESCRIBED: "which this tool {does} by its description",
+    Claim.DESCRIBED: "and this tool's description says that it {does} those",
     Claim.OPTION: "one of the kinds that this tool searches",
     Claim.DERIVED: "which a call of this tool makes",
     Claim.MENTIONED: "which this tool's description speaks of",
@@ -57,7 +57,7 @@ def entity_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
 def _readings(operations: Iterator[Profile]) -> Iterator[tuple[Need, Sequence[Profile]]]:
     """Each way that a tool's inputs were read, once, with the operations that read them so."""
     needs: dict[Hashable, Need] = {}
-    users = defaultdict(list)
+    users: defaultdict[Hashable, list[Profile]] = defaultdict(list)
     for operation in operations:
         for need in (*operation.needs, *operation.doubtful):
             if need.nature is not Nature.SCOPE:

@@ -15,7 +15,8 @@ from tooldeps.analysis.inputs.need import Doubt
 _MODEL = tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8"))
 WEIGHTS: dict[str, float] = _MODEL["signals"]
 STANDING: dict[str, float] = _MODEL["standing"]
-STAKES = [0.55, 0.9, 1.8]
+# What it costs to have no producer, against having a wrong one.
+_STAKES_OPTIONAL, _STAKES_SPOKEN, _STAKES_OPAQUE = 0.55, 0.9, 1.8
 _FAR_BEHIND = 6.0  # beyond this, a wider gap says no more
 INDIRECT_READS = {"indirect_lister", "indirect_reader"}
 _KINDS = {
@@ -63,10 +64,9 @@ def standings_of(candidates: Sequence[tuple[float, Mapping[str, float]]]) -> lis
 
 
 def stakes_of(signals: Mapping[str, float]) -> float:
-    """How much it costs to have no producer, against having a wrong one."""
     if "input_optional" in signals:
-        return STAKES[0]
-    return STAKES[1] if "input_spoken" in signals else STAKES[2]
+        return _STAKES_OPTIONAL
+    return _STAKES_SPOKEN if "input_spoken" in signals else _STAKES_OPAQUE
 
 
 def probability_of(standing: Mapping[str, float]) -> float:
