@@ -24,7 +24,7 @@ build: .venv/has-google ## Build, validate and score a catalog. [CATALOG=path] [
 	@$(BIN)/python pipeline/make_build.py \
 		--catalog=$(call quoted,$(CATALOG)) --out=$(call quoted,$(OUT)) $(LABELS)
 
-test: .venv/has-dev ## Run the tests. [ARGS='-k name']
+test: .venv/has-dev node_modules/.package-lock.json ## Run the tests. [ARGS='-k name']
 	$(BIN)/python tests/support/browser.py
 	$(BIN)/python -P tests/support/kinto.py
 	$(BIN)/python -m pytest -n auto $(ARGS)

@@ -23,6 +23,8 @@ _COMMANDS = {
     "expand": "query",
     "check": "query",
     "serve": "serve",
+    "gateway": "gateway",
+    "hook": "hook",
     "export": "export",
     "diff": "review",
     "lint": "review",
@@ -71,6 +73,15 @@ def make_app(command: str | None = None) -> typer.Typer:
     return app
 
 
+def _dispatch(words: list[str]) -> None:
+    if words == ["hook"]:  # every prompt waits for it, and parsing options would triple its time
+        from tooldeps.cli.hook import hook_command
+
+        hook_command()
+    else:
+        make_app(words[0] if words else None)(prog_name="tooldeps")
+
+
 def main() -> None:
     # What a command loads lives until it exits, so searching it for garbage only costs time.
     gc.set_threshold(200_000)
@@ -81,7 +92,7 @@ def main() -> None:
             reconfigure(errors="backslashreplace")
     try:
         try:
-            make_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="tooldeps")
+            _dispatch(sys.argv[1:])
         finally:
             if sys.stdout:
                 sys.stdout.flush()  # here, a failure can still be reported

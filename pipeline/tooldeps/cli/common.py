@@ -44,6 +44,11 @@ def graph_folder(option: Path | None) -> Path:
     return load_config().out
 
 
+def own_command() -> list[str]:
+    """How another program starts this very installation, whatever its PATH."""
+    return [sys.executable, "-P", "-m", "tooldeps"]
+
+
 def printable(text: str) -> str:
     """Escape control characters, so that catalog text cannot drive a terminal."""
     return visible(text, keep="\n\t")

@@ -1,6 +1,5 @@
 """The options that `plan`, `run` and `resume` share, and what they stand for."""
 
-import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tooldeps.cli.common import graph_folder, warn
+from tooldeps.cli.logged import show_logged_warnings
 from tooldeps.errors import TooldepsError
 
 if TYPE_CHECKING:
@@ -66,18 +66,11 @@ ApiBaseOption = Annotated[
 _MODEL_TIMEOUT = 600.0
 
 
-class _Warnings(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        warn(record.getMessage())
-
-
 def open_graph(folder: str | Path | None, sources: Sequence[str]) -> "Graph":
     from tooldeps.config import load_config
     from tooldeps.graph.read import load_graph
 
-    logger = logging.getLogger("tooldeps")
-    if not logger.handlers:
-        logger.addHandler(_Warnings(logging.WARNING))
+    show_logged_warnings()
     if folder is not None or not sources:
         return load_graph(graph_folder(None if folder is None else Path(folder)))
     from tooldeps.builder.pipeline import BuildOptions, run_build

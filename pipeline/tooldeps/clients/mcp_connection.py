@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import tempfile
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -81,11 +81,16 @@ def split_url(url: str) -> SplitResult:
 
 @asynccontextmanager
 async def connect(
-    server: McpServer, stderr: IO[str] | None = None, /, **client_options: Any
+    server: McpServer,
+    stderr: IO[str] | None = None,
+    /,
+    wrap: Callable[[Any], Any] = lambda same: same,
+    **client_options: Any,
 ) -> AsyncIterator["Client"]:
     """Give a connected `mcp.Client`. A failure of the connection is a `TooldepsError`.
 
-    A request that could not be made fails alone. `stderr` takes the server's standard error.
+    A request that could not be made fails alone. `stderr` takes the server's standard error, and
+    `wrap` may put something around the SDK's transport.
     """
     try:
         import httpx2
@@ -100,7 +105,7 @@ async def connect(
         async def enter(server: McpServer, outer: AsyncExitStack) -> Client:
             async with AsyncExitStack() as stack:
                 transport = await _transport(server, cast(TextIO, log), stack, statuses)
-                client = await stack.enter_async_context(Client(transport, **client_options))
+                client = await stack.enter_async_context(Client(wrap(transport), **client_options))
                 outer.push_async_exit(stack.pop_all())
                 return client
 
@@ -111,7 +116,7 @@ async def connect(
                 except Exception as first:
                     if not _refuses_post(statuses):
                         raise
-                    said = _explain(_first_cause(first), server)
+                    said = explain_failure(_first_cause(first), server)
                     refusal = f"it answered HTTP {statuses[-1]} ({said}), and as an SSE server: "
                     client = await enter(replace(server, uses_sse=True), stack)
                 deadline.reschedule(None)
@@ -121,7 +126,7 @@ async def connect(
             error = _first_cause(raised)
             if connected and not isinstance(error, MCPError | httpx2.HTTPError):
                 raise error from None
-            cause = ("" if connected else refusal) + _explain(error, server)
+            cause = ("" if connected else refusal) + explain_failure(error, server)
             message = "; ".join([cause, *server.caveats]) + last_words(log.fileno())
             raise TooldepsError(f"MCP server {server.name!r}: {server.redact(message)}") from None
 
@@ -190,7 +195,7 @@ def _first_cause(error: BaseException) -> BaseException:
     return http_cause(error)
 
 
-def _explain(error: BaseException, server: McpServer) -> str:
+def explain_failure(error: BaseException, server: McpServer) -> str:
     import httpx2
 
     if isinstance(error, TimeoutError):

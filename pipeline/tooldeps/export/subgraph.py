@@ -1,9 +1,10 @@
 """Choosing the part of a graph to export."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.graph.model import Graph
+from tooldeps.graph.model import Graph, Precondition, Requirement
 from tooldeps.query.chains.demands import as_names
 from tooldeps.query.chains.needs import prerequisites
 from tooldeps.support.grouping import grouped
@@ -30,6 +31,31 @@ def neighbourhood(
     edges += [(order.before, order.after) for order in graph.orderings]
     near = _reached(named, edges, depth) | _reached(named, [(b, a) for a, b in edges], depth)
     return [slug for slug in allowed if slug in near]
+
+
+def only(graph: Graph, slugs: Collection[str]) -> Graph:
+    """The graph as it is for someone who has just these tools."""
+    tools = [tool for slug, tool in graph.tools.items() if slug in slugs]
+    links = (*graph.links, *graph.self_lookups)
+    return Graph(
+        (graph.nodes[slug] for slug in slugs),
+        (link for link in links if link.producer in slugs and link.consumer in slugs),
+        (_within(graph.preconditions[slug], slugs) for slug in slugs),
+        (order for order in graph.orderings if order.before in slugs and order.after in slugs),
+        load_tools=lambda: tools,
+    )
+
+
+def _within(precondition: Precondition, slugs: Collection[str]) -> Precondition:
+    def narrowed(each: Requirement) -> Requirement:
+        candidates = tuple(slug for slug in each.candidates if slug in slugs)
+        near = tuple(miss for miss in each.near_misses if miss.tool in slugs)
+        reason = each.reason
+        if candidates[:1] != each.candidates[:1]:  # the reason names the first
+            reason = f"{candidates[0] if candidates else 'No tool on offer'} yields it."
+        return replace(each, candidates=candidates, near_misses=near, reason=reason)
+
+    return replace(precondition, required=tuple(map(narrowed, precondition.required)))
 
 
 def _reached(start: list[str], edges: list[tuple[str, str]], depth: int) -> set[str]:

@@ -5,16 +5,14 @@ from contextlib import AsyncExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import parse_qsl
 
 from tooldeps.catalog import Tool
 from tooldeps.clients.mcp_connection import McpServer, connect, new_log, split_url
-from tooldeps.errors import TooldepsError
 from tooldeps.invokers.mcp_line import Line
 from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
-from tooldeps.sources.mcp.servers import servers_from
+from tooldeps.sources.mcp.servers import names_servers, servers_from
 from tooldeps.support.secrets import hide_in, names_a_secret
 
 if TYPE_CHECKING:
@@ -127,7 +125,7 @@ def _credentials(server: McpServer) -> list[str]:
 
 
 def route(wiring: Wiring) -> Route:
-    servers = McpInvoker(*filter(_names_servers, wiring.sources))
+    servers = McpInvoker(*filter(names_servers, wiring.sources))
     return Route(
         lambda tool: servers if tool.source != "python" and servers.server_of(tool) else None,
         lambda tool: (
@@ -135,12 +133,3 @@ def route(wiring: Wiring) -> Route:
         ),
         servers,
     )
-
-
-def _names_servers(source: str) -> bool:
-    try:
-        return source.startswith("mcp:") or (
-            Path(source).is_file() and bool(servers_from(source, names_only=True))
-        )
-    except TooldepsError:
-        return False  # a saved catalog

@@ -14,7 +14,7 @@ from tooldeps.sources.reading import Claim, FetchDisplay, FetchOptions, InMemory
 from tooldeps.sources.table import SCHEMES, scheme_reader
 from tooldeps.support.limits import MAX_NESTING, TOO_DEEP
 
-Source = str | Path | InMemory
+Source = str | Path | InMemory | Reading  # a reading is a source that has been read already
 # What a caller may give: one source, document, tool or function, or any mixture of them.
 Sources = str | os.PathLike[str] | Mapping[str, Any] | Callable[..., Any] | Iterable[Any]
 
@@ -52,30 +52,36 @@ def load_catalog(
     mcp_lists: SavedLists | None = None,
 ) -> Catalog:
     """A broken tool is set aside; a source that cannot be read raises `TooldepsError`."""
-    from tooldeps.sources.saved.folders import read_path
-
-    readings: list[Reading] = []
-    specs: dict[str, list[str]] = {}
-    for source in dict.fromkeys(sources):
-        scheme, colon, spec = str(source).partition(":")
-        if isinstance(source, InMemory):
-            from tooldeps.sources.memory import read_memory
-
-            readings += read_memory(source, claims)
-        elif isinstance(source, str) and colon and scheme in SCHEMES:  # a `Path` is always a path
-            specs.setdefault(scheme, []).append(spec)
-        else:
-            readings += read_path(source, claims, mcp_lists)
-    for scheme, wanted in specs.items():
-        readings += scheme_reader(scheme)(
-            wanted, FetchOptions(refresh, versions or {}, display, mcp_lists)
-        )
+    options = FetchOptions(refresh, versions or {}, display, mcp_lists)
+    readings = read_sources(sources, options, claims)
     if readings and all(reading.attachments for reading in readings):
         raise TooldepsError(
             f"{readings[0].origin}: it says how tools are used, and holds none. "
             "Name the catalogs that it is about as sources too."
         )
     return assemble(readings)
+
+
+def read_sources(sources: Iterable[Source], options: FetchOptions, claims: Claim) -> list[Reading]:
+    from tooldeps.sources.saved.folders import read_path
+
+    readings: list[Reading] = []
+    specs: dict[str, list[str]] = {}
+    for source in dict.fromkeys(sources):
+        scheme, colon, spec = str(source).partition(":")
+        if isinstance(source, Reading):
+            readings.append(source)
+        elif isinstance(source, InMemory):
+            from tooldeps.sources.memory import read_memory
+
+            readings += read_memory(source, claims)
+        elif isinstance(source, str) and colon and scheme in SCHEMES:  # a `Path` is always a path
+            specs.setdefault(scheme, []).append(spec)
+        else:
+            readings += read_path(source, claims, options.mcp_lists)
+    for scheme, wanted in specs.items():
+        readings += scheme_reader(scheme)(wanted, options)
+    return readings
 
 
 def parse_catalog(document: Any, name: str = "tools") -> Catalog:

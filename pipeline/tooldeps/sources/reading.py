@@ -15,7 +15,7 @@ class NotACatalogError(TooldepsError):
     """A well-formed file that holds something else. A folder may contain those."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Reading:
     """The tools of one document or server, before clashes with other sources are settled."""
 
@@ -28,6 +28,9 @@ class Reading:
     stated_toolkits: set[str] = field(default_factory=set)
     referred_files: set[Path] = field(default_factory=set)
     attachments: list[Attachment] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return self.origin
 
     def warn(self, message: str) -> None:
         self.warnings.append(f"{self.origin}: {message}")

@@ -68,7 +68,7 @@ def export_tools(
                 graph.tools.get(slug) or _outline(graph.nodes[slug]),
                 name,
                 format,
-                _origins(graph, slug, names),
+                origins(graph, slug, names),
             )
             for slug, name in names.items()
         }
@@ -85,7 +85,7 @@ def _outline(node: Node) -> Tool:
     return Tool(node.slug, node.slug, node.toolkit, "", schema, title=node.name)
 
 
-def _origins(graph: Graph, slug: str, names: Mapping[str, str]) -> dict[str, str]:
+def origins(graph: Graph, slug: str, names: Mapping[str, str]) -> dict[str, str]:
     """For each dependent input, sentences that name only tools which the model will have."""
     resolutions = {each.name: each.resolution for each in graph.preconditions[slug].required}
     producers = defaultdict(list)

@@ -15,6 +15,7 @@ from tooldeps.support.files import read_text
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>[^{}]+?)(?::-(?P<default>[^{}]*))?\}")
+_GATEWAY = re.compile(r"\btooldeps(\.exe|[\[@=]\S*)? gateway\b")
 _CLIENT_FOLDERS = (".vscode", ".cursor", ".codex", ".gemini")
 _NOT_HONOURED = {
     "sandboxEnabled": "it runs without the sandbox that 'sandboxEnabled' asks for",
@@ -23,7 +24,7 @@ _NOT_HONOURED = {
 
 
 def servers_in(config: Any, path: Path, *, names_only: bool = False) -> dict[str, McpServer]:
-    """The enabled servers of a parsed config file.
+    """The enabled servers of a parsed config file, less any `tooldeps gateway`.
 
     With `names_only` they cannot be reached, and so need no variable or env file.
     """
@@ -37,7 +38,8 @@ def servers_in(config: Any, path: Path, *, names_only: bool = False) -> dict[str
     servers = {}
     for name, entry in entries.items():
         fields = as_dict(entry)
-        if not as_flag(fields.get("disabled")) and as_flag(fields.get("enabled")) is not False:
+        is_off = as_flag(fields.get("disabled")) or as_flag(fields.get("enabled")) is False
+        if not is_off and not _is_gateway(fields):
             try:
                 server = McpServer(name) if names_only else file.server(name, fields)
             except TooldepsError as error:
@@ -60,6 +62,12 @@ def _with_options(server: McpServer, entry: dict[str, Any]) -> McpServer:
         timeout=max(server.timeout, wait if isinstance(wait, int | float) else 0),
         caveats=tuple(text for key, text in _NOT_HONOURED.items() if entry.get(key)),
     )
+
+
+def _is_gateway(entry: dict[str, Any]) -> bool:
+    """Its tools are those of other servers, and it may front this very file."""
+    line = " ".join(map(as_text, [*as_texts(entry.get("command")), *as_list(entry.get("args"))]))
+    return bool(_GATEWAY.search(line))
 
 
 class _ConfigFile:

@@ -4,10 +4,11 @@ import os
 import re
 import shlex
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from tooldeps.clients.mcp_connection import McpServer, http_server, split_url
 from tooldeps.errors import TooldepsError
-from tooldeps.sources.mcp.client_config import is_toml
+from tooldeps.sources.mcp.client_config import is_toml, server_entries
 from tooldeps.sources.mcp.configured import servers_in
 from tooldeps.support.files import read_text
 from tooldeps.support.parse import parse_documents, parse_toml
@@ -26,13 +27,21 @@ _BARE_OPTION = re.compile(
 _FILLER_WORDS = frozenset({"mcp", "server", "api", "www", "py", "js", "mjs", "ts", "jar", "exe"})
 
 
+def names_servers(source: str) -> bool:
+    """Whether a source is for `servers_from`, and not a catalog."""
+    if source.startswith("mcp:"):
+        return True
+    try:
+        return Path(source).is_file() and server_entries(_read_config(source)) is not None
+    except (TooldepsError, OSError):
+        return False  # reading it as a catalog will say what is wrong
+
+
 def servers_from(source: str, *, names_only: bool = False) -> dict[str, McpServer]:
     """The servers of an `mcp:...` source or of a config file, by the name of their toolkit."""
     spec = source.removeprefix("mcp:").strip()
     if not source.startswith("mcp:") or _names_config_file(spec):
-        text = read_text(Path(spec))
-        values = [parse_toml(text, spec)] if is_toml(text, spec) else parse_documents(text, spec)
-        return servers_in(next(iter(values), None), Path(spec), names_only=names_only)
+        return servers_in(_read_config(spec), Path(spec), names_only=names_only)
     named = _NAMED.fullmatch(spec)
     name, target = named.groups() if named else ("", spec)
     if target.startswith(("http://", "https://")):
@@ -44,6 +53,12 @@ def servers_from(source: str, *, names_only: bool = False) -> dict[str, McpServe
     else:
         server = _command_server(name, target)
     return {server.name: server}
+
+
+def _read_config(file: str) -> Any:
+    text = read_text(Path(file))
+    values = [parse_toml(text, file)] if is_toml(text, file) else parse_documents(text, file)
+    return next(iter(values), None)
 
 
 def _names_config_file(spec: str) -> bool:

@@ -1,0 +1,211 @@
+"""The gateway itself: its sources, their graph, and the way of one call."""
+
+import asyncio
+import logging
+import math
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+
+from mcp import MCPError, types
+from mcp.shared.subscriptions import ServerEvent, ToolsListChanged
+
+from tooldeps.catalog import Tool
+from tooldeps.errors import TooldepsError
+from tooldeps.gateway import search_mode
+from tooldeps.gateway.caller import Caller
+from tooldeps.gateway.channel import Audience
+from tooldeps.gateway.fleet import Fleet
+from tooldeps.gateway.fronted import Fronted
+from tooldeps.gateway.gatekeeper import Gatekeeper
+from tooldeps.gateway.inbox import receiving
+from tooldeps.gateway.invoked import invoke
+from tooldeps.gateway.library import Library
+from tooldeps.gateway.notices import Notices
+from tooldeps.gateway.settings import Settings
+from tooldeps.gateway.toolset import Toolset
+from tooldeps.gateway.verdict_log import VerdictLog
+from tooldeps.gateway.wire import Json, needs_input, refusal, text_result
+from tooldeps.invokers.router import open_router
+from tooldeps.invokers.seam import Call, Invoker
+from tooldeps.invokers.wrappers import guarded
+from tooldeps.support.concurrency import in_thread
+from tooldeps.support.loose import as_dict
+
+_STAND_INS = {tool["name"] for tool in search_mode.TOOLS}
+_INSTRUCTIONS = "Take every id from the user or from a tool's result. A made-up id is refused."
+
+logger = logging.getLogger(__name__)
+
+
+class Gateway:
+    _invoker: Invoker
+
+    def __init__(self, settings: Settings, fronted: Fronted) -> None:
+        self.settings = settings
+        self.notices = Notices()
+        self.fleet = Fleet(fronted.servers, self._heard, settings.wait)
+        self.library = Library(self.fleet)
+        self.gatekeeper = Gatekeeper(VerdictLog(settings.log), watch_only=settings.watch_only)
+        self._fronted = fronted
+        self._told: set[str] = set()
+        self._is_outdated = bool(fronted.servers)
+        self._starting: asyncio.Task[None] | None = None
+        self._building: asyncio.Task[None] | None = None
+        # Built here, so that bad rules or a bad allowlist stop the command.
+        self.toolset = Toolset(fronted.readings, (), settings)
+        if not fronted.servers:
+            self._tell(self.toolset.notes)
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        wiring = replace(self.settings.wiring, sources=self._fronted.other_sources)
+        async with AsyncExitStack() as stack:
+            tools = [tool for reading in self._fronted.readings for tool in reading.tools]
+            try:
+                router = await stack.enter_async_context(open_router(replace(wiring, needed=tools)))
+            except TooldepsError as error:  # the tools can still be listed and searched
+                router = await stack.enter_async_context(open_router(wiring))
+                self._tell([str(error)])
+            # A call takes as long as it takes: the client can cancel it.
+            self._invoker = guarded(router, math.inf)
+            await stack.enter_async_context(receiving(self.gatekeeper.hear, logger.warning))
+            stack.push_async_callback(self.fleet.close)
+            yield
+
+    def start(self, audience: Audience) -> None:
+        async def come_up() -> None:
+            await self.fleet.gathered()
+            await self._rebuild()
+
+        self.fleet.start(audience)
+        self._starting = asyncio.create_task(come_up())
+
+    @property
+    def has_begun(self) -> bool:
+        return self._starting is not None
+
+    async def started(self, within: float | None = None) -> None:
+        if self._starting and not self._starting.done():
+            await asyncio.wait([self._starting], timeout=within)
+
+    @property
+    def instructions(self) -> str:
+        own = search_mode.INSTRUCTIONS if self.toolset.is_searched else _INSTRUCTIONS
+        if self.toolset.is_searched:
+            kits = sorted({node.toolkit for node in self.toolset.graph.nodes.values()})
+            own += f" There are {len(self.toolset.names)} tools, from {', '.join(kits)}."
+        theirs = (
+            f"## {each.name}\n{each.instructions}" for each in self.fleet if each.instructions
+        )
+        return "\n\n".join([own, *self.fleet.faults, *theirs])
+
+    async def list_tools(self) -> list[Json]:
+        await self._bring_up_to_date()
+        if not self.toolset.names and self.fleet.faults:
+            raise MCPError(types.INTERNAL_ERROR, "\n".join(self.fleet.faults))
+        return search_mode.TOOLS if self.toolset.is_searched else self.toolset.definitions
+
+    async def call_tool(self, params: Json, caller: Caller) -> Json:
+        name, given = params["name"], as_dict(params.get("arguments"))
+        # In auto mode a client may hold the list of either mode.
+        is_own = not self.toolset.is_searched and self.toolset.find(name)
+        if name in _STAND_INS and self.settings.mode != "all" and not is_own:
+            try:
+                return await self._call_stand_in(name, given, params, caller)
+            except TooldepsError as error:
+                return refusal(str(error))
+        tool = None if self.settings.mode == "search" else await self._find(name)
+        if tool is None:
+            is_searched = self.toolset.is_searched
+            message = search_mode.INSTRUCTIONS if is_searched else self._why_not(name)
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. {message}")
+        return await self._call(tool, given, params, caller)
+
+    async def _call_stand_in(self, name: str, given: Json, params: Json, caller: Caller) -> Json:
+        toolset, faults, model = self.toolset, self.fleet.faults, self.settings.search_model
+        if name == search_mode.SEARCH:
+            return text_result(
+                await in_thread(lambda: search_mode.search_tools(toolset, given, faults, model))
+            )
+        if name == search_mode.NEEDS:
+            return text_result(search_mode.tool_needs(toolset, given))
+        wanted, arguments = search_mode.inner_call(name, given)
+        if (tool := await self._find(wanted)) is None:
+            return refusal(self._why_not(wanted))
+        node = self.toolset.graph.nodes[tool.slug]
+        if name == search_mode.CALL_READ and not node.reads(arguments):
+            return refusal(
+                f"{wanted} was not called: it may change something. Use {search_mode.CALL_WRITE}."
+            )
+        return await self._call(tool, arguments, params, caller)
+
+    async def _call(self, tool: Tool, arguments: Json, params: Json, caller: Caller) -> Json:
+        toolset = self.toolset
+        if objection := await self.gatekeeper.objection(
+            toolset.graph, tool.slug, arguments, caller
+        ):
+            return refusal(toolset.respelt(objection))
+        if toolset.record(tool) is None:
+            result = await invoke(self._invoker, Call(tool, arguments), caller)
+        else:
+            upstream = self.fleet.upstreams[tool.call["server"]]
+            sent = params | {"name": tool.local_name, "arguments": arguments}
+            try:
+                # Only the server's own word, and no inference, lets a call be sent again.
+                harmless = bool(tool.read_only)
+                result = await upstream.request("tools/call", sent, caller, harmless=harmless)
+            except TooldepsError as error:
+                return refusal(str(error))
+        if not needs_input(result):
+            self.gatekeeper.learn(toolset.graph, tool.slug, arguments, result, caller)
+        return result
+
+    async def _find(self, name: str) -> Tool | None:
+        if self.toolset.find(name) is None:
+            await self._bring_up_to_date()
+        return self.toolset.find(name)
+
+    def _why_not(self, name: str) -> str:
+        return "\n".join([self.toolset.why_not(name), *self.fleet.faults])
+
+    async def _bring_up_to_date(self) -> None:
+        if self._starting and not self._starting.done():
+            await self.started()
+        else:
+            await self.fleet.refresh("tools")
+        if self._building:
+            await asyncio.wait([self._building], timeout=self.settings.wait)
+
+    async def _heard(self, event: ServerEvent) -> None:
+        if not isinstance(event, ToolsListChanged):
+            await self.notices.publish(event)
+            return
+        self._is_outdated = True
+        has_started = self._starting is not None and self._starting.done()
+        if has_started and (self._building is None or self._building.done()):
+            self._building = asyncio.create_task(self._rebuild(announce=True))
+
+    async def _rebuild(self, *, announce: bool = False) -> None:
+        """Calls go on with the old graph while a thread builds the new one."""
+        while self._is_outdated:
+            self._is_outdated = False
+            try:
+                self.toolset = await in_thread(self._build)
+            except TooldepsError as error:
+                self._tell([f"The graph could not be rebuilt, so the last one stands: {error}"])
+                continue
+            self._tell(self.toolset.notes)
+            if announce:
+                await self.notices.publish(ToolsListChanged())
+
+    def _build(self) -> Toolset:
+        self.fleet.remember()
+        listed = [(each.server, tools) for each in self.fleet if (tools := each.lists.get("tools"))]
+        return Toolset(self._fronted.readings, listed, self.settings, self.toolset)
+
+    def _tell(self, notes: list[str]) -> None:
+        for note in notes:
+            if note not in self._told:
+                logger.warning("%s", note)
+        self._told.update(notes)

@@ -1,0 +1,183 @@
+"""Whether a call goes ahead, for a guard that sees tools' results but not the conversation."""
+
+import logging
+import time
+from collections import deque
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from mcp import MCPError
+
+from tooldeps.errors import TooldepsError
+from tooldeps.gateway.caller import Caller
+from tooldeps.gateway.verdict_log import VerdictLog
+from tooldeps.gateway.wire import Json, compact
+from tooldeps.graph.model import Graph
+from tooldeps.graph.names import name_words
+from tooldeps.query.guard.guard import Guard
+from tooldeps.query.guard.verdict import Finding, Verdict
+from tooldeps.support.loose import as_dict, as_list
+from tooldeps.support.quoting import visible
+
+MAX_CLIENTS = 256
+MAX_PROMPTS = 100
+IDLE_SECONDS = 12 * 3600
+
+_LEFT_TO_THE_SERVER = ("invalid", "missing", "unknown-input")
+_MOST_SHOWN = 10
+_LONGEST_SHOWN = 200
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class _Ledger:
+    guard: Guard
+    used: float
+    prompts_heard: int = 0
+
+
+class Gatekeeper:
+    def __init__(self, log: VerdictLog, *, watch_only: bool) -> None:
+        self._log = log
+        self._watch_only = watch_only
+        self._ledgers: dict[str, _Ledger] = {}  # the least recently used first
+        self._prompts: deque[tuple[float, str]] = deque(maxlen=MAX_PROMPTS)
+        self._prompts_heard = 0
+
+    def hear(self, prompt: str) -> None:
+        """A hook cannot say which connection is its client's, so every ledger hears it."""
+        self._prompts.appendleft((time.monotonic(), prompt))
+        self._prompts_heard += 1
+
+    async def objection(self, graph: Graph, slug: str, arguments: Json, caller: Caller) -> str:
+        """What to tell the model in place of making the call, or else nothing."""
+        guard = self._guard(graph, caller)
+        verdict = guard.check(slug, arguments)
+        findings = [each for each in verdict.findings if each.code not in _LEFT_TO_THE_SERVER]
+        if not findings:
+            return ""
+        verdict = replace(verdict, findings=tuple(findings))
+        action, objection = await self._decide(guard, verdict, arguments, caller)
+        self._log.write(action, caller.client, slug, findings)
+        return objection
+
+    def learn(self, graph: Graph, slug: str, arguments: Json, result: Json, caller: Caller) -> None:
+        guard = self._guard(graph, caller)
+        blocks = [each for each in map(_without_media, as_list(result.get("content"))) if each]
+        reply = {"content": blocks, "structuredContent": result.get("structuredContent")}
+        try:
+            guard.add_result(slug, arguments, reply, failed=bool(result.get("isError")))
+        except TooldepsError as error:  # the call has been made, and its result must get through
+            logger.warning("%s: its result vouches for nothing: %s", slug, error)
+
+    def hear_from(self, graph: Graph, words: list[Any], caller: Caller) -> None:
+        self._guard(graph, caller).add_user(words)
+
+    async def _decide(
+        self, guard: Guard, verdict: Verdict, arguments: Json, caller: Caller
+    ) -> tuple[str, str]:
+        if verdict.allowed:
+            return "warned", ""
+        if self._watch_only:
+            return "would-block", ""
+        blocking = [each for each in verdict.findings if each.severity == "block"]
+        if not verdict.needs_confirming:
+            return "blocked", verdict.message
+        if caller.has_forms:
+            try:
+                is_confirmed = await _confirms(caller, verdict, blocking)
+            except MCPError:
+                is_confirmed = None
+            if is_confirmed:
+                guard.confirm(verdict)
+                return "confirmed", ""
+            if is_confirmed is False:
+                return "declined", f"{verdict.message}\nThe user did not confirm it."
+        readers = [_readers(guard.graph, verdict.tool, each) for each in blocking]
+        can_be_vouched_for = any(readers) or any(
+            each.call_first and guard.graph.nodes[each.call_first[-1]].read_only
+            for each in blocking
+        )
+        if not (can_be_vouched_for or self._prompts_heard):
+            return "unchecked", ""  # only the user can have given it, and there is no way to ask
+        return "blocked", "\n".join([verdict.message, *_ways_out(blocking, readers)])
+
+    def _guard(self, graph: Graph, caller: Caller) -> Guard:
+        now = time.monotonic()
+        ledger = self._ledgers.pop(caller.client, None)
+        if ledger is None or now - ledger.used > IDLE_SECONDS:
+            ledger = _Ledger(Guard(graph, schema_faults="warn", sees_user=False), now)
+        if len(self._ledgers) >= MAX_CLIENTS:
+            del self._ledgers[next(iter(self._ledgers))]
+        self._ledgers[caller.client] = ledger
+        ledger.guard.graph = graph
+        unheard = islice(self._prompts, self._prompts_heard - ledger.prompts_heard)
+        prompts = [prompt for heard, prompt in unheard if now - heard < IDLE_SECONDS]
+        for words in (*reversed(prompts), *caller.typed):
+            ledger.guard.add_user(words)
+        caller.typed.clear()
+        ledger.used, ledger.prompts_heard = now, self._prompts_heard
+        return ledger.guard
+
+
+async def _confirms(caller: Caller, verdict: Verdict, findings: list[Finding]) -> bool | None:
+    """None means that the form was closed unanswered, as clients with nobody at them do."""
+    doubted = {each.input for each in findings}
+    values = [each for each in verdict.values if each.input in doubted]
+    lines = [
+        visible(f"{each.input} = {compact(each.value)[:_LONGEST_SHOWN]}")
+        for each in values[:_MOST_SHOWN]
+    ]
+    if len(values) > len(lines):
+        lines.append(f"and {len(values) - len(lines)} more")
+    message = "\n".join(
+        [
+            f"{visible(verdict.tool)} is about to be called with an id that no tool returned:",
+            *lines,
+            "Accept if it came from you. Decline if it may be made up.",
+        ]
+    )
+    answer = await caller.show_form(message, {})
+    return {"accept": True, "decline": False}.get(str(answer.get("action")))
+
+
+def _readers(graph: Graph, slug: str, finding: Finding) -> list[tuple[str, str]]:
+    """The reads that take the same kind of id, each with its input, the simplest first."""
+    name = finding.input.partition("[")[0].partition(".")[0]
+    links = graph.links_into(slug, name)
+    kinds = {(link.producer, link.output_path, link.entity) for link in links}
+    found = {
+        (link.consumer, link.input)
+        for producer in {link.producer for link in links}
+        for link in graph.links_from(producer)
+        if (producer, link.output_path, link.entity) in kinds
+    }
+    if len(words := name_words(name)) > 1:  # a bare `id` may be anything's
+        found |= {
+            (node.slug, each.name)
+            for node in graph.nodes.values()
+            if node.toolkit == graph.nodes[slug].toolkit
+            for each in node.inputs
+            if each.required and name_words(each.name) == words
+        }
+    reads = [(tool, input) for tool, input in found if graph.nodes[tool].read_only]
+    return sorted(reads, key=lambda each: (len(graph.nodes[each[0]].required), len(each[0]), each))
+
+
+def _ways_out(findings: list[Finding], readers: list[list[tuple[str, str]]]) -> list[str]:
+    ways = {
+        f"If the user gave `{finding.input.partition('[')[0]}`, call {reads[0][0]} with it as "
+        f"`{reads[0][1]}`: once that succeeds, this call will pass.": None
+        for finding, reads in zip(findings, readers, strict=True)
+        if reads
+    }
+    by_hand = "The user can also vouch for a value by running: tooldeps hook --text VALUE"
+    return [*islice(ways, _MOST_SHOWN), by_hand]
+
+
+def _without_media(block: Any) -> Json:
+    fields = as_dict(block)
+    is_media = "data" in fields or "blob" in as_dict(fields.get("resource"))
+    return {} if is_media else fields

@@ -1,0 +1,211 @@
+"""One server behind the gateway, kept open and started again when it stops."""
+
+import asyncio
+import contextvars
+import logging
+import re
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from httpx2 import HTTPStatusError
+from mcp import MCPError, types
+from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
+from mcp.shared.subscriptions import (
+    PromptsListChanged,
+    ResourcesListChanged,
+    ServerEvent,
+    ToolsListChanged,
+)
+from pydantic import ValidationError
+
+from tooldeps.clients.mcp_connection import McpServer, explain_failure, http_cause
+from tooldeps.errors import TooldepsError
+from tooldeps.gateway.caller import Caller
+from tooldeps.gateway.channel import Audience, Channel
+from tooldeps.gateway.listings import Kind, list_all
+from tooldeps.gateway.wire import Json
+from tooldeps.invokers.seam import describe, never_sent
+
+_RESTART_DELAYS = (0.2, 1, 3, 10, 30)  # after these, it is started only when it is needed
+_HEALTHY_SECONDS = 30
+_LAST_WORDS_SECONDS = 3
+# Servers that have forgotten a session often answer 400, where the protocol says 404.
+_FORGOTTEN_SESSION = re.compile(r"(?i)(valid|unknown|expired) session|server not initialized")
+_UNSENT = "Nothing was done; tell the user."
+_UNSURE = "The call may have taken effect, and was not sent again: check before you repeat it."
+
+logger = logging.getLogger(__name__)
+
+
+class UnavailableError(TooldepsError):
+    """A server gave no answer. The message says whether the call may have reached it."""
+
+
+class Upstream:
+    def __init__(
+        self, server: McpServer, publish: Callable[[ServerEvent], Awaitable[None]]
+    ) -> None:
+        self.server = server
+        self.name = server.name
+        self.lists: dict[Kind, list[Json]] = {}  # as last heard, which outlives a connection
+        self.instructions = ""
+        self.fault = ""  # why it is down
+        self.tried = asyncio.Event()  # the first attempt to connect is over
+        self._publish = publish
+        self._channel: Channel | None = None
+        self._wanted = asyncio.Event()
+        self._attempted = asyncio.Event()
+        self._closed = asyncio.Event()
+        self._watched: Counter[str] = Counter()
+        self._listing: dict[Kind, asyncio.Task[None]] = {}
+        self._stale: set[Kind] = set()
+
+    @property
+    def channel(self) -> Channel | None:
+        return self._channel if self._channel and not self._channel.lost.is_set() else None
+
+    async def run(self, audience: Audience) -> None:
+        delays = iter(_RESTART_DELAYS)
+        while True:
+            began = time.monotonic()
+            try:
+                await self._hold(Channel(self.server, audience, self._heard))
+            except Exception as error:
+                fault = str(error)
+                if not isinstance(error, TooldepsError):
+                    fault = self.server.redact(f"MCP server {self.name!r}: {describe(error)}")
+                if fault != self.fault:
+                    logger.warning("%s", fault)
+                self.fault = fault
+            if self._channel is None:
+                self._conclude()
+            elif time.monotonic() - began > _HEALTHY_SECONDS:
+                delays = iter(_RESTART_DELAYS)
+            self._channel = None
+            self._closed.set()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._wanted.wait(), next(delays, None))
+
+    async def request(self, method: str, params: Json, caller: Caller, *, harmless: bool) -> Json:
+        """Only what is `harmless`, or is known not to have arrived, is ever sent again."""
+        may_resend = True
+        while True:
+            channel = await self._connected()
+            closed = self._closed
+            try:
+                return await channel.request(method, params, caller)
+            except ValidationError:
+                raise UnavailableError(f"{self.name} sent a malformed reply. {_UNSURE}") from None
+            except MCPError as error:
+                was_refused = isinstance(error, SessionNotFoundError)
+                if was_refused or self._has_forgotten(channel, error):
+                    channel.lost.set()
+                elif not isinstance(error, ConnectionClosedError):
+                    raise
+                elif cause := self._why_undelivered(error):
+                    raise UnavailableError(f"{cause}. {_UNSENT}") from None
+            if channel.lost.is_set() or self.server.command:  # else one HTTP request failed alone
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(closed.wait(), _LAST_WORDS_SECONDS)
+            is_sure = harmless or was_refused
+            if not (may_resend and is_sure):
+                cause = self.fault or f"MCP server {self.name!r}: the connection broke"
+                raise UnavailableError(cause if is_sure else f"{cause.rstrip('.')}. {_UNSURE}")
+            may_resend = False
+
+    def refresh(self, kind: Kind) -> asyncio.Task[None]:
+        """List again. A server that is down keeps its last list, and is started again."""
+        self._stale.add(kind)
+        if kind not in self._listing or self._listing[kind].done():
+            self._listing[kind] = asyncio.create_task(
+                self._list_again(kind), context=contextvars.Context()
+            )
+        return self._listing[kind]
+
+    async def watch(self, uri: str) -> None:
+        await (await self._connected()).watch(uri)
+        self._watched[uri] += 1
+
+    def unwatch(self, uri: str) -> None:
+        self._watched -= Counter([uri])
+        if uri not in self._watched and self.channel:
+            self.channel.unwatch(uri)
+
+    async def _hold(self, channel: Channel) -> None:
+        self._closed = asyncio.Event()
+        async with channel.opened():
+            async with asyncio.timeout(self.server.timeout):
+                tools = await list_all(channel.client, "tools")
+            self.instructions = channel.client.instructions or ""
+            self._channel, self.fault = channel, ""
+            await self._keep("tools", tools)
+            self._conclude()
+            for kind in {"prompts", *self.lists} - ({"tools"} - self._stale):
+                self.refresh(kind)
+            for uri in list(self._watched):
+                with suppress(MCPError):
+                    await channel.watch(uri)
+            await channel.lost.wait()
+            # Raised in here, it gains the server's last words.
+            raise MCPError(types.CONNECTION_CLOSED, "the connection closed")
+
+    def _conclude(self) -> None:
+        self._attempted.set()
+        self._attempted = asyncio.Event()
+        self._wanted.clear()
+        self.tried.set()
+
+    async def _connected(self) -> Channel:
+        if not self.channel:
+            self._wanted.set()
+            await self._attempted.wait()
+        if not self.channel:
+            cause = self.fault or f"MCP server {self.name!r} has stopped"
+            raise UnavailableError(f"{cause.rstrip('.')}. {_UNSENT}")
+        return self.channel
+
+    def _why_undelivered(self, error: MCPError) -> str:
+        """Empty unless a remote server was out of reach, or turned the request away unread."""
+        cause = http_cause(error)
+        if not (isinstance(cause, HTTPStatusError) or never_sent(error.__cause__)):
+            return ""
+        said = self.server.redact(explain_failure(cause, self.server))
+        return f"MCP server {self.name!r}: {said}"
+
+    def _has_forgotten(self, channel: Channel, error: MCPError) -> bool:
+        has_session = bool(self.server.url) and not channel.is_modern
+        return has_session and bool(_FORGOTTEN_SESSION.search(error.message))
+
+    async def _heard(self, event: ServerEvent) -> None:
+        if isinstance(event, ToolsListChanged):
+            self.refresh("tools")
+        elif isinstance(event, PromptsListChanged):
+            self.refresh("prompts")
+        else:
+            await self._publish(event)
+
+    async def _list_again(self, kind: Kind) -> None:
+        while kind in self._stale:
+            if not (channel := self.channel):
+                self._wanted.set()
+                return
+            self._stale.discard(kind)
+            try:
+                async with asyncio.timeout(self.server.timeout):
+                    await self._keep(kind, await list_all(channel.client, kind))
+            except (MCPError, TimeoutError) as error:
+                cause = self.server.redact(describe(error))
+                logger.warning("%s: its %s could not be listed: %s", self.name, kind, cause)
+
+    async def _keep(self, kind: Kind, items: list[Json]) -> None:
+        if kind == "tools":
+            items = [tool for tool in items if self.server.offers(tool["name"])]
+        before, self.lists[kind] = self.lists.get(kind), items
+        if kind == "tools" and items != before:
+            await self._publish(ToolsListChanged())
+        elif kind == "prompts" and items != (before or []):
+            await self._publish(PromptsListChanged())
+        elif before is not None and items != before:
+            await self._publish(ResourcesListChanged())
