@@ -1,6 +1,6 @@
 """Following each value of a recorded conversation from a result to an argument."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -26,6 +26,7 @@ from tooldeps.results.values import walk
 from tooldeps.schemas.shapes import Shapes
 
 _NOT_ENTITIES = ENVELOPES | STOP_WORDS | LIST_VERBS | GET_VERBS | PLAIN_VERBS
+_MOST_REMEMBERED = 200_000  # values of one conversation
 
 
 @dataclass(eq=False, frozen=True, slots=True)
@@ -47,6 +48,10 @@ class ValueRoute(NamedTuple):
     consumer: TracedJob
     input: Position
 
+    @property
+    def input_path(self) -> str | None:
+        return self.input.path if len(self.input.fields) > 1 else None
+
 
 @dataclass(slots=True)
 class Sightings:
@@ -56,9 +61,12 @@ class Sightings:
     is_telling: bool = False  # whether one of the values was too particular for chance
 
 
-_Yielded = dict[
-    str, dict[tuple[TracedJob, Position | None], int]
-]  # with the event that first held it
+@dataclass(slots=True)
+class Trail:
+    """The values of one conversation: who yielded each and when, and those that needed nobody."""
+
+    yielded: dict[str, dict[tuple[TracedJob, Position | None], int]] = field(default_factory=dict)
+    known_beforehand: set[str] = field(default_factory=set)
 
 
 class Observer:
@@ -75,25 +83,35 @@ class Observer:
 
     def observe(self, conversation: Recorded) -> None:
         """Follow one conversation. Values never carry over to the next."""
-        yielded: _Yielded = defaultdict(dict)
-        known_beforehand: set[str] = set()
+        trail = Trail()
         calls = {call.answered: call for call in conversation.calls}
         for place, event in enumerate(conversation.events):
             if isinstance(event, UserText):
-                given = {value for value, _ in values_in([event.content], self._common)}
-            elif (call := calls.get(place)) and (job := self._job(call)) and not call.result.failed:
-                given = self._follow(call, job, yielded)
-                for value, at in values_in(call.result.value, job.vocabulary):
-                    if value not in given and value not in known_beforehand:
-                        yielded[value].setdefault((job, at), place)
-            else:
-                continue
-            # A small number that is typed in now may still be some other thing's id later.
-            known_beforehand.update(
-                value for value in given if value not in yielded and is_telling(value, self._common)
-            )
+                self.hear(event.content, trail)
+            elif call := calls.get(place):
+                self.follow(call, trail)
 
-    def _follow(self, call: RecordedCall, job: TracedJob, yielded: _Yielded) -> set[str]:
+    def hear(self, content: Any, trail: Trail) -> None:
+        self._note_given({value for value, _ in values_in([content], self._common)}, trail)
+
+    def follow(self, call: RecordedCall, trail: Trail) -> None:
+        if not (job := self.job(call.tool, call.arguments)) or call.result.failed:
+            return
+        given = self._trace_back(call, job, trail)
+        for value, at in values_in(call.result.value, job.vocabulary):
+            if value not in given and value not in trail.known_beforehand:
+                trail.yielded.setdefault(value, {}).setdefault((job, at), call.answered)
+        self._note_given(given, trail)
+        if len(trail.yielded) > _MOST_REMEMBERED:  # a session may last for weeks
+            trail.yielded = dict(list(trail.yielded.items())[-_MOST_REMEMBERED // 2 :])
+
+    def _note_given(self, given: Set[str], trail: Trail) -> None:
+        # A small number that is typed in now may still be some other thing's id later.
+        trail.known_beforehand.update(
+            each for each in given if each not in trail.yielded and is_telling(each, self._common)
+        )
+
+    def _trace_back(self, call: RecordedCall, job: TracedJob, trail: Trail) -> set[str]:
         """Credit the results that held a call's values, and return those values."""
         given = set()
         for name, argument in call.arguments.items():
@@ -103,7 +121,7 @@ class Observer:
                     continue
                 into = Position((name, *place.steps[1:]))
                 self.uses[job, into] += could_be_name(value)
-                for (producer, output), held in yielded.get(value, {}).items():
+                for (producer, output), held in trail.yielded.get(value, {}).items():
                     is_other = producer is not job and producer.tool.toolkit == job.tool.toolkit
                     if is_other and held < call.asked:
                         self._credit(ValueRoute(producer, output, job, into), value)
@@ -120,14 +138,14 @@ class Observer:
             seen.values.add(value)
             seen.is_telling |= telling
 
-    def _job(self, call: RecordedCall) -> TracedJob | None:
-        slug = call.tool if call.tool in self._tools else self._names.find(call.tool)
+    def job(self, tool: str, arguments: Mapping[str, Any]) -> TracedJob | None:
+        slug = tool if tool in self._tools else self._names.find(tool)
         if slug is None:
-            self.unknown.add(call.tool)
+            self.unknown.add(tool)
             return None
         if slug not in self._jobs:
             self._jobs[slug] = list(self._jobs_of(self._tools[slug]))
-        return next(job for job in self._jobs[slug] if selects(job.when, call.arguments))
+        return next(job for job in self._jobs[slug] if selects(job.when, arguments))
 
     def _jobs_of(self, tool: Tool) -> Iterator[TracedJob]:
         """Each operation, and last the whole tool, which fits every call."""

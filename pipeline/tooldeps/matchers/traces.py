@@ -1,20 +1,24 @@
 """The trace matcher: a value from one call's result that reappears as another's argument."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tooldeps.catalog import Tool
+from tooldeps.matchers.observed.document import CONFIDENCE, LinkOutcome
 from tooldeps.matchers.seam import Evidence
 from tooldeps.matchers.trace_routes import Observer, Sightings, ValueRoute
 from tooldeps.results.recorded import read_recordings
 
-CONFIDENCE = 0.98
-CONFIDENCE_OF_A_COMMON_VALUE = 0.8
-CONFIDENCE_OF_A_HABIT = 0.7
 _LEAST_FOR_A_HABIT = 3  # different values
+
+
+class TracedLink(NamedTuple):
+    route: ValueRoute
+    outcome: LinkOutcome
+    values: int  # how many different ones passed
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,44 +49,53 @@ def match_traces(paths: Sequence[Path], tools: Sequence[Tool]) -> TraceReport:
     observer, recordings = Observer(tools), read_recordings(paths)
     for conversation in recordings.conversations:
         observer.observe(conversation)
-    links: defaultdict[tuple[str, ...], dict[ValueRoute, Sightings]] = defaultdict(dict)
-    for route, seen in observer.seen.items():
-        if _confidence(route, seen, observer):
-            producer, consumer = route.producer, route.consumer
-            key = (producer.tool.slug, consumer.tool.slug, route.input.steps[0])
-            links[*key, str(producer.arguments)][route] = seen
-    evidence = tuple(_evidence(links[key], observer) for key in sorted(links))
+    evidence = tuple(map(_evidence, traced_links(observer)))
     unknown = tuple(sorted(observer.unknown))
     return TraceReport(evidence, recordings.calls, unknown, tuple(recordings.warnings))
 
 
-def _confidence(route: ValueRoute, seen: Sightings, observer: Observer) -> float:
-    """One word may match by chance. Not so several, by one route, in most of an input's calls."""
-    if seen.is_telling:
-        return CONFIDENCE
-    if seen.names_agree:
-        return CONFIDENCE_OF_A_COMMON_VALUE
-    is_usual = 2 * seen.times > observer.uses[route.consumer, route.input]
-    return CONFIDENCE_OF_A_HABIT if is_usual and len(seen.values) >= _LEAST_FOR_A_HABIT else 0
+def traced_links(observer: Observer) -> Iterator[TracedLink]:
+    """For each producer of an input, the best of the routes that are no chance."""
 
-
-def _evidence(routes: Mapping[ValueRoute, Sightings], observer: Observer) -> Evidence:
     def preference(route: ValueRoute) -> tuple[Any, ...]:
         steps = route.output.steps if route.output else ()
-        located, seen = route.output is not None, routes[route]
+        located, seen = route.output is not None, observer.seen[route]
         return located, seen.names_agree, seen.times, -len(steps), steps, route.input.path
 
-    route = max(routes, key=preference)
+    links: defaultdict[tuple[str, ...], dict[ValueRoute, LinkOutcome]] = defaultdict(dict)
+    for route, seen in observer.seen.items():
+        if outcome := _outcome(route, seen, observer):
+            producer, consumer = route.producer, route.consumer
+            key = (producer.tool.slug, consumer.tool.slug, route.input.steps[0])
+            links[*key, str(producer.arguments)][route] = outcome
+    for _, routes in sorted(links.items()):
+        values = set().union(*(observer.seen[route].values for route in routes))
+        strongest = max(routes.values(), key=CONFIDENCE.__getitem__)
+        yield TracedLink(max(routes, key=preference), strongest, len(values))
+
+
+def _outcome(route: ValueRoute, seen: Sightings, observer: Observer) -> LinkOutcome | None:
+    """One word may match by chance. Not so several, by one route, in most of an input's calls."""
+    if seen.is_telling:
+        return "confirmed"
+    if seen.names_agree:
+        return "matched"
+    is_usual = 2 * seen.times > observer.uses[route.consumer, route.input]
+    return "usual" if is_usual and len(seen.values) >= _LEAST_FOR_A_HABIT else None
+
+
+def _evidence(link: TracedLink) -> Evidence:
+    route = link.route
     producer, name = route.producer.tool.slug, route.input.steps[0]
     return Evidence(
         producer=producer,
         consumer=route.consumer.tool.slug,
         input=name,
         match_type="trace",
-        confidence=max(_confidence(each, seen, observer) for each, seen in routes.items()),
+        confidence=CONFIDENCE[link.outcome],
         reason=f"in recorded calls, a value from {producer}'s result was passed as {name}",
-        score=len(set().union(*(seen.values for seen in routes.values()))),
-        input_path=route.input.path if len(route.input.fields) > 1 else None,
+        score=link.values,
+        input_path=route.input_path,
         output_path=route.output.path if route.output else None,
         many=route.output.many if route.output else None,
         with_arguments=route.producer.arguments,

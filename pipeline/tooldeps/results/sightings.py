@@ -59,7 +59,7 @@ def values_in(value: Any, vocabulary: Set[str]) -> Iterator[tuple[str, Position 
         if len(at) > _MAX_DEPTH:
             continue
         if isinstance(item, dict):
-            fields[at] = _field_names(item, vocabulary)
+            fields[at] = field_names(item, vocabulary)
             yield from ((key, None) for key in item if key not in fields[at])
         elif text := as_text(item):
             yield text, Position(tuple(_step(key, fields.get(at[:n])) for n, key in enumerate(at)))
@@ -87,7 +87,7 @@ def as_text(value: Any) -> str | None:
     return text if 0 < len(text) <= LONGEST_VALUE else None
 
 
-def _field_names(entries: dict[str, Any], vocabulary: Set[str]) -> Set[str]:
+def field_names(entries: dict[str, Any], vocabulary: Set[str]) -> Set[str]:
     """Tell an object's field names from keys that are data, as in {"alice": {...}}.
 
     A name with a word that the catalog never uses passes only beside familiar names, in an
