@@ -18,13 +18,13 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux"
 
 STUCK_BUILD = """
 import os, time, tooldeps
-from tooldeps.builder import workers
+from tooldeps.builder import assemble, workers
 
-def stuck(*_):
+def stuck(*_, **__):
     os.write(1, b"surveying\\n")
     time.sleep(600)
 
-workers.survey_toolkit, workers._forkable_cores, workers._WORTH_A_PROCESS = stuck, lambda: 2, 0
+assemble.part_of, workers._forkable_cores, workers._WORTH_A_PROCESS = stuck, lambda: 2, 1
 tooldeps.build(["a.json", "b.json", "c.json"], fork=True)
 """
 KILLED_WRITER = """

@@ -1,13 +1,17 @@
 """From a catalog's tools to its graph."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from tooldeps.builder.inference import Inference
 from tooldeps.builder.open_inputs import open_questions
-from tooldeps.builder.preconditions import precondition
+from tooldeps.builder.part_cache import PartCache
+from tooldeps.builder.parts import ToolkitPart, decided_tool, part_of
 from tooldeps.builder.recipe import Recipe
+from tooldeps.builder.workers import worked_parts
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Graph, Ordering
+from tooldeps.graph.outlines import with_shared
 from tooldeps.matchers.llm.question import ModelQuestion
 from tooldeps.matchers.rules.rule_file import RuleSet
 from tooldeps.matchers.seam import RULE_CONFIDENCE, Evidence
@@ -21,21 +25,28 @@ def build_graph(
     ask: Callable[[Sequence[ModelQuestion]], Sequence[Evidence]] | None = None,
     progress: Callable[[int], None] | None = None,
     fork: bool = False,
+    cache: PartCache | None = None,
 ) -> Graph:
     """`observed` comes from recorded calls, and `ask` puts the open inputs to a model."""
     inference = Inference(tools, Recipe(rules or RuleSet(), tuple(observed)))
-    inference.survey(fork=fork, progress=progress)
+    decided = []
+    for part in _parts(inference, cache, deciding=not ask, fork=fork):
+        decided += part.decided
+        inference.nodes |= {each.node.slug: each.node for each in part.decided}
+        inference.record(part.undecided)
+        if progress:
+            progress(len(part))
+    # Parts come in an order that depends on the cores and the cache, and a model's menu must not.
+    inference.surveys = dict(sorted(inference.surveys.items()))
+    inference.nodes = dict(sorted(inference.nodes.items()))
     if ask:
         inference.admit(ask(list(open_questions(inference))))
-    decisions = {
-        slug: {name: inference.decision((slug, name)) for name in survey.sifted}
-        for slug, survey in inference.surveys.items()
-    }
+    decided += [decided_tool(inference, slug) for slug in inference.surveys]
     rulings = inference.rulings
     return Graph(
         inference.nodes.values(),
-        (link for made in decisions.values() for each in made.values() for link in each.links),
-        (precondition(inference, slug, made) for slug, made in decisions.items()),
+        (link for each in decided for link in each.links),
+        (each.precondition for each in decided),
         (
             Ordering(
                 *pair, RULE_CONFIDENCE, rule.reason or "A rule says that this tool runs first."
@@ -45,4 +56,25 @@ def build_graph(
         rulings.stale,
         inference.tools.values,
         inference.recipe.to_dict,
+        with_shared(inference.tools.values(), {each.node.slug: each.outline for each in decided}),
     )
+
+
+def _parts(
+    inference: Inference, cache: PartCache | None, *, deciding: bool, fork: bool
+) -> Iterator[ToolkitPart]:
+    """Each toolkit's part: first those that the cache has, and then the rest."""
+    keys, missing = {}, []
+    for tools in inference.toolkits():
+        key = cache.key(tools, inference.brief, deciding=deciding) if cache else None
+        if cache and key and (part := cache.get(key)):
+            yield part
+        else:
+            keys[tools[0].toolkit] = key
+            missing.append(tools)
+    for name, part in worked_parts(partial(part_of, inference, deciding=deciding), missing, fork):
+        if cache and (key := keys[name]):
+            cache.set(key, part)
+        yield part
+    if cache and missing:
+        cache.trim()

@@ -1,12 +1,13 @@
 """The passes of inference, in order: rules, a survey of each toolkit, a model, and the decision."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from copy import copy
+from typing import Self
 
 from tooldeps.builder.decide import Decision, Sifted, choose, sift
 from tooldeps.builder.recipe import Recipe
 from tooldeps.builder.survey import Brief, ToolSurvey
-from tooldeps.builder.workers import survey_toolkits
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Input, Node
 from tooldeps.matchers.rules.rulings import Rulings, apply_rules
@@ -34,11 +35,11 @@ class Inference:
         wanted = grouped if only is None else {self.tools[slug].toolkit for slug in only}
         return [tools for name, tools in grouped.items() if name in wanted]
 
-    def survey(self, *, fork: bool = False, progress: Callable[[int], None] | None = None) -> None:
-        for finished in survey_toolkits(self.toolkits(), self.brief, fork=fork):
-            self.record(finished)
-            if progress:
-                progress(len(finished))
+    def afresh(self) -> Self:
+        """One with the same catalog and rulings that has surveyed nothing yet."""
+        other = copy(self)
+        other.surveys, other.nodes = {}, {}
+        return other
 
     def record(self, surveys: Mapping[str, ToolSurvey]) -> None:
         self.surveys |= surveys

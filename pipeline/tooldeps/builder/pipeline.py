@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from tooldeps.builder.assemble import build_graph
+from tooldeps.builder.part_cache import PartCache
 from tooldeps.builder.rule_effects import RuleEffect, rule_effects
 from tooldeps.catalog import Catalog
 from tooldeps.config import Config
@@ -63,6 +64,7 @@ class BuildOptions:
     timeout: float = 120
     mcp_lists: SavedLists | None = None
     fork: bool = False  # whether toolkits may be spread over worker processes
+    cache: Literal["off", "read", "write"] = "off"
 
     @classmethod
     def from_config(cls, config: Config) -> Self:
@@ -73,6 +75,7 @@ class BuildOptions:
             model=config.model,
             answers=config.answers,
             fork=True,
+            cache="write",
         )
 
 
@@ -119,6 +122,7 @@ def build(
     api_base: str | None = None,
     answers: PathLike | None = None,
     fork: bool = False,
+    cache: bool = False,
 ) -> Graph:
     """Build the graph of one or more catalogs, and write its artifacts if `out` is given.
 
@@ -126,6 +130,7 @@ def build(
     The options are those of `tooldeps build`. Tools that were set aside, stale rules and
     questions that a model did not answer are logged as warnings to the `tooldeps` logger.
     With `fork`, a large build on Linux spreads its toolkits over worker processes.
+    With `cache`, it takes unchanged toolkits from the cache folder, as the command does.
     """
     options = BuildOptions(
         rules=[Path(path) for path in _listed(rules)],
@@ -138,6 +143,7 @@ def build(
         api_base=api_base,
         answers=None if answers is None else Path(answers),
         fork=fork,
+        cache="write" if cache else "off",
     )
     listed = listed_sources(sources)
     if out is not None:
@@ -182,6 +188,7 @@ def run_build(
             ask=matcher.ask if matcher else None,
             progress=advance,
             fork=options.fork,
+            cache=None if options.cache == "off" else PartCache(writes=options.cache == "write"),
         )
     if matcher and options.save_answers:
         matcher.save_answers()

@@ -32,6 +32,20 @@ class Brief(NamedTuple):
         consumers = [each for each in toolkit.profiles if only is None or each.slug in only]
         return Inquiry(consumers, toolkit, self.rulings, self.catalog, self.given)
 
+    def about(self, tools: Sequence[Tool]) -> list[object]:
+        """All that it says of these tools, the catalog aside. The build cache is keyed by it."""
+        slugs, rulings = {tool.slug for tool in tools}, self.rulings
+        return [
+            [each for each in rulings.inputs.items() if each[0][0] in slugs],
+            [
+                (slug, slot.input, slot.path, entity)
+                for slug, aliases in rulings.aliases.items()
+                if slug in slugs
+                for slot, entity in aliases
+            ],
+            [(rulings.services.get(tool.slug), self.given.get(tool.slug)) for tool in tools],
+        ]
+
 
 @dataclass(slots=True)
 class ToolSurvey:

@@ -1,46 +1,68 @@
-"""Spreads toolkits over the cores. Edges stay inside a toolkit, so each is a job of its own."""
+"""Spreads the work of a build over the cores, a toolkit or a share of a large one at a time."""
 
 import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 
-from tooldeps.builder.survey import Brief, ToolSurvey, survey_toolkit
+from tooldeps.builder.parts import Share, ToolkitPart
 from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError
 
 MAX_WORKERS = 8
-_WORTH_A_PROCESS = 300  # tools outside the largest toolkit
+_WORTH_A_PROCESS = 200  # tools
 
-_inherited: tuple[Sequence[Sequence[Tool]], Brief]
+Work = Callable[[Share], ToolkitPart]
+_inherited: tuple[Work, Sequence[Share]]
 
 
-def survey_toolkits(
-    toolkits: Sequence[Sequence[Tool]], brief: Brief, *, fork: bool
-) -> Iterator[dict[str, ToolSurvey]]:
-    """Yield each toolkit's survey as it is done."""
-    jobs = sorted(toolkits, key=len, reverse=True)
-    cores = _forkable_cores() if fork else 1
-    if cores < 2 or sum(map(len, jobs[1:])) < _WORTH_A_PROCESS:
-        yield from (survey_toolkit(brief.inquiry(tools)) for tools in jobs)
+def worked_parts(
+    work: Work, toolkits: Sequence[Sequence[Tool]], fork: bool
+) -> Iterator[tuple[str, ToolkitPart]]:
+    """Yield each toolkit's name and part as it is done."""
+    cores = min(_forkable_cores(), MAX_WORKERS) if fork else 1
+    shares = _shares(toolkits, cores)
+    done = []
+    with closing(_worked(work, shares, cores)) as parts:
+        for share, part in zip(shares, parts, strict=True):
+            done.append(part)
+            if len(done) == share.step:
+                yield share.toolkit[0].toolkit, ToolkitPart.joined(done)
+                done = []
+
+
+def _worked(work: Work, shares: Sequence[Share], cores: int) -> Generator[ToolkitPart, None, None]:
+    if cores < 2 or sum(len(share.slugs) for share in shares[1:]) < _WORTH_A_PROCESS:
+        yield from map(work, shares)
         return
 
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    # This process takes the largest toolkit itself, which spares copying its survey.
-    workers = min(cores, len(jobs) - 1, MAX_WORKERS)
+    # This process takes the first share itself, which spares copying its part.
+    workers = min(cores, len(shares) - 1)
     context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(jobs, brief))
+    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(work, shares))
     try:
-        futures = [pool.submit(_survey_job, position) for position in range(1, len(jobs))]
-        yield survey_toolkit(brief.inquiry(jobs[0]))
+        futures = [pool.submit(_work_on, position) for position in range(1, len(shares))]
+        yield work(shares[0])
         yield from (future.result() for future in futures)
     except BrokenProcessPool:
         raise TooldepsError("A worker process was killed, probably for lack of memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _shares(toolkits: Sequence[Sequence[Tool]], cores: int) -> list[Share]:
+    """Every share reads its whole toolkit, so one is split only where cores would stand idle."""
+    total = sum(map(len, toolkits))
+    shares = []
+    for tools in sorted(toolkits, key=len, reverse=True):
+        count = max(1, min(len(tools) * cores // total, len(tools) // _WORTH_A_PROCESS))
+        shares += [Share(tools, start, count) for start in range(count)]
+    return shares
 
 
 def _forkable_cores() -> int:
@@ -53,9 +75,9 @@ def _forkable_cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def _start(jobs: Sequence[Sequence[Tool]], brief: Brief) -> None:
+def _start(work: Work, shares: Sequence[Share]) -> None:
     global _inherited
-    _inherited = (jobs, brief)
+    _inherited = (work, shares)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -69,6 +91,6 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _survey_job(position: int) -> dict[str, ToolSurvey]:
-    jobs, brief = _inherited
-    return survey_toolkit(brief.inquiry(jobs[position]))
+def _work_on(position: int) -> ToolkitPart:
+    work, shares = _inherited
+    return work(shares[position])

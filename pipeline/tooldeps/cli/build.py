@@ -60,6 +60,9 @@ def build_command(
         bool, Option("--strict", help="Fail on a broken tool instead of setting it aside.")
     ] = False,
     refresh: Annotated[bool, Option("--refresh", help="Fetch again what is cached.")] = False,
+    no_cache: Annotated[
+        bool, Option("--no-cache", help="Infer every toolkit again, and keep nothing of it.")
+    ] = False,
     descriptions: Annotated[
         bool, Option("--descriptions", help="Put the catalog's descriptions in graph.json.")
     ] = False,
@@ -95,6 +98,7 @@ def build_command(
         timeout=timeout,
         mcp_lists=lists,
         fork=True,
+        cache="off" if no_cache else "read" if check else "write",
     )
     chosen = sources or config.sources
     pipeline.protect_sources(chosen, folder)

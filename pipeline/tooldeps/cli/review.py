@@ -188,6 +188,7 @@ def build_as_configured(
         save_answers=update,
         mcp_lists=mcp_lists,
         fork=True,
+        cache="write" if update else "read",
     )
     result = run_build(sources, options, progress_bar, fetch_bars)
     for note in result.notes:

@@ -213,7 +213,7 @@ class Graph:
         }
         self.orderings = tuple(sorted(orderings, key=lambda order: (order.after, order.before)))
         self.stale_rules = tuple(sorted(set(stale_rules)))
-        self.outlines = outlines  # as the artifacts held them
+        self.outlines = outlines  # as a build made them, or the artifacts held them
         self._load_tools = load_tools
         self._load_recipe = load_recipe
 

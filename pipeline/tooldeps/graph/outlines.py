@@ -1,7 +1,7 @@
 """Each tool's input schema without prose, which the committed artifacts hold for the guard."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ from tooldeps.catalog import Schema, Tool, with_definitions
 from tooldeps.schemas.outline import outline
 
 if TYPE_CHECKING:
-    from tooldeps.graph.model import Graph
+    from tooldeps.graph.model import Graph, Link
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ def outlined_tool(graph: "Graph", slug: str) -> Tool | None:
             schema.get("$defs", {}), graph.outlines.definitions.get(node.toolkit, {})
         )
     elif tool := graph.tools.get(slug):
-        schema = _outline_of(graph, tool)
+        schema = tool_outline(tool, graph.links_into(slug))
         definitions = _reached(schema, tool.definitions)
     else:
         return None
@@ -40,10 +40,14 @@ def outlined_tool(graph: "Graph", slug: str) -> Tool | None:
 def outlines_of(graph: "Graph") -> Outlines:
     if graph.outlines:
         return graph.outlines
-    tools = sorted(graph.tools.values(), key=lambda tool: tool.slug)
-    schemas = {tool.slug: _outline_of(graph, tool) for tool in tools}
+    schemas = {slug: tool_outline(t, graph.links_into(slug)) for slug, t in graph.tools.items()}
+    return with_shared(graph.tools.values(), schemas)
+
+
+def with_shared(tools: Iterable[Tool], schemas: dict[str, Schema]) -> Outlines:
+    """Add the definitions that the tools' outlines reach."""
     documents = defaultdict(list)
-    for tool in tools:
+    for tool in sorted(tools, key=lambda tool: tool.slug):
         if tool.definitions:
             documents[tool.toolkit, id(tool.definitions)].append(tool)
     shared: dict[str, dict[str, Schema]] = defaultdict(dict)
@@ -59,10 +63,10 @@ def outlines_of(graph: "Graph") -> Outlines:
     return Outlines(schemas, {toolkit: table for toolkit, table in shared.items() if table})
 
 
-def _outline_of(graph: "Graph", tool: Tool) -> Schema:
+def tool_outline(tool: Tool, links: Iterable["Link"]) -> Schema:
     linked = {
         link.input_path.removesuffix("[*]").rpartition(".")[2] if link.input_path else link.input
-        for link in graph.links_into(tool.slug)
+        for link in links
     }
     return {"properties": {}, "required": [], **outline(tool.input_schema, linked)}
 

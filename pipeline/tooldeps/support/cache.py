@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -14,15 +13,9 @@ import diskcache
 from diskcache.core import MODE_PICKLE
 
 from tooldeps.errors import TooldepsError
+from tooldeps.support.derived import cache_folder
 
 CACHE_VERSION = 1
-
-
-def cache_folder() -> Path:
-    """`$TOOLDEPS_CACHE`, or else the user's cache folder."""
-    if chosen := os.environ.get("TOOLDEPS_CACHE"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tooldeps"
 
 
 def content_key(value: Any) -> str:

@@ -1,0 +1,64 @@
+"""Keeps each toolkit's part of a build, under a key made of all that the part depends on."""
+
+import dataclasses
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+
+from pydantic import ConfigDict, TypeAdapter
+from pydantic_core import to_json
+
+from tooldeps.builder.parts import ToolkitPart
+from tooldeps.builder.survey import Brief
+from tooldeps.catalog import Tool
+from tooldeps.matchers.table import MATCHERS
+from tooldeps.support.derived import DerivedCache
+
+_OWN_FIELDS = [each.name for each in dataclasses.fields(Tool) if each.name != "definitions"]
+
+
+class PartCache:
+    """What JSON cannot hold, such as a lone surrogate, is never kept."""
+
+    def __init__(self, *, writes: bool = True) -> None:
+        self._store = DerivedCache("builds")
+        self._writes = writes
+
+    def key(self, tools: Sequence[Tool], brief: Brief, *, deciding: bool) -> str | None:
+        matchers = [(each.__module__, each.__qualname__) for each in MATCHERS]
+        try:
+            told = to_json([matchers, deciding, _content(tools), brief.about(tools)])
+            return self._store.key(told)
+        except (OSError, ValueError):
+            return None
+
+    def get(self, key: str) -> ToolkitPart | None:
+        with suppress(ValueError):
+            if stored := self._store.get(key):
+                return _adapter().validate_json(stored)[0]
+        return None
+
+    def set(self, key: str, part: ToolkitPart) -> None:
+        if self._writes and part.self_contained:
+            with suppress(ValueError):
+                self._store.set(key, _adapter().dump_json([part], warnings="error"))
+
+    def trim(self) -> None:
+        if self._writes:
+            self._store.trim()
+
+
+def _content(tools: Sequence[Tool]) -> list[object]:
+    """The tools of one document share their definitions, which can be large."""
+    tables = {id(tool.definitions): tool.definitions for tool in tools}
+    places = {table: place for place, table in enumerate(tables)}
+    own = [
+        [places[id(tool.definitions)], *(getattr(tool, name) for name in _OWN_FIELDS)]
+        for tool in tools
+    ]
+    return [list(map(dict, tables.values())), own]
+
+
+@cache
+def _adapter() -> TypeAdapter[list[ToolkitPart]]:
+    return TypeAdapter(list[ToolkitPart], config=ConfigDict(ser_json_inf_nan="constants"))
