@@ -164,6 +164,9 @@ def test_an_anthropic_error_flag_marks_a_failure():
         [{"role": "assistant", "reasoning_content": INVENTED}],
         [{"type": "reasoning", "summary": [{"text": INVENTED}]}],
         f"User: reply to the plumber\nAssistant: I will use {INVENTED}",
+        f"  user: reply to the plumber\n  assistant: I will use {INVENTED}",
+        f"**User:** reply to the plumber\n**Assistant:** I will use {INVENTED}",
+        ["user: reply to the plumber", f"assistant: I will use {INVENTED}"],
         [{"error": "not found", "id": INVENTED}],
     ],
 )

@@ -53,6 +53,16 @@ GRAPH = graph_of(
         "generate": {"model_id": user()},
         "fill": {"shelf": source("get_page", schema={"minimum": 1, "maximum": 4})},
         "mail": {"to": user()},
+        "insert_rows": {"rows": user(schema=ANY)},
+        "query_rows": {"where": user(schema=ANY)},
+        "add_texts": {"ids": source("list_tables", schema=ANY)},
+        "upsert_point": {"point_id": source("list_tables")},
+        "tag": {"label_id": source("list_tables", required=False)},
+        "show": {"revision": user()},
+        "get_request": {"reqid": user(schema=ANY), "grid": user(required=False)},
+        "get_ticket": {"ticket_key": user()},
+        "close_ticket": {"ticket_number": source("get_page", schema=ANY, entity="ticket")},
+        "move": {"parent": user(schema={"type": "object"})},
     }
 )
 
@@ -146,6 +156,7 @@ TABLES = ("list_tables", {}, "[{'name': 'users'}]")
 FLIGHTS = ("get_page", {}, [{"flight_number": "KLM220"}])
 MOVED = ("hover", {"uid": "1_5"}, "uid=5_1 button\nuid=5_2 link")
 NEXT = ("search_orders", {"query": "a"}, {"next": "Y3Vyc29yOnYyOpK5MjAyNQ=="})
+TICKETS = ("get_page", {}, [{"id": 2233445566, "number": 87, "key": "OPS-482"}])
 SHAPES = [{"id": "start"}, {"id": "end", "source_id": "start"}]
 
 
@@ -166,6 +177,28 @@ SHAPES = [{"id": "start"}, {"id": "end", "source_id": "start"}]
         ("click", {"target": "h1"}, PAGE, "ok"),
         ("click", {"target": "#login > a"}, PAGE, "ok"),
         ("click", {"target": "e130"}, PAGE, "block"),
+        ("click", {"target": "k4"}, PAGE, "block"),
+        ("insert_rows", {"rows": [{"guest_id": "g-2002"}]}, "Hi", "ok"),
+        ("insert_rows", {"rows": [{"order_id": "o-2002"}]}, "Hi", "block"),
+        ("query_rows", {"where": {"$sort": {"order_id": -1}, "_id": "$city"}}, "Hi", "ok"),
+        ("query_rows", {"where": {"guest_id": "g-2002"}}, "Hi", "warn"),
+        ("query_rows", {"where": {"guest_id": SHA[:24]}}, "Hi", "block"),
+        ("add_texts", {"ids": ["doc1"]}, "Hi", "warn"),
+        ("add_texts", {"ids": [SHA]}, "Hi", "block"),
+        ("upsert_point", {"point_id": SHA}, "Hi", "ok"),
+        ("tag", {"label_id": "UNREAD"}, "Hi", "warn"),
+        ("tag", {"label_id": "UNREAD"}, TABLES, "block"),
+        ("tag", {"label_id": "LABEL_ID"}, "Hi", "block"),
+        ("show", {"revision": "9fceb12"}, COMMITS, "block"),
+        ("get_request", {"reqid": 41, "grid": "g4"}, ("get_page", {}, "reqid=41 GET"), "ok"),
+        ("get_request", {"reqid": 42}, ("get_page", {}, "reqid=41 GET"), "block"),
+        ("get_ticket", {"ticket_key": "OPS-483"}, TICKETS, "block"),
+        ("close_ticket", {"ticket_number": 87}, TICKETS, "ok"),
+        ("close_ticket", {"ticket_number": 2233445566}, TICKETS, "warn"),
+        ("get_order", {"order_id": "2401.12345"}, orders([{"id": "2401.12345v2"}]), "ok"),
+        ("get_order", {"order_id": "s_81KQ"}, ("list_shops", {}, "- Deli (ID: s_81KQ)"), "warn"),
+        ("get_order", {"order_id": "u_81KQ"}, orders({"made_by": {"id": "u_81KQ"}}), "warn"),
+        ("think", {"branch_id": "b1"}, "Hi", "warn"),
         ("hover", {"uid": "5_1"}, MOVED, "ok"),
         ("hover", {"uid": "5_3"}, MOVED, "block"),
         ("search_orders", {"query": "a", "cursor": "Y3Vyc29yOnYyOpK5MjAyNQ=="}, NEXT, "ok"),
@@ -189,6 +222,11 @@ def test_only_what_must_have_been_copied_is_blocked(tool, arguments, history, st
     assert guard_after(history).check(tool, arguments).status == status
 
 
+def test_an_object_that_is_sent_as_its_json_text_is_looked_into():
+    guard = guard_after("Hi", schema_faults="warn")
+    assert not guard.check("move", {"parent": json.dumps({"page_id": SHA})}).allowed
+
+
 LISTING = orders({"orders": [{"id": "ord_81KQ", "user_id": "usr_77AB", "depot_id": "dep_31XY"}]})
 
 
@@ -197,6 +235,7 @@ LISTING = orders({"orders": [{"id": "ord_81KQ", "user_id": "usr_77AB", "depot_id
     [
         (LISTING, "usr_77AB", "user"),
         (LISTING, "dep_31XY", "depot"),
+        (orders({"stock": {"usr_77AB": {"user_id": "usr_77AB"}}}), "usr_77AB", "user"),
         (("list_shops", {}, [{"id": 7}]), 7, "shop"),
         (orders("- id: ord_81KQ\n  shop_id: shp_10AA"), "shp_10AA", "shop"),
     ],

@@ -8,7 +8,11 @@ from tooldeps.results.events import Event
 from tooldeps.results.messages.chat import VOICES, is_pair
 from tooldeps.results.messages.table import AnyReading, dumped_in, history_of
 
-_SPEAKER = re.compile(rf"^({'|'.join(VOICES)}):", re.IGNORECASE | re.MULTILINE)
+# Indented, `model:` or `function:` is more likely a key of some pasted YAML.
+_SPEAKER = re.compile(
+    rf"^(?:[ \t>*#-]++(?=user|human|assistant|ai))?({'|'.join(VOICES)})\*{{0,2}}:",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def read_events(value: Any) -> list[Event]:
@@ -50,16 +54,19 @@ class EventReader:
 def items_of(value: Any) -> Iterator[Any]:
     value = value.decode(errors="replace") if isinstance(value, bytes) else history_of(value)
     if isinstance(value, str):
-        yield from _turns(value) if dumped_in(value) is None else [value]
+        yield from _turns(value)
     elif isinstance(value, Mapping) or hasattr(value, "model_dump") or is_pair(value):
         yield value
     elif value is not None:
-        yield from value if isinstance(value, Iterable) else [value]
+        for item in value if isinstance(value, Iterable) else [value]:
+            yield from _turns(item) if isinstance(item, str) else [item]
 
 
 def _turns(text: str) -> Iterator[Any]:
     """Split a transcript at `user:` and `assistant:`; other text is all the user's."""
     opening, *rest = _SPEAKER.split(text)
+    if rest and dumped_in(text) is not None:
+        opening, rest = text, []
     yield opening
     for role, content in zip(rest[::2], rest[1::2], strict=True):
         yield {"role": role.lower(), "content": content}

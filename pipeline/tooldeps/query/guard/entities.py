@@ -57,6 +57,8 @@ _KIN = (
     word_set("booking reservation appointment event meeting"),
 )
 _LABEL = re.compile(r"""([A-Za-z][\w-]*)( [Ii][Dd]s?)?["'*`\\]{0,3} ?[:=][ \["'*`\\]{0,5}$""")
+_BARE_ID = re.compile(r"(?i)\bid\W{0,2}[:=]")
+_TITLED_ID = re.compile(r"(?i)\W*+\w[^{]*[^\w\s] ?id ?[:=]")
 
 # `other` is sure enough to stop a write.
 Fit = Literal["fits", "unknown", "seems other", "other"]
@@ -86,10 +88,11 @@ class Wanted:
         self._ledger = ledger
         self._place = place
         self._producers = {link.producer for link in place.links}
+        # A runner-up that is named for another known entity is only a guess.
+        others = (_field_of(path) for link in place.links for path in link.other_paths)
         self._fields = {
-            name_words(re.sub(r"\[.*?\]", "", path).rpartition(".")[2])
-            for link in place.links
-            for path in (link.output_path or "", *link.other_paths)
+            *(_field_of(link.output_path or "") for link in place.links),
+            *(field for field in others if entities_of(graph).isdisjoint(field[:-1])),
         } - {("id",)}
         named = _nouns(place.entity)
         linked = {word for link in place.links for word in _nouns(name_words(link.entity or ""))}
@@ -115,13 +118,15 @@ class Wanted:
         entity, key = split_key(label) if label else ((), "")
         named = _nouns(entity)
         is_fed = seen.tool in self._producers
+        if self._is_id_for_number(seen):
+            return Likeness("seems other", "a record's `id`, where its `number` belongs")
         if self._is_open or named & self.words or (is_fed and name_words(label) in self._fields):
             return _FITS
         is_id = key in ID_KEYS or (seen.listed and not key)
         if seen.voice == "user" or not is_id or (entity and not named):  # such as `parent_id`
             return _UNKNOWN
         nouns = named or self._around(seen)
-        is_known = bool(nouns & _entities(self._graph))
+        is_known = bool(nouns & entities_of(self._graph))
         if nouns & self.words or (is_fed and not named and not is_known):
             return _FITS
         is_explicit = bool(named) and key in ID_KEYS and " " not in label
@@ -140,8 +145,18 @@ class Wanted:
         is_sure = self._is_stated and is_apart and (is_explicit or is_listed)
         return Likeness("other" if is_sure else "seems other", name)
 
+    def _is_id_for_number(self, seen: Seen) -> bool:
+        """Records that have both go by the one that the input names."""
+        if split_key(self._place.name)[1] != "number" or seen.label != "id":
+            return False
+        fields = self._ledger.labelled("number")
+        numbers = {s.text for s in fields if (s.tool, s.parent) == (seen.tool, seen.parent)}
+        return bool(numbers) and seen.text not in numbers
+
     def _around(self, seen: Seen) -> set[str]:
         """What a bare `id` is of: the field that holds its record, or else its tool's nouns."""
+        if name_words(seen.parent)[-1] == "by":  # `created_by`
+            return {"user"}
         if seen.parent:
             return _nouns(name_words(seen.parent))
         if seen.tool not in self._graph.nodes or not _is_outermost(seen):
@@ -149,9 +164,16 @@ class Wanted:
         return self.words & _yielded(self._graph, seen.tool) or _subject(self._graph, seen.tool)
 
 
+def _field_of(path: str) -> Phrase:
+    return name_words(re.sub(r"\[.*?\]", "", path).rpartition(".")[2])
+
+
 def _is_outermost(seen: Seen) -> bool:
-    """In text, a bare `id:` far to the right may be that of anything inside the record."""
-    return bool(seen.label) or bool(re.match(r"[-* ]{0,2}(?i:id)\W", seen.text))
+    """In text, an indented `id:` may be of anything inside the record. One that follows a title,
+    and is the only one on its line, is the record's own."""
+    if seen.label or re.match(r"[-* ]{0,2}(?i:id)\W", seen.text):
+        return True
+    return len(_BARE_ID.findall(seen.text)) == 1 and bool(_TITLED_ID.match(seen.text))
 
 
 def _nouns(words: Phrase) -> set[str]:
@@ -159,7 +181,7 @@ def _nouns(words: Phrase) -> set[str]:
 
 
 @per_graph
-def _entities(graph: Graph) -> frozenset[str]:
+def entities_of(graph: Graph) -> frozenset[str]:
     """The things that some input of the catalog takes the id of."""
     keyed = (split_key(entry.name) for node in graph.nodes.values() for entry in node.inputs)
     phrases = [entity for entity, key in keyed if key in ID_KEYS]
@@ -169,7 +191,7 @@ def _entities(graph: Graph) -> frozenset[str]:
 
 def _tool_nouns(graph: Graph, tool: str) -> set[str]:
     """The known entities that a tool is named for, as `id` in its input may be of any."""
-    return {*name_words(graph.nodes[tool].local_name)} & _entities(graph) - _VERBS
+    return {*name_words(graph.nodes[tool].local_name)} & entities_of(graph) - _VERBS
 
 
 @per_tool
@@ -182,7 +204,7 @@ def _subject(graph: Graph, tool: str) -> set[str]:
     if not nouns or not is_plain:
         return set()
     is_listed = "list" in words and nouns[-1] not in _OPEN
-    return {nouns[-1]} if nouns[-1] in _entities(graph) or is_listed else set()
+    return {nouns[-1]} if nouns[-1] in entities_of(graph) or is_listed else set()
 
 
 @per_tool

@@ -88,6 +88,7 @@ class Tracer:
 
     def _spelled(self, reference: IdArgument, text: str) -> Grounds:
         best = other = NOWHERE
+        keyed: dict[str, Grounds] = {}  # by tool, where it was in a list or the key of a map
         for seen, start in self._ledger.find(text):
             found = self._judged(reference, text, seen, start)
             if found.strength is Strength.SOUND and reference.form == "id":
@@ -100,9 +101,15 @@ class Tracer:
                     named = Grounds(strength, found.origin, found.tool, likeness.seen_as)
                     other = max(other, named, key=_strength)
                     continue
+                if seen.listed and seen.whole and seen.voice == "result":
+                    keyed[seen.tool] = found
+                    continue
             elif found.strength is Strength.SOUND:
                 return found
             best = max(best, found, key=_strength)
+        if other is not NOWHERE:
+            keyed.pop(other.tool, None)  # the record beside it says what it is
+        best = max(best, *keyed.values(), NOWHERE, key=_strength)
         if other is not NOWHERE and best.strength is Strength.SOUND:
             return Grounds(Strength.SEEMS_OTHER, other.origin, other.tool, other.why)
         return max(best, other, key=_strength)
@@ -167,6 +174,10 @@ class Tracer:
         if _HEX.fullmatch(text):  # the short form of a commit's or a container's hash
             whole = re.compile(rf"\b(?={text})(?:[0-9a-f]{{40}}|[0-9a-f]{{64}})\b")
             found_in = (seen for seen in self._ledger.resembling(text) if whole.search(seen.text))
+            yield from (_sound(seen) for seen in found_in if not seen.echoes)
+        if text[-1:].isdigit() and is_distinctive(text):  # given with a version, as in `1234v2`
+            versioned = re.compile(rf"(?<![\w.]){re.escape(text)}v\d+\b")
+            found_in = (s for s in self._ledger.resembling(text) if versioned.search(s.text))
             yield from (_sound(seen) for seen in found_in if not seen.echoes)
         words = atoms(lowered(text))
         if len(words) > 1 and (reference.form == "name" or re.fullmatch(r"\d+:\d+", text)):

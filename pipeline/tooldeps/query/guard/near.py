@@ -7,7 +7,7 @@ from itertools import chain, islice
 from rapidfuzz.distance import OSA
 
 from tooldeps.query.guard.ledger import Ledger, Seen
-from tooldeps.query.guard.places import Place
+from tooldeps.query.guard.places import Place, split_key
 from tooldeps.results.mentions import lowered
 from tooldeps.results.values import addresses_in
 
@@ -15,6 +15,9 @@ _TOKEN = re.compile(r"[#@]?\w(?:[\w.@+-]{0,200}\w)?", re.ASCII)
 _SHORTEST = 6  # shorter ids differ by one character as a matter of course
 _LONG = 12
 _HANDLE = re.compile(r"(?:ref|id)=(\w+)")
+_HANDLE_NAMES = ("ref", "target", "handle")
+_HEADING = re.compile("h[1-6]")
+_CODES = ("key", "code", "number", "reference")
 _MOST_TOOLS = 20
 
 
@@ -37,23 +40,31 @@ def near_match(ledger: Ledger, value: str) -> str:
 
 def shapes_shown(ledger: Ledger, place: Place, called: Iterable[str]) -> set[str]:
     """The shapes of the ids that tools have shown for a place, by its links or its name."""
-    if place.takes == "expression":  # any action may return a page, with handles such as `ref=e7`
+    handles: set[str] = set()
+    if place.takes == "expression" or place.name in _HANDLE_NAMES:
+        # Any action may return a page, with handles such as `ref=e7`.
         lines = (seen for tool in islice(called, _MOST_TOOLS) for seen in ledger.returned_by(tool))
-        return {shape_of(each) for seen in lines for each in _HANDLE.findall(seen.text)} - {""}
+        handles = {shape_of(each) for seen in lines for each in _HANDLE.findall(seen.text)} - {""}
+    if place.takes == "expression":
+        return handles
+    key = split_key(place.name)[1]
     shown = chain(
         ledger.labelled(place.name),
+        ledger.labelled(key) if key in _CODES else (),  # `issue_key` is a record's `key`
         *(ledger.returned_by(link.producer) for link in place.links),
         (seen for seen in ledger.sharing_words(place.name) if _labels(seen, place.name)),
     )
-    return {shape_of(token) for token in _tokens(shown)} - {""}
+    return handles | {shape_of(token) for token in _tokens(shown)} - {""}
 
 
 def shape_of(token: str) -> str:
-    """`HAT041` and `KLM220` have one shape. So have `e7` and `e120`, but not `h1`."""
+    """`HAT041` and `KLM220` have one shape. So have `e7` and `k120`, but not the tag `h1`."""
     if not re.search(r"\d", token) or not re.search(r"[A-Za-z_]", token) or "." in token:
         return ""
+    if len(token) < _SHORTEST and not _HEADING.fullmatch(token):
+        return re.sub(r"\d+", "9", re.sub(r"(?<![A-Za-z])[a-z](?=\d)", "a", token))
     if len(token) < _SHORTEST:
-        return re.sub(r"\d+", "9", token)
+        return token
     return re.sub(r"\d", "9", re.sub("[A-Z]", "A", re.sub("[a-z]", "a", token)))
 
 

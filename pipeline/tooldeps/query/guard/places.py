@@ -1,5 +1,6 @@
 """What one place in a call's arguments takes, by its name, its schema and the links into it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -38,6 +39,11 @@ _PUBLIC = CHOICE_NOUNS | word_set("model zone voice license runtime format style
 _MAKING = word_set("create add new insert generate register make")
 _NEW_KEYS = word_set("name title slug key code label tag alias")
 _WIDEST_CHOICE = 1000
+# `msgid` and `userid`, but not the English words that end so.
+_RUN_TOGETHER = re.compile(
+    r"(?!\w*(?:[aou]id|valid|solid|[gb]rid|bid|mid|rapid|vivid|rigid|acid|lipid|madrid)$)"
+    r"([a-z]{3,})ids?"
+)
 
 schema_of = per_tool(outlined_tool)
 
@@ -52,12 +58,14 @@ class Place:
     confidence: float  # that an id belongs here
     is_chosen: bool  # the caller picks the value
     is_nested: bool
+    is_free_form: bool  # a field that no schema declares, as in a document or a query
     is_required: bool
     is_query: bool
     is_filter: bool  # it only narrows a listing, so a wrong name does no harm
     is_numbered: bool
     takes_others: bool  # its text allows the ids of several entities
     counts: bool  # a number here is an amount
+    may_coin: bool  # the call adds a record, and this may be the id that it is to have
     makes: bool  # the call makes a record, whose fields may hold anything
 
 
@@ -103,6 +111,7 @@ class Places:
         confidences = [link.confidence for link in links]
         if key in OPAQUE_KEYS or not links:
             confidences.append(BLOCKING_CONFIDENCE)
+        makes = not _MAKING.isdisjoint(self._tool_words)
         return Place(
             name,
             takes,
@@ -111,16 +120,31 @@ class Places:
             frozenset(map(text_of, offers)),
             max(confidences),
             is_chosen=("new" in forms and self._effect is not Effect.READ and not links)
+            or (key in ID_KEYS and self._upserts(entity))
             or (not is_fed and self._is_chosen(entity, key, resolution, is_nested)),
             is_nested=is_nested,
+            is_free_form=is_nested and not links and not self._is_declared(at),
             is_required=at[0] in self._required,
             is_query=is_query(name),
             is_filter=self._lists and at[0] not in self._required,
             is_numbered=key == "number" or any(link.key in ("number", *ID_KEYS) for link in links),
             takes_others="another" in forms,
             counts=key in OPAQUE_KEYS - ID_KEYS,
-            makes=not _MAKING.isdisjoint(self._tool_words),
+            may_coin=makes
+            and key in ID_KEYS
+            and not entity
+            and PREPOSITIONS.isdisjoint(self._tool_words),
+            makes=makes,
         )
+
+    def _is_declared(self, at: Location) -> bool:
+        field = max(n for n, step in enumerate(at) if isinstance(step, str))
+        around = schemas_at(self._definition, at[:field]) if self._definition else []
+        return not self._definition or any(at[field] in s.get("properties", ()) for s in around)
+
+    def _upserts(self, entity: Phrase) -> bool:
+        """`upsert_point` takes an old `point_id` or a new one."""
+        return "upsert" in self._tool_words and self._tool_words.issuperset(entity)
 
     def _is_chosen(
         self, entity: Phrase, key: str, resolution: Resolution | None, is_nested: bool
@@ -132,9 +156,9 @@ class Places:
             return False
         if key not in ID_KEYS:
             return key in _NEW_KEYS or entity[:1] == ("new",)
-        if entity[:1] in (("new",), ("request",), ("trace",)):
-            return True
         is_own = self._tool_words.issuperset(entity) or entity == ("object",)
+        if entity[:1] == ("new",) or (entity[:1] in (("request",), ("trace",)) and not is_own):
+            return True
         is_making = self._effect is Effect.CREATE and not _MAKING.isdisjoint(self._tool_words)
         return is_own and (is_making or resolution == "user" or (is_nested and not entity))
 
@@ -148,6 +172,8 @@ def split_key(name: str) -> tuple[Phrase, str]:
         words = words[: cut[0]]
     if words[-1] in KEYS or words[-1] == "cursor":
         return words[:-1], words[-1]
+    if run_together := _RUN_TOGETHER.fullmatch(words[-1]):
+        return (*words[:-1], *name_words(run_together[1])), "id"
     if words[0] == "id" and words[-1] not in CONTENT_NOUNS:
         return tuple(word for word in words[1:] if word not in PREPOSITIONS), "id"
     return words, ""

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from tooldeps.catalog import Tool
 from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
-from tooldeps.query.guard.places import Place, Places
+from tooldeps.query.guard.entities import entities_of
+from tooldeps.query.guard.places import Place, Places, schema_of
 from tooldeps.results.values import (
     LONGEST_VALUE,
     addresses_in,
@@ -20,12 +22,17 @@ from tooldeps.results.values import (
     text_of,
 )
 from tooldeps.schemas.paths import Location
+from tooldeps.schemas.walk import schemas_at
 
 # An `id` can only be copied. A `name` can be put in other words, or be known by heart.
 # A `lookalike` counts only if it imitates an id that a tool has shown for such an input.
 Form = Literal["id", "address", "name", "lookalike"]
 
 _TOKEN = re.compile(r"[#@]?[\w.:=+-]+")
+_TAG = re.compile(r"[A-Za-z]{1,2}\d{0,2}")
+_COINED = re.compile(r"[A-Za-z][A-Za-z_-]*\d{0,3}")
+_OPERAND = re.compile(r"-?[01]|\$.*")  # as in {"$sort": {"user_id": -1}} and {"_id": "$city"}
+_HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,}")
 _WORDY = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*(?:[-_]?\d\d?)?", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"(?i:placeholder|(?<![a-z])(?:your|unknown|example|dummy|xxx+|todo|tbd)(?![a-z]))"
@@ -48,7 +55,8 @@ class IdArgument:
 
 
 def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iterator[IdArgument]:
-    arguments = {name: _opened(value) for name, value in arguments.items()}
+    definition = schema_of(graph, tool)
+    arguments = {name: _opened(definition, name, value) for name, value in arguments.items()}
     places = Places(graph, tool, arguments)
     values = [
         (at, value, text, places.at(at))
@@ -64,14 +72,38 @@ def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iter
         if len(at) > 1 and text in coined[at[0] if text.isdigit() else ""]:
             continue
         form = _form_of(value, text, place)
+        if form and place.is_free_form and not _is_plainly_an_id(graph, text, place):
+            form = _form_in_data(text, form, place)
         if form and not (place.is_filter and form in ("name", "address")):
             reference = IdArgument(at, value, text, form, place, place.confidence)
             yield reference.as_id() if form == "id" and looks_random(text) else reference
 
 
-def _opened(value: Any) -> Any:
-    """Models often send a list of ids as its JSON text."""
+def is_constant(text: str) -> bool:
+    """Capitals that can be read aloud, and are no placeholder."""
+    is_word = re.fullmatch(r"[A-Z_]{4,}", text) and not re.search(r"[^AEIOUY_]{4}", text)
+    return bool(is_word) and not _PLACEHOLDER.search(text)
+
+
+def _is_plainly_an_id(graph: Graph, text: str, place: Place) -> bool:
+    is_known = not entities_of(graph).isdisjoint(place.entity[-1:])
+    return looks_random(text) or (is_known and not _OPERAND.fullmatch(text))
+
+
+def _form_in_data(text: str, form: Form, place: Place) -> Form | None:
+    """A field of the user's own data may be called `customer_id`, and hold what they like."""
+    if _OPERAND.fullmatch(text) or (place.makes and form != "address"):
+        return None
+    return "name" if form == "id" else form
+
+
+def _opened(tool: Tool | None, name: str, value: Any) -> Any:
+    """Models often send an object, or a list of ids, as its JSON text."""
     items = parsed(value)
+    if tool and items is not value:
+        schemas = schemas_at(tool, (name,))
+        if any("properties" in each or each.get("type") == "object" for each in schemas):
+            return items
     is_flat = isinstance(items, list) and all(isinstance(item, str | int) for item in items)
     return items if is_flat else value
 
@@ -80,7 +112,8 @@ def _may_be_coined(text: str, place: Place) -> bool:
     """Where no tool yields an id, a short or wordy one may be the caller's own tag."""
     if place.is_nested:
         return not is_distinctive(text) and not (text.isdigit() and len(text) > 3)
-    return not place.is_required and bool(_WORDY.fullmatch(text)) and not _PLACEHOLDER.search(text)
+    is_own = bool(_WORDY.fullmatch(text) or _TAG.fullmatch(text))
+    return not place.is_required and is_own and not _PLACEHOLDER.search(text)
 
 
 def _form_of(value: Any, text: str, place: Place) -> Form | None:
@@ -92,12 +125,15 @@ def _form_of(value: Any, text: str, place: Place) -> Form | None:
     if place.is_chosen or (place.counts and not isinstance(value, str)):
         return None
     if place.takes == "id":
+        if place.may_coin and _COINED.fullmatch(text) and not _PLACEHOLDER.search(text):
+            return "name"
         return "name" if not place.links and _may_be_coined(text, place) else "id"
     if place.takes == "content" or len(text) > LONGEST_VALUE or "\n" in text:
         return None
     if place.takes == "path":
         return "name" if place.links else None
-    if looks_random(text) and (place.links or place.takes != "any" or not place.makes):
+    is_random = looks_random(text) or _HASH.fullmatch(text)
+    if is_random and (place.links or place.takes != "any" or not place.makes):
         return "id"
     has_digit = bool(_TOKEN.fullmatch(text)) and looks_like_id(text)
     if place.takes in ("any", "expression"):

@@ -16,7 +16,7 @@ from tooldeps.query.guard.grounding import A_WORD, Grounds, Strength, Tracer
 from tooldeps.query.guard.ledger import Ledger
 from tooldeps.query.guard.near import near_match, shape_of, shapes_shown
 from tooldeps.query.guard.places import schema_of, split_key
-from tooldeps.query.guard.references import IdArgument, references_in
+from tooldeps.query.guard.references import IdArgument, is_constant, references_in
 from tooldeps.query.guard.verdict import MOST_TOLD, Code, Finding, Severity, Sourced, Verdict
 from tooldeps.results.values import is_distinctive
 from tooldeps.schemas.paths import spell
@@ -75,7 +75,8 @@ class CallReview:
         place = reference.place
         if reference.form not in ("name", "lookalike") or place.takes == "path":
             return False
-        if not (shape := shape_of(reference.text)) or (place.makes and not place.links):
+        may_be_new = place.makes and (place.may_coin or not place.links)
+        if not (shape := shape_of(reference.text)) or may_be_new:
             return False
         if id(place) not in self._shapes:
             self._shapes[id(place)] = shapes_shown(self._ledger, place, sorted(self._called))
@@ -132,7 +133,7 @@ class CallReview:
             return None
         # Without the schema, a plain word may well be one that it documents, such as "me".
         may_be_offered = not self._definition and reference.text.removeprefix("@").isalpha()
-        is_sure = reference.form == "id" and not may_be_offered
+        is_sure = reference.form == "id" and not (may_be_offered or self._is_built_in(reference))
         severity = self._severity(reference.confidence) if is_sure else "warn"
         fault = "came from neither the user nor an earlier result."
         code: Code = "ungrounded"
@@ -158,6 +159,12 @@ class CallReview:
             if not finding.call_first:
                 return replace(finding, call_first=reader.call_first, arguments=reader.arguments)
         return finding
+
+    def _is_built_in(self, reference: IdArgument) -> bool:
+        """A word such as `UNREAD` may be known by heart, until a listing says what there is."""
+        place = reference.place
+        is_listed = any(link.producer in self._called for link in place.links)
+        return not (place.is_required or is_listed) and is_constant(reference.text)
 
     def _needs_listed_path(self, reference: IdArgument) -> bool:
         """A write may make its path, and a read may try a usual one before anything is listed."""
