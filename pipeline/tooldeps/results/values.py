@@ -60,9 +60,13 @@ def could_be_key(value: Any) -> bool:
     return isinstance(value, str | int | float) and not isinstance(value, bool) and value != ""
 
 
+def is_moment(value: str) -> bool:
+    return bool(_MOMENT.fullmatch(value))
+
+
 def looks_like_id(value: str) -> bool:
     """Whether a value can only be copied. A name, a date or a time can be put in other words."""
-    if len(value.split()) != 1 or _MOMENT.fullmatch(value):
+    if len(value.split()) != 1 or is_moment(value):
         return False
     case_changes = len(re.findall(r"[a-z][A-Z]", value))
     return bool(re.search(r"[\d@]", value)) or 12 <= len(value) <= case_changes * 4

@@ -46,7 +46,7 @@ _KIN = (
     """),
     word_set("""
         file folder directory document spreadsheet sheet presentation form page block database
-        drive attachment note image video photo media upload workbook script
+        datasource drive attachment note image video photo media upload workbook script
     """),
     word_set("issue pull merge request ticket task subtask story epic bug card todo work"),
     word_set("channel conversation chat room group dm space"),
@@ -56,6 +56,9 @@ _KIN = (
     word_set("payment method card source instrument"),
     word_set("booking reservation appointment event meeting"),
 )
+_POINTERS = word_set("relation mention link")
+_HASHES = word_set("sha hash digest")
+_HASHED = word_set("commit revision tree blob version image layer transaction block change")
 _LABEL = re.compile(r"""([A-Za-z][\w-]*)( [Ii][Dd]s?)?["'*`\\]{0,3} ?[:=][ \["'*`\\]{0,5}$""")
 _BARE_ID = re.compile(r"(?i)\bid\W{0,2}[:=]")
 _TITLED_ID = re.compile(r"(?i)\W*+\w[^{]*[^\w\s] ?id ?[:=]")
@@ -95,14 +98,21 @@ class Wanted:
             *(field for field in others if entities_of(graph).isdisjoint(field[:-1])),
         } - {("id",)}
         named = _nouns(place.entity)
+        if not named and not _tool_nouns(graph, tool):  # as in `delete_object(type, id)`
+            named = _nouns(place.typed) & entities_of(graph)
         linked = {word for link in place.links for word in _nouns(name_words(link.entity or ""))}
         self.words = (named | linked) - {""} or _tool_nouns(graph, tool)
-        self._is_stated = bool(named or linked - {""}) and not _OPEN.issuperset(self.words)
+        is_vague = not named and bool(place.entity)
+        # A `resource_id` is of one entity where the chosen operation has links of its own.
+        is_picked = bool(linked - {""}) and all(link.when for link in place.links)
+        self._is_stated = (
+            bool(named or linked - {""}) and not _OPEN.issuperset(self.words) and not is_vague
+        )
         self._is_open = (
             place.takes_others
             or place.takes == "id or word"
             or not self.words
-            or (not named and bool(place.entity))
+            or (is_vague and not is_picked)
             or (not RELATIVE_NOUNS.isdisjoint(place.entity) and _OPEN.issuperset(place.entity))
             or (bool(named) and _OPEN.issuperset(named) and not self._has_own)
         )
@@ -120,9 +130,15 @@ class Wanted:
         is_fed = seen.tool in self._producers
         if self._is_id_for_number(seen):
             return Likeness("seems other", "a record's `id`, where its `number` belongs")
+        if self._is_id_for_hash(key, named or self._around(seen)) and seen.voice == "result":
+            return Likeness("seems other", "an id, where a hash belongs")
+        if self._takes_cursor and named and key in ID_KEYS and seen.voice == "result":
+            return Likeness("seems other", " ".join(entity))
         if self._is_open or named & self.words or (is_fed and name_words(label) in self._fields):
             return _FITS
         is_id = key in ID_KEYS or (seen.listed and not key)
+        if key in _HASHES and seen.voice == "result" and self._takes_no_hash:
+            return Likeness("seems other", "a hash, where an id belongs")
         if seen.voice == "user" or not is_id or (entity and not named):  # such as `parent_id`
             return _UNKNOWN
         nouns = named or self._around(seen)
@@ -145,9 +161,23 @@ class Wanted:
         is_sure = self._is_stated and is_apart and (is_explicit or is_listed)
         return Likeness("other" if is_sure else "seems other", name)
 
+    def _is_id_for_hash(self, key: str, nouns: set[str]) -> bool:
+        """Some APIs call a commit's hash its `id`."""
+        is_hashed = not _HASHED.isdisjoint(nouns) or not self.words.isdisjoint(nouns)
+        return self._place.key in _HASHES and key in ID_KEYS and bool(nouns) and not is_hashed
+
+    @cached_property
+    def _takes_cursor(self) -> bool:
+        return self._place.key == "cursor" or name_words(self._place.name)[-2:] == ("page", "token")
+
+    @cached_property
+    def _takes_no_hash(self) -> bool:
+        is_fed = any(link.key in _HASHES for link in self._place.links)
+        return self._place.key in ID_KEYS and _HASHED.isdisjoint(self.words) and not is_fed
+
     def _is_id_for_number(self, seen: Seen) -> bool:
         """Records that have both go by the one that the input names."""
-        if split_key(self._place.name)[1] != "number" or seen.label != "id":
+        if self._place.key != "number" or seen.label != "id":
             return False
         fields = self._ledger.labelled("number")
         numbers = {s.text for s in fields if (s.tool, s.parent) == (seen.tool, seen.parent)}
@@ -158,7 +188,10 @@ class Wanted:
         if name_words(seen.parent)[-1] == "by":  # `created_by`
             return {"user"}
         if seen.parent:
-            return _nouns(name_words(seen.parent))
+            nouns = _nouns(name_words(seen.parent))
+            # Such a field may point at anything, and one with a capital may be named by a user.
+            is_unclear = nouns <= _POINTERS or seen.parent.istitle()
+            return nouns & entities_of(self._graph) if is_unclear else nouns
         if seen.tool not in self._graph.nodes or not _is_outermost(seen):
             return set()
         return self.words & _yielded(self._graph, seen.tool) or _subject(self._graph, seen.tool)
@@ -177,6 +210,8 @@ def _is_outermost(seen: Seen) -> bool:
 
 
 def _nouns(words: Phrase) -> set[str]:
+    if words[-2:] == ("data", "source"):  # two words that would each only qualify
+        return {"datasource"}
     return {word for word in words if word not in _QUALIFIERS}
 
 
@@ -213,5 +248,6 @@ def _yielded(graph: Graph, tool: str) -> set[str]:
     words = {*name_words(graph.nodes[tool].local_name)}
     for link in graph.links_from(tool):
         if not link.output_path or link.output_path.endswith(".id"):
-            words.update(name_words(link.entity or ""), split_key(link.input)[0])
+            fed = "_".join(_field_of(link.input_path or link.input))
+            words.update(_nouns(name_words(link.entity or "")), _nouns(split_key(fed)[0]))
     return words

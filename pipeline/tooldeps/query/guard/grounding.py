@@ -7,6 +7,7 @@ from enum import IntEnum
 
 from tooldeps.graph.names import name_words
 from tooldeps.language.lexicon import KEYS, word_set
+from tooldeps.language.words import is_plural
 from tooldeps.query.guard.counts import number_doubt
 from tooldeps.query.guard.entities import Wanted, label_at
 from tooldeps.query.guard.ledger import Ledger, Seen
@@ -18,16 +19,19 @@ from tooldeps.results.values import (
     addresses_in,
     is_distinctive,
     is_plain_word,
+    looks_like_id,
     uuid_spellings,
 )
 
 # Names that so many systems start with that they need no lookup.
 _USUAL = word_set("main master head origin default public root me self primary latest all . .. / *")
-_STAND_INS = word_set("0 -1 me self default primary root head current")
+STAND_INS = word_set("0 -1 me self default primary root head current")
 _HEX = re.compile(r"[0-9a-f]{7,}", re.IGNORECASE)
 _NUMBERED = re.compile(r"([#A-Za-z_-]{0,12})0*([1-9]\d*)")
 _CUT_OFF = re.compile(r"(?:\.\.\.|\u2026).{0,12}(?:truncat|omitted|more char|cut off)", re.I)
 _SEGMENTS = re.compile(r"[/\\:#?&=]+")
+_FIXED = re.compile(r"[a-z]+(?:[A-Z][a-z]+)*|[a-z._-]+|[A-Z][a-z]+(?:[A-Z][a-z]+)*|v\d")
+_ANCESTRY = re.compile(r"(?<=\w)(?:(?:[~^]\d{0,4}){1,9}(?:$|\.{2,3})|\.{2,3}(?=\w))")
 _MOST_PARTS = 1000
 
 
@@ -76,11 +80,11 @@ class Tracer:
             best = max(best, self._spelled(reference, spelling), key=_strength)
             if best.strength is Strength.SOUND:
                 return best
-        if text in reference.place.offers or (reference.form == "name" and text.lower() in _USUAL):
+        if text in reference.place.offers or (reference.form != "id" and text.lower() in _USUAL):
             return Grounds(Strength.SOUND, "schema")
         if best.strength <= Strength.DOUBTFUL:
             best = max(best, *self._respelled(reference, forms[-1]), NOWHERE, key=_strength)
-        if best is NOWHERE and text.lower() in _STAND_INS:
+        if best is NOWHERE and text.lower() in STAND_INS:
             return _doubt(None, "is no id that was given, though some tools take it for a default")
         if best is NOWHERE and self._ledger.is_crowded(text):
             return _doubt(None, "is too common a value to trace")
@@ -91,13 +95,14 @@ class Tracer:
         keyed: dict[str, Grounds] = {}  # by tool, where it was in a list or the key of a map
         for seen, start in self._ledger.find(text):
             found = self._judged(reference, text, seen, start)
-            if found.strength is Strength.SOUND and reference.form == "id":
+            if found.strength is Strength.SOUND and reference.identifies:
                 likeness = self._wanted.likeness(seen, start)
                 is_enough = _is_brief(text) or (seen.voice == "user" and other is NOWHERE)
                 if likeness.fit == "fits" or (likeness.fit == "unknown" and is_enough):
                     return found
                 if likeness.fit != "unknown":
-                    strength = Strength.OTHER if likeness.fit == "other" else Strength.SEEMS_OTHER
+                    is_sure = likeness.fit == "other" and reference.form == "id"
+                    strength = Strength.OTHER if is_sure else Strength.SEEMS_OTHER
                     named = Grounds(strength, found.origin, found.tool, likeness.seen_as)
                     other = max(other, named, key=_strength)
                     continue
@@ -189,16 +194,20 @@ class Tracer:
 
 
 def _parts(reference: IdArgument) -> list[str]:
-    """`a,b` lists two ids. `users/42` wraps one in a fixed word, and a path ends in its name."""
+    """`a,b` lists two ids. `users/42` wraps one in a fixed word, `a1b2c3d~1` counts back from
+    one, and a path ends in its name."""
     text = readings(reference.text)[-1]
     if reference.form == "address":
         parts = addresses_in(text)
     elif "," in text:
         parts = [part.strip() for part in text.split(",") if part.strip()]
+    elif _ANCESTRY.search(text):
+        parts = [part for part in _ANCESTRY.split(text) if part]
     else:
         parts = [part for part in _SEGMENTS.split(text) if part]
-        fixed = r"[a-z]+(?:[A-Z][a-z]+)*|[a-z.-]+|[A-Z][a-z]+(?:[A-Z][a-z]+)*|v\d"
-        ids = [part for part in parts[:-1] if not re.fullmatch(fixed, part)]
+        # In `acme/site`, with no number to wrap, the first word is a name too.
+        wraps = "://" in text or any(map(looks_like_id, parts[-1:]))
+        ids = [p for p in parts[:-1] if not (_FIXED.fullmatch(p) and (wraps or is_plural(p)))]
         parts = [*(ids if reference.form == "id" else ()), *parts[-1:]]
         if re.fullmatch(r"\d+:\d+", text):
             return []

@@ -10,6 +10,7 @@ from tooldeps.graph.names import name_words
 from tooldeps.language.lexicon import ENVELOPES, KEYS, word_set
 from tooldeps.query.guard.ledger import Seen, Voice, fragments
 from tooldeps.query.guard.refusals import reads_as_refusal
+from tooldeps.query.guard.tables import has_table, headed
 from tooldeps.results.events import ToolResult
 from tooldeps.results.mentions import readings
 from tooldeps.results.values import parsed, text_of
@@ -130,6 +131,12 @@ def is_query(name: str) -> bool:
 
 
 def _entries(field: Scalar, voice: Voice, tool: str, *, whole: bool) -> Iterator[Seen]:
+    if voice == "result" and "\n" in field.text and has_table(field.text):
+        for text, heading in headed(field.text):
+            label = heading if len(heading) <= _LONGEST_LABEL and heading[:1].isalpha() else ""
+            if text.strip():
+                yield from _entries(Scalar(text, label), voice, tool, whole=bool(heading))
+        return
     for text in readings(field.text):
         if "\n" not in text and len(text) <= _LONGEST_FIELD:
             yield Seen(text, voice, tool, field.label, field.parent, whole, field.listed)

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from rapidfuzz.distance import OSA
 
 from tooldeps.query.guard.ledger import Ledger, Seen
-from tooldeps.query.guard.places import Place, split_key
+from tooldeps.query.guard.places import Place
 from tooldeps.results.mentions import lowered
 from tooldeps.results.values import addresses_in
 
@@ -18,6 +18,7 @@ _HANDLE = re.compile(r"(?:ref|id)=(\w+)")
 _HANDLE_NAMES = ("ref", "target", "handle")
 _HEADING = re.compile("h[1-6]")
 _CODES = ("key", "code", "number", "reference")
+_SCOPE_NAMES = ("name", "login", "full_name")
 _MOST_TOOLS = 20
 
 
@@ -47,14 +48,27 @@ def shapes_shown(ledger: Ledger, place: Place, called: Iterable[str]) -> set[str
         handles = {shape_of(each) for seen in lines for each in _HANDLE.findall(seen.text)} - {""}
     if place.takes == "expression":
         return handles
-    key = split_key(place.name)[1]
     shown = chain(
         ledger.labelled(place.name),
-        ledger.labelled(key) if key in _CODES else (),  # `issue_key` is a record's `key`
+        ledger.labelled(place.key) if place.key in _CODES else (),  # `issue_key` is a `key`
+        *(ledger.labelled(name) for name in _SCOPE_NAMES if place.is_scope),
         *(ledger.returned_by(link.producer) for link in place.links),
         (seen for seen in ledger.sharing_words(place.name) if _labels(seen, place.name)),
     )
     return handles | {shape_of(token) for token in _tokens(shown)} - {""}
+
+
+def has_twin(ledger: Ledger, value: str) -> bool:
+    """Whether a tool has shown a name that differs by one slip, or only in its digits."""
+    if len(value) < _SHORTEST or not shape_of(value):
+        return False
+    shown = (seen for seen in ledger.resembling(value) if seen.voice == "result")
+    outline = re.sub(r"\d", "9", value)
+    return any(
+        len(token) == len(value)
+        and (re.sub(r"\d", "9", token) == outline or OSA.distance(token, value) == 1)
+        for token in _tokens(shown)
+    )
 
 
 def shape_of(token: str) -> str:

@@ -18,6 +18,7 @@ from tooldeps.language.lexicon import (
     LIST_VERBS,
     OPAQUE_KEYS,
     PREPOSITIONS,
+    SCOPE_NOUNS,
     word_set,
 )
 from tooldeps.language.words import Phrase
@@ -38,6 +39,8 @@ _POSITIONS = word_set("line row column cell range page step index offset positio
 _PUBLIC = CHOICE_NOUNS | word_set("model zone voice license runtime format style font template")
 _MAKING = word_set("create add new insert generate register make")
 _NEW_KEYS = word_set("name title slug key code label tag alias")
+_TYPE_WORDS = word_set("type kind")
+_LONGEST_TYPE = 40
 _WIDEST_CHOICE = 1000
 # `msgid` and `userid`, but not the English words that end so.
 _RUN_TOGETHER = re.compile(
@@ -53,6 +56,8 @@ class Place:
     name: str
     takes: Takes
     entity: Phrase  # the words of its name before `id`
+    key: str  # such as `id`, `sha` or `number`
+    typed: Phrase  # the words of an argument such as `type`, which may say whose id it takes
     links: tuple[Link, ...]
     offers: frozenset[str]
     confidence: float  # that an id belongs here
@@ -67,6 +72,7 @@ class Place:
     counts: bool  # a number here is an amount
     may_coin: bool  # the call adds a record, and this may be the id that it is to have
     makes: bool  # the call makes a record, whose fields may hold anything
+    is_scope: bool  # it says where the call takes place, as an owner or a base branch does
 
 
 class Places:
@@ -79,6 +85,7 @@ class Places:
         operation = node.operation_for(arguments)
         self._tool_words = {*name_words(node.local_name)}
         self._tool_words.update(name_words(str(operation.when)) if operation else ())
+        self._picks_making = bool(operation and _MAKING & {*name_words(str(operation.when))})
         self._lists = self._effect is Effect.READ and not LIST_VERBS.isdisjoint(self._tool_words)
         self._required = {*node.required, *(operation.requires if operation else ())}
         self._resolutions = {r.name: r.resolution for r in graph.preconditions[tool].required}
@@ -87,6 +94,12 @@ class Places:
             for link in graph.links_into(tool)
             if link.input in arguments and (selects(link.when, arguments) or not operation)
         ]
+        self._typed = tuple(
+            word
+            for name, value in arguments.items()
+            if isinstance(value, str) and name_words(name)[-1] in _TYPE_WORDS
+            for word in name_words(value[:_LONGEST_TYPE])
+        )
         self._known: dict[tuple[Location, tuple[int, ...]], Place] = {}
 
     def at(self, location: Location) -> Place:
@@ -112,15 +125,19 @@ class Places:
         if key in OPAQUE_KEYS or not links:
             confidences.append(BLOCKING_CONFIDENCE)
         makes = not _MAKING.isdisjoint(self._tool_words)
+        is_made = makes and not links and self._tool_words.issuperset(entity)
         return Place(
             name,
             takes,
             entity,
+            key,
+            () if is_nested else self._typed,
             links,
             frozenset(map(text_of, offers)),
             max(confidences),
             is_chosen=("new" in forms and self._effect is not Effect.READ and not links)
             or (key in ID_KEYS and self._upserts(entity))
+            or (is_made and key == "name" and self._picks_making and self._effect is Effect.CREATE)
             or (not is_fed and self._is_chosen(entity, key, resolution, is_nested)),
             is_nested=is_nested,
             is_free_form=is_nested and not links and not self._is_declared(at),
@@ -135,12 +152,17 @@ class Places:
             and not entity
             and PREPOSITIONS.isdisjoint(self._tool_words),
             makes=makes,
+            is_scope=not (is_nested or is_made) and self._is_scope(entity),
         )
 
     def _is_declared(self, at: Location) -> bool:
         field = max(n for n, step in enumerate(at) if isinstance(step, str))
         around = schemas_at(self._definition, at[:field]) if self._definition else []
         return not self._definition or any(at[field] in s.get("properties", ()) for s in around)
+
+    def _is_scope(self, entity: Phrase) -> bool:
+        is_origin = entity[:1] in (("from",), ("base",)) and entity[-1] in self._tool_words
+        return is_origin or not SCOPE_NOUNS.isdisjoint(entity[-1:])
 
     def _upserts(self, entity: Phrase) -> bool:
         """`upsert_point` takes an old `point_id` or a new one."""

@@ -15,6 +15,7 @@ from tooldeps.results.values import (
     addresses_in,
     could_be_key,
     is_distinctive,
+    is_moment,
     leaves,
     looks_like_id,
     looks_random,
@@ -33,7 +34,7 @@ _TAG = re.compile(r"[A-Za-z]{1,2}\d{0,2}")
 _COINED = re.compile(r"[A-Za-z][A-Za-z_-]*\d{0,3}")
 _OPERAND = re.compile(r"-?[01]|\$.*")  # as in {"$sort": {"user_id": -1}} and {"_id": "$city"}
 _HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,}")
-_WORDY = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*(?:[-_]?\d\d?)?", re.IGNORECASE)
+_WORDY = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*(?:[-_]?\d\d?[a-z]?)?", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"(?i:placeholder|(?<![a-z])(?:your|unknown|example|dummy|xxx+|todo|tbd)(?![a-z]))"
     r"|(?:^|[ _-])(?i:id)$|^[<{\[$].*[>}\]]$"
@@ -48,6 +49,13 @@ class IdArgument:
     form: Form
     place: Place
     confidence: float  # that it is meant to refer to something
+
+    @property
+    def identifies(self) -> bool:
+        """Whether another entity's id would be out of place here."""
+        place = self.place
+        is_coded = place.key == "sha" or (place.key in ("number", "code") and bool(place.entity))
+        return self.form == "id" or (self.form != "address" and (place.takes == "id" or is_coded))
 
     def as_id(self) -> "IdArgument":
         """For a value that is plainly an id, however doubtful the edge into its place."""
@@ -74,15 +82,19 @@ def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iter
         form = _form_of(value, text, place)
         if form and place.is_free_form and not _is_plainly_an_id(graph, text, place):
             form = _form_in_data(text, form, place)
-        if form and not (place.is_filter and form in ("name", "address")):
+        if place.is_filter and form in ("name", "address"):
+            form = "lookalike" if form == "name" and _has_digit(text) else None
+        if form:
             reference = IdArgument(at, value, text, form, place, place.confidence)
             yield reference.as_id() if form == "id" and looks_random(text) else reference
 
 
-def is_constant(text: str) -> bool:
-    """Capitals that can be read aloud, and are no placeholder."""
-    is_word = re.fullmatch(r"[A-Z_]{4,}", text) and not re.search(r"[^AEIOUY_]{4}", text)
-    return bool(is_word) and not _PLACEHOLDER.search(text)
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.search(text))
+
+
+def _has_digit(text: str) -> bool:
+    return bool(_TOKEN.fullmatch(text)) and looks_like_id(text)
 
 
 def _is_plainly_an_id(graph: Graph, text: str, place: Place) -> bool:
@@ -113,7 +125,7 @@ def _may_be_coined(text: str, place: Place) -> bool:
     if place.is_nested:
         return not is_distinctive(text) and not (text.isdigit() and len(text) > 3)
     is_own = bool(_WORDY.fullmatch(text) or _TAG.fullmatch(text))
-    return not place.is_required and is_own and not _PLACEHOLDER.search(text)
+    return not place.is_required and is_own and not is_placeholder(text)
 
 
 def _form_of(value: Any, text: str, place: Place) -> Form | None:
@@ -125,24 +137,27 @@ def _form_of(value: Any, text: str, place: Place) -> Form | None:
     if place.is_chosen or (place.counts and not isinstance(value, str)):
         return None
     if place.takes == "id":
-        if place.may_coin and _COINED.fullmatch(text) and not _PLACEHOLDER.search(text):
+        if place.may_coin and _COINED.fullmatch(text) and not is_placeholder(text):
             return "name"
         return "name" if not place.links and _may_be_coined(text, place) else "id"
-    if place.takes == "content" or len(text) > LONGEST_VALUE or "\n" in text:
+    if place.takes == "content" or len(text) > LONGEST_VALUE or "\n" in text or is_moment(text):
         return None
     if place.takes == "path":
         return "name" if place.links else None
     is_random = looks_random(text) or _HASH.fullmatch(text)
     if is_random and (place.links or place.takes != "any" or not place.makes):
         return "id"
-    has_digit = bool(_TOKEN.fullmatch(text)) and looks_like_id(text)
+    has_digit = _has_digit(text)
     if place.takes in ("any", "expression"):
-        return "lookalike" if has_digit else None
-    if _PLACEHOLDER.search(text) and place.takes != "name":
+        is_code = place.key == "number" and text.isalpha() and text.isupper()
+        return "lookalike" if has_digit or is_code else None
+    if is_placeholder(text) and place.takes != "name":
         return "id"
     if place.takes == "id or name":
         return "id" if has_digit else "name"
     if place.takes == "id or word":
         is_hex = len(text) > 3 and re.fullmatch(r"[0-9a-f]+", text) and not text.isalpha()
-        return "id" if is_hex or (has_digit and len(text) > 15) else "name" if place.links else None
+        if is_hex or (has_digit and len(text) > 15):
+            return "id"
+        return "name" if place.links else "lookalike" if has_digit and place.key == "sha" else None
     return "id" if text.isdigit() and place.is_numbered else "name"

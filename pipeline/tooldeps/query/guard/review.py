@@ -11,12 +11,13 @@ from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph
 from tooldeps.query.chains.cheapest import orderings_by_tool
 from tooldeps.query.guard.advice import Advice, Adviser
+from tooldeps.query.guard.by_heart import may_need_no_source
 from tooldeps.query.guard.entities import Wanted
 from tooldeps.query.guard.grounding import A_WORD, Grounds, Strength, Tracer
 from tooldeps.query.guard.ledger import Ledger
-from tooldeps.query.guard.near import near_match, shape_of, shapes_shown
-from tooldeps.query.guard.places import schema_of, split_key
-from tooldeps.query.guard.references import IdArgument, is_constant, references_in
+from tooldeps.query.guard.near import has_twin, near_match, shape_of, shapes_shown
+from tooldeps.query.guard.places import schema_of
+from tooldeps.query.guard.references import IdArgument, references_in
 from tooldeps.query.guard.verdict import MOST_TOLD, Code, Finding, Severity, Sourced, Verdict
 from tooldeps.results.values import is_distinctive
 from tooldeps.schemas.paths import spell
@@ -54,6 +55,7 @@ class CallReview:
             if value is not None or self._inputs.get(name)
         }
         self._reads = self._node.reads(self._arguments)
+        self._effect = self._node.effect_of(self._arguments)
         self._shapes: dict[int, set[str]] = {}
         self._traced = list(self._trace())
 
@@ -67,7 +69,7 @@ class CallReview:
             grounds = tracers[id(place)].trace(reference)
             if grounds.strength is Strength.NONE and self._imitates(reference):
                 yield reference.as_id(), grounds
-            elif reference.form != "lookalike":
+            elif reference.form != "lookalike" or grounds.strength is Strength.SEEMS_OTHER:
                 yield reference, grounds
 
     def _imitates(self, reference: IdArgument) -> bool:
@@ -75,9 +77,12 @@ class CallReview:
         place = reference.place
         if reference.form not in ("name", "lookalike") or place.takes == "path":
             return False
-        may_be_new = place.makes and (place.may_coin or not place.links)
+        may_be_new = place.makes and (place.may_coin or not (place.links or place.is_scope))
         if not (shape := shape_of(reference.text)) or may_be_new:
             return False
+        must_exist = place.is_scope or place.key == "sha" or (self._reads and bool(place.links))
+        if must_exist and has_twin(self._ledger, reference.text):
+            return True
         if id(place) not in self._shapes:
             self._shapes[id(place)] = shapes_shown(self._ledger, place, sorted(self._called))
         return shape in self._shapes[id(place)]
@@ -133,7 +138,10 @@ class CallReview:
             return None
         # Without the schema, a plain word may well be one that it documents, such as "me".
         may_be_offered = not self._definition and reference.text.removeprefix("@").isalpha()
-        is_sure = reference.form == "id" and not (may_be_offered or self._is_built_in(reference))
+        is_sure = reference.form == "id" and not (
+            may_be_offered
+            or may_need_no_source(reference, self._effect, self._ledger, self._called)
+        )
         severity = self._severity(reference.confidence) if is_sure else "warn"
         fault = "came from neither the user nor an earlier result."
         code: Code = "ungrounded"
@@ -143,7 +151,7 @@ class CallReview:
             code, fault = "unconfirmed", "came from no earlier result."
         near = near_match(self._ledger, reference.text) if in_full else ""
         if near:
-            is_secret = split_key(reference.place.name)[1] == "token"
+            is_secret = reference.place.key == "token"
             fault += (
                 " It is close to one that did."
                 if is_secret
@@ -160,17 +168,11 @@ class CallReview:
                 return replace(finding, call_first=reader.call_first, arguments=reader.arguments)
         return finding
 
-    def _is_built_in(self, reference: IdArgument) -> bool:
-        """A word such as `UNREAD` may be known by heart, until a listing says what there is."""
-        place = reference.place
-        is_listed = any(link.producer in self._called for link in place.links)
-        return not (place.is_required or is_listed) and is_constant(reference.text)
-
     def _needs_listed_path(self, reference: IdArgument) -> bool:
         """A write may make its path, and a read may try a usual one before anything is listed."""
         if self._reads:
             return any(link.producer in self._called for link in reference.place.links)
-        return self._node.effect_of(self._arguments) is Effect.DELETE
+        return self._effect is Effect.DELETE
 
     def _finding(self, code: Code, severity: Severity, on: IdArgument, fault: str) -> Finding:
         place = spell(on.location)
