@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tooldeps.catalog import Schema, Tool, with_definitions
+from tooldeps.language.entries import documented
 from tooldeps.schemas.outline import outline
 
 if TYPE_CHECKING:
@@ -68,7 +69,17 @@ def tool_outline(tool: Tool, links: Iterable["Link"]) -> Schema:
         link.input_path.removesuffix("[*]").rpartition(".")[2] if link.input_path else link.input
         for link in links
     }
-    return {"properties": {}, "required": [], **outline(tool.input_schema, linked)}
+    return {"properties": {}, "required": [], **outline(_described(tool), linked)}
+
+
+def _described(tool: Tool) -> Schema:
+    """Many servers describe their inputs only in the tool's own text, under `Args:`."""
+    bare = [name for name, schema in tool.inputs.items() if not schema.get("description")]
+    texts = documented(tool.description) if bare else {}
+    filled = {n: {**tool.inputs[n], "description": texts[n]} for n in bare if n in texts}
+    if not filled:
+        return tool.input_schema
+    return {**tool.input_schema, "properties": {**tool.inputs, **filled}}
 
 
 def _reached(schema: Schema, definitions: Mapping[str, Schema]) -> dict[str, Schema]:

@@ -27,6 +27,9 @@ _OFFERED = re.compile(
     rf"|\b(?i:use|pass|defaults? (?:to|is)) ([^\s{_QUOTE}a-z(][^\s,;)]{{0,63}}|me|self|default)"
     r"(?<![.:])(?![\w-])"
 )
+# A legend, as in "1 for the main network" or "North: 103, South: 104".
+_NUMBERED = re.compile(r"(?<![\w.-])(\d{1,6})(?: for | ?= ?)[A-Za-z]")
+_NAMED = re.compile(r"\b(?!Example|Default|Max|Min)[A-Z][A-Za-z]{1,30}(?:: | ?= ?| \()(\d{1,6})\b")
 _WORD = re.compile(r"[@~]?[a-z]+|[A-Z][A-Z_]+|[A-Z][a-z]+|[-~*.]")
 _CONSTANT = re.compile(r"\b(?!JSON|HTML|HTTP|REST|NOTE|MUST)[A-Z][A-Z_]{3,}\b(?<!ID)")
 _EXAMPLE = re.compile(
@@ -89,7 +92,9 @@ def _offered_in(text: str) -> frozenset[str]:
     """A word counts wherever it is quoted. An id from an example is not on offer."""
     words = (quoted or bare for quoted, bare in _OFFERED.findall(text))
     stated = (quoted or bare for quoted, bare in _OFFERED.findall(_EXAMPLE.sub(" ", text)))
-    return frozenset({*filter(_WORD.fullmatch, words), *stated, *_CONSTANT.findall(text)})
+    named = _NAMED.findall(text)
+    legend = [*_NUMBERED.findall(text), *(named if len(named) > 1 else ())]
+    return frozenset({*filter(_WORD.fullmatch, words), *stated, *legend, *_CONSTANT.findall(text)})
 
 
 @lru_cache(1 << 12)

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tooldeps.analysis.inputs.texts import documented
 from tooldeps.catalog import Tool
+from tooldeps.language.entries import documented
 from tooldeps.language.lexicon import WRAPPER_NOUNS
 from tooldeps.language.words import terms
 from tooldeps.schemas.paths import child_path

@@ -7,8 +7,6 @@ from tooldeps.catalog import Effect
 from tooldeps.graph.names import name_words
 from tooldeps.language.words import is_plural
 from tooldeps.query.guard.grounding import STAND_INS
-from tooldeps.query.guard.ledger import Ledger
-from tooldeps.query.guard.near import has_twin, near_match
 from tooldeps.query.guard.references import IdArgument, is_placeholder
 from tooldeps.results.values import looks_random
 
@@ -18,20 +16,15 @@ _OWNED = re.compile(r"/?([a-z-]{3,})/([A-Za-z][\w.-]*)")
 _LONGEST = 80
 
 
-def may_need_no_source(
-    reference: IdArgument, effect: Effect, ledger: Ledger, called: Collection[str]
-) -> bool:
+def may_need_no_source(reference: IdArgument, effect: Effect, called: Collection[str]) -> bool:
     text = reference.text
     if len(text) > _LONGEST or is_placeholder(text):
         return False
     is_listed = any(link.producer in called for link in reference.place.links)
-    is_plausible = (
+    return (
         (_is_constant(text) and not (reference.place.is_required or is_listed))
         or (effect is Effect.READ and _is_public(reference, is_listed=is_listed))
         or _is_own_tag(reference, effect)
-    )
-    return is_plausible and not any(
-        near_match(ledger, part) or has_twin(ledger, part) for part in text.split("/")
     )
 
 

@@ -145,7 +145,7 @@ class Wanted:
         is_known = bool(nouns & entities_of(self._graph))
         if nouns & self.words or (is_fed and not named and not is_known):
             return _FITS
-        is_explicit = bool(named) and key in ID_KEYS and " " not in label
+        is_explicit = bool(named) and key in ID_KEYS and (start == 0 or " " not in label)
         if not nouns or not (is_explicit or is_known or (self._producers and not named)):
             return _UNKNOWN
         name = " ".join(word for word in (entity or sorted(nouns)) if word in nouns)

@@ -126,6 +126,9 @@ class Ledger:
         """The latest texts with a digit that a tool returned."""
         return self._latest(f"@{tool}", _MOST_RECENT)
 
+    def newest(self) -> Iterator[Seen]:
+        return islice(reversed(self._sizes), _MOST_SCANNED)
+
     def _latest(self, key: str, most: int) -> Iterator[Seen]:
         return islice(reversed(self._index.get(key, ())), most)
 

@@ -1,7 +1,9 @@
 """Real ids that a value from nowhere resembles."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, islice
 
 from rapidfuzz.distance import OSA
@@ -12,6 +14,7 @@ from tooldeps.results.mentions import lowered
 from tooldeps.results.values import addresses_in
 
 _TOKEN = re.compile(r"[#@]?\w(?:[\w.@+-]{0,200}\w)?", re.ASCII)
+_WORD = re.compile(r"[a-z]{5,}")
 _SHORTEST = 6  # shorter ids differ by one character as a matter of course
 _LONG = 12
 _HANDLE = re.compile(r"(?:ref|id)=(\w+)")
@@ -69,6 +72,28 @@ def has_twin(ledger: Ledger, value: str) -> bool:
         and (re.sub(r"\d", "9", token) == outline or OSA.distance(token, value) == 1)
         for token in _tokens(shown)
     )
+
+
+class RecentWords:
+    """The words of the latest results. Plain words are too many for the ledger to index slips."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    @cached_property
+    def _by_length(self) -> dict[int, set[str]]:
+        texts = (s.text for s in self._ledger.newest() if s.voice == "result" and not s.echoes)
+        found = defaultdict(set)
+        for word in _WORD.findall(lowered("\n".join(texts))):
+            found[len(word)].add(word)
+        return found
+
+    def has_slip_of(self, value: str) -> bool:
+        for word in _WORD.findall(lowered(value)):
+            known = self._by_length[len(word)]
+            if word not in known and any(OSA.distance(word, each) == 1 for each in known):
+                return True
+        return False
 
 
 def shape_of(token: str) -> str:

@@ -29,6 +29,7 @@ from tooldeps.schemas.walk import schemas_at
 # A `lookalike` counts only if it imitates an id that a tool has shown for such an input.
 Form = Literal["id", "address", "name", "lookalike"]
 
+_MARKS = ("sha", "cursor")
 _TOKEN = re.compile(r"[#@]?[\w.:=+-]+")
 _TAG = re.compile(r"[A-Za-z]{1,2}\d{0,2}")
 _COINED = re.compile(r"[A-Za-z][A-Za-z_-]*\d{0,3}")
@@ -54,7 +55,7 @@ class IdArgument:
     def identifies(self) -> bool:
         """Whether another entity's id would be out of place here."""
         place = self.place
-        is_coded = place.key == "sha" or (place.key in ("number", "code") and bool(place.entity))
+        is_coded = place.key in _MARKS or (place.key in ("number", "code") and bool(place.entity))
         return self.form == "id" or (self.form != "address" and (place.takes == "id" or is_coded))
 
     def as_id(self) -> "IdArgument":
@@ -157,7 +158,7 @@ def _form_of(value: Any, text: str, place: Place) -> Form | None:
         return "id" if has_digit else "name"
     if place.takes == "id or word":
         is_hex = len(text) > 3 and re.fullmatch(r"[0-9a-f]+", text) and not text.isalpha()
-        if is_hex or (has_digit and len(text) > 15):
+        if is_hex or (has_digit and len(text) > 15) or _HASH.fullmatch(re.split("[~^]", text)[0]):
             return "id"
-        return "name" if place.links else "lookalike" if has_digit and place.key == "sha" else None
+        return "name" if place.links else "lookalike" if has_digit and place.key in _MARKS else None
     return "id" if text.isdigit() and place.is_numbered else "name"

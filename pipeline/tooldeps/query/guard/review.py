@@ -15,7 +15,7 @@ from tooldeps.query.guard.by_heart import may_need_no_source
 from tooldeps.query.guard.entities import Wanted
 from tooldeps.query.guard.grounding import A_WORD, Grounds, Strength, Tracer
 from tooldeps.query.guard.ledger import Ledger
-from tooldeps.query.guard.near import has_twin, near_match, shape_of, shapes_shown
+from tooldeps.query.guard.near import RecentWords, has_twin, near_match, shape_of, shapes_shown
 from tooldeps.query.guard.places import schema_of
 from tooldeps.query.guard.references import IdArgument, references_in
 from tooldeps.query.guard.verdict import MOST_TOLD, Code, Finding, Severity, Sourced, Verdict
@@ -56,6 +56,7 @@ class CallReview:
         }
         self._reads = self._node.reads(self._arguments)
         self._effect = self._node.effect_of(self._arguments)
+        self._words = RecentWords(ledger)
         self._shapes: dict[int, set[str]] = {}
         self._traced = list(self._trace())
 
@@ -138,10 +139,7 @@ class CallReview:
             return None
         # Without the schema, a plain word may well be one that it documents, such as "me".
         may_be_offered = not self._definition and reference.text.removeprefix("@").isalpha()
-        is_sure = reference.form == "id" and not (
-            may_be_offered
-            or may_need_no_source(reference, self._effect, self._ledger, self._called)
-        )
+        is_sure = reference.form == "id" and not (may_be_offered or self._is_excused(reference))
         severity = self._severity(reference.confidence) if is_sure else "warn"
         fault = "came from neither the user nor an earlier result."
         code: Code = "ungrounded"
@@ -167,6 +165,12 @@ class CallReview:
             if not finding.call_first:
                 return replace(finding, call_first=reader.call_first, arguments=reader.arguments)
         return finding
+
+    def _is_excused(self, reference: IdArgument) -> bool:
+        """A word that is one slip from what a tool has shown was copied, and badly."""
+        return may_need_no_source(reference, self._effect, self._called) and not (
+            has_twin(self._ledger, reference.text) or self._words.has_slip_of(reference.text)
+        )
 
     def _needs_listed_path(self, reference: IdArgument) -> bool:
         """A write may make its path, and a read may try a usual one before anything is listed."""
