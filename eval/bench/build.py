@@ -2,19 +2,17 @@
 
 import argparse
 import compileall
+import filecmp
 import importlib.util
 import json
-import os
-import statistics
-import subprocess
+import shutil
 import sys
 import tempfile
-import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
+
+from _processes import Measure, measure_once, typical, verdict
 
 ROOT = Path(__file__).resolve().parents[2]
 CATALOG = ROOT.parent / "shared/catalogs/composio-20260403"
@@ -34,13 +32,6 @@ graph.save(sys.argv[2])
 """
 
 
-@dataclass(frozen=True)
-class Measure:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-
 def renamed_copies() -> Iterator[tuple[str, str, list[dict]]]:
     """Each toolkit ten times over. Descriptions name the tools of their own copy."""
     for copy in COPY_NAMES:
@@ -57,101 +48,98 @@ def write_ten_times(folder: Path) -> None:
         (folder / f"{toolkit}.json").write_text(json.dumps(records), encoding="utf-8")
 
 
+def change_one_toolkit(folder: Path) -> None:
+    """A new tool in the largest toolkit, and the one that the bundled rules are about."""
+    tools = json.loads((folder / "github.json").read_bytes())
+    tools.append({**tools[0], "slug": f"{tools[0]['slug']}_AGAIN"})
+    (folder / "github.json").write_text(json.dumps(tools), encoding="utf-8")
+
+
 def write_one_toolkit(folder: Path, count: int) -> None:
     """The hard case: every entity has several times its usual producers and consumers."""
     tools = [{**tool, "toolkit": {"slug": "all"}} for *_, copy in renamed_copies() for tool in copy]
     (folder / "all.json").write_text(json.dumps(tools[:count]), encoding="utf-8")
 
 
-def tree_megabytes(pid: int) -> float:
-    """A process with its workers, shared pages counted once. Zero if it has none, or off Linux."""
-    try:
-        pids = [pid]
-        for parent in pids:
-            for listing in Path(f"/proc/{parent}/task").glob("*/children"):
-                pids += map(int, listing.read_text().split())
-        rollups = [Path(f"/proc/{each}/smaps_rollup") for each in pids if len(pids) > 1]
-        return sum(int(path.read_text().split("Pss:")[1].split()[0]) for path in rollups) / 1024
-    except (OSError, IndexError):
-        return 0  # a worker ended while it was being read
+def build_command(source: Path, out: str = "ours") -> list[str]:
+    return [sys.executable, "-m", "tooldeps", "build", str(source), "--out", out]
 
 
-def measure_once(command: list[str], folder: Path) -> Measure:
-    samples, done = [0.0], threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.1):
-            samples.append(tree_megabytes(process.pid))
-
-    with (folder / "log").open("w") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-        threading.Thread(target=watch, daemon=True).start()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    done.set()
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"error: a build failed:\n{(folder / 'log').read_text()[-2000:]}")
-    largest = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Measure(seconds, usage.ru_utime + usage.ru_stime, max(largest, *samples))
+def in_another_process(work: Callable[..., None], *arguments: object) -> None:
+    """A child's peak memory starts at its parent's, so this one must never hold a catalog."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(work, *arguments).result()
 
 
-def typical(runs: tuple[Measure, ...]) -> Measure:
-    return Measure(
-        statistics.median(run.seconds for run in runs),
-        statistics.median(run.cpu_seconds for run in runs),
-        max(run.megabytes for run in runs),
-    )
+def show(name: str, *measures: Measure) -> None:
+    cells = (f"{m.seconds:>10.2f}{m.cpu_seconds:>8.2f}{m.megabytes:>7.0f}" for m in measures)
+    print(f"{name:<28}{''.join(cells)}", flush=True)
 
 
 class Bench:
-    def __init__(self, scratch: Path, with_peer: bool) -> None:
+    def __init__(self, scratch: Path, with_peer: bool, runs: int) -> None:
         self.scratch = scratch
         self.with_peer = with_peer
+        self.runs = runs
         self.verdicts: list[str] = []
+        self.small: Measure | None = None
 
     def made(self, write: Callable[..., None], *arguments: int) -> Path:
-        """Write a catalog in another process: a child's peak memory starts at its parent's."""
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        with ProcessPoolExecutor(1) as pool:
-            pool.submit(write, folder, *arguments).result()
+        in_another_process(write, folder, *arguments)
         return folder
 
+    def first(self, command: list[str]) -> Measure:
+        shutil.rmtree(self.scratch / "cache", ignore_errors=True)
+        return measure_once(command, self.scratch)
+
     def compare(self, name: str, source: Path, runs: int = 1, peer: bool = True) -> list[Measure]:
-        """Ours and then the peer's, taking turns so that both meet the same load."""
-        commands = [[sys.executable, "-m", "tooldeps", "build", str(source), "--out", "ours"]]
-        if peer and self.with_peer:
-            commands.append([sys.executable, "-c", PEER, str(source), "peer.json"])
-        rounds = [[measure_once(each, self.scratch) for each in commands] for _ in range(runs)]
+        """Our first build and the peer's, taking turns so that both meet the same load."""
+        rounds = []
+        for _ in range(runs):
+            rounds.append([self.first(build_command(source))])
+            if peer and self.with_peer:
+                command = [sys.executable, "-c", PEER, str(source), "peer.json"]
+                rounds[-1].append(measure_once(command, self.scratch))
         measures = [typical(each) for each in zip(*rounds, strict=True)]
-        cells = (f"{m.seconds:>10.2f}{m.cpu_seconds:>8.2f}{m.megabytes:>7.0f}" for m in measures)
-        print(f"{name:<28}{''.join(cells)}", flush=True)
+        show(name, *measures)
         return measures
 
     def target(self, what: str, value: float, most: float) -> None:
-        verdict = "met   " if value <= most else "MISSED"
-        self.verdicts.append(f"{verdict} {what}: {value:,.2f} (at most {most:,g})")
+        self.verdicts.append(verdict(what, value, most))
 
-    def composio(self, ten_times: bool) -> None:
-        ours, *peer = self.compare("Composio, 1,296 tools", CATALOG, runs=7)
-        self.target("1x, MB", ours.megabytes, 300)
+    def composio(self) -> None:
+        self.small, *peer = self.compare("Composio, 1,296 tools", CATALOG, self.runs)
+        self.target("1x, MB", self.small.megabytes, 300)
         for theirs in peer:
-            self.target("1x, time over the peer's", ours.seconds / theirs.seconds, 1)
-        if ten_times:
-            large, *peer = self.compare("Ten times that", self.made(write_ten_times))
-            self.target("10x, time over 1x", large.seconds / ours.seconds, 12)
-            self.target("10x, MB", large.megabytes, 1000)
-            for theirs in peer:
-                self.target("10x, time over the peer's", large.seconds / theirs.seconds, 0.5)
+            self.target("1x, time over the peer's", self.small.seconds / theirs.seconds, 0.75)
+
+    def ten_times(self) -> None:
+        source = self.made(write_ten_times)
+        first, *peer = self.compare("Ten times that", source)
+        self.target("10x, MB", first.megabytes, 1000)
+        if self.small:
+            self.target("10x, time over 1x", first.seconds / self.small.seconds, 12)
+        for theirs in peer:
+            self.target("10x, time over the peer's", first.seconds / theirs.seconds, 0.5)
+        in_another_process(change_one_toolkit, source)
+        again = measure_once(build_command(source), self.scratch)
+        show("  after one of 20 changes", again)
+        self.target("rebuild, time over a first build's", again.seconds / first.seconds, 0.3)
+        self.first(build_command(source, "anew"))
+        files = sorted(path.name for path in (self.scratch / "anew").iterdir())
+        same, *_ = filecmp.cmpfiles(self.scratch / "ours", self.scratch / "anew", files, False)
+        self.target("rebuild, files unlike a first build's", len(files) - len(same), 0)
 
     def one_toolkit(self) -> None:
-        small, large = (
-            self.compare(f"One toolkit of {count:,}", self.made(write_one_toolkit, count))[0]
+        (small, *_), (large, *peer) = (
+            self.compare(f"One toolkit of {count:,}", self.made(write_one_toolkit, count))
             for count in (2_500, 10_000)
         )
         growth = large.seconds / small.seconds
         self.target("one toolkit, time for 4x the tools (linear is 4, quadratic 16)", growth, 6)
+        for theirs in peer:
+            self.target("one toolkit, time over the peer's", large.seconds / theirs.seconds, 1)
 
     def discovery(self) -> None:
         from tooldeps.sources.google.bundled import documents_folder
@@ -165,6 +153,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--case", choices=CASES, action="append", help="default: all")
     parser.add_argument("--no-peer", action="store_true", help="measure tooldeps alone")
+    parser.add_argument("--runs", type=int, default=7, help="of the case 1x; default: 7")
     options = parser.parse_args()
     cases = set(options.case or CASES)
     if not CATALOG.is_dir() and cases != {"discovery"}:
@@ -177,9 +166,11 @@ def main() -> None:
     print(f"{'':<28}{'tooldeps':>25}{'graph-tool-call':>25}")
     print(f"{'':<28}" + f"{'seconds':>10}{'CPU':>8}{'MB':>7}" * 2)
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), has_peer and not options.no_peer)
-        if cases & {"1x", "10x"}:
-            bench.composio(ten_times="10x" in cases)
+        bench = Bench(Path(scratch), has_peer and not options.no_peer, options.runs)
+        if "1x" in cases:
+            bench.composio()
+        if "10x" in cases:
+            bench.ten_times()
         if "one-toolkit" in cases:
             bench.one_toolkit()
         if "discovery" in cases:
