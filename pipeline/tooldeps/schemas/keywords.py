@@ -17,7 +17,7 @@ SCHEMA_LISTS = frozenset({*COMBINATORS, "prefixItems"})
 SCHEMA_MAPS = frozenset(
     {"$defs", "definitions", "dependentSchemas", "patternProperties", "properties"}
 )
-_JSON_TYPES = {
+JSON_TYPES = {
     bool: "boolean",
     dict: "object",
     float: "number",
@@ -100,7 +100,7 @@ def implied_types(schema: Schema) -> list[str]:
     if declared := types_of(schema):
         return declared
     if values := allowed_values(schema):
-        return list(dict.fromkeys(_JSON_TYPES.get(type(value), "string") for value in values))
+        return list(dict.fromkeys(JSON_TYPES.get(type(value), "string") for value in values))
     if "properties" in schema:
         return ["object"]
     return ["array"] if "items" in schema or "prefixItems" in schema else []

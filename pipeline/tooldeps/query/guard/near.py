@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
 
-from rapidfuzz.distance import OSA
-
 from tooldeps.query.guard.ledger import Ledger, Seen
 from tooldeps.query.guard.places import Place
 from tooldeps.results.mentions import lowered
@@ -29,6 +27,8 @@ def near_match(ledger: Ledger, value: str) -> str:
     """The one real value that differs by a slip, by case or by being cut short; else ""."""
     if not _SHORTEST <= len(value) <= 200 or " " in value:
         return ""
+    from rapidfuzz.distance import OSA
+
     lower, most = lowered(value), 1 + (len(value) >= _LONG)
     distances = {
         token: 1
