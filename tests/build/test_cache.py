@@ -209,7 +209,7 @@ def test_odd_values_come_back_as_they_were(tmp_path, rebuilt, odd):
 
 def test_the_longest_unused_entries_make_way(monkeypatch):
     monkeypatch.setattr(derived, "MAX_SECTION_BYTES", 2500)
-    store = DerivedCache("builds")
+    store = DerivedCache("builds", bytes)
     for key in "abc":
         store.set(key, random.Random(key).randbytes(1000))
     for age, path in enumerate(entries()):

@@ -2,10 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache
 
-from pydantic import ConfigDict, TypeAdapter
 from pydantic_core import to_json
 
 from tooldeps.builder.parts import ToolkitPart
@@ -15,37 +12,31 @@ from tooldeps.matchers.table import MATCHERS
 from tooldeps.support.derived import DerivedCache
 
 _OWN_FIELDS = [each.name for each in dataclasses.fields(Tool) if each.name != "definitions"]
+_store = DerivedCache("builds", ToolkitPart)
 
 
 class PartCache:
-    """What JSON cannot hold, such as a lone surrogate, is never kept."""
-
     def __init__(self, *, writes: bool = True) -> None:
-        self._store = DerivedCache("builds")
         self._writes = writes
 
     def key(self, tools: Sequence[Tool], brief: Brief, *, deciding: bool) -> str | None:
         matchers = [(each.__module__, each.__qualname__) for each in MATCHERS]
         try:
             told = to_json([matchers, deciding, _content(tools), brief.about(tools)])
-            return self._store.key(told)
+            return _store.key(told)
         except (OSError, ValueError):
             return None
 
     def get(self, key: str) -> ToolkitPart | None:
-        with suppress(ValueError):
-            if stored := self._store.get(key):
-                return _adapter().validate_json(stored)[0]
-        return None
+        return _store.get(key)
 
     def set(self, key: str, part: ToolkitPart) -> None:
         if self._writes and part.self_contained:
-            with suppress(ValueError):
-                self._store.set(key, _adapter().dump_json([part], warnings="error"))
+            _store.set(key, part)
 
     def trim(self) -> None:
         if self._writes:
-            self._store.trim()
+            _store.trim()
 
 
 def _content(tools: Sequence[Tool]) -> list[object]:
@@ -57,8 +48,3 @@ def _content(tools: Sequence[Tool]) -> list[object]:
         for tool in tools
     ]
     return [list(map(dict, tables.values())), own]
-
-
-@cache
-def _adapter() -> TypeAdapter[list[ToolkitPart]]:
-    return TypeAdapter(list[ToolkitPart], config=ConfigDict(ser_json_inf_nan="constants"))

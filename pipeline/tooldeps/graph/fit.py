@@ -16,9 +16,15 @@ _HEAD = 200
 
 def digest_of(texts: Iterable[str]) -> str:
     """Of the committed files. Only `tools.json` holds it, so it is in no git diff."""
+    return digest_of_bytes(
+        text.replace("\r\n", "\n").encode(errors="backslashreplace") for text in texts
+    )
+
+
+def digest_of_bytes(contents: Iterable[bytes]) -> str:
     digest = hashlib.sha256()
-    for text in texts:
-        digest.update(text.replace("\r\n", "\n").encode(errors="backslashreplace"))
+    for content in contents:
+        digest.update(content)
     return digest.hexdigest()[:16]
 
 

@@ -200,6 +200,7 @@ class Graph:
         load_tools: Callable[[], Iterable[Tool]] = tuple,
         load_recipe: Callable[[], Mapping[str, Any]] = dict,
         outlines: Outlines | None = None,
+        digest_of_files: Callable[[], str] = str,
     ) -> None:
         self.nodes: Mapping[str, Node] = {
             node.slug: node for node in sorted(nodes, key=lambda node: node.slug)
@@ -214,6 +215,7 @@ class Graph:
         self.orderings = tuple(sorted(orderings, key=lambda order: (order.after, order.before)))
         self.stale_rules = tuple(sorted(set(stale_rules)))
         self.outlines = outlines  # as a build made them, or the artifacts held them
+        self.digest_of_files = digest_of_files  # that it was loaded from; empty if there are none
         self._load_tools = load_tools
         self._load_recipe = load_recipe
 

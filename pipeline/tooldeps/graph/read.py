@@ -15,7 +15,13 @@ from pydantic.alias_generators import to_camel
 
 from tooldeps.catalog import ResponseLink, Tool
 from tooldeps.errors import TooldepsError
-from tooldeps.graph.fit import digest_of, misfit_of_preconditions, misfit_of_tools, stated_digest
+from tooldeps.graph.fit import (
+    digest_of,
+    digest_of_bytes,
+    misfit_of_preconditions,
+    misfit_of_tools,
+    stated_digest,
+)
 from tooldeps.graph.model import (
     Graph,
     Link,
@@ -31,7 +37,7 @@ from tooldeps.graph.write import (
     TOOLS_FILE,
     Record,
 )
-from tooldeps.support.files import parse_json, read_text
+from tooldeps.support.files import decode_text, parse_json, read_bytes, read_text
 from tooldeps.support.records import faults_of
 from tooldeps.support.versions import require_version
 
@@ -71,7 +77,7 @@ def load_graph(folder: str | os.PathLike[str] = "output") -> Graph:
     for name in (GRAPH_FILE, PRECONDITIONS_FILE):
         if not (path / name).is_file():
             raise TooldepsError(f"{path / name}: no such file. {_rebuild_advice(path)}")
-    texts = [read_text(path / name) for name in (GRAPH_FILE, PRECONDITIONS_FILE)]
+    texts, digest = _committed_texts(path)
     document = _read_versioned(path / GRAPH_FILE, texts[0])
     with _well_formed(path / GRAPH_FILE):
         nodes = _records(Node, "nodes", [{"effect": "unknown", **n} for n in document["nodes"]])
@@ -102,7 +108,7 @@ def load_graph(folder: str | os.PathLike[str] = "output") -> Graph:
         _records(_ObjectSchema, "schema", list(schemas.values()))
     outlines = Outlines(schemas, dict(shared)) if schemas else None
     committed = Graph(nodes, links, preconditions, outlines=outlines)
-    beside = _ToolsFile(path.absolute() / TOOLS_FILE, committed, digest_of(texts))
+    beside = _ToolsFile(path.absolute() / TOOLS_FILE, committed, digest)
     if not beside.has_digest() and (cause := misfit_of_preconditions(committed, preconditions)):
         raise TooldepsError(
             f"{path / PRECONDITIONS_FILE}: it does not fit the {GRAPH_FILE} beside it ({cause}). "
@@ -111,8 +117,19 @@ def load_graph(folder: str | os.PathLike[str] = "output") -> Graph:
     if stated_digest(beside.path) not in (None, beside.digest):
         beside.tools()  # to say so now, though this program may never need the file
     return Graph(
-        nodes, links, preconditions, orderings, stale_rules, beside.tools, beside.recipe, outlines
+        *(nodes, links, preconditions, orderings, stale_rules),
+        *(beside.tools, beside.recipe, outlines, beside.digest_of_files),
     )
+
+
+def _committed_texts(folder: Path) -> tuple[list[str], str]:
+    """With their digest. Files that are just as a build wrote them are known to be UTF-8."""
+    paths = [folder / GRAPH_FILE, folder / PRECONDITIONS_FILE]
+    contents = list(map(read_bytes, paths))
+    if (digest := digest_of_bytes(contents)) == stated_digest(folder / TOOLS_FILE):
+        return [content.decode() for content in contents], digest
+    texts = list(map(decode_text, contents, map(str, paths)))
+    return texts, digest_of(texts)
 
 
 class _ToolsFile:
@@ -123,13 +140,23 @@ class _ToolsFile:
         self.digest = digest
         self._committed = committed
         self._read: list[Tool] | None = None
+        self._digest_read = ""
+
+    def digest_of_files(self) -> str:
+        """Of the committed files, and of this one as it was read or else as it is now."""
+        return self.digest + (self._digest_read or digest_of_bytes([self._content() or b""]))
+
+    def _content(self) -> bytes | None:
+        return read_bytes(self.path) if self.path.is_file() else None
 
     def has_digest(self) -> bool:
         return stated_digest(self.path) == self.digest
 
     def tools(self) -> list[Tool]:
         if self._read is None:
-            tools = _tools(self.path)
+            content = self._content()
+            self._digest_read = digest_of_bytes([content or b""])
+            tools = [] if content is None else _tools(self.path, content)
             # The digest also differs where a formatter has been over the committed files.
             if (
                 tools
@@ -189,10 +216,8 @@ def _require_known(slugs: set[str], named: set[str]) -> None:
         raise ValueError(f"it names the unknown tool {min(unknown)!r}")
 
 
-def _tools(path: Path) -> list[Tool]:
-    if not path.is_file():
-        return []
-    document = _read_versioned(path)
+def _tools(path: Path, content: bytes) -> list[Tool]:
+    document = _read_versioned(path, decode_text(content, str(path)))
     with _well_formed(path):
         records = document["tools"]
         # Tools share their definitions, which validation would copy for each.

@@ -10,8 +10,14 @@ import sys
 import tempfile
 import zlib
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+T = TypeVar("T")
 
 DERIVED_VERSION = 1
 MAX_SECTION_BYTES = 256 * 2**20
@@ -39,35 +45,41 @@ def engine_version(package: Path = _PACKAGE) -> str:
     return digest.hexdigest()
 
 
-class DerivedCache:
-    """Bytes by key, in one section of the cache folder. The longest unused make way."""
+class DerivedCache(Generic[T]):
+    """Values of one type as JSON, in a folder of the cache. The longest unused make way."""
 
-    def __init__(self, section: str) -> None:
+    def __init__(self, section: str, shape: type[T]) -> None:
+        self._shape = shape
         self._section = f"{section}-v{DERIVED_VERSION}"
 
     def key(self, content: bytes) -> str:
         return hashlib.sha256(engine_version().encode() + content).hexdigest()
 
-    def get(self, key: str) -> bytes | None:
+    def get(self, key: str) -> T | None:
         """None for an entry that is missing, damaged, or another key's."""
         try:
             path = cache_folder() / self._section / key
-            stated, _, value = zlib.decompress(path.read_bytes()).partition(b"\n")
-        except (OSError, RuntimeError, zlib.error):
+            stated, _, text = zlib.decompress(path.read_bytes()).partition(b"\n")
+            (value,) = self._adapter.validate_json(text)
+        except (OSError, RuntimeError, ValueError, zlib.error):
             return None
         with suppress(OSError):
             os.utime(path)
         return value if stated == key.encode() else None
 
-    def set(self, key: str, value: bytes) -> None:
-        """No lock and no sync: a rename is atomic, and zlib's checksum shows a torn file."""
-        with suppress(OSError, RuntimeError):
+    def set(self, key: str, value: T) -> None:
+        """No lock and no sync: a rename is atomic, and zlib's checksum shows a torn file.
+
+        What JSON cannot hold, such as a lone surrogate, is not kept.
+        """
+        with suppress(OSError, RuntimeError, ValueError):
+            text = self._adapter.dump_json([value], warnings="error")
             folder = cache_folder() / self._section
             folder.mkdir(parents=True, exist_ok=True)
             descriptor, staged = tempfile.mkstemp(dir=folder)
             try:
                 with os.fdopen(descriptor, "wb") as file:
-                    file.write(zlib.compress(key.encode() + b"\n" + value, 1))
+                    file.write(zlib.compress(key.encode() + b"\n" + text, 1))
                 Path(staged).replace(folder / key)
             finally:
                 Path(staged).unlink(missing_ok=True)
@@ -83,3 +95,13 @@ class DerivedCache:
                 if size > MAX_SECTION_BYTES or count > MAX_SECTION_ENTRIES:
                     with suppress(OSError):
                         path.unlink()
+
+    @cached_property
+    def _adapter(self) -> "TypeAdapter[list[T]]":
+        """Of a list, because a dataclass alone takes no config."""
+        from pydantic import ConfigDict, TypeAdapter
+
+        config = ConfigDict(
+            ser_json_inf_nan="constants", ser_json_bytes="base64", val_json_bytes="base64"
+        )
+        return TypeAdapter(list[self._shape], config=config)  # type: ignore[name-defined]

@@ -35,10 +35,14 @@ def decode_text(data: bytes, name: str) -> str:
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    return decode_text(read_bytes(path, limit), str(path))
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         if path.stat().st_size > limit:
             raise TooldepsError(f"{path}: larger than the limit of {limit // 2**20} MiB")
-        return decode_text(path.read_bytes(), str(path))
+        return path.read_bytes()
     except OSError as error:
         raise TooldepsError(f"{path}: cannot read: {error.strerror}") from None
 

@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tooldeps.errors import TooldepsError, missing_extra
-from tooldeps.support.cache import JsonCache, content_key
 
 Vectors = NDArray[np.float32]
 
@@ -69,6 +68,8 @@ class Embedder:
 
     def embed_cached(self, texts: Sequence[str]) -> Vectors:
         """Embed only what no earlier run has. An unusable cache costs time and nothing else."""
+        from tooldeps.support.cache import JsonCache
+
         found: dict[str, str] = {}
         try:
             with JsonCache("embeddings") as stored:
@@ -83,6 +84,8 @@ class Embedder:
         return np.array(rows, dtype=np.float32)
 
     def _key(self, text: str) -> str:
+        from tooldeps.support.cache import content_key
+
         return content_key([self._fingerprint, _MAX_TOKENS, text])
 
     def _packed(self, texts: set[str]) -> Iterator[tuple[str, str]]:

@@ -1,8 +1,9 @@
 """How likely each tool is to be the one that a request is after."""
 
 import threading
+import weakref
 from collections.abc import Iterator
-from math import log1p
+from typing import cast
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from tooldeps.graph.model import Graph
 from tooldeps.query.memo import per_graph
 from tooldeps.query.retrieval.bm25 import LexicalIndex, Scores
 from tooldeps.query.retrieval.embedding import Embedder, Vectors
-from tooldeps.query.retrieval.request import Request, lexicon
+from tooldeps.query.retrieval.index import index_of
+from tooldeps.query.retrieval.request import Request
 from tooldeps.query.retrieval.texts import documents_of
-from tooldeps.query.retrieval.vendors import Vendor, vendors_in
 
 # Each signal's weight without and with the sentence model, as eval/fit_search.py prints them.
 WEIGHTS = {
@@ -31,8 +32,6 @@ WEIGHTS = {
     "depth": (-0.27, -0.19),  # how many looked-up values it requires
     "meaning": (0.00, 1.57),  # the sentence model's similarity
 }
-_PROMOTING_TAGS = frozenset({"featured", "popular"})
-_DEMOTING_TAGS = frozenset({"internal", "hidden", "legacy"})
 _MAX_CLAUSES = 8
 _REST_SHARE = 0.3
 _CLAUSE_SHARE = 0.7
@@ -43,11 +42,12 @@ _SIMILARITY_SCALE = 10  # brings it to the range of the other signals
 class Ranker:
     def __init__(self, graph: Graph) -> None:
         self.slugs = list(graph.nodes)
-        self._documents = documents_of(graph)
-        vendors = list(vendors_in(graph))
-        self._lexicon = lexicon(*(line for vendor, _ in vendors for line in vendor.things.items()))
-        self._lexical = LexicalIndex(list(graph.nodes.values()), self._documents, self._lexicon)
-        self._priors = _priors(graph, vendors)
+        index = index_of(graph)
+        self._graph = weakref.ref(graph)  # `per_graph` would otherwise keep it alive
+        self._names = index.names
+        self._lexicon = index.lexicon
+        self._lexical = LexicalIndex(list(graph.nodes.values()), index.words, self._lexicon)
+        self._priors = {name: np.array(row, np.float32) for name, row in index.priors.items()}
         self._vectors: dict[Embedder, Vectors] = {}
         self._embedding = threading.Lock()
 
@@ -73,7 +73,7 @@ class Ranker:
         clauses = self._lexicon.clauses(reading.text)[:_MAX_CLAUSES]
         for clause in clauses if len(clauses) > 1 else ():
             yield _CLAUSE_SHARE, self._scores(self._lexicon.read(clause), embedder)
-        rest = reading.apart_from(self._lexicon.topical(self._documents[best].name))
+        rest = reading.apart_from(self._lexicon.topical(self._names[best]))
         if rest.words:
             yield _REST_SHARE, self._scores(rest, None)
 
@@ -95,10 +95,9 @@ class Ranker:
         """The mean of a long view of each tool and a short one, which caveats do not dilute."""
         with self._embedding:
             if embedder not in self._vectors:
-                long = [
-                    f"{each.name}. {each.title}. {each.description}" for each in self._documents
-                ]
-                short = [each.summary or each.name for each in self._documents]
+                documents = documents_of(cast(Graph, self._graph()))
+                long = [f"{each.name}. {each.title}. {each.description}" for each in documents]
+                short = [each.summary or each.name for each in documents]
                 vectors = embedder.embed_cached(long + short)
                 self._vectors[embedder] = (vectors[: len(long)] + vectors[len(long) :]) / 2
         return self._vectors[embedder]
@@ -110,23 +109,3 @@ ranker_of = per_graph(Ranker)
 def _softmax(scores: Scores) -> Scores:
     odds = np.exp(scores - scores.max())
     return np.asarray(odds / odds.sum(), dtype=np.float32)
-
-
-def _priors(graph: Graph, vendors: list[tuple[Vendor, set[str]]]) -> dict[str, Scores]:
-    """What speaks for a tool before any request is read."""
-    rows = []
-    for slug, node in graph.nodes.items():
-        tags = {tag.lower() for tag in node.tags}
-        own = [vendor for vendor, slugs in vendors if slug in slugs]
-        promoting = _PROMOTING_TAGS.union(tag.lower() for each in own for tag in each.promoted)
-        demoting = _DEMOTING_TAGS.union(tag.lower() for each in own for tag in each.demoted)
-        required = [each for each in graph.preconditions[slug].required if each.candidates]
-        rows.append(
-            {
-                "deprecated": node.deprecated,
-                "promoted": bool(tags & promoting) - bool(tags & demoting),
-                "breadth": log1p(len(node.inputs)),
-                "depth": len(required),
-            }
-        )
-    return {name: np.array([row[name] for row in rows], dtype=np.float32) for name in rows[0]}

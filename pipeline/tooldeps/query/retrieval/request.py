@@ -4,13 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from tooldeps.catalog import Effect
 from tooldeps.query.retrieval.stems import Terms, terms_of
 from tooldeps.support.files import read_text
-from tooldeps.support.yaml12 import parse_yaml
 
 _GAP = "*"
 _LONGEST_GAP = 5
@@ -50,12 +49,21 @@ class Request:
         return Request(" ".join(words), words, things, (), is_question=True)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Lexicon:
-    phrases: Mapping[str, Mapping[Terms, list[Sense]]]  # by first word
+    senses: list[tuple[Sense, list[Terms]]]  # each with the phrases that may mean it
     verbs: frozenset[str]  # the verbs of tool names
     stop_words: frozenset[str]
     question_words: frozenset[str]
+
+    @cached_property
+    def phrases(self) -> Mapping[str, Mapping[Terms, list[Sense]]]:
+        """By first word."""
+        found: defaultdict[str, dict[Terms, list[Sense]]] = defaultdict(dict)
+        for sense, phrases in self.senses:
+            for phrase in phrases:
+                found[phrase[0]].setdefault(phrase, []).append(sense)
+        return dict(found)
 
     def topical(self, text: str) -> list[str]:
         return [term for term in terms_of(text) if term not in self.stop_words]
@@ -107,20 +115,21 @@ class Lexicon:
 @cache
 def lexicon(*more_things: tuple[str, str]) -> Lexicon:
     """General English, with any further lines for its `things`."""
+    from tooldeps.support.yaml12 import parse_yaml
+
     path = Path(__file__).with_name("synonyms.yaml")
     (data,) = parse_yaml(read_text(path), str(path))
     sections = [({Effect(name)}, lines.items()) for name, lines in data["actions"].items()]
-    phrases: defaultdict[str, dict[Terms, list[Sense]]] = defaultdict(dict)
+    senses = []
     verbs: set[str] = set()
     for effects, lines in [*sections, (set(), [*data["things"].items(), *more_things])]:
         for wordings, everyday in lines:
             sense = Sense(frozenset(_phrases(wordings)), frozenset(effects))
             own = _phrases(wordings) if effects else ()
             verbs.update(wording[-1] for wording in own)
-            for phrase in dict.fromkeys(_phrases(everyday) + own):
-                phrases[phrase[0]].setdefault(phrase, []).append(sense)
+            senses.append((sense, list(dict.fromkeys(_phrases(everyday) + own))))
     return Lexicon(
-        dict(phrases),
+        senses,
         frozenset(verbs),
         frozenset(terms_of(data["stop_words"])),
         frozenset(terms_of(data["question_words"])),

@@ -9,6 +9,7 @@ from tooldeps.language.words import split_words
 from tooldeps.query.chains.demands import as_names
 from tooldeps.query.retrieval.budget import Packer
 from tooldeps.query.retrieval.embedding import choose_embedder
+from tooldeps.query.retrieval.index import index_of
 from tooldeps.query.retrieval.ranking import ranker_of
 from tooldeps.query.retrieval.selection import Basket, Selection
 
@@ -41,7 +42,9 @@ def search(
     warnings = []
     if len(request) > _MAX_REQUEST_LENGTH:
         warnings.append(f"Only the first {_MAX_REQUEST_LENGTH:,} characters were searched for.")
-    if not graph.tools:
+    index = index_of(graph)
+    basket.tokens_of = index.tokens.__getitem__  # which spares reading the tools
+    if not index.described:
         warnings.append("Only names were searched: run `tooldeps build` to make tools.json.")
     text = request[:_MAX_REQUEST_LENGTH]
     ranker = ranker_of(graph)

@@ -1,8 +1,9 @@
 """A set of tools to show a model, kept within a budget."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from tooldeps.errors import TooldepsError
@@ -73,6 +74,7 @@ class Basket:
             if limit is not None and limit < 1:
                 raise TooldepsError(f"{name} must be at least 1, not {limit}.")
         self.slugs: dict[str, None] = {}  # an ordered set
+        self.tokens_of: Callable[[str], int] = partial(tokens_of, graph)
         self._matches: dict[str, None] = {}
         self._graph = graph
         self._k = k
@@ -125,14 +127,14 @@ class Basket:
         tools = tuple(map(self._selected, self.slugs))
         wanted = dict.fromkeys([*self._matches, *self._needed])
         left_out = tuple(
-            LeftOut(slug, tuple(self._needed_by.get(slug, ())), tokens_of(self._graph, slug))
+            LeftOut(slug, tuple(self._needed_by.get(slug, ())), self.tokens_of(slug))
             for slug in wanted
             if slug not in self.slugs
         )
         return Selection(tools, left_out, (*warnings, *_write_warnings(tools)))
 
     def _tokens_with(self, slugs: Iterable[str]) -> int:
-        return self._tokens + sum(tokens_of(self._graph, slug) for slug in slugs)
+        return self._tokens + sum(self.tokens_of(slug) for slug in slugs)
 
     def _selected(self, slug: str) -> Selected:
         jobs = list(self._jobs.get(slug, ()))
@@ -142,7 +144,7 @@ class Basket:
             "match" if slug in self._matches else "prerequisite",
             tuple(tool for tool in self._needed_by.get(slug, ()) if tool in self.slugs),
             not all(job.reads(self._graph) for job in used),
-            tokens_of(self._graph, slug),
+            self.tokens_of(slug),
             tuple(job.arguments for job in jobs if job.key),
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -10,7 +11,6 @@ from tooldeps.graph.model import Graph
 from tooldeps.support.files import bundled_path, read_text
 from tooldeps.support.records import OneOrMore, Strict, checked
 from tooldeps.support.wildcards import matching
-from tooldeps.support.yaml12 import parse_yaml
 
 
 class Vendor(Strict):
@@ -34,10 +34,16 @@ def vendors_in(graph: Graph) -> Iterator[tuple[Vendor, set[str]]]:
             yield vendor, slugs
 
 
+def vendor_files() -> list[Path]:
+    return sorted(bundled_path("rules/search").glob("*.yaml"))
+
+
 @cache
 def _vendors() -> list[Vendor]:
+    from tooldeps.support.yaml12 import parse_yaml
+
     return [
         checked(Vendor, document, str(path))
-        for path in sorted(bundled_path("rules/search").glob("*.yaml"))
+        for path in vendor_files()
         for document in parse_yaml(read_text(path), str(path))
     ]
