@@ -1,7 +1,7 @@
 import pytest
 
 from support.catalogs import tool
-from support.inference import array, producers, record, resolution, returning
+from support.inference import array, described, producers, record, resolution, returning
 from tooldeps.builder.assemble import build_graph
 from tooldeps.sources import parse_catalog
 
@@ -88,3 +88,54 @@ def test_a_response_link_is_an_edge_whatever_the_names():
     assert [(k.producer, k.match_type, k.output_path) for k in graph.links] == [
         ("first", "schema", "$.data.y")
     ]
+
+
+def answering(schema):
+    return {"content": {"application/json": {"schema": schema}}}
+
+
+def test_generated_names_that_repeat_the_route_read_like_clean_ones():
+    members, chores = "list_members_members_get", "list_chores_rosters__roster_id__chores_get"
+    assign = "assign_chore_chores__chore_id__assignee__assignee_id__put"
+    graph = openapi(
+        {
+            "/members": {"get": operation(members)},
+            "/rosters/{roster_id}/chores": {"get": operation(chores, "roster_id")},
+            "/chores/{chore_id}/assignee/{assignee_id}": {
+                "put": operation(assign, "chore_id", "assignee_id")
+            },
+        }
+    )
+    assert producers(graph, assign, "chore_id") == [chores]
+    assert producers(graph, assign, "assignee_id") == [members]
+
+
+def test_a_number_with_few_values_is_a_choice(infer):
+    row = {"type": "integer", "minimum": 1, "maximum": 4}
+    graph = infer("list_shelves", described("fill_shelf", shelf_id=row))
+    assert graph.links == ()
+    assert resolution(graph, "fill_shelf", "shelf_id") == "user"
+
+
+def test_an_index_is_the_records_number_and_not_its_id():
+    count = {"type": "integer"}
+    listing = answering(array(record(id=count, number=count)))
+    graph = openapi(
+        {
+            "/tickets": {"get": operation("listTickets", **listing)},
+            "/tickets/{index}": {"patch": operation("editTicket", "index")},
+        }
+    )
+    assert [link.output_path for link in graph.links] == ["$[*].number"]
+
+
+def test_the_field_of_the_inputs_own_name_beats_the_id_beside_it(infer):
+    lister = returning(tool("list_parcels"), array(record("id", "parcel_id")))
+    (link,) = infer(lister, "track_parcel parcel_id").links
+    assert link.output_path == "$[*].parcel_id"
+
+
+def test_where_two_fields_are_plausible_the_link_names_both(infer):
+    lister = returning(tool("list_parcels"), array(record("uuid", "guid")))
+    (link,) = infer(lister, "track_parcel parcel_id").links
+    assert {link.output_path, *link.other_paths} == {"$[*].uuid", "$[*].guid"}

@@ -74,3 +74,16 @@ def test_the_audit_tells_a_renamed_tool_from_an_absent_one():
     assert (misnamed.code, absent.code) == ("misnamed-tool", "absent-tool")
     assert "STORE_LIST_ORDERS" in misnamed.message
     assert "SHOP_FIND_RECEIPTS" in absent.message
+
+
+def test_a_text_that_names_two_lookups_gives_each_to_its_own_input(infer):
+    said = "Deletes a chore. Use list_rosters for roster ids, then list_chores for the chore_id."
+    deleter = described("delete_chore", said, roster_id="", chore_id="")
+    graph = infer("list_rosters", "list_chores roster_id", deleter)
+    assert producers(graph, "delete_chore", "roster_id") == ["list_rosters"]
+    assert producers(graph, "delete_chore", "chore_id") == ["list_chores"]
+
+
+def test_a_hint_is_found_in_text_with_no_spaces(infer):
+    graph = infer("get_app", "list_pets", described("ship", target="请先调用get_app()获取"))
+    assert producers(graph, "ship", "target") == ["get_app"]

@@ -97,7 +97,7 @@ def test_an_input_keeps_only_the_words_on_its_own_operation():
     said = "The id.\n- Give a kiln ID for 'get_kiln' method.\n- Give a log ID for 'get_kiln_log'."
     selector = text(enum=["get_kiln", "get_kiln_log"])
     found = jobs(switched("studio_get", "method", selector, resource_id=text(said)))
-    assert found["get_kiln_log"].inputs["resource_id"]["description"] == "The id. Give a log ID."
+    assert found["get_kiln_log"].inputs["resource_id"]["description"] == "Give a log ID. The id."
 
 
 def test_a_union_inside_a_wrapper_keeps_the_paths_of_its_inputs():

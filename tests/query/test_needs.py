@@ -173,6 +173,14 @@ def test_a_chain_may_be_longer_than_the_recursion_limit():
     assert len(chain(graph_of({**tools, "get_1500": {}}), "get_0")) == 1501
 
 
+def test_a_long_chain_in_which_each_tool_needs_the_four_before_it_is_no_cycle():
+    tools = {
+        f"get_{n}": {f"k{m}_id": source(f"get_{m}") for m in range(max(0, n - 4), n)}
+        for n in range(60)
+    }
+    assert chain(graph_of(tools), "get_59") == list(tools)
+
+
 NAMES = ["list_a", "list_b", "get_c", "get_d", "create_e", "do_f"]
 INPUTS = st.dictionaries(
     st.sampled_from(["a_id", "b_id", "c_id"]),

@@ -45,7 +45,12 @@ def test_a_small_update_changes_only_the_lines_of_the_tools_that_it_touches(shar
     untouched = [slug for slug in old.nodes if facts(old, slug) == facts(new, slug)]
     before, after = lines_by_tool(old_folder), lines_by_tool(new_folder)
     assert len(untouched) > len(old.nodes) / 2
-    assert [slug for slug in untouched if before[slug] != after[slug]] == []
+    # A rival that changed may move a link's probability, but not the link.
+    moved = [slug for slug in untouched if before[slug] != after[slug]]
+    assert len(moved) <= len(untouched) / 100
+    for slug in moved:
+        was, now = ([(k.input, k.rank, k.reason) for k in g.links_into(slug)] for g in (old, new))
+        assert was == now
 
 
 def test_a_mass_rename_is_mostly_paired_with_or_without_tools_json(shared, tmp_path):

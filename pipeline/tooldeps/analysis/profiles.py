@@ -72,6 +72,14 @@ class Profile:
         return self.route[:-1] if searches else self.route
 
     @property
+    def finds_by(self) -> Phrase:
+        """The words after "by" in a reader's name, if a person may know all that it requires."""
+        if "by" not in self.words or self.action.role not in READERS:
+            return ()
+        known = all(not (need and need.by_id) for need in self.requires.values())
+        return self.words[self.words.index("by") + 1 :] if known and self.requires else ()
+
+    @property
     def can_produce(self) -> bool:
         role = self.action.role
         return role is not Role.DELETE and (role in READERS or not self.tool.destructive)

@@ -26,8 +26,8 @@ _TIED_CHANCE, _TIED_SCORE = 0.85, 0.4
 _PLAUSIBLE_UNNAMED = 0.5  # for a read that is not named for the entity
 _RESCUED = 0.6  # links fail together, as where the input is no reference, so a second helps less
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
-# Places, and the least probability, for the sound producers that are no way to look a value up.
-_STANDBY = {"creator": (1, 0.85), "holder": (2, 0.6)}
+# Places, and the least probability, for the sound producers that the best one would crowd out.
+_STANDBY = {"twin": (3, 0.5), "creator": (1, 0.85), "holder": (2, 0.55)}
 # What was seen to work outranks a rule, a rule the catalog's own links, and those a model's choice.
 _AUTHORITY = {"trace": 0, "targeted": 1, "description": 2, "schema": 3, "llm": 4}
 _UNLIKELY = "it is too unlikely to be right"

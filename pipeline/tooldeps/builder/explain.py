@@ -10,6 +10,7 @@ from tooldeps.analysis.profiles import Profile
 from tooldeps.builder.decide import Decision, Sifted, choose
 from tooldeps.builder.explanation import Considered, Explanation, InputReading
 from tooldeps.builder.inference import Inference
+from tooldeps.builder.links import stepped
 from tooldeps.builder.recipe import Recipe
 from tooldeps.builder.survey import survey_toolkit
 from tooldeps.catalog import Resolution
@@ -175,7 +176,7 @@ def _candidate(evidence: list[Evidence], fate: str, cause: str, rule: str | None
         evidence=tuple(dict.fromkeys((each.match_type, each.reason) for each in evidence)),
         score=weighed.score if weighed else None,
         signals={n: s for n, s in sorted(shares.items(), key=lambda each: -abs(each[1])) if s},
-        probability=weighed.probability if weighed else None,
+        probability=stepped(weighed.probability or 0) if weighed else None,
         arguments=(weighed or evidence[0]).with_arguments,
     )
 

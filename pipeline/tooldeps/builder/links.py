@@ -17,6 +17,7 @@ _TIERS = {
 }
 # Stated evidence is not fitted: what was seen or ruled is taken as nearly sure.
 _STATED, _STATED_WITH_DOUBT = 0.98, 0.85
+_STEPS = 20
 _CONFIDENCE, _OUTPUT_PATH, _ENTITY = map(attrgetter, ("confidence", "output_path", "entity"))
 
 
@@ -32,6 +33,11 @@ def stated_probability(evidence: Evidence) -> float:
     if evidence.probability is not None:
         return evidence.probability
     return _STATED if evidence.confidence >= HIGH_CONFIDENCE else _STATED_WITH_DOUBT
+
+
+def stepped(probability: float) -> float:
+    """Finer steps would claim more than the fit knows, and move whenever a rival's text does."""
+    return min(max(round(probability * _STEPS) / _STEPS, 0.01), 0.99)
 
 
 def link_of(chosen: Evidence, evidence: Sequence[Evidence], when: Selector) -> Link:
@@ -65,7 +71,7 @@ def link_of(chosen: Evidence, evidence: Sequence[Evidence], when: Selector) -> L
             Support(each.match_type, each.confidence, each.reason)
             for _, each in sorted(others.items())
         ),
-        probability=max(map(stated_probability, same_value)),
+        probability=stepped(max(map(stated_probability, same_value))),
         other_paths=tuple(located.other_paths) if located else (),
         with_arguments=arguments,
         when=when,

@@ -150,17 +150,20 @@ PERSON_ROLES = word_set("""
     invitee guest lead participant sender actor requester reporter organizer maintainer
     moderator admin cc bcc
 """)
+# What a caller writes in its own words.
+PROSE_NOUNS = word_set("""
+    body content text message description comment note summary subject reason prompt question
+    answer feedback reply instruction caption markdown html
+""")
 # What a caller writes or chooses, though a catalog may list things of the same name.
-CONTENT_NOUNS = word_set("""
-    body content text message description comment note summary subject query filter search
-    value data state status type kind format mode method action operation sort order direction
-    limit offset page size count range field property attribute option setting parameter
-    configuration metadata language locale region country currency color reason prompt input
-    date time day hour year month week zone timezone version scope role level priority
-    visibility position index amount price quantity duration start end dimension reaction
-    password secret keyword term question answer feedback reply view style location address
-    detail information request response output result instruction caption expression pattern
-    q timeout row column markdown html spec specification endpoint
+CONTENT_NOUNS = PROSE_NOUNS | word_set("""
+    query filter search value data state status type kind format mode method action operation sort
+    order direction limit offset page size count range field property attribute option setting
+    parameter configuration metadata language locale region country currency color input date time
+    day hour year month week zone timezone version scope role level priority visibility position
+    index amount price quantity duration start end dimension reaction password secret keyword term
+    view style location address detail information request response output result expression
+    pattern q timeout row column spec specification endpoint
 """)
 # Of those, the ones that a catalog may offer a list to choose from.
 CHOICE_NOUNS = word_set("language locale region country currency timezone priority version")

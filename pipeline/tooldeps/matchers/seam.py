@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tooldeps.matchers.rules.rulings import Rulings
 
 InputKey = tuple[str, str]  # a tool's slug and one of its top-level inputs
+Standby = Literal["twin", "creator", "holder"] | None
 RULE_CONFIDENCE = 0.85
 
 
@@ -34,7 +35,7 @@ class Evidence(NamedTuple):
     key: str | None = None  # the form of the value, such as "id" or "number"
     signals: Mapping[str, float] | None = None
     objection: str = ""  # a fact that rules the producer out, whatever speaks for it
-    standby: Literal["creator", "holder"] | None = None  # sound, though no way to look it up
+    standby: Standby = None  # sound, though it may score far under the best
     other_paths: tuple[str, ...] = ()  # fields nearly as plausible as `output_path`
     with_arguments: Mapping[str, Any] = {}  # pick the producer's operation
     when: Mapping[str, Any] = {}  # the consumer's operations that need it; empty for all

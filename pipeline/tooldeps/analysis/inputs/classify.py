@@ -62,7 +62,7 @@ def read_needs(
     # An entity that another input names is not what a bare `id` stands for.
     taken = {need.named[-1] for need in needs if need.named and need.by_id and not need.slot.parent}
     for need in found:
-        if need.nature is not Nature.SCOPE and not need.guesses:
+        if need.nature is not Nature.SCOPE and not (need.guesses or _is_cursor(need)):
             need.guesses = guess_entities(need, action, vocabulary, taken)
     for need in needs:
         if need.nature is not Nature.SCOPE and is_new(need, needs, action, vocabulary):
@@ -242,6 +242,11 @@ def _is_protocol(
     if keys == ("number",):
         return named == ("page",)
     return keys == ("key",) and named[-1] in PROTOCOL_NOUNS
+
+
+def _is_cursor(need: Need) -> bool:
+    """A `page_token` is no token of a page."""
+    return need.doubt is Doubt.PROTOCOL and "page" in need.named
 
 
 def _template(need: Need) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
 
 from tooldeps.analysis.inputs.need import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Standing
@@ -18,6 +17,7 @@ from tooldeps.matchers.entity.leads import LeadIndex
 from tooldeps.matchers.entity.offers import BY_NAME, Claim, Offer, OfferIndex
 from tooldeps.matchers.entity.signals import Setting, Signals, signals_of
 from tooldeps.matchers.rules.rulings import Rulings
+from tooldeps.matchers.seam import Standby
 
 _MISFITS = (
     "modifier_missing",
@@ -46,14 +46,18 @@ class Candidate:
     signals: Signals = field(default_factory=dict)
     objection: str = ""
 
-    def standby(self, need: Need) -> Literal["creator", "holder"] | None:
+    def standby(self, need: Need) -> Standby | None:
         if self.objection or not (need.slot.required and self.offers) or self.producer.deprecated:
             return None
         guess, offer = self.offers[0]
         if guess.weight < 0.9:
             return None
-        if _is_creator(self.producer, offer.claim) and not any(map(self.signals.get, _MISFITS)):
+        fits = not any(map(self.signals.get, _MISFITS))
+        if fits and _is_creator(self.producer, offer.claim):
             return "creator"
+        unlisted = "nothing_lists_it" in self.signals
+        if fits and unlisted and offer.claim is Claim.NAMED and self.producer.finds_by:
+            return "twin"  # the user may know a phone number, or only a name
         holds = need.by_id and need.keys[:1] != ("name",) and self._follows_foreign_key(guess)
         return "holder" if holds else None
 

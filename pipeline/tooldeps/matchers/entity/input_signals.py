@@ -4,7 +4,7 @@ import re
 
 from tooldeps.analysis.inputs.need import Doubt, Nature, Need
 from tooldeps.analysis.profiles import Profile
-from tooldeps.language.lexicon import PERSON_NOUNS, PERSON_ROLES
+from tooldeps.language.lexicon import PERSON_NOUNS, PERSON_ROLES, PROSE_NOUNS
 from tooldeps.language.prose import first_sentence
 from tooldeps.language.verbs import READERS, Role
 
@@ -43,6 +43,7 @@ def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
             "spoken_optional": not slot.required,
             "spoken_to_writer": writes,
             "content_to_writer": writes and need.doubt is Doubt.CONTENT,
+            "prose_to_writer": writes and not need.keys and PROSE_NOUNS & {*need.named[-1:]},
             "spoken_to_creator": consumer.action.role is Role.CREATE,
             "spoken_number": slot.shape.type in ("integer", "number") and need.keys != ("number",),
             "spoken_many": slot.many,

@@ -24,6 +24,7 @@ Signals = dict[str, float]
 
 _ATTACHING = frozenset({"add", "assign", "set", "follow", "enable", "insert", "attach", "invite"})
 _WRITTEN_KEYS = frozenset({"name", "title", "code", "url", "email", "number", "path"})
+_QUERIES = frozenset({"query", "q", "keyword", "term", "search"})
 _INDIRECT = (Claim.MENTIONED, Claim.PARENT, Claim.SEARCH, Claim.TOLD, Claim.CHOSEN)
 _WEAK_LEADS = frozenset(
     {"announces", "family", "reads_given", "reads_spoken", "reads_person", "names_consumer"}
@@ -104,7 +105,7 @@ def signals_of(setting: Setting, candidate: "Candidate") -> Signals:
         signals["spoken_indirect"] = not (offer and offer.claim in BY_NAME)
         signals["spoken_from_writer"] = producer.action.role not in READERS
         signals["spoken_from_reader"] = producer.action.role is Role.GET
-    _add_inputs(signals, setting.consumer, producer)
+    _add_inputs(signals, setting, producer)
     _add_kinship(signals, setting.consumer, producer)
     return {name: float(value) for name, value in signals.items() if value}
 
@@ -246,7 +247,7 @@ def _add_wording(signals: Signals, setting: Setting, guess: Guess, offer: Offer)
     if wanted := setting.modifiers.get(head):
         signals["modifier_missing"] = len(wanted - producer.text_terms - modifiers) / len(wanted)
         signals["modifier_shared"] = len(wanted & (modifiers | producer.name_terms)) / len(wanted)
-    known = setting.known
+    known = setting.known.union(producer.finds_by) if producer.finds_by else setting.known
     shared = (producer.name_terms & setting.topics) - {head}
     signals["modifier_foreign"] = min(2, len(modifiers - known))
     signals["name_foreign"] = min(3, len(producer.name_terms - known - modifiers - {head}))
@@ -255,10 +256,14 @@ def _add_wording(signals: Signals, setting: Setting, guess: Guess, offer: Offer)
     signals["text_shared"] = min(3, len((producer.text_terms & known) - shared - {head}))
 
 
-def _add_inputs(signals: Signals, consumer: Profile, producer: Profile) -> None:
+def _add_inputs(signals: Signals, setting: Setting, producer: Profile) -> None:
     """The best producer takes what the consumer has, and nothing more."""
+    consumer = setting.consumer
     for name, need in producer.requires.items():
-        if need is None:
+        searches = need is None and name in _QUERIES and producer.action.role is Role.LIST
+        if searches or (producer.finds_by and (need is None or need.nature is not Nature.SCOPE)):
+            signal = "extra_query"  # the user's own words will do
+        elif need is None:
             signal = "extra_content" if producer.action.role in READERS else "extra_to_write"
         elif need.nature is Nature.SCOPE:
             signal = "scope_shared" if name in consumer.takes else "extra_scope"

@@ -12,7 +12,7 @@ from tooldeps.results.same_record import is_same_record
 from tooldeps.runs.candidates import UnboundError
 from tooldeps.runs.journal.events import BoundCall, Option, Question
 from tooldeps.runs.journal.state import Run
-from tooldeps.runs.read_back.doubts import Doubt, doubts_in
+from tooldeps.runs.read_back.doubts import Suspect, doubts_in
 from tooldeps.runs.read_back.readers import Reader, reader_for
 from tooldeps.runs.replies import NONE_OF_THESE
 from tooldeps.runs.resolve import Resolution
@@ -26,7 +26,7 @@ from tooldeps.support.records import brief
 @dataclass(frozen=True, slots=True)
 class _Finding:
     row: int
-    doubt: Doubt
+    doubt: Suspect
     confirmed: str = ""  # the field by which the same record came back
     refuted: frozenset[str] = frozenset()  # those by which another did
     why: str = ""  # what kept it from being confirmed
@@ -88,7 +88,7 @@ class ReadBack:
             findings.append(finding)
         return findings
 
-    def _reader(self, doubt: Doubt, arguments: dict[str, Any]) -> Reader | None:
+    def _reader(self, doubt: Suspect, arguments: dict[str, Any]) -> Reader | None:
         if doubt.binding not in self._readers:
             self._readers[doubt.binding] = reader_for(
                 self._graph, self._tool, name_at(doubt.at), doubt.entity, arguments
@@ -96,7 +96,7 @@ class ReadBack:
         return self._readers[doubt.binding]
 
     async def _read(
-        self, row: int, doubt: Doubt, reader: Reader, arguments: dict[str, Any]
+        self, row: int, doubt: Suspect, reader: Reader, arguments: dict[str, Any]
     ) -> _Finding:
         refuted, reasons = set(), []
         for field, value in doubt.readings.items():

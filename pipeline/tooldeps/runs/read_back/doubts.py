@@ -27,7 +27,7 @@ SURE_ENOUGH = 0.7  # of a link's probability
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
+class Suspect:
     """One value of one call, and the other fields of its record that the input may mean."""
 
     binding: Location
@@ -45,7 +45,7 @@ class Doubt:
         return {name: value for name, value in self.fields.items() if name in firsts.values()}
 
 
-def doubts_in(call: BoundCall, step: Step, tool: Tool, run: Run, graph: Graph) -> Iterator[Doubt]:
+def doubts_in(call: BoundCall, step: Step, tool: Tool, run: Run, graph: Graph) -> Iterator[Suspect]:
     for binding, source in bindings_in(step.arguments):
         if not isinstance(source, FromStep):
             continue
@@ -64,7 +64,7 @@ def doubts_in(call: BoundCall, step: Step, tool: Tool, run: Run, graph: Graph) -
                 fields = _fields(match, link, entity, tool, at)
                 is_grave = _is_grave(match, link, name_at(at), fields)
                 if is_grave or _differ(fields):
-                    yield Doubt(binding, at, source, entity, match, fields, is_grave)
+                    yield Suspect(binding, at, source, entity, match, fields, is_grave)
 
 
 def _picked(call: BoundCall, source: FromStep, name: str, run: Run) -> Iterator[Match]:

@@ -1,0 +1,79 @@
+"""Values that no lister is named for: those in records, handles, tokens and wrapped inputs."""
+
+import pytest
+
+from support.catalogs import tool
+from support.inference import array, described, producers, record, resolution, returning
+
+TEXT = {"type": "string"}
+
+
+def test_a_record_holds_what_nothing_lists(infer):
+    graph = infer(
+        described("get_member_details", "Gets a member and their loans.", member_id=""),
+        described("get_loan_details", "Gets the status and details of a loan.", loan_id=""),
+        described("renew_loan", "Renews some items of a loan.", loan_id="", item_ids=array(TEXT)),
+    )
+    assert producers(graph, "renew_loan", "loan_id")[0] == "get_member_details"
+    assert producers(graph, "renew_loan", "item_ids")[0] == "get_loan_details"
+
+
+def test_ids_in_a_bare_list_have_a_path(infer):
+    member = returning(tool("get_member", "member_id"), record("member_id", loans=array(TEXT)))
+    (link,) = infer(member, "renew_loan loan_id").links_into("renew_loan")
+    assert (link.producer, link.output_path, link.many) == ("get_member", "$.loans[*]", True)
+
+
+def test_a_plausible_read_comes_before_the_write_that_makes_the_thing(infer):
+    shelf = described("get_shelf", "Shows a shelf with its labels.", shelf_id="")
+    graph = infer(shelf, "create_label title", "delete_label shelf_id label_id")
+    assert producers(graph, "delete_label", "label_id")[0] == "get_shelf"
+
+
+def test_twin_lookups_both_count(infer):
+    graph = infer("get_patron_by_phone phone", "get_patron_by_name name", "bill_patron patron_id")
+    found = producers(graph, "bill_patron", "patron_id")
+    assert sorted(found) == ["get_patron_by_name", "get_patron_by_phone"]
+
+
+def test_a_handle_comes_from_the_tool_that_starts_the_work(infer):
+    graph = infer("start_scan folder", "stop_scan sessionId", "list_printers")
+    assert producers(graph, "stop_scan", "sessionId") == ["start_scan"]
+
+
+def test_an_issued_token_comes_from_its_issuer(infer):
+    issuer = described("GetPatronToken", "Gives a token for a password.", password="")
+    graph = infer(issuer, described("AddReminder", token="The patron's token.", content=""))
+    assert producers(graph, "AddReminder", "token") == ["GetPatronToken"]
+
+
+def test_an_element_comes_from_what_its_text_points_at(infer):
+    said = "Exact reference from the window outline, or a unique selector"
+    graph = infer("ui_outline", "ui_resize width", described("ui_press", target=said))
+    assert producers(graph, "ui_press", "target") == ["ui_outline"]
+    assert resolution(graph, "ui_press", "target") == "tool_or_user"
+
+
+def test_an_input_inside_a_wrapper_is_found(infer):
+    wrapped = described("rerun_pipeline", params={**record("kilnId"), "required": ["kilnId"]})
+    (link,) = infer("list_kilns", wrapped).links
+    assert (link.producer, link.input, link.input_path) == (
+        "list_kilns",
+        "params",
+        "$.params.kilnId",
+    )
+
+
+def test_a_path_comes_from_a_listing_and_never_from_another_files_content(infer):
+    graph = infer(
+        described("list_directory", "Lists the files in a directory.", path=""),
+        described("read_many_files", "Reads several files, each with its path.", paths=array(TEXT)),
+        described("read_file", "Reads a file.", path=""),
+    )
+    assert producers(graph, "read_file", "path") == ["list_directory"]
+
+
+@pytest.mark.parametrize("name", ["pageToken", "next_page_token"])
+def test_a_page_token_is_no_token_of_a_page(infer, name):
+    graph = infer("list_pages", tool("list_comments", **{name: TEXT}))
+    assert graph.links == ()
