@@ -202,6 +202,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("catalogs", type=Path, help="the folder that eval/fetch_catalogs.py filled")
     model.WEIGHTS.update(PRIORS["signals"])  # a new signal has no fitted weight yet
+    model.STANDING.update(PRIORS["standing"])
     write(*fit(collect(parser.parse_args().catalogs)))
 
 

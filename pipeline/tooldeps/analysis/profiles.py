@@ -82,7 +82,8 @@ class Profile:
     @property
     def can_produce(self) -> bool:
         role = self.action.role
-        return role is not Role.DELETE and (role in READERS or not self.tool.destructive)
+        harmless = role in READERS or self.action.verb == "create" or not self.tool.destructive
+        return role is not Role.DELETE and harmless
 
 
 class Alias(NamedTuple):

@@ -132,7 +132,7 @@ RELATIVE_NOUNS = word_set("""
     previous before after above below seed template related linked
 """)
 # These leave open which entity it is.
-VAGUE_NOUNS = RELATIVE_NOUNS | word_set("""
+VAGUE_NOUNS = (RELATIVE_NOUNS - {"template"}) | word_set("""
     object resource entity item subject reference new first last second selected default primary
     add remove include exclude display friendly full short
 """)
@@ -140,6 +140,8 @@ MEASURE_WORDS = word_set(
     "max min limit maximum minimum count total number size length per is has percent"
 )
 HANDLE_NOUNS = word_set("job session task process run operation batch handle execution token")
+# What a tool reads of work that another one started.
+REPORT_NOUNS = word_set("status result progress output outcome")
 # An object of one of these names holds the call's real inputs.
 WRAPPER_NOUNS = word_set("parameter argument arg input request payload body data path query")
 FILE_HOLDERS = ("file", "tree", "directory", "folder", "content", "asset")

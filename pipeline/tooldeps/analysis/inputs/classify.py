@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from tooldeps.analysis.actions.action import Action
-from tooldeps.analysis.inputs.entities import guess_entities
+from tooldeps.analysis.inputs.entities import guess_entities, reported_work
 from tooldeps.analysis.inputs.need import Basis, Doubt, Guess, Nature, Need
 from tooldeps.analysis.inputs.novelty import is_new
 from tooldeps.analysis.inputs.slots import Slot
@@ -61,7 +61,9 @@ def read_needs(
             _read_unknown_key(need, vocabulary)
     # An entity that another input names is not what a bare `id` stands for.
     taken = {need.named[-1] for need in needs if need.named and need.by_id and not need.slot.parent}
+    reports = bool(reported_work(action, vocabulary))
     for need in found:
+        need.reports = reports and not need.named
         if need.nature is not Nature.SCOPE and not (need.guesses or _is_cursor(need)):
             need.guesses = guess_entities(need, action, vocabulary, taken)
     for need in needs:
@@ -101,7 +103,7 @@ def _read_input(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | None:
         return _doubted(need, Doubt.FORMAT)
     if shape.type in ("integer", "number") and keys == ("token",):
         return _doubted(need, Doubt.MEASURE)
-    if _is_protocol(named, keys, slot.required, vocabulary):
+    if _is_protocol(named, keys, slot.required, vocabulary) and not _is_subject(need, tool):
         return _doubted(need, Doubt.PROTOCOL)
     if template := _template(need):
         need.collection = _template_route(tool.path, template)
@@ -242,6 +244,11 @@ def _is_protocol(
     if keys == ("number",):
         return named == ("page",)
     return keys == ("key",) and named[-1] in PROTOCOL_NOUNS
+
+
+def _is_subject(need: Need, tool: Tool) -> bool:
+    """The `request_id` of `get_request` is no part of the protocol."""
+    return need.keys == ("id",) and bool(need.named) and terms(tool.local_name)[-1:] == need.named
 
 
 def _is_cursor(need: Need) -> bool:

@@ -12,11 +12,13 @@ from tooldeps.language.lexicon import (
     CONTENT_NOUNS,
     ENVELOPES,
     FILE_HOLDERS,
+    HANDLE_NOUNS,
     ID_KEYS,
     KEYS,
     OPAQUE_KEYS,
     PERSON_NOUNS,
     PERSON_ROLES,
+    REPORT_NOUNS,
     VAGUE_NOUNS,
     VIEW_NOUNS,
 )
@@ -38,6 +40,8 @@ def guess_entities(
     """`taken` holds the entities that the tool's other inputs name."""
     told = list(_from_description(need, vocabulary)) or _from_opening(need, vocabulary)
     guesses = [*_from_name(need, vocabulary), *_from_path(need, vocabulary), *told]
+    if work := _started_work(need, action, vocabulary):
+        return (Guess((work,), 1.0, Basis.NAME), Guess(need.named, 0.6, Basis.NAME))
     if need.generic and need.keys and not _names_collection(need):
         owners = _from_holder(need, vocabulary) or _from_tool(need, action, vocabulary, told)
         claimed = taken if need.by_id and not need.slot.parent else ()
@@ -53,6 +57,16 @@ def guess_entities(
 
 def names_listed_entity(guesses: Iterable[Guess], vocabulary: Vocabulary) -> bool:
     return any(guess.weight > 0.7 and guess.entity[-1] in vocabulary.entities for guess in guesses)
+
+
+def _started_work(need: Need, action: Action, vocabulary: Vocabulary) -> str:
+    """The session of `stop_scan` is the scan that `start_scan` began, and no other session."""
+    if need.collection or not (need.by_id and need.named and HANDLE_NOUNS.issuperset(need.named)):
+        return ""
+    words = [word for subject in action.subjects[:1] for word in subject]
+    started = vocabulary.started
+    found = (word for word in words if word in started and need.slot.name not in started[word])
+    return "" if need.named[-1] in words else next(found, "")
 
 
 def _names_collection(need: Need) -> bool:
@@ -173,7 +187,11 @@ def _from_tool(
     subjects = [s for s in subjects if len(s) == 1 or s[-1] not in ASPECT_NOUNS | ID_KEYS]
     if not OPAQUE_KEYS.intersection(need.keys):
         is_query = action.role is Role.LIST and need.keys[0] in ("name", "title")
+        if need.keys[0] == "path" and action.role in (Role.CREATE, Role.OTHER):
+            weight = 0.6  # where the work is done, and no key to it
         return [] if is_query else [Guess(subject, weight, Basis.TOOL) for subject in subjects]
+    if work := reported_work(action, vocabulary):
+        return [Guess(work, weight, Basis.TOOL)]
     owners = [s[:-1] for s in subjects if len(s) > 1 and s[-2] in vocabulary.entities]
     owners += [(word,) for word in action.context if word not in KEYS][-1:]
     # What a tool lists or creates has no id yet, so there the id is the owner's.
@@ -182,6 +200,13 @@ def _from_tool(
         *(Guess(subject, weight - 0.2 * of_owner, Basis.TOOL) for subject in subjects),
         *(Guess(owner, weight - 0.15 * (not of_owner), Basis.TOOL) for owner in owners),
     ]
+
+
+def reported_work(action: Action, vocabulary: Vocabulary) -> Phrase:
+    """The crawl of `get_crawl_status`, unless statuses are things that the catalog lists."""
+    *work, last = action.subjects[0] if action.subjects else ("",)
+    reports = last in REPORT_NOUNS and last not in vocabulary.entities
+    return vocabulary.spell(tuple(work)) if reports and action.role is not Role.CREATE else ()
 
 
 def _from_kinship(need: Need, guesses: list[Guess], vocabulary: Vocabulary) -> list[Guess]:

@@ -62,6 +62,7 @@ class Need:
     stated: bool = True  # False where it is merely named like an entity
     generic: bool = False  # its name alone says nothing of the entity
     doubt: Doubt | None = None
+    reports: bool = False  # whether its tool reads how some work went
 
     @property
     def entity(self) -> Phrase:

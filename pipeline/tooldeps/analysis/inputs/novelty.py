@@ -38,6 +38,8 @@ def is_new(need: Need, siblings: list[Need], action: Action, vocabulary: Vocabul
         return False
     if need.named[:1] == ("new",) and need.keys[:1] in (("name",), ("key",), ("slug",), ("path",)):
         return True
+    if need.named[:1] == ("new",) and "rename" in need.slot.description.lower():
+        return True
     creates = action.role is Role.CREATE
     if need.collection and not (creates and need.keys[:1] == ("name",) and not need.named):
         return False
@@ -99,7 +101,10 @@ def _names_what_is_made(need: Need, action: Action, vocabulary: Vocabulary) -> b
         return not need.named and _is_made(need, action, vocabulary)
     if need.generic and need.keys and not RELATIVE_NOUNS.intersection(need.named):
         told = [guess for guess in need.guesses if guess.basis is Basis.DESCRIPTION]
-        if need.keys[0] in ("name", "url", "code", "slug") or not told:
+        made = {word for subject in action.subjects for word in subject}
+        others = [guess for guess in told[:1] if made.isdisjoint(guess.entity)]
+        of_listed = need.keys[0] == "name" and names_listed_entity(others, vocabulary)
+        if not of_listed and (need.keys[0] in ("name", "url", "code", "slug") or not told):
             return need.keys[0] not in ("reference", "email") or _is_made(need, action, vocabulary)
     if action.verb in _ADDING and (action.context or need.keys[:1] in (("uri",), ("reference",))):
         return False

@@ -78,6 +78,12 @@ class Vocabulary:
             if action.role in (*READERS, Role.CREATE)
             for phrase in action.subjects
         )
+        # The work that some tool starts, with the inputs that it takes to do so.
+        self.started = {
+            action.subjects[0][-1]: tool.inputs.keys()
+            for tool, action in zip(tools, actions, strict=True)
+            if action.verb in ("start", "launch", "initiate") and action.subjects
+        }
         self.things_named = {thing[0] for thing in self._things if len(thing) == 1}
         self.entities = frozenset(
             self.spell(phrase)[-1]

@@ -132,6 +132,7 @@ def _is_about(hint: Hint, need: Need) -> bool:
     """Whether the words around a name speak of this input, and the tool fits."""
     name = terms(need.slot.name)
     wanted = (*need.entity[-1:], *need.keys[:1]) if need.generic and need.keys else name
+    wanted = wanted[-2:] if need.by_id else wanted  # a `generated_voice_id` is a voice id
     if f" {' '.join(wanted)} " not in f" {' '.join(terms(hint.clause))} ":
         return False
     return len(wanted) > 1 or not hint.producer.text_terms.isdisjoint(wanted)

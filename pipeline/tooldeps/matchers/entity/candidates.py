@@ -15,7 +15,7 @@ from tooldeps.matchers.entity.echo import ECHO, echoes
 from tooldeps.matchers.entity.fields import Chosen, choose_field
 from tooldeps.matchers.entity.leads import LeadIndex
 from tooldeps.matchers.entity.offers import BY_NAME, Claim, Offer, OfferIndex
-from tooldeps.matchers.entity.signals import Setting, Signals, signals_of
+from tooldeps.matchers.entity.signals import Setting, Signals, add_rivalry, signals_of
 from tooldeps.matchers.rules.rulings import Rulings
 from tooldeps.matchers.seam import Standby
 
@@ -47,7 +47,12 @@ class Candidate:
     objection: str = ""
 
     def standby(self, need: Need) -> Standby | None:
-        if self.objection or not (need.slot.required and self.offers) or self.producer.deprecated:
+        if self.objection or not need.slot.required or self.producer.deprecated:
+            return None
+        unlisted = "nothing_lists_it" in self.signals
+        if unlisted and need.nature is Nature.OPAQUE and "pointed_at" in self.leads:
+            return "holder"
+        if not self.offers:
             return None
         guess, offer = self.offers[0]
         if guess.weight < 0.9:
@@ -55,7 +60,6 @@ class Candidate:
         fits = not any(map(self.signals.get, _MISFITS))
         if fits and _is_creator(self.producer, offer.claim):
             return "creator"
-        unlisted = "nothing_lists_it" in self.signals
         if fits and unlisted and offer.claim is Claim.NAMED and self.producer.finds_by:
             return "twin"  # the user may know a phone number, or only a name
         holds = need.by_id and need.keys[:1] != ("name",) and self._follows_foreign_key(guess)
@@ -112,9 +116,8 @@ class Matchmaker:
         for hint in hints.about(need):
             for producer in self._toolkit.operations[hint.producer.slug]:
                 pool[producer].hints.append(hint)
-        unlisted = _is_sought(need) and not any(
-            self._lists(each, consumer, need) for each in pool.values()
-        )
+        listed = any(self._lists(each, consumer, need) for each in pool.values())
+        unlisted = _is_sought(need) and not listed
         if unlisted:
             pool.offer(self._indirect_offers(consumer, need))
             pool.lead(self._leads.far(consumer, need))
@@ -123,6 +126,7 @@ class Matchmaker:
             setting = Setting.of(consumer, need, self._toolkit.vocabulary, hints, unlisted)
             for candidate in found:
                 _examine(candidate, setting)
+            add_rivalry(found, listed)
         return found
 
     def _lists(self, candidate: Candidate, consumer: Profile, need: Need) -> bool:

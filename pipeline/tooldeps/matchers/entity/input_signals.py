@@ -15,7 +15,8 @@ _OF_EXISTING = re.compile(r"\b(?:existing|filter|restrict|scope|limit to|only)\b
 _SEARCH_TEXT = re.compile(
     r"\b(?:partial|substring|pattern|regex|contains|prefix|match\w*|search)\b", re.I
 )
-_TELLING_KEYS = frozenset({"path", "url", "email", "title", "code"})
+_ADDRESSEES = {(role,) for role in PERSON_ROLES - {"sender", "author", "creator", "actor"}}
+_TELLING_KEYS = frozenset({"path", "url", "email", "title", "code", "timestamp"})
 
 
 def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
@@ -49,6 +50,8 @@ def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
             "spoken_many": slot.many,
             "spoken_default": slot.shape.has_default,
             "spoken_person": any(w in PERSON_NOUNS or w in PERSON_ROLES for w in need.named[-1:]),
+            "addressee": writes and "email" in need.keys and need.entity[-1:] in _ADDRESSEES,
+            "writer_unknown": consumer.action.role is Role.OTHER,
             "names_what_is_written": writes
             and any(s[-1:] == need.named[-1:] for s in consumer.action.subjects[:2]),
             "spoken_generic": need.generic,

@@ -158,7 +158,8 @@ class LeadIndex:
 
 
 def is_handle(need: Need) -> bool:
-    return need.by_id and not HANDLE_NOUNS.isdisjoint((*need.entity[-1:], *need.keys))
+    named = not HANDLE_NOUNS.isdisjoint((*need.entity[-1:], *need.keys))
+    return need.by_id and (named or need.reports)
 
 
 def _lists_without(consumer: Profile, need: Need) -> bool:

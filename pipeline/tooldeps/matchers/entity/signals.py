@@ -1,5 +1,6 @@
 """What speaks for and against one producer of one input. `weights.toml` says how much."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -110,6 +111,16 @@ def signals_of(setting: Setting, candidate: "Candidate") -> Signals:
     return {name: float(value) for name, value in signals.items() if value}
 
 
+def add_rivalry(candidates: Sequence["Candidate"], listed: bool) -> None:
+    """What counts for or against a candidate only because of the others."""
+    sharing = [each.signals for each in candidates if "shares_many_words" in each.signals]
+    if len(sharing) == 1:
+        sharing[0]["alone_shares_words"] = 1
+    for each in candidates if listed else ():
+        if each.signals and not (each.hints or each.offers):
+            each.signals["outshone"] = 1
+
+
 def _add_role(signals: Signals, offer: Offer) -> None:
     role = offer.profile.action.role
     if offer.claim is Claim.DECLARED:
@@ -120,6 +131,8 @@ def _add_role(signals: Signals, offer: Offer) -> None:
 
 def _add_claim(signals: Signals, setting: Setting, guess: Guess, offer: Offer) -> None:
     signals[_CLAIM_SIGNALS[offer.claim]] = 1
+    if offer.claim is Claim.OPTION:  # the events that can be filtered by milestone are none
+        signals["option_as_filter"] = bool(offer.profile.name_terms - VAGUE_NOUNS - setting.topics)
     signals["entity_doubt"] = round(1 - guess.weight, 2)
     signals["entity_second"] = guess.weight < setting.need.guesses[0].weight - 0.1
     signals["entity_by_kinship"] = guess.basis is Basis.KINSHIP
@@ -154,7 +167,8 @@ def _add_speech(signals: Signals, setting: Setting, producer: Profile) -> None:
     signals["name_has_entity"] = not heads.isdisjoint(producer.words)
     signals["name_is_entity"] = len(producer.words) == 1 and producer.words[0] in heads
     known = setting.known.union(heads)
-    signals["indirect_foreign"] = min(3, len(producer.name_terms - known))
+    if "shares_words" not in signals:  # where the text is not English, no name's words are in it
+        signals["indirect_foreign"] = min(3, len(producer.name_terms - known))
     signals["indirect_shared"] = min(2, len(producer.name_terms & setting.topics))
     if "shares_words" in signals:
         wanted = grams(need.slot.description)
@@ -249,6 +263,7 @@ def _add_wording(signals: Signals, setting: Setting, guess: Guess, offer: Offer)
         signals["modifier_shared"] = len(wanted & (modifiers | producer.name_terms)) / len(wanted)
     known = setting.known.union(producer.finds_by) if producer.finds_by else setting.known
     shared = (producer.name_terms & setting.topics) - {head}
+    signals["modifier_is_parent"] = not (modifiers - known).isdisjoint(producer.requires)
     signals["modifier_foreign"] = min(2, len(modifiers - known))
     signals["name_foreign"] = min(3, len(producer.name_terms - known - modifiers - {head}))
     signals["text_foreign"] = min(4, len(producer.text_terms - producer.name_terms - known))

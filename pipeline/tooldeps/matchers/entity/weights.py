@@ -34,6 +34,8 @@ _KINDS = {
         "modifier_foreign",
         "getter_takes_it",
         "field_absent",
+        "other_thing",
+        "option_as_filter",
         "extra_scope",
     },
 }
@@ -54,6 +56,7 @@ def standings_of(candidates: Sequence[tuple[float, Mapping[str, float]]]) -> lis
             "score": score,
             "score_over_one": max(score - 1, 0),
             "share": math.exp(score - floor) / total,
+            "any_will_do": 1 - math.exp(-floor) / total,
             "best": score == top,
             "behind": min(top - score, _FAR_BEHIND),
         }
