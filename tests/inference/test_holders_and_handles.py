@@ -77,3 +77,24 @@ def test_a_path_comes_from_a_listing_and_never_from_another_files_content(infer)
 def test_a_page_token_is_no_token_of_a_page(infer, name):
     graph = infer("list_pages", tool("list_comments", **{name: TEXT}))
     assert graph.links == ()
+
+
+def test_the_session_of_some_work_is_not_any_session(infer):
+    graph = infer("start_scan folder", "stop_scan sessionId", "list_sessions", "list_scans")
+    assert producers(graph, "stop_scan", "sessionId") == ["list_scans", "start_scan"]
+
+
+def test_a_status_is_read_with_the_id_of_the_work(infer):
+    graph = infer("start_crawl url", "get_crawl_status id", "start_export", "get_export_status id")
+    assert producers(graph, "get_crawl_status", "id") == ["start_crawl"]
+
+
+def test_a_creator_that_is_marked_destructive_still_yields_what_it_makes(infer):
+    creator = {**tool("create_notice", "title"), "annotations": {"destructiveHint": True}}
+    graph = infer(creator, "get_notice notice_id")
+    assert producers(graph, "get_notice", "notice_id") == ["create_notice"]
+
+
+def test_to_add_an_assignee_makes_none(infer):
+    graph = infer("list_assignees", "add_assignees", "check_assignee assignee_id")
+    assert producers(graph, "check_assignee", "assignee_id") == ["list_assignees"]

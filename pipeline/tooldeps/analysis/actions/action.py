@@ -41,7 +41,7 @@ def read_action(tool: Tool, habits: Habits) -> Action:
     named = read_name(tool, habits)
     retold = " " not in tool.title or split_words(tool.title) == habits.words_of(tool)
     titled = Clause() if retold else read_sentence(tool.title, habits)
-    told = read_sentence(first_sentence(tool.description), habits)
+    told = read_sentence(first_sentence(tool.description), habits, named)
     role = _role(tool, route, named, titled if titled.verb else told, told)
     subjects = named.objects
     if tool.path:

@@ -46,6 +46,9 @@ class Clause(NamedTuple):
     plural: bool = False
 
 
+_UNNAMED = Clause()
+
+
 def read_name(tool: Tool, habits: Habits) -> Clause:
     if tool.local_name == tool.operation:
         return Clause()
@@ -124,12 +127,12 @@ def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
     return last if noun_first or last == len(words) - 1 else first
 
 
-def read_sentence(sentence: str, habits: Habits) -> Clause:
+def read_sentence(sentence: str, habits: Habits, name: Clause = _UNNAMED) -> Clause:
     words = prose_words(sentence[:200])
     for position, word in enumerate(words[:_OPENING_WORDS]):
         verb = word if word in ROLES else singular(word)
         if verb in ROLES and verb not in STOP_WORDS:
-            rest, listing = _skip_lead_in(words[position + 1 :])
+            rest, listing = _skip_lead_in(words[position + 1 :], name)
             objects, context, plural = _read_objects(tuple(rest), habits)
             also = singular("".join(words[position + 2 : position + 3]))
             either = words[position + 1 : position + 2] == ["or"] and also in LIST_VERBS
@@ -140,7 +143,7 @@ def read_sentence(sentence: str, habits: Habits) -> Clause:
     return Clause()
 
 
-def _skip_lead_in(words: list[str]) -> tuple[list[str], bool]:
+def _skip_lead_in(words: list[str], name: Clause) -> tuple[list[str], bool]:
     """Drop "for", "or filters" and "a paginated list of", and say whether it was a list."""
     listing = False
     if words[:1] in (["or"], ["and"]):
@@ -149,7 +152,9 @@ def _skip_lead_in(words: list[str]) -> tuple[list[str], bool]:
         words = words[1:]
     for position, word in enumerate(words[:6]):
         if word in PREPOSITIONS:
-            if position and _LEAD_INS.intersection(to_terms((words[position - 1],))):
+            # The "payment details for a file" of `get_payments` are payments, and not files.
+            named = to_terms(tuple(words[: position - 1][-1:])) in name.objects
+            if position and not named and _LEAD_INS.intersection(to_terms((words[position - 1],))):
                 listing = words[position - 1] in ("list", "array", "page", "collection")
                 words = words[position + 1 :]
             break

@@ -18,6 +18,9 @@ _CHOSEN = re.compile(
     r"|\bclient[- ](?:generated|specified|assigned|provided)|\byou (?:choose|assign)\b",
     re.IGNORECASE,
 )
+_CALLERS = re.compile(
+    r"(?:an? |optional )*(?:client|caller)[- ](?:chosen|generated)", re.IGNORECASE
+)
 _ANY_ID = re.compile(r"An? (?:\w+ ){0,2}(?:UUID|ID|identifier)\b")
 _CHOSEN_ID = re.compile(r"\b(?:unique string|arbitrary|of your cho)")
 _EXISTING = re.compile(r"\bexisting\b|\balready exist|\bmust exist|\bparent\b", re.IGNORECASE)
@@ -39,6 +42,8 @@ def is_new(need: Need, siblings: list[Need], action: Action, vocabulary: Vocabul
     if need.named[:1] == ("new",) and need.keys[:1] in (("name",), ("key",), ("slug",), ("path",)):
         return True
     if need.named[:1] == ("new",) and "rename" in need.slot.description.lower():
+        return True
+    if need.by_id and _CALLERS.match(need.slot.description):
         return True
     creates = action.role is Role.CREATE
     if need.collection and not (creates and need.keys[:1] == ("name",) and not need.named):
@@ -101,7 +106,7 @@ def _names_what_is_made(need: Need, action: Action, vocabulary: Vocabulary) -> b
         return not need.named and _is_made(need, action, vocabulary)
     if need.generic and need.keys and not RELATIVE_NOUNS.intersection(need.named):
         told = [guess for guess in need.guesses if guess.basis is Basis.DESCRIPTION]
-        made = {word for subject in action.subjects for word in subject}
+        made = {word for subject in action.subjects or action.described for word in subject}
         others = [guess for guess in told[:1] if made.isdisjoint(guess.entity)]
         of_listed = need.keys[0] == "name" and names_listed_entity(others, vocabulary)
         if not of_listed and (need.keys[0] in ("name", "url", "code", "slug") or not told):

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 from tooldeps.analysis.inputs.need import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Standing
 from tooldeps.analysis.profiles import Profile, Toolkit
-from tooldeps.language.lexicon import CHOICE_NOUNS, OPAQUE_KEYS, VAGUE_NOUNS, word_set
+from tooldeps.language.lexicon import (
+    CHOICE_NOUNS,
+    OPAQUE_KEYS,
+    PERSON_ROLES,
+    RELATIVE_NOUNS,
+    VAGUE_NOUNS,
+    word_set,
+)
 from tooldeps.language.prose import prose_terms
 from tooldeps.language.verbs import READERS, Role
 from tooldeps.matchers.description.hints import Hint, Hints
@@ -28,6 +35,7 @@ _MISFITS = (
     "extra_scope",
     "already_attached",
 )
+_RELATIONS = PERSON_ROLES | (RELATIVE_NOUNS & VAGUE_NOUNS)
 _CREATING = word_set("create add insert new post upload start")
 # Of a producer's several offers, the likeliest entity and the plainest claim speak for it.
 _CLAIM_WORTH = dict(
@@ -58,7 +66,7 @@ class Candidate:
         if guess.weight < 0.9:
             return None
         fits = not any(map(self.signals.get, _MISFITS))
-        if fits and _is_creator(self.producer, offer.claim):
+        if fits and _is_creator(self.producer, offer):
             return "creator"
         if fits and unlisted and offer.claim is Claim.NAMED and self.producer.finds_by:
             return "twin"  # the user may know a phone number, or only a name
@@ -223,8 +231,10 @@ def _examine(candidate: Candidate, setting: Setting) -> None:
         candidate.signals = signals_of(setting, candidate)
 
 
-def _is_creator(producer: Profile, claim: Claim) -> bool:
-    action = producer.action
+def _is_creator(producer: Profile, offer: Offer) -> bool:
+    action, claim = producer.action, offer.claim
+    if offer.entity[-1] in _RELATIONS and action.verb != "create":
+        return False  # to add an assignee or a child is to attach what exists
     plainly = claim is Claim.NAMED and action.role is Role.CREATE and action.verb in _CREATING
     return plainly or claim is Claim.DERIVED
 

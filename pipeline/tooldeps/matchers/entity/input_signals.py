@@ -46,6 +46,7 @@ def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
             "content_to_writer": writes and need.doubt is Doubt.CONTENT,
             "prose_to_writer": writes and not need.keys and PROSE_NOUNS & {*need.named[-1:]},
             "spoken_to_creator": consumer.action.role is Role.CREATE,
+            "url_to_creator": consumer.action.role is Role.CREATE and need.keys == ("url",),
             "spoken_number": slot.shape.type in ("integer", "number") and need.keys != ("number",),
             "spoken_many": slot.many,
             "spoken_default": slot.shape.has_default,

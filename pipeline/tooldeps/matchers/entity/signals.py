@@ -281,7 +281,9 @@ def _add_inputs(signals: Signals, setting: Setting, producer: Profile) -> None:
         elif need is None:
             signal = "extra_content" if producer.action.role in READERS else "extra_to_write"
         elif need.nature is Nature.SCOPE:
-            signal = "scope_shared" if name in consumer.takes else "extra_scope"
+            if name in consumer.takes:
+                continue
+            signal = "extra_scope"
         elif name not in consumer.takes:
             signal = "extra_lookup"
         elif consumer.action.verb in _ATTACHING:
