@@ -37,46 +37,11 @@ add:
     input: secret_name
     only: true
     reason: It lists the organization's Actions secrets.
-  - from: GITHUB_LIST_REPOSITORY_SECRETS
-    to: GITHUB_*_REPOSITORY_SECRET
-    input: secret_name
-    only: true
-    reason: It lists the repository's Actions secrets.
-  - from: GITHUB_LIST_ENVIRONMENT_SECRETS
-    to: GITHUB_*_ENVIRONMENT_SECRET
-    input: secret_name
-    only: true
-    reason: It lists the environment's secrets.
-  - from: GITHUB_GET_AN_ENVIRONMENT_PUBLIC_KEY
-    to: GITHUB_*_ENVIRONMENT_SECRET
-    input: key_id
-    only: true
-    reason: It gives the key that encrypts an environment's secrets.
-  - from: GITHUB_GET_AN_ORGANIZATION_PUBLIC_KEY
-    to: GITHUB_*_ORGANIZATION_SECRET
-    input: key_id
-    only: true
-    reason: It gives the key that encrypts an organization's Actions secrets.
-  - from: GITHUB_GET_A_REPOSITORY_PUBLIC_KEY
-    to: GITHUB_*_REPOSITORY_SECRET
-    input: key_id
-    only: true
-    reason: It gives the key that encrypts a repository's Actions secrets.
-  - from: GITHUB_GET_ORGANIZATION_PUBLIC_KEY
-    to: GITHUB_*_ORG_DEV_ENV_SECRET
-    input: key_id
-    only: true
-    reason: It gives the key that encrypts an organization's Codespaces secrets.
   - from: GITHUB_GET_PUBLIC_KEY_FOR_SECRET_ENCRYPTION
     to: GITHUB_*_DEV_SECRET
     input: key_id
     only: true
     reason: It gives the key that encrypts a repository's Codespaces secrets.
-  - from: GITHUB_GET_ORGANIZATION_PUBLIC_KEY_FOR_DEPENDABOT
-    to: GITHUB_*_SECRET_WITH_LIB_SODIUM
-    input: key_id
-    only: true
-    reason: It gives the key that encrypts an organization's Dependabot secrets.
   - from: GITHUB_GET_REPOSITORY_PUBLIC_KEY_FOR_ENCRYPTION
     to: GITHUB_*_SECRET_WITH_ENCRYPTED_VALUE
     input: key_id
@@ -131,24 +96,6 @@ add:
     input: [sha, object]
     only: true
     reason: The value is the sha of a commit.
-  - from: GITHUB_LIST_PULL_REQUESTS_FILES
-    to: GITHUB_*_PULL_REQUEST
-    input: path
-    only: true
-    reason: The file must be one that the pull request changes.
-  - from: [GITHUB_GET_A_TREE, GITHUB_GET_REPOSITORY_CONTENT]
-    to: [GITHUB_*_CONTENT*, GITHUB_*_FILE, GITHUB_*_DIRECTORY]
-    input: [path, dir]
-    only: true
-    reason: A tree or a directory listing gives the paths of its files.
-  - from: GITHUB_GET_A_TREE
-    input: file_sha
-    only: true
-    reason: A tree gives the blob sha of each file.
-  - from: GITHUB_LIST_RELEASES
-    to: GITHUB_GET_A_RELEASE_BY_TAG_NAME
-    input: tag
-    reason: Each release names its tag.
 
   # Ids of repositories, accounts and issues, which people know only by name
   - from: [GITHUB_GET_A_REPOSITORY, GITHUB_LIST_ORGANIZATION_REPOSITORIES]
@@ -177,10 +124,6 @@ add:
     input: [id, ids, item_id]
     only: true
     reason: Its result carries node ids.
-  - from: GITHUB_LIST_REPOSITORY_ISSUES
-    input: issue_number
-    only: true
-    reason: It lists issues and pull requests by number.
   - from: GITHUB_LIST_PULL_REQUESTS
     input: pull_number
     only: true
@@ -242,20 +185,11 @@ add:
     input: [pat_id, pat_ids]
     only: true
     reason: It lists the tokens that have access to the organization.
-  - from: GITHUB_LIST_REPOSITORY_SECURITY_ADVISORIES
-    to: [GITHUB_*_PRIVATE_FORK, GITHUB_GET_REPOSITORY_*]
-    input: ghsa_id
-    only: true
-    reason: The advisory is one of the repository's own.
   - from: GITHUB_LIST_CODE_SCANNING_ALERTS_FOR_A_REPOSITORY
     to: GITHUB_*_CODE_SCANNING_*
     input: alert_number
     only: true
     reason: Code scanning numbers its alerts apart from secret scanning.
-  - from: GITHUB_LIST_CODEQL_DATABASES_FOR_A_REPOSITORY
-    to: GITHUB_GET_CODEQL_DATABASE
-    input: language
-    reason: A repository has one database for each language.
   - from: [GITHUB_LIST_CHECK_RUNS_FOR_A_REF, GITHUB_GET_COMMIT_STATUSES]
     to: [GITHUB_ADD_*, GITHUB_SET_*]
     input: contexts
@@ -288,18 +222,11 @@ forbid:
   - from: GITHUB_LIST_ENVIRONMENT_CUSTOM_DEPLOYMENT_RULES
     input: protection_rule_id
     reason: It lists the apps that could protect an environment, not the rules in force.
-  - from: GITHUB_*_USER*
-    to: GITHUB_*_ORGANIZATION_PROJECT_*
-    reason: A user's projects are not an organization's.
   - to: GITHUB_LIST_ORG_*
     input: view_number
     reason: No tool here lists or creates the views of an organization's project.
 
 resolutions:
-  - tool: GITHUB_CREATE_A_REFERENCE
-    input: ref
-    resolution: user
-    reason: The caller names the new reference.
   - tool: GITHUB_*_RUNNER*
     input: labels
     resolution: user

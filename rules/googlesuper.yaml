@@ -27,14 +27,6 @@ add:
     input: [addLabelIds, removeLabelIds, add_label_ids, remove_label_ids, label_ids]
     only: true
     reason: It gives the id behind each label's name.
-  - from: GOOGLESUPER_GET_PROFILE
-    input: start_history_id
-    only: true
-    reason: The profile holds the mailbox's latest history id.
-  - from: [GOOGLESUPER_EVENTS_GET, GOOGLESUPER_EVENTS_LIST]
-    input: attendee_email
-    only: true
-    reason: An event lists its attendees.
   - from: [GOOGLESUPER_SEARCH_PEOPLE, GOOGLESUPER_GET_CONTACTS]
     input:
       [recipient_email, recipients, extra_recipients, cc, bcc, attendees, email, emails, email_address]
@@ -76,9 +68,6 @@ add:
     only: true
     reason: Reading the header row gives the column names.
   - from: GOOGLESUPER_GET_DOCUMENT_BY_ID
-    input: [header_id, footer_id, deleteNamedRange]
-    reason: A document holds its headers, footers and named ranges.
-  - from: GOOGLESUPER_GET_DOCUMENT_BY_ID
     to: GOOGLESUPER_*_TABLE_*
     input: [tableCellLocation, tableRange, updateTableRowStyle, requests]
     only: true
@@ -87,14 +76,6 @@ add:
     input: [segment_id, segmentId, rangeSegmentId]
     only: true
     reason: A segment is one of a document's headers, footers or footnotes.
-  - from: GOOGLESUPER_PRESENTATIONS_GET
-    input: pageObjectId
-    only: true
-    reason: A presentation holds its pages.
-  - from: [GOOGLESUPER_LIST_CONFERENCE_RECORDS, GOOGLESUPER_CREATE_MEET]
-    input: space_name
-    only: true
-    reason: A new meeting returns its space, and each past conference names one.
 
   # Maps
   - from: [GOOGLESUPER_TEXT_SEARCH, GOOGLESUPER_GEOCODE_ADDRESS_WITH_QUERY]
@@ -165,9 +146,6 @@ forbid:
     reason: Gmail's labels are not Drive's.
   - input: ["*ExtendedProperty", includePermissionsForView, include_permissions_for_view]
     reason: These are filters in a syntax of their own.
-  - from: GOOGLESUPER_EVENTS_LIST_ALL_CALENDARS
-    input: [calendar_id, calendarId]
-    reason: Despite its name it lists events.
 
 # OAuth scopes give most services. These correct the tools whose scopes are shared or missing.
 services:

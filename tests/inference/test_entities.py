@@ -90,6 +90,14 @@ def test_content_is_not_looked_up_though_a_tool_lists_things_of_its_name(infer):
     assert graph.links == ()
 
 
+def test_a_mask_and_a_field_that_the_service_sets_are_not_looked_up(infer):
+    mask = described("patch_course", updateMask="Mask that identifies which fields of a course.")
+    creator = {"type": "string", "description": "The user that made it. Read-only."}
+    graph = infer("list_courses", "list_users", mask, tool("add_course", creatorUserId=creator))
+    assert graph.links == ()
+    assert resolution(graph, "patch_course", "updateMask") == "user"
+
+
 def test_a_task_list_is_no_task(infer):
     graph = infer("list_task_lists", "create_task_list title", "list_tasks", "close_task task_id")
     assert producers(graph, "close_task", "task_id") == ["list_tasks"]

@@ -165,7 +165,7 @@ CONTENT_NOUNS = PROSE_NOUNS | word_set("""
     day hour year month week zone timezone version scope role level priority visibility position
     index amount price quantity duration start end dimension reaction password secret keyword term
     view style location address detail information request response output result expression
-    pattern q timeout row column spec specification endpoint
+    pattern q timeout row column spec specification endpoint mask
 """)
 # Of those, the ones that a catalog may offer a list to choose from.
 CHOICE_NOUNS = word_set("language locale region country currency timezone priority version")

@@ -39,6 +39,7 @@ _SPOKEN_FORM = re.compile(
     r"|\b(?:name|slug|email|key|address),? or (?:the |an? |its )?(?:\w+ )?ids?\b",
     re.IGNORECASE,
 )
+_SET_BY_SERVICE = re.compile(r"(?:^|\. )(?:Read[- ]only\.|Output[- ]only\b|Auto[- ]generated )")
 _CALLER = re.compile(r"""['"`]me['"`]""")
 _FEW_VALUES = 20  # a number with no more values than this is a choice
 _ENDPOINTS = frozenset({"parent", "child", "source", "target", "destination"})
@@ -99,6 +100,8 @@ def _read_input(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | None:
     need = Need(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
     if not shape.is_scalar:
         return _doubted(need, Doubt.OBJECT)
+    if not slot.required and _SET_BY_SERVICE.search(slot.description, 0, 300):
+        return _doubted(need, Doubt.PROTOCOL)
     if shape.format in _VALUE_FORMATS:
         return _doubted(need, Doubt.FORMAT)
     if shape.type in ("integer", "number") and keys == ("token",):

@@ -44,7 +44,8 @@ def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
             "spoken_optional": not slot.required,
             "spoken_to_writer": writes,
             "content_to_writer": writes and need.doubt is Doubt.CONTENT,
-            "prose_to_writer": writes and not need.keys and PROSE_NOUNS & {*need.named[-1:]},
+            "prose_to_writer": writes
+            and not (need.keys or PROSE_NOUNS.isdisjoint(need.named[-1:])),
             "spoken_to_creator": consumer.action.role is Role.CREATE,
             "url_to_creator": consumer.action.role is Role.CREATE and need.keys == ("url",),
             "spoken_number": slot.shape.type in ("integer", "number") and need.keys != ("number",),
