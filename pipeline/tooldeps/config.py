@@ -46,6 +46,7 @@ class Config:
     answers: Path | None = None
     mcp_lists: Path | None = None
     traces: tuple[Path, ...] = ()
+    observed: tuple[Path, ...] = ()
     tools: Path | None = None
     golden: Path | None = None
     labels: tuple[Path, ...] = ()
@@ -78,6 +79,7 @@ class _Settings(Strict):
     lint: _Lint = Field(default_factory=_Lint)
     mcp_lists: _Text | None = Field(None, alias="mcp-lists")
     model: _Text | None = None
+    observed: OneOrMore[_Text] = ()
     out: _Text = "output"
     rules: OneOrMore[_Text] = ()
     sources: OneOrMore[_Text] = ()
@@ -146,6 +148,7 @@ def _config(table: Any, file: Path) -> Config:
         answers=beside(given.answers) if given.answers else None,
         mcp_lists=beside(given.mcp_lists) if given.mcp_lists else None,
         traces=tuple(map(beside, given.traces)),
+        observed=tuple(map(beside, given.observed)),
         tools=beside(given.tools) if given.tools else None,
         golden=beside(given.golden) if given.golden else None,
         labels=tuple(map(beside, given.labels)),

@@ -13,6 +13,7 @@ from tooldeps.catalog import Tool
 from tooldeps.graph.model import Graph, Ordering
 from tooldeps.graph.outlines import with_shared
 from tooldeps.matchers.llm.question import ModelQuestion
+from tooldeps.matchers.observed.shapes import SeenShape
 from tooldeps.matchers.rules.rule_file import RuleSet
 from tooldeps.matchers.seam import RULE_CONFIDENCE, Evidence
 
@@ -22,13 +23,14 @@ def build_graph(
     *,
     rules: RuleSet | None = None,
     observed: Iterable[Evidence] = (),
+    shapes: Sequence[SeenShape] = (),
     ask: Callable[[Sequence[ModelQuestion]], Sequence[Evidence]] | None = None,
     progress: Callable[[int], None] | None = None,
     fork: bool = False,
     cache: PartCache | None = None,
 ) -> Graph:
     """`observed` comes from recorded calls, and `ask` puts the open inputs to a model."""
-    inference = Inference(tools, Recipe(rules or RuleSet(), tuple(observed)))
+    inference = Inference(tools, Recipe(rules or RuleSet(), tuple(observed), shapes))
     decided = []
     for part in _parts(inference, cache, deciding=not ask, fork=fork):
         decided += part.decided

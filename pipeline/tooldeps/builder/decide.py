@@ -14,6 +14,7 @@ from tooldeps.analysis.inputs.need import Nature, Reference
 from tooldeps.builder.links import link_of, merged, stated_probability, tiered
 from tooldeps.graph.model import Link, Node
 from tooldeps.matchers.entity.weights import INDIRECT_READS, probability_of, stakes_of, standings_of
+from tooldeps.matchers.observed.reconcile import reconciled
 from tooldeps.matchers.rules.rule_file import Rule
 from tooldeps.matchers.rules.rulings import Rulings
 from tooldeps.matchers.seam import Evidence
@@ -79,7 +80,7 @@ def sift(
     values = {reference.path: reference for reference in references}
     stated, rejected = [], []
     weighed: defaultdict[tuple[str | None, str], list[Evidence]] = defaultdict(list)
-    for each in sorted(evidence, key=lambda each: (-each.score, each.producer)):
+    for each in sorted(reconciled(evidence), key=lambda each: (-each.score, each.producer)):
         if rejection := _barred(each, rulings):
             rejected.append(rejection)
         elif each.signals is not None:

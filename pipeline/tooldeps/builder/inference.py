@@ -1,6 +1,5 @@
 """The passes of inference, in order: rules, a survey of each toolkit, a model, and the decision."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from copy import copy
 from typing import Self
@@ -12,6 +11,7 @@ from tooldeps.catalog import Tool
 from tooldeps.graph.model import Input, Node
 from tooldeps.matchers.rules.rulings import Rulings, apply_rules
 from tooldeps.matchers.seam import Evidence, InputKey
+from tooldeps.support.grouping import grouped
 
 _MAX_TITLE = 120
 
@@ -23,17 +23,16 @@ class Inference:
         self.tools = {tool.slug: tool for tool in sorted(tools, key=lambda tool: tool.slug)}
         self.recipe = recipe
         self.rulings = apply_rules(recipe.rules, list(self.tools.values()))
-        self.brief = Brief(self.tools, self.rulings, _by_consumer(recipe.evidence))
+        shapes = dict(grouped((each.tool, each) for each in recipe.shapes))
+        self.brief = Brief(self.tools, self.rulings, _by_consumer(recipe.evidence), shapes)
         self.surveys: dict[str, ToolSurvey] = {}
         self.nodes: dict[str, Node] = {}
 
     def toolkits(self, only: Set[str] | None = None) -> list[list[Tool]]:
         """The tools of each toolkit, or of those that hold one of `only`."""
-        grouped = defaultdict(list)
-        for tool in self.tools.values():
-            grouped[tool.toolkit].append(tool)
-        wanted = grouped if only is None else {self.tools[slug].toolkit for slug in only}
-        return [tools for name, tools in grouped.items() if name in wanted]
+        by_name = grouped((tool.toolkit, tool) for tool in self.tools.values())
+        wanted = by_name if only is None else {self.tools[slug].toolkit for slug in only}
+        return [tools for name, tools in by_name.items() if name in wanted]
 
     def afresh(self) -> Self:
         """One with the same catalog and rulings that has surveyed nothing yet."""
@@ -61,10 +60,7 @@ class Inference:
 
 
 def _by_consumer(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
-    grouped = defaultdict(list)
-    for each in evidence:
-        grouped[each.consumer].append(each)
-    return dict(grouped)
+    return dict(grouped((each.consumer, each) for each in evidence))
 
 
 def _node(tool: Tool, survey: ToolSurvey, rulings: Rulings) -> Node:

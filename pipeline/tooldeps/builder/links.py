@@ -75,6 +75,7 @@ def link_of(chosen: Evidence, evidence: Sequence[Evidence], when: Selector) -> L
         other_paths=tuple(located.other_paths) if located else (),
         with_arguments=arguments,
         when=when,
+        observed=bool(located.observed if located else lead.observed),
     )
 
 

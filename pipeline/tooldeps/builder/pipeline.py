@@ -35,6 +35,7 @@ from tooldeps.support.quoting import visible
 
 if TYPE_CHECKING:
     from tooldeps.matchers.llm.ask import ModelMatcher, ModelReport
+    from tooldeps.matchers.observed.evidence import Observations
     from tooldeps.matchers.traces import TraceReport
 
 _MOST_NAMED = 10
@@ -55,6 +56,7 @@ class BuildOptions:
     refresh: bool = False
     strict: bool = False
     traces: Sequence[Path] = ()
+    observed: Sequence[Path] = ()
     model: str | None = None
     api_base: str | None = None
     answers: Path | None = None
@@ -72,6 +74,7 @@ class BuildOptions:
             rules=config.rules,
             versions=config.versions,
             traces=config.traces,
+            observed=config.observed,
             model=config.model,
             answers=config.answers,
             fork=True,
@@ -86,6 +89,7 @@ class BuildResult:
     traces: "TraceReport | None" = None
     model: "ModelReport | None" = None
     rules: RuleSet = field(default_factory=RuleSet)
+    observed: "Observations | None" = None
 
     @cached_property
     def rule_effects(self) -> list[RuleEffect]:
@@ -93,7 +97,7 @@ class BuildResult:
 
     @property
     def warnings(self) -> list[str]:
-        reports = [report for report in (self.traces, self.model) if report]
+        reports = [report for report in (self.traces, self.observed, self.model) if report]
         return [*self.catalog.warnings, *(text for report in reports for text in report.warnings)]
 
     @property
@@ -118,6 +122,7 @@ def build(
     strict: bool = False,
     descriptions: bool = False,
     traces: PathLike | Sequence[PathLike] = (),
+    observed: PathLike | Sequence[PathLike] = (),
     model: str | None = None,
     api_base: str | None = None,
     answers: PathLike | None = None,
@@ -139,6 +144,7 @@ def build(
         refresh=refresh,
         strict=strict,
         traces=[Path(path) for path in _listed(traces)],
+        observed=[Path(path) for path in _listed(observed)],
         model=model,
         api_base=api_base,
         answers=None if answers is None else Path(answers),
@@ -180,11 +186,14 @@ def run_build(
     _require_usable(catalog, sources, options.strict)
     stated, catalog = match_attachments(catalog)
     traces = _trace_report(options.traces, catalog)
+    seen = _observations(options.observed, catalog)
+    recorded = [each for report in (traces, seen) if report for each in report.evidence]
     with progress(len(catalog.tools)) if progress else nullcontext() as advance:
         graph = build_graph(
             catalog.tools,
             rules=rules,
-            observed=[*stated, *(traces.evidence if traces else ())],
+            observed=[*stated, *recorded],
+            shapes=seen.shapes if seen else (),
             ask=matcher.ask if matcher else None,
             progress=advance,
             fork=options.fork,
@@ -192,7 +201,7 @@ def run_build(
         )
     if matcher and options.save_answers:
         matcher.save_answers()
-    return BuildResult(catalog, graph, traces, matcher.report if matcher else None, rules)
+    return BuildResult(catalog, graph, traces, matcher.report if matcher else None, rules, seen)
 
 
 def protect_sources(sources: Sequence[Source], folder: Path) -> None:
@@ -258,6 +267,14 @@ def _trace_report(paths: Sequence[Path], catalog: Catalog) -> "TraceReport | Non
     from tooldeps.matchers.traces import match_traces
 
     return match_traces(paths, catalog.tools)
+
+
+def _observations(paths: Sequence[Path], catalog: Catalog) -> "Observations | None":
+    if not paths:
+        return None
+    from tooldeps.matchers.observed.evidence import read_observations
+
+    return read_observations(paths, catalog.tools)
 
 
 def _model_matcher(options: BuildOptions) -> "ModelMatcher | None":

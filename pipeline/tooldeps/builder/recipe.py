@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tooldeps.errors import TooldepsError
+from tooldeps.matchers.observed.shapes import SeenShape
 from tooldeps.matchers.rules.rule_file import Rule, RuleSet, load_rules
 from tooldeps.matchers.seam import Evidence
 
@@ -11,6 +12,7 @@ from tooldeps.matchers.seam import Evidence
 class Recipe(NamedTuple):
     rules: RuleSet = RuleSet()
     evidence: Sequence[Evidence] = ()  # from recorded calls, claimed documents and a model
+    shapes: Sequence[SeenShape] = ()  # of the results that real calls gave
 
     @property
     def own_rules(self) -> list[Rule]:
@@ -21,6 +23,7 @@ class Recipe(NamedTuple):
             "bundledRules": any(rule.bundled for rule in self.rules.rules),
             "rules": [rule._asdict() for rule in self.own_rules],
             "evidence": [each._asdict() for each in self.evidence],
+            "shapes": [each._asdict() for each in self.shapes],
         }
 
     @classmethod
@@ -31,7 +34,8 @@ class Recipe(NamedTuple):
         try:
             own = TypeAdapter(tuple[Rule, ...]).validate_python(record.get("rules", ()))
             evidence = TypeAdapter(list[Evidence]).validate_python(record.get("evidence", ()))
+            shapes = TypeAdapter(list[SeenShape]).validate_python(record.get("shapes", ()))
         except ValidationError:
             raise TooldepsError("tools.json: its `recipe` is damaged. Build again.") from None
         bundled = load_rules(bundled=bool(record.get("bundledRules", True)))
-        return cls(RuleSet((*own, *bundled.rules)), evidence)
+        return cls(RuleSet((*own, *bundled.rules)), evidence, shapes)

@@ -12,6 +12,7 @@ from tooldeps.analysis.toolkit.services import services_of
 from tooldeps.builder.decide import Sifted, sift
 from tooldeps.catalog import Effect, Tool
 from tooldeps.graph.model import Operation
+from tooldeps.matchers.observed.shapes import SeenShape, apply_shapes
 from tooldeps.matchers.rules.rulings import Rulings
 from tooldeps.matchers.seam import Evidence, InputKey, Inquiry, Matcher
 from tooldeps.matchers.table import MATCHERS
@@ -26,9 +27,11 @@ class Brief(NamedTuple):
     catalog: Mapping[str, Tool]
     rulings: Rulings
     given: Mapping[str, Sequence[Evidence]]
+    shapes: Mapping[str, Sequence[SeenShape]] = {}  # by slug
 
     def inquiry(self, tools: Sequence[Tool], only: Set[str] | None = None) -> Inquiry:
         toolkit = profile_toolkit(tools, self.rulings.aliases)
+        apply_shapes(toolkit.profiles, self.shapes)
         consumers = [each for each in toolkit.profiles if only is None or each.slug in only]
         return Inquiry(consumers, toolkit, self.rulings, self.catalog, self.given)
 
@@ -44,6 +47,7 @@ class Brief(NamedTuple):
                 for slot, entity in aliases
             ],
             [(rulings.services.get(tool.slug), self.given.get(tool.slug)) for tool in tools],
+            [self.shapes.get(tool.slug) for tool in tools],
         ]
 
 

@@ -32,6 +32,10 @@ def build_command(
         list[Path] | None,
         Option(metavar="FILE", help="Recorded calls, as JSON lines. Repeatable."),
     ] = None,
+    observed: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="What `tooldeps observe` learnt. Repeatable."),
+    ] = None,
     llm: Annotated[
         str | None, Option(metavar="MODEL", help="Ask this litellm model about open inputs.")
     ] = None,
@@ -89,6 +93,7 @@ def build_command(
         refresh=refresh,
         strict=strict,
         traces=traces or config.traces,
+        observed=observed or config.observed,
         model=llm or config.model,
         api_base=api_base,
         answers=answers or config.answers,

@@ -37,6 +37,7 @@ def summary_record(
         "staleRules": graph.stale_rules,
         "rules": [effect.to_dict() for effect in result.rule_effects],
         "traces": result.traces and result.traces.to_dict(),
+        "observed": result.observed and result.observed.to_dict(),
         "llm": result.model and result.model.to_dict(),
         "example": [
             {"from": link.producer, "to": link.consumer, "input": link.input}
@@ -56,7 +57,7 @@ def summary_lines(
         f"Edges: {record['edges']:,}",
         f"Required inputs: {inputs['tool']:,} from a tool, {inputs['user']:,} from the user, "
         f"{inputs['tool_or_user']:,} from either",
-        *(report.summary() for report in (result.traces, result.model) if report),
+        *(report.summary() for report in (result.traces, result.observed, result.model) if report),
         *(line for effect in result.rule_effects for line in effect.lines()),
     ]
     if chain := record["example"]:

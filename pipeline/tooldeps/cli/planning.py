@@ -76,7 +76,8 @@ def open_graph(folder: str | Path | None, sources: Sequence[str]) -> "Graph":
     from tooldeps.builder.pipeline import BuildOptions, run_build
 
     config = load_config()
-    result = run_build(sources, BuildOptions(rules=config.rules, versions=config.versions))
+    options = BuildOptions(rules=config.rules, versions=config.versions, observed=config.observed)
+    result = run_build(sources, options)
     # Rules are written for a project's whole catalog, so against a part they only seem stale.
     for note in result.source_notes:
         warn(note)

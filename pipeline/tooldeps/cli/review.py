@@ -182,6 +182,7 @@ def build_as_configured(
         rules=config.rules,
         versions=config.versions,
         traces=config.traces,
+        observed=config.observed,
         answers=config.answers,
         model=config.model if update else None,
         refresh=update,

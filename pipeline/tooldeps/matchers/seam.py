@@ -40,6 +40,7 @@ class Evidence(NamedTuple):
     with_arguments: Mapping[str, Any] = {}  # pick the producer's operation
     when: Mapping[str, Any] = {}  # the consumer's operations that need it; empty for all
     probability: float | None = None  # a matcher leaves it open, unless it has counted
+    observed: bool = False  # a real call confirmed it or, with an `objection`, refuted it
 
 
 class Inquiry(NamedTuple):

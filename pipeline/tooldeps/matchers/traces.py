@@ -99,4 +99,5 @@ def _evidence(link: TracedLink) -> Evidence:
         output_path=route.output.path if route.output else None,
         many=route.output.many if route.output else None,
         with_arguments=route.producer.arguments,
+        observed=link.outcome == "confirmed",
     )

@@ -76,6 +76,20 @@ def steps_of(path: str) -> tuple[str, ...]:
     return steps
 
 
+def is_plain(path: str) -> bool:
+    """Whether `steps_of` can read it."""
+    try:
+        steps_of(path)
+    except ValueError:
+        return False
+    return True
+
+
+def layout_of(path: str) -> tuple[str, ...]:
+    """Its steps with one kind of wildcard, since `[*]` and `.*` select the same."""
+    return tuple(EACH_ITEM if step == EACH_ENTRY else step for step in steps_of(path))
+
+
 def schema_of(fields: Mapping[str, Collection[str]]) -> Schema:
     """The output schema that a tool with these fields could have declared."""
     root: Schema = {}

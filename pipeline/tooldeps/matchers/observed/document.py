@@ -58,6 +58,7 @@ class SeenLink(Record):
     output_path: _Path | None = None
     outcome: LinkOutcome
     count: int = Field(1, ge=1, le=10**9)  # the most different values that one session saw pass
+    via: str = ""  # the read that was called in the consumer's place, as it takes the same value
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -86,9 +87,13 @@ def union(parts: Iterable[Observed]) -> Observed:
     links: dict[tuple[str, ...], SeenLink] = {}
     for link in (link for part in parts for link in part.links):
         known = links.setdefault(link.key, link)
-        links[link.key] = max(known, link, key=lambda each: (STRENGTH[each.outcome], each.count))
+        links[link.key] = max(known, link, key=_weight)
     results = _joined([result for part in parts for result in part.results])
     return Observed(results=tuple(results), links=tuple(links[key] for key in sorted(links)))
+
+
+def _weight(link: SeenLink) -> tuple[bool, int, int, str]:
+    return not link.via, STRENGTH[link.outcome], link.count, link.via
 
 
 def _joined(results: Sequence[SeenResult]) -> Iterator[SeenResult]:
