@@ -3,7 +3,7 @@ import itertools
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support.browser import ADVICE, in_ci, launch
+from support.browser import CHROMIUM, FIREFOX, in_ci, launch
 from support.explorer import Explorer, shop
 from tooldeps.explorer.render import render_page
 from tooldeps.support.files import write_atomically
@@ -13,23 +13,29 @@ PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS / 2)
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("firefox_too"):
+        both = [pytest.param(each, id=each.name) for each in (CHROMIUM, FIREFOX)]
+        metafunc.parametrize("browser", both, indirect=True, scope="module")
+
+
 # Not for the whole session: Playwright keeps an event loop running, which breaks asyncio.run.
 @pytest.fixture(scope="module")
 def start_browser():
     with sync_playwright() as playwright:
 
-        def start(*flags):
-            started = launch(playwright, *flags)
+        def start(*flags, browser=CHROMIUM):
+            started = launch(playwright, *flags, browser=browser)
             if started is None:
-                (pytest.fail if in_ci() else pytest.skip)(ADVICE)
+                (pytest.fail if in_ci() else pytest.skip)(browser.advice)
             return started
 
         yield start
 
 
 @pytest.fixture(scope="module")
-def browser(start_browser):
-    with start_browser() as started:
+def browser(start_browser, request):
+    with start_browser(browser=getattr(request, "param", CHROMIUM)) as started:
         yield started
 
 

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.explorer import graph_from, link, node, shop
+from tooldeps.catalog import Effect
 from tooldeps.explorer.layout import lay_out
-from tooldeps.explorer.packing import enclose, pack_circles
+from tooldeps.explorer.packing import pack_circles
 
 SLACK = 1e-6
 
@@ -26,11 +27,6 @@ def overlapping(discs):
     return [(a, b) for a, b in pairs if abs(a.centre - b.centre) < a.radius + b.radius - SLACK]
 
 
-def star(hub, size):
-    nodes = [node(hub), *(node(f"{hub}_{n}") for n in range(size))]
-    return nodes, [link(hub, each.slug, "id") for each in nodes[1:]]
-
-
 @given(graphs())
 def test_nothing_overlaps_and_every_tool_lies_inside_its_service(graph):
     layout = lay_out(graph)
@@ -42,20 +38,20 @@ def test_nothing_overlaps_and_every_tool_lies_inside_its_service(graph):
         assert abs(tool.centre - service.centre) + tool.radius < service.radius
 
 
-@given(st.lists(st.floats(0.5, 80), min_size=1, max_size=60), st.none() | st.floats(0.5, 2))
-def test_packed_circles_keep_their_gap_inside_the_enclosing_circle(radii, aspect):
-    centres = pack_circles(radii, 2, Random(0), aspect=aspect)
+@given(st.lists(st.floats(0.5, 80), min_size=1, max_size=60), st.floats(0.5, 2))
+def test_packed_circles_keep_their_gap(radii, aspect):
+    centres = pack_circles(radii, 2, Random(0), aspect)
     circles = list(zip(centres, radii, strict=True))
     for (a, radius_a), (b, radius_b) in itertools.combinations(circles, 2):
         assert abs(a - b) >= radius_a + radius_b + 2 - SLACK
-    middle, reach = enclose(centres, radii)
-    assert all(abs(centre - middle) + radius <= reach + SLACK for centre, radius in circles)
 
 
 def test_many_circles_pack_densely():
     radii = [Random(seed).uniform(2, 12) for seed in range(400)]
-    _, reach = enclose(pack_circles(radii, 0, Random(0)), radii)
-    assert sum(radius**2 for radius in radii) / reach**2 > 0.55
+    centres = pack_circles(radii, 0, Random(0), 1)
+    xs, ys = [point.real for point in centres], [point.imag for point in centres]
+    box = (max(xs) - min(xs)) * (max(ys) - min(ys))
+    assert sum(math.pi * radius**2 for radius in radii) / box > 0.55
 
 
 def test_size_grows_with_the_number_of_dependents():
@@ -63,12 +59,26 @@ def test_size_grows_with_the_number_of_dependents():
     assert tools["list_orders"].radius > tools["list_stores"].radius > tools["get_order"].radius
 
 
-def test_consumers_gather_around_their_own_producer():
-    (first, first_links), (second, second_links) = star("a", 12), star("b", 12)
-    tools = lay_out(graph_from(first + second, first_links + second_links)).tools
-    for each in first_links:
-        place = tools[each.consumer].centre
-        assert abs(place - tools["a"].centre) < abs(place - tools["b"].centre)
+@given(graphs())
+def test_edges_move_nothing(graph):
+    linked, bare = lay_out(graph), lay_out(graph_from(list(graph.nodes.values())))
+    assert linked.services == bare.services
+    assert all(disc.centre == bare.tools[slug].centre for slug, disc in linked.tools.items())
+
+
+def test_the_largest_dots_have_room():
+    nodes = [node(f"t{place}") for place in range(150)]
+    links = [link(a.slug, b.slug, "id") for a, b in itertools.permutations(nodes, 2)]
+    assert overlapping(lay_out(graph_from(nodes, links)).tools.values()) == []
+
+
+def test_lookups_sit_in_the_middle_of_their_service():
+    writes = [node(f"edit_{place}", effect=Effect.UPDATE, inputs=["id"]) for place in range(20)]
+    layout = lay_out(graph_from([*writes, node("list_tasks", inputs=["id"])]))
+    middle = layout.services["kit", "main"].centre
+    assert (
+        min(layout.tools, key=lambda slug: abs(layout.tools[slug].centre - middle)) == "list_tasks"
+    )
 
 
 def test_many_toolkits_fill_a_frame_shaped_like_a_screen():

@@ -15,11 +15,13 @@ ONE_TEST = f"{Path(__file__).with_name('test_page.py')}::test_trace_ends_on_a_cy
 @pytest.mark.parametrize(("ci", "status"), [("true", 1), ("", 0)])
 @pytest.mark.parametrize("command", [[browser.__file__], ["-m", "pytest", "-rs", ONE_TEST]])
 def test_a_missing_browser_fails_only_in_ci(tmp_path, command, ci, status):
+    absent = str(tmp_path / "absent")
     result = subprocess.run(
         [sys.executable, *command],
-        env={**os.environ, "CI": ci, "CHROME_PATH": str(tmp_path / "absent")},
+        env={**os.environ, "CI": ci, "CHROME_PATH": absent, "FIREFOX_PATH": absent},
         capture_output=True,
         text=True,
     )
     assert result.returncode == status
-    assert "no Chromium that starts was found" in result.stdout + result.stderr
+    for name in ("Chromium", "Firefox"):
+        assert f"no {name} that starts was found" in result.stdout + result.stderr

@@ -1,12 +1,24 @@
 """Searching, inspecting, tracing and filtering, in a real browser."""
 
+import math
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from support.explorer import graph_from, link, node, shop
 from tooldeps.query.chains.needs import needs
+
+pytestmark = pytest.mark.firefox_too
+
+HOLD_TIMERS = """() => {
+  const held = new Map();
+  let last = 1e6;
+  window.setTimeout = (run) => held.set(++last, run) && last;
+  window.clearTimeout = (id) => held.delete(id);
+  window.runTimers = () => [...held.values()].forEach((run) => run());
+}"""
 
 
 def channels(locator):
@@ -51,6 +63,30 @@ def test_search_prefers_the_exact_name_and_then_the_plainest(explore):
         assert explorer.search(slug)[0] == slug
 
 
+def test_search_puts_an_operation_first_for_its_own_path(explore):
+    routes = {
+        "getTasks": "GET /tasks",
+        "getTaskTags": "GET /tasks/{task_gid}/tags",
+        "getTagTasks": "GET /tags/{tag_gid}/tasks",
+        "readTheWholeRecord": "GET /tasks/{task_gid}",
+        "deleteTask": "DELETE /tasks/{task_gid}",
+    }
+    explorer = explore(graph_from([node(slug, operation=route) for slug, route in routes.items()]))
+    loosely = {"getTasks": "/tasks", "readTheWholeRecord": "get  /tasks/:id/"}
+    for slug, query in [*routes.items(), *loosely.items()]:
+        assert explorer.search(query)[0] == slug, query
+
+
+def test_search_says_when_it_shows_only_some_and_takes_the_place_of_help(explore):
+    explorer = explore(graph_from([node(f"list_{number}") for number in range(43)]))
+    explorer.page.keyboard.press("?")
+    expect(explorer.page.locator("#help")).to_be_visible()
+    assert len(explorer.search("list")) == 40
+    expect(explorer.page.locator("#search-summary")).to_contain_text("The first 40 of 43 tools")
+    explorer.page.keyboard.press("Enter")
+    expect(explorer.page.locator("dialog[open]")).to_have_count(0)
+
+
 def test_search_flies_to_a_tool_and_a_click_selects_it(explore):
     explorer = explore()
     page = explorer.page
@@ -63,8 +99,6 @@ def test_search_flies_to_a_tool_and_a_click_selects_it(explore):
     expect(explorer.heading).to_have_text("What must run first?")
     page.mouse.move(*middle)
     expect(page.locator("#tooltip")).to_contain_text("get_time")
-    # Two clicks in quick succession would be a double click, which zooms.
-    page.wait_for_timeout(400)
     page.mouse.click(*middle)
     expect(explorer.heading).to_have_text("get_time")
 
@@ -165,6 +199,24 @@ def test_a_filter_takes_tools_off_the_map_but_a_selection_reaches_past_it(explor
     assert "list_stores" in explorer.labels()
 
 
+def test_one_piece_of_evidence_must_pass_both_confidence_and_matcher(explore):
+    explorer = explore(fragment="#tool=refund_order&confidence=0.9&without=description")
+    best = explorer.input("order_id").get_by_role("listitem").first
+    expect(explorer.status).to_have_text("1 producer · 0 consumers")
+    expect(best).not_to_contain_text("Filtered out")
+    explorer.page.get_by_role("slider").fill("0.95")
+    expect(explorer.status).to_have_text("0 producers · 0 consumers")
+    expect(best).to_contain_text("Filtered out")
+
+
+@pytest.mark.parametrize(("control", "name"), [("Service", "customers"), ("Toolkit", "chat")])
+def test_a_chosen_part_shows_though_a_tool_was_selected(explore, control, name):
+    explorer = explore(fragment="#tool=get_order")
+    explorer.page.get_by_label(control, exact=True).select_option(name)
+    expect(explorer.heading).to_have_text(name)
+    assert name in explorer.labels()
+
+
 def test_filters_that_leave_nothing_say_so(explore):
     explorer = explore(fragment="#confidence=1&unconnected=0")
     expect(explorer.page.get_by_text("No tool passes these filters.")).to_be_visible()
@@ -172,9 +224,9 @@ def test_filters_that_leave_nothing_say_so(explore):
 
 def test_the_address_restores_selection_and_filters(explore):
     first = explore()
+    first.page.get_by_label("Service", exact=True).select_option("orders")
     first.select("refund_order")
     first.page.get_by_role("button", name="Trace").click()
-    first.page.get_by_label("Service", exact=True).select_option("orders")
     first.page.get_by_role("slider").fill("0.7")
     first.page.get_by_label("Deprecated").uncheck()
 
@@ -190,8 +242,63 @@ def test_back_returns_to_the_previous_tool(explore):
     explorer = explore()
     explorer.select("get_order")
     explorer.select("list_stores")
-    explorer.page.go_back()
+    explorer.back()
     expect(explorer.heading).to_have_text("get_order")
+
+
+def test_back_undoes_a_filter_and_a_whole_move_of_the_slider(explore):
+    explorer = explore()
+    page = explorer.page
+    page.get_by_label("Deprecated").uncheck()
+    for value in ("0.7", "0.8", "0.9"):
+        page.get_by_role("slider").fill(value)
+    for status in ("9 of 10 tools · 6 edges", "10 tools · 7 edges"):
+        explorer.back()
+        expect(explorer.status).to_have_text(status)
+
+
+def test_back_returns_to_the_same_place_in_the_panel(explore):
+    consumers = [node(f"use_{number}", inputs=["id"]) for number in range(40)]
+    links = [link("source", each.slug, "id") for each in consumers]
+    explorer = explore(graph_from([node("source"), *consumers], links), "#tool=source")
+    # An open box moves all that is below it.
+    explorer.panel.get_by_role("button", name="Wrong?").first.click()
+    far = explorer.section("Consumers").get_by_role("link").nth(30)
+    far.scroll_into_view_if_needed()
+    place, name = far.bounding_box(), far.text_content()
+    far.click()
+    expect(explorer.heading).to_have_text(name)
+    explorer.back()
+    expect(explorer.heading).to_have_text("source")
+    assert far.bounding_box() == place
+
+
+def test_a_double_click_only_zooms(explore):
+    explorer = explore(fragment="#tool=get_order")
+    page = explorer.page
+
+    def spread():
+        labels = explorer.labels()
+        ends = [(labels[name]["x"], labels[name]["y"]) for name in ("get_order", "list_orders")]
+        return math.dist(*ends)
+
+    before = spread()
+    # The page's clock stands still, so that a busy machine cannot part the two clicks.
+    page.evaluate(HOLD_TIMERS)
+    x, y = explorer.map_middle()
+    page.mouse.dblclick(x + 5, y + 30)
+    page.evaluate("runTimers()")
+    deadline = time.monotonic() + 30
+    while spread() < 1.2 * before:
+        assert time.monotonic() < deadline
+    expect(explorer.heading).to_have_text("get_order")
+
+
+@pytest.mark.parametrize("width", [721, 1280, 1366])
+def test_the_bar_fits_the_window(explore, width):
+    page = explore(fragment="#confidence=0.8", viewport={"width": width, "height": 720}).page
+    for name in ("Search tools", "Help and licences"):
+        expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("rest", ["", "&toolkit=x&service=%&confidence=much&without=y&trace=1"])

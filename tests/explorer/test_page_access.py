@@ -5,6 +5,7 @@ import re
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
 from playwright.sync_api import expect
 
 from support.explorer import graph_from, node, shop
@@ -27,6 +28,7 @@ def tab_to(page, target):
     raise AssertionError(f"Tab never reaches {target}")
 
 
+@pytest.mark.firefox_too
 def test_the_keyboard_alone_searches_traces_and_follows_edges(explore):
     explorer = explore()
     page, keyboard = explorer.page, explorer.page.keyboard
@@ -97,6 +99,17 @@ def test_a_tap_selects_a_tool(explore):
     explorer = explore(graph_from([node("ping")]), **PHONE)
     explorer.page.touchscreen.tap(*explorer.map_middle())
     expect(explorer.heading).to_have_text("ping")
+
+
+def test_a_tap_on_a_steps_badge_or_name_opens_that_tool_and_keeps_the_trace(explore):
+    explorer = explore(fragment="#tool=refund_order&trace=1", **PHONE)
+    steps = explorer.tools_in("Recommended chain")
+    x, y = explorer.place_of(str(steps.index("list_orders") + 1))
+    explorer.page.touchscreen.tap(x + 9, y + 9)
+    expect(explorer.heading).to_have_text("list_orders")
+    explorer.page.touchscreen.tap(*explorer.place_of("list_stores"))
+    expect(explorer.heading).to_have_text("list_stores")
+    expect(explorer.status).to_contain_text("chain of 1 step")
 
 
 def test_without_webgl_search_and_the_panel_still_work(explore, start_browser):

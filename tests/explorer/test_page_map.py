@@ -58,8 +58,10 @@ def test_the_committed_graph_opens_on_labelled_services_and_no_hairball(explore)
 @pytest.mark.parametrize("motion", ["reduce", "no-preference"])
 def test_a_click_on_a_service_shows_it_alone_until_escape(explore, motion):
     explorer = explore(reduced_motion=motion)
-    name, box = explorer.labels()["orders"], explorer.page.locator("#map").bounding_box()
-    explorer.page.mouse.click(box["x"] + name["x"], box["y"] + name["y"] + 3)
+    x, y = explorer.place_of("orders")
+    explorer.page.mouse.move(x, y + 3)
+    expect(explorer.page.locator("#tooltip")).to_contain_text("shop · 4 tools")
+    explorer.page.mouse.click(x, y + 3)
     expect(explorer.heading).to_have_text("orders")
     assert len(explorer.tools_in("Tools")) == 4
     explorer.page.keyboard.press("Escape")
@@ -74,6 +76,15 @@ def test_a_very_long_list_comes_in_full_on_request(explore):
     assert rows.count() < 320
     explorer.panel.get_by_text("Show all 320").click()
     expect(rows).to_have_count(320)
+
+
+def test_services_lose_the_start_that_all_share_and_none_is_cut(explore):
+    names = ["Call", "CallRecording", "AuthRegistrationsCredentialListMapping"]
+    explorer = explore(graph_from([node(name.lower(), f"Api20100401{name}") for name in names]))
+    assert {"Call", "CallRecording"} <= explorer.labels().keys()
+    listed = explorer.section("Services of kit").locator(".grow")
+    expect(listed).to_have_text(sorted(names))
+    assert listed.evaluate_all("(all) => all.every((each) => each.scrollWidth <= each.clientWidth)")
 
 
 def test_many_toolkits_are_listed_by_name_and_narrow_the_choice_of_service(explore):

@@ -1,7 +1,6 @@
 """Catalog text stays text: in the page, in the address and in a copied rule."""
 
-import json
-
+import pytest
 import yaml
 from playwright.sync_api import expect
 
@@ -27,6 +26,7 @@ def copy_rule(explorer):
     return explorer.page.evaluate("navigator.clipboard.readText()")
 
 
+@pytest.mark.firefox_too
 def test_markup_in_every_field_shows_as_text(explore):
     producer, consumer = f"list{MARKUP}", f"use{MARKUP}"
     nodes = [
@@ -61,24 +61,10 @@ def test_odd_names_can_be_found_shared_and_forbidden(explore):
         }
 
 
-def test_the_copied_rule_removes_the_edge_from_the_next_build(explore, cli, tmp_path):
-    invoice = {"type": "object", "properties": {"invoice_id": {"type": "string"}}}
-    tools = [
-        {"name": "list_invoices", "inputSchema": {"type": "object"}},
-        {"name": "send_invoice", "inputSchema": {**invoice, "required": ["invoice_id"]}},
-    ]
-    (tmp_path / "tools.json").write_text(json.dumps({"tools": tools}))
-
-    def edges(*options):
-        assert cli("build", "tools.json", "--out", "built", *options).returncode == 0
-        graph = json.loads((tmp_path / "built/graph.json").read_text())
-        return [(edge["from"], edge["to"]) for edge in graph["edges"]]
-
-    assert edges() == [("list_invoices", "send_invoice")]
-    assert cli("explore", "--graph", "built", "--out", "page.html").returncode == 0
-    address = (tmp_path / "page.html").as_uri() + "#tool=send_invoice"
-    (tmp_path / "wrong.yaml").write_text(copy_rule(explore(address=address, **CLIPBOARD)))
-    assert edges("--rules", "wrong.yaml") == []
+def test_a_description_shows_its_words_and_not_its_tags(explore):
+    text = "<b>Scope: </b><code>read</code>\n<table><tr><td>a</td></tr></table>\nGets `one` task."
+    explorer = explore(graph_from([node("get")], descriptions={"get": text}), "#tool=get")
+    assert explorer.panel.locator(".description").inner_text() == "Scope: read\na\nGets one task."
 
 
 def test_the_rule_is_selected_where_the_browser_has_no_clipboard(explore):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import tooldeps.explorer
 from support.explorer import graph_from, node, shop
+from tooldeps.explorer.markup import words_of
 from tooldeps.explorer.render import render_page
 
 VENDOR = Path(tooldeps.explorer.__file__).with_name("vendor")
@@ -52,6 +53,21 @@ def test_the_page_carries_each_licence_in_full(licence):
     assert licence.read_text("utf-8") in Parsed(render_page(shop())).texts
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("<p>One</p>\n\n<ul><li>a &amp; b</li></ul>", "One\na & b"),
+        ("<table><tr><th>Field</th> <th>Scope</th></tr></table>Then", "Field — Scope\nThen"),
+        ('See <a href="https://x.test">this</a>,<br/>or [that](/docs/a).', "See this,\nor that."),
+        ("**Note:** it is slow", "Note: it is slow"),
+        ("Use heads/<branch>, <Say>hi</Say> or <a>", None),
+        ("Send `<b>bold</b>` for src/**/a/**/b, or x[0](1)", None),
+    ],
+)
+def test_markup_goes_and_what_only_looks_like_it_stays(text, words):
+    assert words_of(text) == (words or text)
+
+
 PIECES = st.sampled_from(["</script>", "<!--", "<script>", "@@policy@@", "\\", "\ud800", "\0"])
 
 
@@ -60,5 +76,5 @@ def test_any_text_reaches_the_page_unchanged(text):
     page = render_page(graph_from([node(text, text, text)], descriptions={text: text}))
     (data,) = (each for each in Parsed(page).texts if each.startswith('{"services"'))
     (tool,) = json.loads(data)["tools"]
-    assert (tool["slug"], tool.get("description", "")) == (text, text)
+    assert (tool["slug"], tool.get("description", "")) == (text, words_of(text))
     assert "<" not in data

@@ -1,25 +1,51 @@
-"""Finding Chromium for the browser tests. Run as a script, it installs one if there is none."""
+"""Finding the browsers for the page's tests. Run as a script, it installs any that is missing."""
 
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from playwright.sync_api import Error, sync_playwright
 
-ADVICE = (
-    "no Chromium that starts was found. Install one with your package manager or with "
-    "`python -m playwright install --with-deps chromium`, or set CHROME_PATH to its program"
-)
 
-_NAMES = (
-    "google-chrome",
+class Browser(NamedTuple):
+    name: str
+    variable: str  # names a program of one's own
+    programs: tuple[str, ...]
+    packages: tuple[str, ...]  # Debian's
+
+    @property
+    def advice(self):
+        return (
+            f"no {self.name.title()} that starts was found. Install one with your package manager "
+            f"or with `python -m playwright install --with-deps {self.name}`, "
+            f"or set {self.variable} to its program"
+        )
+
+
+CHROMIUM = Browser(
     "chromium",
-    "chromium-browser",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "CHROME_PATH",
+    (
+        "google-chrome",
+        "chromium",
+        "chromium-browser",
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+        "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    ),
+    ("chromium",),
 )
+FIREFOX = Browser(
+    "firefox",
+    "FIREFOX_PATH",
+    ("firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"),
+    # Unlike Chromium, Firefox brings no WebGL for the CPU, and takes Mesa's.
+    ("firefox-esr", "libegl1", "libgl1", "libgles2", "libgl1-mesa-dri"),
+)
+ADVICE = CHROMIUM.advice
+
 _OFFLINE_FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
@@ -29,6 +55,13 @@ _OFFLINE_FLAGS = (
 )
 # WebGL on the CPU, so that the map draws the same with or without a graphics card.
 _SOFTWARE_WEBGL = ("--disable-gpu", "--enable-unsafe-swiftshader")
+_FIREFOX_PREFERENCES = {
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "toolkit.telemetry.enabled": False,
+    "ui.prefersReducedMotion": 1,
+    "webgl.force-enabled": True,
+}
+_WEBGL_WITHOUT_A_DISPLAY = {"MOZ_WEBGL_FORCE_EGL": "1"}
 _INSTALL_SECONDS = 900
 
 
@@ -36,68 +69,79 @@ def in_ci():
     return os.environ.get("CI", "").lower() not in ("", "0", "false")
 
 
-def launch(playwright, *flags):
-    """Start the first Chromium that works, or return None."""
-    for program in _programs(playwright):
+def launch(playwright, *flags, browser=CHROMIUM):
+    """Start the first of the browser's programs that works, or return None."""
+    engine = playwright[browser.name]
+    for program in _programs(engine, browser):
+        if browser is CHROMIUM:
+            options = {"args": [*_OFFLINE_FLAGS, *_SOFTWARE_WEBGL, *flags]}
+        else:
+            options = {
+                # A Firefox that is not Playwright's own build is driven over WebDriver BiDi.
+                "channel": None if program == engine.executable_path else "moz-firefox",
+                "firefox_user_prefs": _FIREFOX_PREFERENCES,
+                "env": {**os.environ, **_WEBGL_WITHOUT_A_DISPLAY},
+            }
         try:
-            return playwright.chromium.launch(
-                executable_path=program, args=[*_OFFLINE_FLAGS, *_SOFTWARE_WEBGL, *flags]
-            )
+            return engine.launch(executable_path=program, **options)
         except Error as error:
             print(f"{program} did not start: {error.message.splitlines()[0]}", file=sys.stderr)
     return None
 
 
-def _programs(playwright):
-    if chosen := os.environ.get("CHROME_PATH"):
+def _programs(engine, browser):
+    if chosen := os.environ.get(browser.variable):
         return [chosen]
-    found = [playwright.chromium.executable_path, *map(shutil.which, _NAMES)]
+    found = [engine.executable_path, *map(shutil.which, browser.programs)]
     return [program for program in found if program and Path(program).is_file()]
 
 
-def _browser_starts():
+def _starts(browser):
     with sync_playwright() as playwright:
-        browser = launch(playwright)
-        if browser:
-            print(f"Browser tests use Chromium {browser.version}.")
-            browser.close()
-        return browser is not None
+        started = launch(playwright, browser=browser)
+        if started:
+            print(f"Browser tests use {browser.name.title()} {started.version}.")
+            started.close()
+        return started is not None
 
 
-def _installers():
-    """Yield ways to install Chromium, each a list of commands. None asks for a password."""
-    if os.environ.get("CHROME_PATH"):
+def _installers(browser):
+    """Yield ways to install a browser, each a list of commands. None asks for a password."""
+    if os.environ.get(browser.variable):
         return
     if shutil.which("apt-get") and os.geteuid() == 0:
         yield [
             ["apt-get", "update", "-qq"],
-            ["apt-get", "install", "-qq", "-y", "--no-install-recommends", "chromium"],
+            ["apt-get", "install", "-qq", "-y", "--no-install-recommends", *browser.packages],
         ]
-    yield [[sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]]
+    yield [[sys.executable, "-m", "playwright", "install", "--no-shell", browser.name]]
 
 
 def _install(commands):
     environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
     for command in commands:
-        print(f"Installing Chromium: {' '.join(command)}", flush=True)
+        print(f"Installing a browser: {' '.join(command)}", flush=True)
         try:
             subprocess.run(command, env=environment, timeout=_INSTALL_SECONDS, check=False)
         except subprocess.TimeoutExpired:
             return
 
 
-def main():
-    if _browser_starts():
-        return 0
-    for commands in _installers():
+def _provide(browser):
+    if _starts(browser):
+        return True
+    for commands in _installers(browser):
         _install(commands)
-        if _browser_starts():
-            return 0
-    if in_ci():
-        print(f"error: {ADVICE}.", file=sys.stderr)
-        return 1
-    print(f"warning: the browser tests will be skipped: {ADVICE}.", file=sys.stderr)
-    return 0
+        if _starts(browser):
+            return True
+    outcome = "error" if in_ci() else "warning: its tests will be skipped"
+    print(f"{outcome}: {browser.advice}.", file=sys.stderr)
+    return False
+
+
+def main():
+    provided = [_provide(browser) for browser in (CHROMIUM, FIREFOX)]
+    return int(in_ci() and not all(provided))
 
 
 if __name__ == "__main__":

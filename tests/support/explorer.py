@@ -136,6 +136,9 @@ class Explorer:
         self.page.keyboard.press("Enter")
         expect(self.heading).to_have_text(slug)
 
+    def back(self):
+        self.page.evaluate("history.back()")
+
     def section(self, title):
         return self.panel.get_by_role("region", name=title)
 
@@ -155,6 +158,11 @@ class Explorer:
         self.settle()
         written = self.page.locator("canvas.sigma-labels").evaluate("(canvas) => canvas.written")
         return {label["text"]: label for label in written}
+
+    def place_of(self, text):
+        """Where in the window the map has written a text."""
+        label, box = self.labels()[text], self.page.locator("#map").bounding_box()
+        return box["x"] + label["x"], box["y"] + label["y"]
 
     def map_middle(self):
         """Where a search leaves its tool: in the middle, a little below the status line."""

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from random import Random
 
 import numpy as np
@@ -12,22 +12,27 @@ Points = NDArray[np.complex128]
 Lengths = NDArray[np.float64]
 
 _RAYS = np.exp(2j * np.pi * np.arange(72) / 72)
-_PULL = 0.35  # how much nearness to linked circles counts against compactness
-_ENCLOSING_STEPS = 48
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+_SEED_SPACING = 1.54  # the least distance between two seeds of a sunflower of scale 1
+_MAX_RING = 5
+
+
+def sunflower(count: int, spacing: float) -> list[complex]:
+    """Points that fill a disc from the middle outwards, at least `spacing` apart."""
+    if count <= _MAX_RING:
+        distance = spacing / 2 / math.sin(math.pi / count) if count > 1 else 0
+        return [cmath.rect(distance, math.tau * (place / count + 0.1)) for place in range(count)]
+    scale = spacing / _SEED_SPACING
+    return [cmath.rect(scale * math.sqrt(n + 0.5), n * _GOLDEN_ANGLE) for n in range(count)]
 
 
 def pack_circles(
-    radii: Sequence[float],
-    gap: float,
-    random: Random,
-    *,
-    ties: Sequence[Mapping[int, int]] | None = None,
-    aspect: float | None = None,
+    radii: Sequence[float], gap: float, random: Random, aspect: float
 ) -> list[complex]:
-    """Return the centres of a tight heap: round, or boxlike with `aspect` (width over height).
+    """Return the centres of a tight, boxlike heap, whose width over its height is `aspect`.
 
     Circles join largest first. Each slides in along a fan of rays until it touches the heap, and
-    stays at the stop that is nearest to the middle and to the circles that it has `ties` with.
+    stays at the stop that is nearest to the middle.
     """
     order = sorted(range(len(radii)), key=lambda index: -radii[index])
     turn_of = {index: turn for turn, index in enumerate(order)}
@@ -43,10 +48,6 @@ def pack_circles(
         stops = rays * distances
         areas = padded[:turn] ** 2
         cost = _remoteness(stops - centres[:turn] @ areas / areas.sum(), aspect)
-        linked = ties[order[turn]] if ties else {}
-        if placed := {turn_of[i]: count for i, count in linked.items() if turn_of[i] < turn}:
-            apart = np.abs(stops[:, None] - centres[list(placed)])
-            cost += _PULL * np.average(apart, axis=1, weights=list(placed.values()))
         centres[turn] = stops[np.argmin(cost)]
     return [complex(centres[turn_of[index]]) for index in range(len(radii))]
 
@@ -60,26 +61,9 @@ def _stopping_distances(rays: Points, centres: Points, reach: Lengths, least: fl
     return farthest
 
 
-def _remoteness(points: Points, aspect: float | None) -> Lengths:
-    if aspect is None:
-        return np.abs(points)
+def _remoteness(points: Points, aspect: float) -> Lengths:
     stretch = math.sqrt(aspect)
     return ((points.real / stretch) ** 6 + (points.imag * stretch) ** 6) ** (1 / 6)
-
-
-def enclose(centres: Sequence[complex], radii: Sequence[float]) -> tuple[complex, float]:
-    """Return the centre and radius of a circle around all circles, close to the smallest."""
-    circles = list(zip(centres, radii, strict=True))
-    middle = max(circles, key=lambda circle: circle[1])[0]
-
-    def extent(circle: tuple[complex, float]) -> float:
-        return abs(circle[0] - middle) + circle[1]
-
-    # Ever shorter steps towards the farthest rim close in on the best middle.
-    for step in range(_ENCLOSING_STEPS if len(circles) > 1 else 0):
-        farthest = max(circles, key=extent)
-        middle += cmath.rect(extent(farthest), cmath.phase(farthest[0] - middle)) / (step + 5)
-    return middle, max(map(extent, circles))
 
 
 def split_into_rows(areas: Sequence[float], aspect: float) -> list[dict[int, float]]:

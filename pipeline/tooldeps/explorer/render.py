@@ -19,7 +19,7 @@ _SLOT = re.compile(r"@@(\w+)@@")
 
 
 def render_page(graph: Graph, *, descriptions: bool = True) -> str:
-    """Return the explorer for `graph`. Without `descriptions`, it holds no vendor description."""
+    """Return the explorer for `graph`. Without `descriptions`, it reads no `tools.json`."""
     style = "\n".join(path.read_text("utf-8") for path in sorted(_PAGE.glob("*.css")))
     libraries = _libraries()
     code = bundle(_PAGE)

@@ -1,6 +1,6 @@
 """What a matcher is given, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -51,6 +51,7 @@ class Inquiry(NamedTuple):
     rulings: "Rulings"
     catalog: Mapping[str, Tool] = MappingProxyType({})  # every toolkit's tools, by slug
     given: Mapping[str, Sequence[Evidence]] = MappingProxyType({})  # by consumer
+    inputs: Set[InputKey] | None = None  # where given, a matcher may skip all others
 
     @property
     def tools(self) -> list[Tool]:

@@ -1,5 +1,7 @@
 /** Building elements. Strings only ever become text nodes, so catalog text stays text. */
 
+import { piecesOf } from "./names.js";
+
 export const byId = (id) => document.getElementById(id);
 
 /** Make an element from "tag.class.class", its attributes and its children. */
@@ -21,10 +23,15 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** A name that may wrap after its separators. */
+/** A name that may wrap between its words. */
 export function breakable(name) {
-  return name.match(/[^_./]*[_./]+|[^_./]+/g)?.map((part) => [part, el("wbr")]);
+  return piecesOf(name).map((part) => [part, el("wbr")]);
 }
+
+export const code = (text) => el("code", {}, text);
+
+/** The items with a separator between them. */
+export const joined = (items, separator) => items.map((item, at) => [at > 0 && separator, item]);
 
 export function swatch(service) {
   const dot = el("span.swatch");

@@ -1,7 +1,7 @@
 /** The filter controls. */
 
 import { byId, el, fill } from "./dom.js";
-import { isFiltered, NO_FILTERS } from "./state.js";
+import { enter, isFiltered, LEAVE, NO_FILTERS } from "./state.js";
 
 /** Wire the controls up, and return the function that sets them to a state. */
 export function filterBar(model, change) {
@@ -17,14 +17,16 @@ export function filterBar(model, change) {
     toolkits.map((name, place) => option(place, name)),
   );
   toolkit.addEventListener("input", () => {
-    change({ toolkit: toolkits[toolkit.value] ?? null, service: null });
+    const chosen = toolkits[toolkit.value];
+    change(chosen === undefined ? LEAVE : { tool: null, toolkit: chosen, service: null });
   });
   service.addEventListener("input", () => {
     const chosen = services.get(service.value);
-    change(chosen ? { toolkit: chosen.toolkit, service: chosen } : { service: null });
+    change(chosen ? enter(chosen) : { service: null });
   });
   confidence.addEventListener("input", () => {
-    change({ confidence: confidence.value === confidence.min ? 0 : confidence.valueAsNumber });
+    const least = confidence.value === confidence.min ? 0 : confidence.valueAsNumber;
+    change({ confidence: least }, { gesture: "confidence" });
   });
   for (const box of [deprecated, unconnected]) {
     box.addEventListener("input", () => change({ [box.name]: box.checked }));

@@ -20,6 +20,7 @@ import {
 } from "./stage.js";
 import { addressOf, enter, LEAVE, readState } from "./state.js";
 import { watchTheme } from "./theme.js";
+import { swapPanel, visit } from "./visits.js";
 
 const model = readModel(JSON.parse(byId("graph-data").textContent));
 const panel = byId("panel");
@@ -33,11 +34,11 @@ if (model.tools.length === 0) mapFault = EMPTY;
 else if (!hasWebGL()) mapFault = NO_WEBGL;
 else startMap();
 
-const showFilters = filterBar(model, (changes) => go(changes, { replace: true }));
+const showFilters = filterBar(model, go);
 bindControls({
   map,
   search: searchDialog(model.tools, (tool) => {
-    go({ tool }, { move: "stay" });
+    go({ tool, operation: null }, { move: "stay" });
     map?.frame();
     focusHeading();
   }),
@@ -53,13 +54,13 @@ for (const type of ["pointerover", "focusin", "pointerleave"]) {
 
 document.body.classList.toggle("empty", mapFault === EMPTY);
 openLegendWhenWide();
-draw("jump");
+drawPanel(drawStage("jump"));
 requestAnimationFrame(() => document.body.setAttribute("data-ready", ""));
 
 function startMap() {
   const on = {
-    tool: (tool) => go({ tool }, { move: state.trace ? "fly" : "stay" }),
-    service: (service) => model.services.length > 1 && go(enter(service)),
+    call: (call) => go(call, { move: state.trace ? "fly" : "stay" }),
+    service: (service) => go(enter(service)),
     nothing: () => go({ tool: null }, { move: "stay" }),
     lost: () => {
       mapFault = WEBGL_FAILED;
@@ -75,11 +76,10 @@ function startMap() {
   }
 }
 
-/** Change the state. Filters replace the history entry, so Back steps through selections. */
-function go(changes, { replace = false, move = "fly" } = {}) {
+function go(changes, { gesture, move = "fly" } = {}) {
   const address = addressOf({ ...state, ...changes });
   if (address === (location.hash || "#")) return;
-  history[replace ? "replaceState" : "pushState"](null, "", address);
+  visit(address, gesture);
   update(move);
 }
 
@@ -87,23 +87,32 @@ function update(move) {
   const before = state;
   state = readState(model);
   const changed = (...keys) => keys.some((key) => state[key] !== before[key]);
-  const focused = panel.contains(document.activeElement) ? document.activeElement : null;
   const isNewPlace = changed("tool", "trace", "toolkit", "service");
-  draw(isNewPlace ? move : "stay");
-  if (isNewPlace) panel.scrollTop = 0;
-  // Redrawing the panel drops the keyboard's place in it.
-  if (focused?.id === "trace" && !changed("tool")) byId("trace").focus();
+  const scene = drawStage(isNewPlace || changed("operation") ? move : "stay");
+  if (swapPanel(panel)) return;
+  const focused = panel.contains(document.activeElement) ? document.activeElement : null;
+  const [top, offset] = [panel.scrollTop, focused?.offsetTop];
+  drawPanel(scene);
+  // Redrawing the panel drops the keyboard's place in it, and may move the control just used.
+  const again = focused?.id && !changed("tool") ? byId(focused.id) : null;
+  panel.scrollTop = isNewPlace ? 0 : top + (again ? again.offsetTop - offset : 0);
+  if (again) again.focus({ preventScroll: true });
   else if (focused) focusHeading();
 }
 
-function draw(move) {
+/** Draw all but the panel, and return the scene. */
+function drawStage(move) {
   const scene = sceneOf(model, state);
   document.title = state.tool ? `${state.tool.slug} · ${title}` : title;
   showFilters(state);
   showStatus(model, state, scene);
   showNotice(mapFault ?? (scene.tools.size === 0 ? ALL_FILTERED : null));
-  fill(panel, state.tool ? toolPanel(state, scene, go) : overviewPanel(state, scene));
   map?.show(scene, move);
+  return scene;
+}
+
+function drawPanel(scene) {
+  fill(panel, state.tool ? toolPanel(state, scene, go) : overviewPanel(state, scene));
 }
 
 function focusHeading() {

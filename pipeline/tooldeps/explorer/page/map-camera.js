@@ -6,7 +6,7 @@ const PADDING = { top: 64, bottom: 52, side: 28 };
 // Pixels per layout unit. Past LIFE_SIZE, dots grow more slowly than the space between them.
 const LIFE_SIZE = 3.2;
 const SMALLEST_DOT = 0.65;
-const CLOSEST_FIT = 22;
+const CLOSEST_FIT = 13;
 const CLOSEST_ZOOM = 70;
 
 export function boundsOf(discs) {

@@ -9,7 +9,7 @@ const FEW_TOOLS = 80;
 const MAX_SERVICE_NAMES = 400;
 // Sizes in pixels. A service or tool is named once its radius in the layout covers this many.
 const NAMED_SERVICE = 8;
-const NAMED_TOOL = 13;
+const NAMED_TOOL = 10;
 const STEP_RADIUS = 10;
 const STEP_GAP = 16;
 const ROOMY_SERVICE = 22;
@@ -18,8 +18,8 @@ const WIDEST_NAME = 3.5; // times the width of its disc
 /** What may get a label in a scene, in order of importance. */
 export function labelPlan(scene) {
   const { focus } = scene;
-  const first = new Set(focus ? [focus.tool, ...focus.steps] : []);
-  const producers = new Set(focus?.tool.incoming.map((link) => link.from));
+  const first = new Set(focus ? [focus.tool, ...focus.steps.map((step) => step.tool)] : []);
+  const producers = new Set(focus?.tool.feeds.map((link) => link.from));
   const rest = [...(focus ?? scene).tools]
     .filter((tool) => !first.has(tool))
     .sort((a, b) => producers.has(b) - producers.has(a) || byDependents(a, b));
@@ -31,7 +31,10 @@ export function labelPlan(scene) {
   return { first, rest, toolkits: toolkits.length > 1 ? headed : [] };
 }
 
-/** `covered` holds the boxes where controls lie over the map. */
+/**
+ * `covered` holds the boxes where controls lie over the map. Return the boxes of the badges and of
+ * the tools' names, each with the call that a click on it opens.
+ */
 export function drawLabels(context, view, covered, { scene, plan, palette, hovered }) {
   const sheet = new Sheet(context, view, palette, covered);
   if (scene.focus) drawFocus(sheet, scene.focus, plan.first);
@@ -40,6 +43,7 @@ export function drawLabels(context, view, covered, { scene, plan, palette, hover
   drawToolNames(sheet, plan.rest, scene.focus);
   if (scene.focus) drawServiceNames(sheet, scene.services, 0.75);
   if (hovered) sheet.ring(dotOf(hovered, view), palette.text);
+  return sheet.targets;
 }
 
 const dotOf = (tool, view) => ({ ...view.project(tool), radius: tool.radius * view.dot });
@@ -49,23 +53,27 @@ function drawFocus(sheet, { tool: selected, steps, chain }, tools) {
   const spaces = new Map();
   for (const tool of tools) {
     const dot = dotOf(tool, sheet.view);
-    const mark = steps.length > 0 ? badgePlace(dot, [...spaces.values()]) : dot;
-    if (steps.length > 0) {
+    // A tool takes several steps where one of its operations feeds another.
+    const own = steps.filter((step) => step.tool === tool);
+    const mark = own.length > 0 ? badgePlace(dot, own.length, [...spaces.values()]) : dot;
+    const call = tool === selected ? { tool } : { tool, operation: own.at(-1).operation };
+    if (own.length > 0) {
       sheet.leader(mark, dot);
-      sheet.badge(mark, steps.indexOf(tool) + 1);
+      sheet.badge(mark, own.map((step) => steps.indexOf(step) + 1).join(","), call);
     }
     if (tool === selected) sheet.ring(mark, sheet.palette.accent);
-    spaces.set(tool, { ...mark, radius: mark.radius + (tool === selected ? 5 : 2) });
+    spaces.set(tool, { ...mark, call, radius: mark.radius + (tool === selected ? 5 : 2) });
     sheet.reserve(spaces.get(tool));
   }
   for (const edge of chain) sheet.arrow(spaces.get(edge.from), spaces.get(edge.to));
-  for (const [tool, space] of spaces)
-    sheet.beside(tool.label, space, freeSide(tool), { weight: 650, size: 12 });
+  for (const [tool, space] of spaces) {
+    sheet.beside(space.call, space, freeSide(tool), { weight: 650, size: 12 });
+  }
 }
 
 /** On its dot if there is room for an arrow, or else at the nearest such place on a spiral. */
-function badgePlace(dot, others) {
-  const radius = Math.max(dot.radius, STEP_RADIUS);
+function badgePlace(dot, numbers, others) {
+  const radius = Math.max(dot.radius, (STEP_RADIUS * (numbers + 1)) / 2);
   for (let turn = 0; ; turn++) {
     const [x, y] = [dot.x + turn * Math.cos(turn), dot.y + turn * Math.sin(turn)];
     const isClear = (other) =>
@@ -82,7 +90,7 @@ function drawToolNames(sheet, tools, focus) {
     const dots = named.slice(0, MAX_TOOL_NAMES).map((tool) => [tool, dotOf(tool, view)]);
     const style = { weight: 480, size: 11, colour };
     for (const [, dot] of dots) sheet.reserve(dot);
-    for (const [tool, dot] of dots) sheet.beside(tool.label, dot, freeSide(tool), style);
+    for (const [tool, dot] of dots) sheet.beside({ tool }, dot, freeSide(tool), style);
   };
   // In a trace, the chain is the story and the other ancestors step back.
   if (focus) return write(inSight, focus.steps.length > 0 ? palette.muted : palette.text);
@@ -94,8 +102,8 @@ function drawToolNames(sheet, tools, focus) {
 }
 
 /** -1 for left or 1 for right, whichever hides fewer of the tool's edges. */
-function freeSide({ x, incoming, outgoing }) {
-  const others = [...incoming.map((link) => link.from), ...outgoing.map((link) => link.to)];
+function freeSide({ x, feeds, outgoing }) {
+  const others = [...feeds.map((link) => link.from), ...outgoing.map((link) => link.to)];
   return others.reduce((sum, other) => sum + Math.sign(other.x - x), 0) > 0 ? -1 : 1;
 }
 

@@ -4,6 +4,7 @@ import { rgba } from "./theme.js";
 
 const MAX_CHARACTERS = 44;
 const ARROWHEAD = 10;
+const FINGER_SLIP = 6;
 
 function shortened(text) {
   const characters = [...text];
@@ -16,7 +17,7 @@ function shortened(text) {
 export class Sheet {
   /** `taken` holds boxes, each a centre with `halfWidth` and `halfHeight`. */
   constructor(context, view, palette, taken) {
-    Object.assign(this, { context, view, palette, taken });
+    Object.assign(this, { context, view, palette, taken, targets: [] });
     Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
   }
 
@@ -34,7 +35,7 @@ export class Sheet {
     return isInside && !this.taken.some(overlaps);
   }
 
-  /** Write at the first free place that `placesFor` offers, and say whether there was one. */
+  /** Write at the first free place that `placesFor` offers, and return its box, if any. */
   write(text, { weight, size, colour = this.palette.text, opacity = 1 }, placesFor) {
     const { context } = this;
     const label = shortened(text);
@@ -42,19 +43,19 @@ export class Sheet {
     const extent = { halfWidth: context.measureText(label).width / 2 + 3, halfHeight: size * 0.68 };
     const boxes = placesFor(extent).map((place) => ({ ...place, ...extent }));
     const box = boxes.find((each) => this.isFree(each));
-    if (!box) return false;
+    if (!box) return null;
     this.taken.push(box);
     context.lineWidth = 4;
     context.strokeStyle = rgba(this.palette.background, 0.9);
     context.fillStyle = rgba(colour, opacity);
     context.strokeText(label, box.x, box.y);
     context.fillText(label, box.x, box.y);
-    return true;
+    return box;
   }
 
-  /** Write next to a circle, on `side` (-1 or 1) if there is room. */
-  beside(text, { x, y, radius }, side, style) {
-    return this.write(text, style, ({ halfWidth, halfHeight }) => {
+  /** Name a call's tool next to a circle, on `side` (-1 or 1) if there is room. */
+  beside(call, { x, y, radius }, side, style) {
+    const box = this.write(call.tool.label, style, ({ halfWidth, halfHeight }) => {
       const [across, down] = [radius + halfWidth + 1, radius + halfHeight + 1];
       const slide = halfWidth - radius;
       return [
@@ -66,6 +67,7 @@ export class Sheet {
         ]),
       ];
     });
+    if (box) this.targets.push({ ...box, call });
   }
 
   ring({ x, y, radius }, colour) {
@@ -91,8 +93,10 @@ export class Sheet {
     context.restore();
   }
 
-  badge({ x, y, radius }, text) {
+  badge({ x, y, radius }, text, call) {
     const { context, palette } = this;
+    const reach = radius + FINGER_SLIP;
+    this.targets.push({ x, y, halfWidth: reach, halfHeight: reach, call });
     context.beginPath();
     context.arc(x, y, radius, 0, 2 * Math.PI);
     context.fillStyle = rgba(palette.accent);

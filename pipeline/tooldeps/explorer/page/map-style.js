@@ -4,6 +4,7 @@ import { crossesServices, opacityOf } from "./map-ground.js";
 import { mix, premultiplied, rgba } from "./theme.js";
 
 const OUT_OF_FOCUS = 0.26;
+const OBSERVED_WIDTH = 2.2;
 const CROWDED_SERVICE = 150; // tools; past this, all of a service's edges are drawn lighter
 // Pixels per layout unit at which edges become visible, and at which arrowheads fit.
 const LINES_FROM = 1;
@@ -27,7 +28,8 @@ export function edgeStyle(edge, { scene, bands, palette, edgeType }) {
   const { focus, edges } = scene;
   const style = (type, size, strength) => {
     const opacity = strength * opacityOf(edges.get(edge));
-    return { type, size, color: premultiplied(palette.dots.get(edge.from.service), opacity) };
+    const color = premultiplied(palette.dots.get(edge.from.service), opacity);
+    return { type, size: edge.observed ? size * OBSERVED_WIDTH : size, color };
   };
   if (focus)
     return focus.edges.has(edge) && !focus.chain.has(edge) ? style("arrow", 0.46, 1) : null;

@@ -1,10 +1,11 @@
 /** The map: Sigma draws tools and edges, between a canvas of services and one of labels. */
 
-import { byId, count, el, fill } from "./dom.js";
+import { byId } from "./dom.js";
 import { MapCamera } from "./map-camera.js";
 import { bandsOf, drawGround } from "./map-ground.js";
 import { drawLabels, labelPlan } from "./map-labels.js";
 import { edgeStyle, edgeTypeAt, toolStyle } from "./map-style.js";
+import { showServiceTip, showToolTip } from "./map-tips.js";
 import { readPalette } from "./theme.js";
 
 const REACH = 9; // pixels beyond a dot that still count as on it
@@ -12,6 +13,7 @@ const FOCUS_MARGIN = 14; // layout units
 const FRAMED_SHARE = 0.85;
 const MAX_MOVING_EDGES = 5000;
 const REST_MS = 150;
+const DOUBLE_CLICK_MS = 300;
 const CONTROLS = ["status", "legend", "zoom"];
 
 export function hasWebGL() {
@@ -20,12 +22,13 @@ export function hasWebGL() {
 }
 
 export class ToolMap {
-  /** `on` holds the callbacks: tool(tool), service(service), nothing() and lost(). */
+  /** `on` holds the callbacks: call(call), service(service), nothing() and lost(). */
   constructor(model, on) {
     loadLibraries();
     this.model = model;
     this.container = byId("map");
     this.picture = { hovered: null };
+    this.targets = [];
     this.sigma = new Sigma(new graphology.DirectedGraph(), this.container, settings(model));
     this.camera = new MapCamera(this.sigma, model.services);
     this.sigma.createCanvasContext("ground").resize(true);
@@ -43,7 +46,9 @@ export class ToolMap {
   show(scene, move) {
     Object.assign(this.picture, { scene, bands: bandsOf(scene), plan: labelPlan(scene) });
     byId("legend-bands").hidden = this.picture.bands.length === 0;
+    byId("legend-observed").hidden = ![...scene.edges.keys()].some((edge) => edge.observed);
     this.dropHover();
+    this.dropClick();
     if (move !== "stay") this.frame(move);
     this.restyle();
   }
@@ -81,7 +86,7 @@ export class ToolMap {
   paintLabels() {
     const view = this.camera.view();
     this.layers.labels.clearRect(0, 0, view.width, view.height);
-    drawLabels(this.layers.labels, view, CONTROLS.map(boxOf), this.picture);
+    this.targets = drawLabels(this.layers.labels, view, CONTROLS.map(boxOf), this.picture);
   }
 
   /** Ring a tool, or none. */
@@ -98,21 +103,29 @@ export class ToolMap {
     this.picture.hovered = null;
   }
 
+  dropClick() {
+    clearTimeout(this.waitingClick);
+  }
+
+  /** A click waits until it cannot be the first half of a double click, which only zooms. */
   watchPointer(on) {
     const click = ({ event }) => {
-      const tool = this.toolAt(event);
+      const call = this.callAt(event);
       const service = this.serviceAt(event);
-      if (tool) on.tool(tool);
-      else if (service && !this.picture.scene.focus) on.service(service);
-      else on.nothing();
+      const act = () => (call ? on.call(call) : service ? on.service(service) : on.nothing());
+      this.dropClick();
+      this.waitingClick = setTimeout(act, DOUBLE_CLICK_MS);
     };
-    this.sigma.on("clickNode", click).on("clickStage", click);
+    for (const target of ["Node", "Stage"]) {
+      this.sigma.on(`click${target}`, click).on(`doubleClick${target}`, () => this.dropClick());
+    }
     this.container.addEventListener("pointermove", (event) => {
       const point = { x: event.offsetX, y: event.offsetY };
-      const tool = event.buttons ? null : this.toolAt(point);
+      const tool = event.buttons ? null : (this.callAt(point)?.tool ?? null);
       this.container.classList.toggle("on-tool", tool !== null);
       this.hover(tool);
-      if (tool) showTooltip(tool, this.camera.view());
+      if (tool) showToolTip(tool, this.camera.view());
+      else if (!event.buttons) showServiceTip(this.serviceAt(point), point, this.camera.view());
     });
     this.container.addEventListener("pointerleave", () => this.hover(null));
   }
@@ -131,21 +144,27 @@ export class ToolMap {
     });
   }
 
-  /** The nearest tool in reach. Sigma's own test needs an exact hit, and dots can be tiny. */
-  toolAt(point) {
+  /** A badge or a name, or else the nearest dot in reach: Sigma's own test needs an exact hit. */
+  callAt(point) {
+    const holds = ({ x, y, halfWidth, halfHeight }) =>
+      Math.abs(point.x - x) <= halfWidth && Math.abs(point.y - y) <= halfHeight;
+    const target = this.targets.find(holds);
     const view = this.camera.view();
-    let nearest = { tool: null, gap: Math.min(REACH, 2 * view.scale) };
+    let nearest = { call: null, gap: Math.min(REACH, 2 * view.scale) };
     for (const tool of this.picture.scene.tools) {
       const gap = distance(view.project(tool), point) - tool.radius * view.dot;
-      if (gap < nearest.gap) nearest = { tool, gap };
+      if (gap < nearest.gap) nearest = { call: { tool }, gap };
     }
-    return nearest.tool;
+    // Without a focus, a name may lie over another tool's dot.
+    return target && (this.picture.scene.focus || nearest.gap > 0) ? target.call : nearest.call;
   }
 
+  /** A focus leaves the services in the background. */
   serviceAt(point) {
+    const { focus, services } = this.picture.scene;
     const view = this.camera.view();
     const holds = (disc) => distance(view.project(disc), point) < disc.radius * view.scale;
-    return this.picture.scene.services.find(holds);
+    return focus || services.length === 1 ? undefined : services.find(holds);
   }
 }
 
@@ -171,6 +190,7 @@ function settings(model) {
   return {
     allowInvalidContainer: true,
     defaultDrawNodeHover: () => {},
+    doubleClickTimeout: DOUBLE_CLICK_MS,
     edgeProgramClasses: { arrow: Sigma.rendering.createEdgeArrowProgram(head) },
     enableCameraRotation: false,
     hideEdgesOnMove: model.edges.length > MAX_MOVING_EDGES,
@@ -180,16 +200,4 @@ function settings(model) {
     renderLabels: false,
     stagePadding: 0,
   };
-}
-
-function showTooltip(tool, view) {
-  const tooltip = byId("tooltip");
-  const about = [tool.service.label, count(tool.dependents, "dependent")];
-  fill(tooltip, el("code", {}, tool.slug), el("small", {}, about.join(" · ")));
-  tooltip.hidden = false;
-  const { x, y } = view.project(tool);
-  const clear = tool.radius * view.dot + 10;
-  const above = y - clear - tooltip.offsetHeight;
-  const left = Math.min(x - tooltip.offsetWidth / 2, view.width - tooltip.offsetWidth - 8);
-  tooltip.style.translate = `${Math.max(left, 8)}px ${above > 8 ? above : y + clear}px`;
 }

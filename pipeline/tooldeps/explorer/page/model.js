@@ -1,5 +1,7 @@
 /** The embedded graph, with its references resolved. */
 
+import { labelServices, labelTools } from "./names.js";
+
 const GOLDEN_ANGLE = 137.508;
 const FIRST_HUE = 262;
 
@@ -13,34 +15,30 @@ export function groupBy(items, keyOf) {
   return groups;
 }
 
+/** The job that a call, or the page's state, stands for. */
+export const jobOf = ({ tool, operation }) => operation ?? tool;
+
 export const byDependents = (a, b) => b.dependents - a.dependents || a.id - b.id;
 
+/**
+ * A job is a whole tool or one of its operations: each has an `effect`, `required`, `feeds` and a
+ * `chain`. A call is a `tool` with the arguments that it is `given`, and their `operation` or null.
+ */
 export function readModel({ services, tools, links }) {
   services.forEach((service, id) => {
-    Object.assign(service, { id, label: service.name || service.toolkit, tools: [] });
+    Object.assign(service, { id, tools: [] });
   });
   tools.forEach((tool, id) => {
-    Object.assign(tool, { id, service: services[tool.service], incoming: [], outgoing: [] });
+    Object.assign(tool, { id, service: services[tool.service], feeds: [], outgoing: [] });
+    tool.operations ??= [];
     tool.service.tools.push(tool);
   });
-  for (const link of links) {
-    Object.assign(link, { from: tools[link.from], to: tools[link.to] });
-    link.matchers = [link, ...(link.support ?? [])].map((evidence) => evidence.matcher);
-    link.from.outgoing.push(link);
-    link.to.incoming.push(link);
-  }
-  for (const tool of tools) {
-    tool.dependents = new Set(tool.outgoing.map((link) => link.to)).size;
-    for (const step of tool.chain) {
-      Object.assign(step, {
-        tool: tools[step.tool],
-        links: (step.links ?? []).map((i) => links[i]),
-      });
-    }
-  }
+  for (const link of links) resolveLink(link, tools);
+  for (const tool of tools) resolveTool(tool, tools, links);
   const toolkits = groupBy(services, (service) => service.toolkit);
   for (const [toolkit, members] of toolkits) {
-    shortenNames(
+    labelServices(members);
+    labelTools(
       toolkit,
       members.flatMap((each) => each.tools),
     );
@@ -53,10 +51,41 @@ export function readModel({ services, tools, links }) {
     tools,
     toolkits,
     services: largestFirst,
-    edges: edgesOf(links),
-    matchers: [...new Set(links.flatMap((link) => link.matchers))].sort(),
+    edges: edgesOf(links.filter((link) => link.from !== link.to)),
+    matchers: [...new Set(links.flatMap((link) => link.evidence.map((e) => e.matcher)))].sort(),
     toolsBySlug: new Map(tools.map((tool) => [tool.slug, tool])),
   };
+}
+
+function resolveCall(call, tools) {
+  call.tool = tools[call.tool];
+  call.operation = call.tool.operations[call.operation] ?? null;
+}
+
+function resolveLink(link, tools) {
+  resolveCall(link.call, tools);
+  Object.assign(link, { from: link.call.tool, to: tools[link.to] });
+  link.evidence = [link, ...(link.support ?? [])];
+  link.ifForbidden = link.ifForbidden?.map((id) => tools[id]);
+  link.to.feeds.push(link);
+  if (link.from !== link.to) link.from.outgoing.push(link);
+}
+
+function resolveTool(tool, tools, links) {
+  tool.dependents = new Set(tool.outgoing.map((link) => link.to)).size;
+  for (const miss of tool.inputs.flatMap((input) => input.dropped ?? [])) resolveCall(miss, tools);
+  for (const operation of tool.operations) {
+    operation.tool = tool;
+    const orderings = tool.feeds.filter((link) => link.input === null);
+    operation.feeds = [...operation.feeds.map((id) => links[id]), ...orderings];
+    operation.outgoing = tool.outgoing.filter(({ call }) =>
+      [null, operation].includes(call.operation),
+    );
+  }
+  for (const step of [tool, ...tool.operations].flatMap((job) => job.chain)) {
+    resolveCall(step, tools);
+    step.feeds = (step.feeds ?? []).map(([id, number]) => ({ link: links[id], number }));
+  }
 }
 
 /** One edge for each pair of tools, however many inputs it feeds. */
@@ -64,19 +93,8 @@ function edgesOf(links) {
   const pairs = groupBy(links, (link) => `${link.from.id} ${link.to.id}`);
   return [...pairs.values()].map((shared) => {
     const edge = { from: shared[0].from, to: shared[0].to, links: shared };
+    edge.observed = shared.some((link) => link.observed);
     for (const link of shared) link.edge = edge;
     return edge;
-  });
-}
-
-/** Give each tool of a toolkit a label for the map, without the toolkit's name in front. */
-function shortenNames(toolkit, tools) {
-  const strip = (name, prefix) => (name.startsWith(prefix) && name.slice(prefix.length)) || name;
-  const names = tools.map((tool) => strip(tool.slug, `${toolkit}:`));
-  const [prefix, word] = names[0].match(/^([\p{L}\p{N}]+)[_./-]+/u) ?? ["", ""];
-  const isRedundant =
-    toolkit.toLowerCase().includes(word.toLowerCase()) && names.every((n) => n.startsWith(prefix));
-  tools.forEach((tool, place) => {
-    tool.label = isRedundant ? strip(names[place], prefix) : names[place];
   });
 }

@@ -1,9 +1,10 @@
-/** A list of producers or consumers, each with its evidence and the rule that would forbid it. */
+/** Lists of producers or consumers with their evidence, and of the candidates that were dropped. */
 
-import { copyButton, el } from "./dom.js";
-import { deprecatedTag, effectTag, longList, toolLink } from "./panel-parts.js";
-import { forbidRule } from "./rule.js";
-import { linkPasses } from "./scene.js";
+import { code, el } from "./dom.js";
+import { jobOf } from "./model.js";
+import { codes, deprecatedTag, effectTag, longList, toolLink } from "./panel-parts.js";
+import { rightChoice, ruleButton, wrongChoices } from "./panel-rules.js";
+import { passingConfidence } from "./scene.js";
 
 /** `end` names the tool to show: "from" for producers, "to" for consumers. */
 export function linkList(links, end, state) {
@@ -14,7 +15,7 @@ export function linkList(links, end, state) {
 }
 
 function linkRow(link, end, state) {
-  const other = link[end];
+  const other = end === "from" ? link.call : { tool: link.to };
   const row = el("li.link");
   const facts = el(
     "div.facts",
@@ -22,10 +23,13 @@ function linkRow(link, end, state) {
     link.input !== null && el("code.tag", { title: "Input" }, link.input),
     confidence(link.confidence),
     el("span", { title: "Matcher" }, link.matcher),
-    end === "from" && other.effect !== "read" && effectTag(other),
-    deprecatedTag(other),
-    !linkPasses(link, state) && el("span.tag", {}, "Filtered out"),
-    link.input !== null && forbidButton(link, row),
+    "probability" in link && probability(link.probability),
+    link.observed && el("span.tag.observed", { title: "A real call confirmed it" }, "Observed"),
+    link.from === link.to && el("span.tag", {}, "Self-lookup"),
+    end === "from" && jobOf(other).effect !== "read" && effectTag(jobOf(other)),
+    deprecatedTag(other.tool),
+    passingConfidence(link, state) === null && el("span.tag", {}, "Filtered out"),
+    link.input !== null && ruleButton("Wrong?", row, () => wrongChoices(link, state)),
   );
   const support = (each) =>
     el("p.reason", {}, `Also ${each.matcher}, ${each.confidence.toFixed(2)}: ${each.reason}`);
@@ -33,16 +37,19 @@ function linkRow(link, end, state) {
     "div.evidence",
     {},
     facts,
+    detail(end === "from" ? "Call it with " : "Call this tool with ", link.call.given),
+    detail("Read from ", link.outputPath),
+    link.otherPaths && el("p.detail", {}, "Or perhaps from ", codes(link.otherPaths, " or ")),
+    detail("Goes into ", link.inputPath),
+    detail("Needed for ", link.when),
     el("p.reason", {}, link.reason),
     link.support?.map(support),
-    path("Read from ", link.outputPath),
-    path("Goes into ", link.inputPath),
   );
   row.append(toolLink(other, state), details);
   return row;
 }
 
-const path = (words, value) => value && el("p.reason", {}, words, el("code", {}, value));
+const detail = (words, value) => value && el("p.detail", {}, words, code(value));
 
 function confidence(value) {
   const meter = el("span.meter");
@@ -50,35 +57,26 @@ function confidence(value) {
   return el("span.score", { title: "Confidence" }, meter, value.toFixed(2));
 }
 
-function forbidButton(link, row) {
-  let box = null;
-  const click = () => {
-    box ??= ruleBox(link);
-    if (box.isConnected) box.remove();
-    else row.append(box);
-    button.setAttribute("aria-expanded", box.isConnected);
-    box.scrollIntoView({ block: "nearest" });
-  };
-  const button = el("button.plain", { type: "button", "aria-expanded": false, click }, "Wrong?");
-  return button;
+function probability(value) {
+  // No estimate is certain, so none is rounded up to 100%.
+  const percent = Math.min(Math.round(value * 100), 99);
+  return el("span", { title: "The estimated chance that it is right" }, `${percent}% likely`);
 }
 
-function ruleBox(link) {
-  const rule = forbidRule(link);
-  const shown = el("pre", {}, rule);
+/** `isOpen` where no tool yields a value that only a tool can know. */
+export function droppedList({ name, dropped }, isOpen, state) {
+  const item = ({ tool, reason }) => {
+    const row = el("li.link");
+    const link = { from: tool, to: state.tool, input: name };
+    const offer = tool !== state.tool && ruleButton("Right?", row, () => rightChoice(link));
+    const cause = el("span.grow", {}, `Dropped: ${reason}.`);
+    row.append(toolLink({ tool }, state), el("div.evidence.facts", {}, cause, offer));
+    return row;
+  };
   return el(
-    "div.rule",
-    {},
-    el(
-      "p",
-      {},
-      "To remove this edge, save the rule in a YAML file and build with ",
-      el("code", {}, "--rules FILE"),
-      ".",
-    ),
-    shown,
-    rule.includes("*") &&
-      el("p.alert", {}, "In a rule, * matches any text, so this may remove other edges too."),
-    copyButton("Copy rule", rule, shown),
+    "details.dropped",
+    { open: isOpen ? "" : undefined },
+    el("summary", {}, `Nearest candidates (${dropped.length})`),
+    el("ul", { "aria-label": "Dropped candidates" }, dropped.map(item)),
   );
 }

@@ -1,6 +1,6 @@
 /** The panel when no tool is selected: what the map holds, as lists. */
 
-import { count, el, number, swatch } from "./dom.js";
+import { breakable, count, el, number, swatch } from "./dom.js";
 import { byDependents, groupBy } from "./model.js";
 import { section, toolList } from "./panel-parts.js";
 import { addressOf, enter, LEAVE } from "./state.js";
@@ -22,6 +22,7 @@ export function overviewPanel(state, scene) {
 }
 
 function heading(state, scene) {
+  const observed = [...scene.edges.keys()].filter((edge) => edge.observed).length;
   const figure = (value, noun) =>
     el("li", {}, el("strong", {}, number(value)), ` ${noun}${value === 1 ? "" : "s"}`);
   return el(
@@ -40,6 +41,7 @@ function heading(state, scene) {
       figure(scene.tools.size, "tool"),
       figure(scene.edges.size, "edge"),
       figure(scene.services.length, "service"),
+      observed > 0 && el("li", {}, el("strong", {}, number(observed)), " observed"),
     ),
   );
 }
@@ -48,7 +50,11 @@ function heading(state, scene) {
 function partSections(state, scene) {
   const row = (changes, label, services, mark) => {
     const tools = services.flatMap((service) => service.tools.filter((t) => scene.tools.has(t)));
-    const parts = [mark, el("span.grow", {}, label), el("span.aside", {}, number(tools.length))];
+    const parts = [
+      mark,
+      el("span.grow", {}, breakable(label)),
+      el("span.aside", {}, number(tools.length)),
+    ];
     return el("li", {}, el("a.row", { href: addressOf({ ...state, ...changes }) }, parts));
   };
   const serviceRow = (service) => row(enter(service), service.label, [service], swatch(service));

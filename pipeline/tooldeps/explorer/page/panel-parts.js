@@ -1,6 +1,6 @@
 /** Pieces that the panel's views share. */
 
-import { breakable, el, fill, number, swatch } from "./dom.js";
+import { breakable, code, el, fill, joined, number, swatch } from "./dom.js";
 import { addressOf } from "./state.js";
 
 export function section(title, total, ...content) {
@@ -8,14 +8,25 @@ export function section(title, total, ...content) {
   return el("section.section", { "aria-label": title }, el("h3", {}, title, badge), content);
 }
 
-export function toolLink(tool, state) {
+/** A link to a call's tool, and to its operation if it has one. */
+export function toolLink({ tool, operation = null }, state) {
   return el(
     "a.tool-link",
-    { href: addressOf({ ...state, tool }), "data-tool": tool.id },
+    { href: addressOf({ ...state, tool, operation }), "data-tool": tool.id },
     swatch(tool.service),
-    el("code", {}, breakable(tool.slug)),
+    code(breakable(tool.slug)),
   );
 }
+
+/** Where a required input comes from, in the order that the panel lists them. */
+export const SOURCES = {
+  tool: "From a tool",
+  nowhere: "Nothing here yields it",
+  tool_or_user: "Tool or user",
+  user: "From the user",
+};
+
+export const codes = (texts, separator = ", ") => joined(texts.map(code), separator);
 
 const FIRST_ROWS = 300;
 
@@ -34,7 +45,8 @@ export function longList(list, items, row) {
 }
 
 export function toolList(tools, state, aside) {
-  const row = (tool) => el("li.row", {}, toolLink(tool, state), el("span.aside", {}, aside(tool)));
+  const row = (tool) =>
+    el("li.row", {}, toolLink({ tool }, state), el("span.aside", {}, aside(tool)));
   return longList(el("ul.rows"), tools, row);
 }
 
@@ -46,18 +58,21 @@ const EFFECTS = {
   unknown: "May write",
 };
 
-export function effectTag(tool) {
-  return el(tool.effect === "read" ? "span.tag" : "span.tag.caution", {}, EFFECTS[tool.effect]);
+export function effectTag({ effect }) {
+  return el(effect === "read" ? "span.tag" : "span.tag.caution", {}, EFFECTS[effect]);
 }
 
 export const deprecatedTag = (tool) => tool.deprecated && el("span.tag.caution", {}, "Deprecated");
 
-const LONG_TEXT = 240;
+const LONG_TEXT = 420;
 
 /** The catalog's own words. A long text shows its start until it is opened. */
 export function description(text) {
   if (!text) return null;
-  const paragraph = el("p.description", {}, text);
+  const parts = text
+    .split(/(?<!`)`([^`\n]+)`(?!`)/)
+    .map((part, at) => (at % 2 ? code(part) : part));
+  const paragraph = el("p.description", {}, parts);
   if (text.length <= LONG_TEXT) return paragraph;
   const click = () => {
     const folded = paragraph.classList.toggle("folded");

@@ -1,40 +1,65 @@
 /** The recommended chain as numbered steps, and the list of all ancestors. */
 
-import { el } from "./dom.js";
-import { deprecatedTag, effectTag, section, toolLink, toolList } from "./panel-parts.js";
+import { code, el } from "./dom.js";
+import { groupBy, jobOf } from "./model.js";
+import {
+  codes,
+  deprecatedTag,
+  effectTag,
+  SOURCES,
+  section,
+  toolLink,
+  toolList,
+} from "./panel-parts.js";
 
 export function chainSection(state) {
-  const { chain } = state.tool;
+  const { chain } = jobOf(state);
+  const isOpen = state.tool.operations.length > 0 && !state.operation;
+  const note = isOpen
+    ? "This is what every operation needs. Choose one below for its own chain."
+    : chain.length === 1 && "No other tool has to run first.";
+  const steps = chain.map((step) => stepItem(step, step === chain.at(-1), state));
   return section(
     "Recommended chain",
     null,
-    el(
-      "ol.chain",
-      {},
-      chain.map((step) => stepItem(step, state)),
-    ),
-    chain.length === 1 && el("p.muted", {}, "No other tool has to run first."),
+    el("ol.chain", {}, steps),
+    note && el("p.muted", {}, note),
   );
 }
 
-function stepItem(step, state) {
-  const { tool, feeds = [], ask = [], optional, given, reads } = step;
-  const code = (name) => el("code", {}, name);
-  const feed = ([input, number]) =>
-    el("p.feed", {}, input === null ? "After" : [code(input), " from"], ` step ${number}`);
-  const choices = (names) => names.map((name, place) => [place > 0 && " or ", code(name)]);
-  const questions = ask.map((names, place) => [place > 0 && ", ", choices(names)]);
-  const writesOnTheWay = step !== state.tool.chain.at(-1) && tool.effect !== "read" && !reads;
+function stepItem(step, isLast, state) {
+  const { tool, feeds, ask = [], optional, given } = step;
+  const writesOnTheWay = !isLast && jobOf(step).effect !== "read";
   return el(
     "li",
     {},
-    toolLink(tool, state),
-    given && el("p.feed", {}, "With ", code(given)),
-    feeds.map(feed),
-    ask.length > 0 && el("p.ask", {}, questions, " from the user"),
+    toolLink(step, state),
+    given && el("p", {}, "With ", code(given)),
+    feeds.map(feedLine),
+    [...groupBy(ask, ({ source, reason }) => source === "nowhere" || reason).values()].map(askLine),
     optional && el("p.muted", {}, "Skip it if the user knows the value."),
-    el("div.facts", {}, writesOnTheWay && effectTag(tool), deprecatedTag(tool)),
+    el("div.facts", {}, writesOnTheWay && effectTag(jobOf(step)), deprecatedTag(tool)),
   );
+}
+
+function feedLine({ link, number }) {
+  const { input, inputPath, outputPath, observed } = link;
+  return el(
+    "p.feed",
+    {},
+    input === null ? "After" : [code(inputPath ?? input), " from"],
+    ` step ${number}`,
+    outputPath && el("span.muted", {}, ", at ", code(outputPath)),
+    observed && el("span.muted", {}, ", observed"),
+  );
+}
+
+/** Values that are asked for on the same grounds. */
+function askLine(questions) {
+  const [{ source, reason }] = questions;
+  const names = questions.map(({ names }, place) => [place > 0 && ", ", codes(names, " or ")]);
+  if (source === "nowhere") return el("p.nowhere", {}, names, `: ${SOURCES.nowhere}`);
+  return el("p.ask", {}, names, " from the user", reason && el("span.muted", {}, `: ${reason}`));
 }
 
 export function ancestorSection(state, focus) {

@@ -1,4 +1,4 @@
-/** The rule that forbids a link. */
+/** The text of the rules that correct a link. */
 
 // JSON leaves these bare, but YAML refuses them or reads them as line breaks, or they hide text.
 const UNSAFE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/g;
@@ -7,7 +7,14 @@ const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padSta
 
 const quoted = (text) => JSON.stringify(text).replace(UNSAFE, escaped);
 
-export function forbidRule({ from, to, input }) {
-  const fields = `from: ${quoted(from.slug)}, to: ${quoted(to.slug)}, input: ${quoted(input)}`;
-  return `version: 1\nforbid:\n  - {${fields}}\n`;
+function ruleOf(section, fields) {
+  const pairs = Object.entries(fields).map(([key, value]) => `${key}: ${quoted(value)}`);
+  return `version: 1\n${section}:\n  - {${pairs.join(", ")}}\n`;
 }
+
+/** `section` is "add" or "forbid". */
+export const linkRule = (section, { from, to, input }) =>
+  ruleOf(section, { from: from.slug, to: to.slug, input });
+
+export const userRule = ({ to, input, inputPath }) =>
+  ruleOf("resolutions", { tool: to.slug, input: inputPath ?? input, resolution: "user" });

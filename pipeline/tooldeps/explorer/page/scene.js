@@ -1,11 +1,15 @@
 /** What a state shows: the tools and edges that pass the filters, and those in focus. */
 
-export function linkPasses(link, state) {
-  return (
-    link.confidence >= state.confidence &&
-    link.matchers.some((matcher) => !state.without.includes(matcher)) &&
-    (state.deprecated || [link.from, link.to].every((end) => !end.deprecated || end === state.tool))
-  );
+import { jobOf } from "./model.js";
+
+/** The confidence of a link's best evidence that passes the filters, or null if none does. */
+export function passingConfidence(link, state) {
+  const isHidden = (end) => end.deprecated && !state.deprecated && end !== state.tool;
+  const passing = link.evidence
+    .filter(({ matcher }) => !state.without.includes(matcher))
+    .map(({ confidence }) => confidence)
+    .filter((confidence) => confidence >= state.confidence);
+  return passing.length === 0 || [link.from, link.to].some(isHidden) ? null : Math.max(...passing);
 }
 
 /**
@@ -16,13 +20,13 @@ export function sceneOf(model, state) {
   const passing = new Map();
   const connected = new Set();
   for (const edge of model.edges) {
-    const links = edge.links.filter((link) => linkPasses(link, state));
-    if (links.length === 0) continue;
-    passing.set(edge, Math.max(...links.map((link) => link.confidence)));
+    const found = edge.links.map((link) => passingConfidence(link, state));
+    if (found.every((confidence) => confidence === null)) continue;
+    passing.set(edge, Math.max(...found));
     connected.add(edge.from).add(edge.to);
   }
   const tools = new Set(model.tools.filter((tool) => toolPasses(tool, state, connected)));
-  const focus = state.tool && (state.trace ? traceOf : neighboursOf)(state.tool, passing);
+  const focus = state.tool && (state.trace ? traceOf : neighboursOf)(state, passing);
   for (const tool of focus?.tools ?? []) tools.add(tool);
   const edges = new Map([...passing].filter(([{ from, to }]) => tools.has(from) && tools.has(to)));
   for (const edge of focus?.chain ?? []) {
@@ -44,21 +48,26 @@ function toolPasses(tool, state, connected) {
 const edgesAmong = (links, passing) =>
   new Set(links.map((link) => link.edge).filter((edge) => passing.has(edge)));
 
-function neighboursOf(tool, passing) {
-  const edges = edgesAmong([...tool.incoming, ...tool.outgoing], passing);
+function neighboursOf(state, passing) {
+  const { tool } = state;
+  const { feeds, outgoing } = jobOf(state);
+  const edges = edgesAmong([...feeds, ...outgoing], passing);
   const tools = new Set([tool, ...[...edges].flatMap((edge) => [edge.from, edge.to])]);
   return { tool, tools, edges, steps: [], chain: new Set() };
 }
 
 /** Every ancestor, nearest first, and the recommended chain, which no filter hides. */
-function traceOf(tool, passing) {
-  const steps = tool.chain.map((step) => step.tool);
-  const chain = new Set(tool.chain.flatMap((step) => step.links.map((link) => link.edge)));
-  const tools = new Set([tool, ...steps]);
+function traceOf(state, passing) {
+  const { tool } = state;
+  const job = jobOf(state);
+  const steps = job.chain;
+  // A self-lookup has no edge.
+  const chain = new Set(steps.flatMap((step) => step.feeds.flatMap(({ link }) => link.edge ?? [])));
+  const tools = new Set([tool, ...steps.map((step) => step.tool)]);
   const edges = new Set(chain);
   // A set's loop also visits what is added during it, so this walks breadth first.
   for (const reached of tools) {
-    for (const edge of edgesAmong(reached.incoming, passing)) {
+    for (const edge of edgesAmong((reached === tool ? job : reached).feeds, passing)) {
       edges.add(edge);
       tools.add(edge.from);
     }

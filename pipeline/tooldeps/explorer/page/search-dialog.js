@@ -51,6 +51,7 @@ export function searchDialog(tools, choose) {
   });
 
   return () => {
+    byId("help").close();
     if (!dialog.open) dialog.showModal();
     input.select();
     update();
@@ -60,11 +61,12 @@ export function searchDialog(tools, choose) {
 function summary(found, query) {
   if (found === 0) return "No tool matches.";
   const order = query ? "best match first" : "most dependents first";
-  return `${count(found, "tool")}, ${order}`;
+  const share = found > MAX_RESULTS ? `The first ${MAX_RESULTS} of ` : "";
+  return `${share}${count(found, "tool")}, ${order}`;
 }
 
 function option(tool, click) {
-  const about = [tool.deprecated && "Deprecated", tool.title, tool.operation].filter(Boolean);
+  const about = [tool.deprecated && "Deprecated", tool.title, tool.route].filter(Boolean);
   return el(
     "div.result",
     { id: `result-${tool.id}`, role: "option", click },

@@ -20,6 +20,13 @@ function wordsOf(text) {
   return spaced.toLowerCase().match(/[\p{L}\p{N}\p{M}]+|\p{Extended_Pictographic}/gu) ?? [];
 }
 
+/** A method and path, or a path: as it is, in any case, and with any names for its parameters. */
+function routeForms(text) {
+  const exact = text.replace(/\s+/g, " ");
+  const lowered = exact.toLowerCase();
+  return [exact, lowered, lowered.replace(/\{[^{}/]*\}|(?<=\/):\w+/g, "{}").replace(/\/$/, "")];
+}
+
 /** Return a function from a query to the matching tools, best first. */
 export function searchIndex(tools) {
   const entries = tools.toSorted(byDependents).map(entryOf);
@@ -30,6 +37,7 @@ export function searchIndex(tools) {
     const words = wordsOf(typed);
     const asked = {
       typed,
+      route: routeForms(typed),
       terms: words.map((term) => ({ term, similar: similarWords(term, vocabulary) })),
       phrase: words.filter((word) => !ARTICLES.has(word)).join(""),
     };
@@ -47,7 +55,7 @@ function entryOf(tool) {
   const name = wordsOf(tool.slug);
   const weights = new Map([
     ...wordsOf(`${tool.service.toolkit} ${tool.service.name}`).map((w) => [w, SERVICE_WEIGHT]),
-    ...wordsOf(`${tool.title ?? ""} ${tool.operation ?? ""}`).map((w) => [w, TITLE_WEIGHT]),
+    ...wordsOf(`${tool.title ?? ""} ${tool.route ?? ""}`).map((w) => [w, TITLE_WEIGHT]),
     ...name.map((word) => [word, 1]),
   ]);
   const meaningful = name.filter((word) => !ARTICLES.has(word));
@@ -58,13 +66,16 @@ function entryOf(tool) {
     joined: name.join(""),
     phrase: meaningful.join(""),
     lowered: tool.slug.toLowerCase(),
+    routes: tool.route ? [tool.route, tool.route.replace(/^\S+ /, "")].map(routeForms) : [],
   };
 }
 
-function match(entry, { typed, terms, phrase }) {
+function match(entry, { typed, route, terms, phrase }) {
   const all = Math.max(terms.length, 1);
   if (entry.tool.slug === typed) return { matched: all, score: Number.MAX_SAFE_INTEGER };
   if (entry.lowered === typed.toLowerCase()) return { matched: all, score: all * 3 };
+  const fit = route.findIndex((form, at) => entry.routes.some((own) => own[at] === form));
+  if (fit >= 0) return { matched: all, score: all * (2.9 - fit / 10) };
   if (terms.length === 0) return { matched: Number(entry.lowered.includes(typed)), score: 0 };
   const scores = terms.map(({ term, similar }) => {
     let best = 0;

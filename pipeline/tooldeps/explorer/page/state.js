@@ -18,6 +18,7 @@ export function readState(model) {
   const service = services.find(({ name }) => name === address.get("service")) ?? null;
   return {
     tool,
+    operation: tool?.operations.find(({ name }) => name === address.get("operation")) ?? null,
     missingTool: tool ? null : address.get("tool"),
     trace: tool !== null && address.get("trace") === "1",
     toolkit: service ? service.toolkit : toolkit,
@@ -32,6 +33,7 @@ export function readState(model) {
 export function addressOf(state) {
   const address = new URLSearchParams();
   if (state.tool) address.set("tool", state.tool.slug);
+  if (state.operation?.tool === state.tool) address.set("operation", state.operation.name);
   if (state.tool && state.trace) address.set("trace", "1");
   if (state.toolkit !== null) address.set("toolkit", state.toolkit);
   if (state.service) address.set("service", state.service.name);

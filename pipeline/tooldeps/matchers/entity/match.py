@@ -47,6 +47,8 @@ def entity_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
     for _, operations in groupby(inquiry.consumers, lambda each: each.slug):
         for need, users in _readings(operations):
             consumer = users[0]
+            if inquiry.inputs and (consumer.slug, need.slot.input) not in inquiry.inputs:
+                continue
             found = matchmaker.candidates(consumer, need, matchmaker.hints(consumer), users)
             when = either(each.when for each in users)
             for candidate in found:

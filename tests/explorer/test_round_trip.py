@@ -1,0 +1,112 @@
+"""Copy a rule from the page, build again, and compare with what the page foretold."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import tooldeps
+from tooldeps.builder.forecast import forecast_of
+from tooldeps.explorer.layout import lay_out
+
+
+def tool(name, *inputs):
+    properties = {each: {"type": "string"} for each in inputs}
+    schema = {"type": "object", "properties": properties, "required": list(inputs)}
+    return {"name": name, "inputSchema": schema}
+
+
+DESK = [
+    tool("list_tickets"),
+    tool("list_archived_project_tickets", "project_id"),
+    tool("list_projects"),
+    tool("create_ticket", "title"),
+    tool("get_ticket", "ticket_id"),
+    tool("close_ticket", "ticket_id"),
+    tool("delete_ticket_comment", "ticket_id", "comment_id"),
+]
+
+
+def producers(graph, slug, name):
+    return list(dict.fromkeys(link.producer for link in graph.links_into(slug, name)))
+
+
+@pytest.fixture
+def build(tmp_path):
+    (tmp_path / "desk.json").write_text(json.dumps({"tools": DESK}))
+
+    def with_rule(rule="version: 1"):
+        (tmp_path / "rules.yaml").write_text(rule)
+        tooldeps.build(tmp_path / "desk.json", rules=tmp_path / "rules.yaml", out=tmp_path / "out")
+        return tooldeps.load_graph(tmp_path / "out")
+
+    return with_rule
+
+
+def copied(explorer, title):
+    choice = explorer.panel.get_by_role("group", name=title)
+    choice.get_by_role("button").click()
+    expect(choice.get_by_role("button")).to_have_text("Copied")
+    return explorer.page.evaluate("navigator.clipboard.readText()")
+
+
+@pytest.fixture
+def open_box(explore):
+    def on(graph, slug, name, button="Wrong?"):
+        permissions = ["clipboard-read", "clipboard-write"]
+        explorer = explore(graph, f"#tool={slug}", permissions=permissions)
+        explorer.input(name).get_by_role("button", name=button).first.click()
+        return explorer
+
+    return on
+
+
+def test_the_box_names_the_producer_that_takes_the_place_and_the_map_stays(build, open_box):
+    before = build()
+    explorer = open_box(before, "close_ticket", "ticket_id")
+    rows = explorer.panel.get_by_role("group", name="does not yield").get_by_role("listitem")
+    foretold = rows.get_by_role("link").all_text_contents()
+    new = rows.filter(has_text="Takes its place").get_by_role("link").all_text_contents()
+
+    after = build(copied(explorer, "does not yield"))
+    assert producers(after, "close_ticket", "ticket_id") == foretold
+    assert "list_tickets" not in foretold
+    assert new
+    assert {*new} == {*foretold} - {*producers(before, "close_ticket", "ticket_id")}
+    old_map, new_map = lay_out(before), lay_out(after)
+    assert old_map.services == new_map.services
+    assert all(disc.centre == new_map.tools[slug].centre for slug, disc in old_map.tools.items())
+
+
+def test_the_other_rule_gives_the_input_to_the_user(build, open_box, explore):
+    after = build(copied(open_box(build(), "close_ticket", "ticket_id"), "comes from the user"))
+    assert producers(after, "close_ticket", "ticket_id") == []
+    assert producers(after, "get_ticket", "ticket_id") != []
+    expect(explore(after, "#tool=close_ticket").input("ticket_id")).to_contain_text("From the user")
+
+
+def test_a_dropped_candidate_can_be_made_a_producer(build, open_box):
+    before = build("version: 1\nforbid: [{from: [get_ticket, list_tickets], input: comment_id}]")
+    explorer = open_box(before, "delete_ticket_comment", "comment_id", "Right?")
+    rule = copied(explorer, "does yield")
+    (named,) = re.findall(r'from: "(\w+)"', rule)
+    assert named not in producers(before, "delete_ticket_comment", "comment_id")
+    assert named in producers(build(rule), "delete_ticket_comment", "comment_id")
+
+
+def test_without_the_catalog_the_box_does_not_guess(build, open_box, tmp_path):
+    build()
+    (tmp_path / "out/tools.json").unlink()
+    explorer = open_box(tooldeps.load_graph(tmp_path / "out"), "close_ticket", "ticket_id")
+    expect(explorer.panel).to_contain_text("Another tool may take its place")
+
+
+def test_every_forecast_is_what_a_build_gives_on_top_of_earlier_rules(build):
+    earlier = "version: 1\nadd: [{from: list_projects, to: get_ticket, input: ticket_id}]\n"
+    graph = build(earlier)
+    without = forecast_of(graph).without
+    assert without.keys() == {((x.consumer, x.input), x.producer) for x in graph.links}
+    for ((slug, name), producer), foretold in without.items():
+        after = build(f"{earlier}forbid: [{{from: {producer}, to: {slug}, input: {name}}}]")
+        assert producers(after, slug, name) == foretold
