@@ -24,4 +24,4 @@ def test_a_missing_browser_fails_only_in_ci(tmp_path, command, ci, status):
     )
     assert result.returncode == status
     for name in ("Chromium", "Firefox"):
-        assert f"no {name} that starts was found" in result.stdout + result.stderr
+        assert f"no {name} that works was found" in result.stdout + result.stderr

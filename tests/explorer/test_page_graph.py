@@ -10,8 +10,6 @@ from tooldeps.catalog import Effect
 from tooldeps.graph.model import Graph, NearMiss, Operation, Precondition, Requirement
 from tooldeps.query.chains.needs import needs
 
-pytestmark = pytest.mark.firefox_too
-
 LIST, CANCEL = {"action": ["list"]}, {"action": ["cancel"]}
 
 
@@ -44,6 +42,7 @@ def builds():
     return Graph(nodes, links, [Precondition(slug, (each,)) for slug, each in required.items()])
 
 
+@pytest.mark.firefox_too
 def test_an_operation_has_its_own_inputs_and_a_chain_through_its_own_tool(explore):
     explorer = explore(builds(), "#tool=manage_build&trace=1")
     assert explorer.tools_in("Operations") == [
@@ -70,6 +69,15 @@ def test_an_operation_has_its_own_inputs_and_a_chain_through_its_own_tool(explor
     expect(explorer.status).to_have_text("1 ancestor · chain of 3 steps")
 
 
+def test_search_finds_a_tool_by_an_operation_and_opens_that_one(explore):
+    operations = tuple(Operation({"method": [name]}, Effect.READ) for name in ("runs", "list_jobs"))
+    nodes = [node("actions", inputs=["method"], operations=operations), node("list_old_jobs_too")]
+    explorer = explore(Graph(nodes))
+    assert explorer.search("list jobs") == ["actions", "list_old_jobs_too"]
+    explorer.page.keyboard.press("Enter")
+    expect(explorer.panel.locator("[aria-current=true]")).to_contain_text("method=list_jobs")
+
+
 def test_a_producer_leads_to_the_operation_that_yields_the_value(explore):
     explorer = explore(builds(), "#tool=get_log")
     card = explorer.input("build_id")
@@ -83,6 +91,7 @@ def test_a_producer_leads_to_the_operation_that_yields_the_value(explore):
     expect(explorer.page.get_by_text("Thick: observed")).to_be_visible()
 
 
+@pytest.mark.firefox_too
 def test_an_input_that_nothing_yields_has_one_label_and_its_near_misses(explore):
     explorer = explore(builds(), "#tool=unlock&trace=1")
     card = explorer.input("migration_id")

@@ -87,6 +87,13 @@ def test_services_lose_the_start_that_all_share_and_none_is_cut(explore):
     assert listed.evaluate_all("(all) => all.every((each) => each.scrollWidth <= each.clientWidth)")
 
 
+def test_a_toolkit_under_the_status_line_keeps_its_name(explore):
+    homes = itertools.product(range(6), range(30))
+    graph = graph_from([node(f"t{kit}_{n}", f"s{n}", f"kit{kit}") for kit, n in homes])
+    labels = explore(graph, viewport={"width": 1000, "height": 560}).labels()
+    assert {f"kit{kit}" for kit in range(6)} <= labels.keys()
+
+
 def test_many_toolkits_are_listed_by_name_and_narrow_the_choice_of_service(explore):
     homes = itertools.product(range(12), "ab")
     explorer = explore(graph_from([node(f"t{n}{s}", f"{s}{n}", f"kit{n}") for n, s in homes]))

@@ -19,7 +19,7 @@ class Browser(NamedTuple):
     @property
     def advice(self):
         return (
-            f"no {self.name.title()} that starts was found. Install one with your package manager "
+            f"no {self.name.title()} that works was found. Install one with your package manager "
             f"or with `python -m playwright install --with-deps {self.name}`, "
             f"or set {self.variable} to its program"
         )
@@ -29,13 +29,14 @@ CHROMIUM = Browser(
     "chromium",
     "CHROME_PATH",
     (
+        "chromium-headless-shell",  # opens no window for a page, and so is several times quicker
         "google-chrome",
         "chromium",
         "chromium-browser",
         "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
         "/Applications/Chromium.app/Contents/MacOS/Chromium",
     ),
-    ("chromium",),
+    ("chromium-headless-shell",),
 )
 FIREFOX = Browser(
     "firefox",
@@ -62,6 +63,7 @@ _FIREFOX_PREFERENCES = {
     "webgl.force-enabled": True,
 }
 _WEBGL_WITHOUT_A_DISPLAY = {"MOZ_WEBGL_FORCE_EGL": "1"}
+_HAS_WEBGL = "document.createElement('canvas').getContext('webgl2') !== null"
 _INSTALL_SECONDS = 900
 
 
@@ -96,13 +98,16 @@ def _programs(engine, browser):
     return [program for program in found if program and Path(program).is_file()]
 
 
-def _starts(browser):
+def _works(browser):
     with sync_playwright() as playwright:
         started = launch(playwright, browser=browser)
-        if started:
-            print(f"Browser tests use {browser.name.title()} {started.version}.")
-            started.close()
-        return started is not None
+        if started is None:
+            return False
+        with started:
+            draws = started.new_page().evaluate(_HAS_WEBGL)
+            name = f"{browser.name.title()} {started.version}"
+        print(f"Browser tests use {name}." if draws else f"{name} has no WebGL.")
+        return draws
 
 
 def _installers(browser):
@@ -128,13 +133,13 @@ def _install(commands):
 
 
 def _provide(browser):
-    if _starts(browser):
+    if _works(browser):
         return True
     for commands in _installers(browser):
         _install(commands)
-        if _starts(browser):
+        if _works(browser):
             return True
-    outcome = "error" if in_ci() else "warning: its tests will be skipped"
+    outcome = "error" if in_ci() else "warning: its tests will skip or fail"
     print(f"{outcome}: {browser.advice}.", file=sys.stderr)
     return False
 

@@ -86,7 +86,8 @@ class _Records:
         """Only the inputs that the panel explains carry their description and near misses."""
         stated = {each.name: each for each in self.graph.preconditions[node.slug].required}
         explained = required | {link.input for link in self.graph.links_into(node.slug)}
-        types = {entry.name: entry.type for entry in (*stated.values(), *node.inputs)}
+        types = {name: each.type for name, each in stated.items()}
+        types |= {entry.name: entry.type for entry in node.inputs}
         schemas = self.described[node.slug].inputs if node.slug in self.described else {}
         records = []
         for name, type_name in types.items():

@@ -37,8 +37,8 @@ else startMap();
 const showFilters = filterBar(model, go);
 bindControls({
   map,
-  search: searchDialog(model.tools, (tool) => {
-    go({ tool, operation: null }, { move: "stay" });
+  search: searchDialog(model.tools, (call) => {
+    go(call, { move: "stay" });
     map?.frame();
     focusHeading();
   }),

@@ -107,12 +107,18 @@ function freeSide({ x, feeds, outgoing }) {
   return others.reduce((sum, other) => sum + Math.sign(other.x - x), 0) > 0 ? -1 : 1;
 }
 
-function drawToolkitName(sheet, { name, left, right, top }) {
+/** Above its services or, where a control is in the way, lower, to one side or below. */
+function drawToolkitName(sheet, { name, left, right, top, bottom }) {
   const { x, y } = sheet.view.project({ x: (left + right) / 2, y: top });
   const width = (right - left) * sheet.view.scale;
   const size = Math.min(10 + width / 60, 16);
-  const place = { x, y: y - Math.min(6 + width / 18, 24) };
-  sheet.write(name, { weight: 700, size }, ({ halfWidth }) => (halfWidth < width ? [place] : []));
+  const gap = Math.min(6 + width / 18, 24);
+  const places = [
+    ...[gap, gap / 3].map((lift) => ({ x, y: y - lift })),
+    ...[1, -1].map((side) => ({ x: x + (side * width) / 3, y: y - gap })),
+    { x, y: y + (top - bottom) * sheet.view.scale + gap / 2 },
+  ];
+  sheet.write(name, { weight: 700, size }, ({ halfWidth }) => (halfWidth < width ? places : []));
 }
 
 function drawServiceNames(sheet, services, opacity) {

@@ -4,7 +4,7 @@ const LEAST_SHARING = 3;
 
 /** A name in pieces, each with its separator: `list_`, `Api2010`, `Call`. */
 export const piecesOf = (name) =>
-  name.split(/(?<=[_./ -])(?![_./ -])|(?<=[\p{Ll}\p{N}])(?=\p{Lu})/u);
+  name.split(/(?<=[_./ |-])(?![_./ |-])|(?<=[\p{Ll}\p{N}])(?=\p{Lu})/u);
 
 /** Label the services of one toolkit. */
 export function labelServices(services) {

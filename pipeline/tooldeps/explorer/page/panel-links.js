@@ -1,6 +1,6 @@
 /** Lists of producers or consumers with their evidence, and of the candidates that were dropped. */
 
-import { code, el } from "./dom.js";
+import { breakable, code, el } from "./dom.js";
 import { jobOf } from "./model.js";
 import { codes, deprecatedTag, effectTag, longList, toolLink } from "./panel-parts.js";
 import { rightChoice, ruleButton, wrongChoices } from "./panel-rules.js";
@@ -20,7 +20,7 @@ function linkRow(link, end, state) {
   const facts = el(
     "div.facts",
     {},
-    link.input !== null && el("code.tag", { title: "Input" }, link.input),
+    end === "to" && link.input !== null && el("code.tag", { title: "Input" }, link.input),
     confidence(link.confidence),
     el("span", { title: "Matcher" }, link.matcher),
     "probability" in link && probability(link.probability),
@@ -29,8 +29,9 @@ function linkRow(link, end, state) {
     end === "from" && jobOf(other).effect !== "read" && effectTag(jobOf(other)),
     deprecatedTag(other.tool),
     passingConfidence(link, state) === null && el("span.tag", {}, "Filtered out"),
-    link.input !== null && ruleButton("Wrong?", row, () => wrongChoices(link, state)),
   );
+  const offer = link.input !== null && ruleButton("Wrong?", row, () => wrongChoices(link, state));
+  const isSettled = end === "from" && state.operation;
   const support = (each) =>
     el("p.reason", {}, `Also ${each.matcher}, ${each.confidence.toFixed(2)}: ${each.reason}`);
   const details = el(
@@ -41,15 +42,17 @@ function linkRow(link, end, state) {
     detail("Read from ", link.outputPath),
     link.otherPaths && el("p.detail", {}, "Or perhaps from ", codes(link.otherPaths, " or ")),
     detail("Goes into ", link.inputPath),
-    detail("Needed for ", link.when),
+    !isSettled && detail("Only for ", link.when),
     el("p.reason", {}, link.reason),
     link.support?.map(support),
   );
-  row.append(toolLink(other, state), details);
+  row.append(linkHead(other, offer, state), details);
   return row;
 }
 
-const detail = (words, value) => value && el("p.detail", {}, words, code(value));
+const linkHead = (call, offer, state) => el("div.row.link-head", {}, toolLink(call, state), offer);
+
+const detail = (words, value) => value && el("p.detail", {}, words, code(breakable(value)));
 
 function confidence(value) {
   const meter = el("span.meter");
@@ -69,8 +72,7 @@ export function droppedList({ name, dropped }, isOpen, state) {
     const row = el("li.link");
     const link = { from: tool, to: state.tool, input: name };
     const offer = tool !== state.tool && ruleButton("Right?", row, () => rightChoice(link));
-    const cause = el("span.grow", {}, `Dropped: ${reason}.`);
-    row.append(toolLink({ tool }, state), el("div.evidence.facts", {}, cause, offer));
+    row.append(linkHead({ tool }, offer, state), el("p.evidence", {}, `Dropped: ${reason}.`));
     return row;
   };
   return el(

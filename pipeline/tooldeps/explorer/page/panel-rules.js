@@ -24,7 +24,7 @@ const howToUse = () =>
 export function wrongChoices(link, state) {
   const value = code(link.inputPath ?? link.input);
   return [
-    choice("This tool does not yield it", outcome(link, state), {
+    choice(`${link.from.slug} does not yield it`, outcome(link, state), {
       rule: linkRule("forbid", link),
       label: "Copy rule",
     }),
@@ -37,7 +37,7 @@ export function wrongChoices(link, state) {
 
 export function rightChoice(link) {
   const result = el("p", {}, "It would feed ", code(link.input), ".");
-  return choice("This tool does yield it", result, {
+  return choice(`${link.from.slug} does yield it`, result, {
     rule: linkRule("add", link),
     label: "Copy rule",
   });

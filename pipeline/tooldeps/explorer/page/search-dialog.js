@@ -1,7 +1,7 @@
 /** The search box and its list of results. */
 
 import { breakable, byId, count, el, fill, swatch } from "./dom.js";
-import { searchIndex } from "./search.js";
+import { operationNamed, searchIndex } from "./search.js";
 
 const MAX_RESULTS = 40;
 
@@ -14,9 +14,9 @@ export function searchDialog(tools, choose) {
   let results = [];
   let active = 0;
 
-  function pick(tool) {
+  function pick(call) {
     dialog.close();
-    choose(tool);
+    choose(call);
   }
 
   function activate(place) {
@@ -31,10 +31,12 @@ export function searchDialog(tools, choose) {
   function update() {
     search ??= searchIndex(tools);
     const found = search(input.value);
-    results = found.slice(0, MAX_RESULTS);
+    results = found
+      .slice(0, MAX_RESULTS)
+      .map((tool) => ({ tool, operation: operationNamed(tool, input.value) }));
     fill(
       list,
-      results.map((tool) => option(tool, () => pick(tool))),
+      results.map((call) => option(call, () => pick(call))),
     );
     byId("search-summary").textContent = summary(found.length, input.value.trim());
     activate(0);
@@ -65,8 +67,9 @@ function summary(found, query) {
   return `${share}${count(found, "tool")}, ${order}`;
 }
 
-function option(tool, click) {
-  const about = [tool.deprecated && "Deprecated", tool.title, tool.route].filter(Boolean);
+function option({ tool, operation }, click) {
+  const facts = [tool.deprecated && "Deprecated", operation?.name, tool.title, tool.route];
+  const about = facts.filter(Boolean);
   return el(
     "div.result",
     { id: `result-${tool.id}`, role: "option", click },

@@ -27,6 +27,15 @@ function routeForms(text) {
   return [exact, lowered, lowered.replace(/\{[^{}/]*\}|(?<=\/):\w+/g, "{}").replace(/\/$/, "")];
 }
 
+/** The values that pick an operation, whose name is like `action=get|delete`. */
+const valuesOf = ({ name }) => name.match(/(?<=[=|])[^|,]+/g) ?? [];
+
+/** The tool's operation that a query spells out, or null. */
+export function operationNamed(tool, query) {
+  const isQuery = (value) => String(wordsOf(value)) === String(wordsOf(query));
+  return tool.operations.find((operation) => valuesOf(operation).some(isQuery)) ?? null;
+}
+
 /** Return a function from a query to the matching tools, best first. */
 export function searchIndex(tools) {
   const entries = tools.toSorted(byDependents).map(entryOf);
@@ -53,9 +62,10 @@ export function searchIndex(tools) {
 
 function entryOf(tool) {
   const name = wordsOf(tool.slug);
+  const about = [tool.title, tool.route, ...tool.operations.flatMap(valuesOf)];
   const weights = new Map([
     ...wordsOf(`${tool.service.toolkit} ${tool.service.name}`).map((w) => [w, SERVICE_WEIGHT]),
-    ...wordsOf(`${tool.title ?? ""} ${tool.route ?? ""}`).map((w) => [w, TITLE_WEIGHT]),
+    ...wordsOf(about.join(" ")).map((w) => [w, TITLE_WEIGHT]),
     ...name.map((word) => [word, 1]),
   ]);
   const meaningful = name.filter((word) => !ARTICLES.has(word));
@@ -76,6 +86,8 @@ function match(entry, { typed, route, terms, phrase }) {
   if (entry.lowered === typed.toLowerCase()) return { matched: all, score: all * 3 };
   const fit = route.findIndex((form, at) => entry.routes.some((own) => own[at] === form));
   if (fit >= 0) return { matched: all, score: all * (2.9 - fit / 10) };
+  // One word, such as "list", is more likely the start of a tool's name.
+  if (all > 1 && operationNamed(entry.tool, typed)) return { matched: all, score: all };
   if (terms.length === 0) return { matched: Number(entry.lowered.includes(typed)), score: 0 };
   const scores = terms.map(({ term, similar }) => {
     let best = 0;
