@@ -1,7 +1,6 @@
 """Copy a rule from the page, build again, and compare with what the page foretold."""
 
 import json
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -17,6 +16,7 @@ def tool(name, *inputs):
     return {"name": name, "inputSchema": schema}
 
 
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
 DESK = [
     tool("list_tickets"),
     tool("list_archived_project_tickets", "project_id"),
@@ -53,10 +53,9 @@ def copied(explorer, title):
 
 @pytest.fixture
 def open_box(explore):
-    def on(graph, slug, name, button="Wrong?"):
-        permissions = ["clipboard-read", "clipboard-write"]
-        explorer = explore(graph, f"#tool={slug}", permissions=permissions)
-        explorer.input(name).get_by_role("button", name=button).first.click()
+    def on(graph, slug, name):
+        explorer = explore(graph, f"#tool={slug}", permissions=CLIPBOARD)
+        explorer.input(name).get_by_role("button", name="Wrong?").first.click()
         return explorer
 
     return on
@@ -86,13 +85,15 @@ def test_the_other_rule_gives_the_input_to_the_user(build, open_box, explore):
     expect(explore(after, "#tool=close_ticket").input("ticket_id")).to_contain_text("From the user")
 
 
-def test_a_dropped_candidate_can_be_made_a_producer(build, open_box):
-    before = build("version: 1\nforbid: [{from: [get_ticket, list_tickets], input: comment_id}]")
-    explorer = open_box(before, "delete_ticket_comment", "comment_id", "Right?")
-    rule = copied(explorer, "does yield")
-    (named,) = re.findall(r'from: "(\w+)"', rule)
-    assert named not in producers(before, "delete_ticket_comment", "comment_id")
-    assert named in producers(build(rule), "delete_ticket_comment", "comment_id")
+def test_a_dropped_candidate_can_be_made_a_producer(build, explore):
+    before = build()
+    assert producers(before, "create_ticket", "title") == []
+    explorer = explore(before, "#tool=create_ticket", permissions=CLIPBOARD)
+    card = explorer.input("title")
+    card.get_by_text("Nearest candidates").click()
+    nearest = card.get_by_role("link").first.text_content()
+    card.get_by_role("button", name="Right?").first.click()
+    assert producers(build(copied(explorer, "does yield")), "create_ticket", "title") == [nearest]
 
 
 def test_without_the_catalog_the_box_does_not_guess(build, open_box, tmp_path):
