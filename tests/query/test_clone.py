@@ -2,10 +2,13 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tooldeps import TooldepsError, build, check, load_graph, needs
+from tooldeps.graph.fit import digest_of, stated_digest
+from tooldeps.graph.write import write_graph
 
 PROSE = "Use '@inbox' for the inbox, e.g. 'bx_1234'. Quite secret wording."
 
@@ -76,6 +79,23 @@ def test_a_tools_file_of_another_build_is_named_and_not_used(tmp_path, caplog, c
 def test_preconditions_of_another_build_are_refused(tmp_path):
     with pytest.raises(TooldepsError, match=r"preconditions\.json: it does not fit.*'empty_box'"):
         load_graph(mixed(tmp_path, "preconditions.json", key="boxId"))
+
+
+def test_preconditions_of_another_catalog_are_named_as_such(tmp_path):
+    build(catalog(), out=tmp_path / "old")
+    build([tool("list_bags")], out=tmp_path / "new")
+    shutil.copy(tmp_path / "old" / "preconditions.json", tmp_path / "new")
+    with pytest.raises(TooldepsError, match=r"preconditions\.json: it does not fit.*'empty_box'"):
+        load_graph(tmp_path / "new")
+
+
+def test_builds_that_write_into_one_folder_at_once_do_not_mix(tmp_path):
+    graphs = [build(catalog(most=most)) for most in range(8)]
+    with ThreadPoolExecutor(len(graphs)) as pool:
+        for _ in range(5):
+            list(pool.map(write_graph, graphs, [tmp_path] * len(graphs)))
+            texts = [(tmp_path / name).read_text() for name in ("graph.json", "preconditions.json")]
+            assert stated_digest(tmp_path / "tools.json") == digest_of(texts)
 
 
 def test_files_that_a_formatter_has_been_over_still_fit(tmp_path, caplog):

@@ -42,6 +42,9 @@ TOOLS = [
     tool("get_current_date"),
     tool("get_trains", date="Call get_current_date first to work this out."),
     tool("ponder", decision_id=TEXT),
+    tool("get_balance", address=TEXT),
+    tool("drag", startRef="The element's reference in the page's snapshot"),
+    tool("update_rows", change={"type": "object"}),
 ]
 
 TABLE = (
@@ -59,6 +62,8 @@ COMMITS = (
         "booking_id": "HKEGQW",
     },
 )
+WALLET = ("list_tasks", {"payee": f"0x{SHA}"})
+PAGE = ("list_tasks", 'Page:\n- button "Go" [ref=e12]')
 NOTHING = ("list_tasks", [])
 
 
@@ -110,6 +115,11 @@ def clone(tmp_path_factory):
         ("get_agenda", {"calendar_id": "family"}, NOTHING, ""),
         ("get_trains", {"date": "2031-06-02"}, ("get_current_date", "2031-06-01"), ""),
         ("ponder", {"decision_id": "vendor-choice-001"}, NOTHING, "warn ungrounded"),
+        ("get_balance", {"address": f"0x{SHA[::-1]}"}, WALLET, ""),
+        ("get_balance", {"address": f"0x{SHA[:-1]}0"}, WALLET, "block ungrounded"),
+        ("drag", {"startRef": "e12"}, PAGE, ""),
+        ("drag", {"startRef": "e31"}, PAGE, "block ungrounded"),
+        ("update_rows", {"change": {"voucher": "zz81kq0a9x"}}, NOTHING, "warn ungrounded"),
         ("ponder", {"decision_id": "d8f3k2j9"}, NOTHING, "block ungrounded"),
     ],
 )

@@ -103,7 +103,6 @@ def load_graph(folder: str | os.PathLike[str] = "output") -> Graph:
     records = parse_json(texts[1], str(path / PRECONDITIONS_FILE))
     with _well_formed(path / PRECONDITIONS_FILE):
         preconditions = _records(Precondition, "tools", records)
-        _require_known(slugs, {c for p in preconditions for r in p.required for c in r.candidates})
         schemas = {record["tool"]: record["schema"] for record in records if "schema" in record}
         _records(_ObjectSchema, "schema", list(schemas.values()))
     outlines = Outlines(schemas, dict(shared)) if schemas else None

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
 
+from tooldeps.graph.names import name_words
 from tooldeps.query.guard.ledger import Ledger, Seen
 from tooldeps.query.guard.places import Place
 from tooldeps.results.mentions import lowered
@@ -16,7 +17,7 @@ _WORD = re.compile(r"[a-z]{5,}")
 _SHORTEST = 6  # shorter ids differ by one character as a matter of course
 _LONG = 12
 _HANDLE = re.compile(r"(?:ref|id)=(\w+)")
-_HANDLE_NAMES = ("ref", "target", "handle")
+_HANDLE_NAMES = ("ref", "reference", "target", "handle")
 _HEADING = re.compile("h[1-6]")
 _CODES = ("key", "code", "number", "reference")
 _SCOPE_NAMES = ("name", "login", "full_name")
@@ -27,13 +28,11 @@ def near_match(ledger: Ledger, value: str) -> str:
     """The one real value that differs by a slip, by case or by being cut short; else ""."""
     if not _SHORTEST <= len(value) <= 200 or " " in value:
         return ""
-    from rapidfuzz.distance import OSA
-
     lower, most = lowered(value), 1 + (len(value) >= _LONG)
     distances = {
         token: 1
         if len(lower) >= 8 and lowered(token).startswith(lower) and len(token) > len(value)
-        else OSA.distance(lower, lowered(token), score_cutoff=most)
+        else _slips(lower, lowered(token), most)
         for token in {*_tokens(ledger.resembling(value))} - {value}
         if bool(addresses_in(token)) == bool(addresses_in(value))
     }
@@ -45,7 +44,7 @@ def near_match(ledger: Ledger, value: str) -> str:
 def shapes_shown(ledger: Ledger, place: Place, called: Iterable[str]) -> set[str]:
     """The shapes of the ids that tools have shown for a place, by its links or its name."""
     handles: set[str] = set()
-    if place.takes == "expression" or place.name in _HANDLE_NAMES:
+    if place.takes == "expression" or name_words(place.name)[-1] in _HANDLE_NAMES:
         # Any action may return a page, with handles such as `ref=e7`.
         lines = (seen for tool in islice(called, _MOST_TOOLS) for seen in ledger.returned_by(tool))
         handles = {shape_of(each) for seen in lines for each in _HANDLE.findall(seen.text)} - {""}
@@ -69,7 +68,7 @@ def has_twin(ledger: Ledger, value: str) -> bool:
     outline = re.sub(r"\d", "9", value)
     return any(
         len(token) == len(value)
-        and (re.sub(r"\d", "9", token) == outline or OSA.distance(token, value) == 1)
+        and (re.sub(r"\d", "9", token) == outline or _slips(token, value) == 1)
         for token in _tokens(shown)
     )
 
@@ -91,7 +90,7 @@ class RecentWords:
     def has_slip_of(self, value: str) -> bool:
         for word in _WORD.findall(lowered(value)):
             known = self._by_length[len(word)]
-            if word not in known and any(OSA.distance(word, each) == 1 for each in known):
+            if word not in known and any(_slips(word, each) == 1 for each in known):
                 return True
         return False
 
@@ -105,6 +104,13 @@ def shape_of(token: str) -> str:
     if len(token) < _SHORTEST:
         return token
     return re.sub(r"\d", "9", re.sub("[A-Z]", "A", re.sub("[a-z]", "a", token)))
+
+
+def _slips(one: str, other: str, most: int = 1) -> int:
+    """The edits between two texts, or `most` + 1 if there are more."""
+    from rapidfuzz.distance import OSA  # here, so that a check with no finding starts sooner
+
+    return OSA.distance(one, other, score_cutoff=most)
 
 
 def _labels(seen: Seen, name: str) -> bool:

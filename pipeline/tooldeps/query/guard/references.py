@@ -8,10 +8,12 @@ from typing import Any, Literal
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
+from tooldeps.language.lexicon import ID_KEYS
 from tooldeps.query.guard.entities import entities_of
 from tooldeps.query.guard.places import Place, Places, schema_of
 from tooldeps.results.values import (
     LONGEST_VALUE,
+    UUID,
     addresses_in,
     could_be_key,
     is_distinctive,
@@ -29,6 +31,7 @@ from tooldeps.schemas.walk import schemas_at
 # A `lookalike` counts only if it imitates an id that a tool has shown for such an input.
 Form = Literal["id", "address", "name", "lookalike"]
 
+_LONG_ID = 16
 _MARKS = ("sha", "cursor")
 _TOKEN = re.compile(r"[#@]?[\w.:=+-]+")
 _TAG = re.compile(r"[A-Za-z]{1,2}\d{0,2}")
@@ -100,7 +103,8 @@ def _has_digit(text: str) -> bool:
 
 def _is_plainly_an_id(graph: Graph, text: str, place: Place) -> bool:
     is_known = not entities_of(graph).isdisjoint(place.entity[-1:])
-    return looks_random(text) or (is_known and not _OPERAND.fullmatch(text))
+    is_made = UUID.fullmatch(text) or _HASH.fullmatch(text) or place.key in ID_KEYS
+    return bool(is_made and looks_random(text)) or (is_known and not _OPERAND.fullmatch(text))
 
 
 def _form_in_data(text: str, form: Form, place: Place) -> Form | None:
@@ -141,8 +145,10 @@ def _form_of(value: Any, text: str, place: Place) -> Form | None:
         if place.may_coin and _COINED.fullmatch(text) and not is_placeholder(text):
             return "name"
         return "name" if not place.links and _may_be_coined(text, place) else "id"
-    if place.takes == "content" or len(text) > LONGEST_VALUE or "\n" in text or is_moment(text):
+    if len(text) > LONGEST_VALUE or "\n" in text or is_moment(text):
         return None
+    if place.takes == "content":
+        return "lookalike" if len(text) >= _LONG_ID and looks_random(text) else None
     if place.takes == "path":
         return "name" if place.links else None
     is_random = looks_random(text) or _HASH.fullmatch(text)

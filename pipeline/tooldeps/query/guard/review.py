@@ -78,6 +78,9 @@ class CallReview:
         place = reference.place
         if reference.form not in ("name", "lookalike") or place.takes == "path":
             return False
+        if place.takes == "content":  # such as a wallet's address, or an id that is searched for
+            is_sought = self._reads or place.entity[-1:] == ("address",)
+            return is_sought and bool(near_match(self._ledger, reference.text))
         may_be_new = place.makes and (place.may_coin or not (place.links or place.is_scope))
         if not (shape := shape_of(reference.text)) or may_be_new:
             return False
