@@ -27,7 +27,7 @@ MOST_TOKENS_LISTED = 20_000
 LONGEST_DESCRIPTION = 2048  # what some clients keep of one
 
 # Models take 64 characters, and clients put `mcp__tooldeps__` in front.
-_NAMES = NameRule("_-", 64 - len("mcp__tooldeps__"))
+NAME_RULE = NameRule("_-", 64 - len("mcp__tooldeps__"))
 
 Identity = tuple[str, str]  # a tool's toolkit and its own name, which no clash changes
 
@@ -47,7 +47,7 @@ class Toolset:
         if any(reading.tools for reading in readings):
             built = run_build(readings, settings.build)
             graph, self.notes = built.graph, built.notes
-        self.names = _NAMES.assign(graph.nodes)  # by slug
+        self.names = NAME_RULE.assign(graph.nodes)  # by slug
         if settings.allowlist:
             graph = only(graph, self._allowed(graph, settings.allowlist))
             self.names = {slug: self.names[slug] for slug in graph.nodes}
