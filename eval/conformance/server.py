@@ -6,10 +6,11 @@ Usage: server.py old|new. It prints its port. An old one refuses `server/discove
 import json
 import socket
 import sys
+import warnings
 
 import anyio
 import uvicorn
-from mcp import MCPError, types
+from mcp import MCPDeprecationWarning, MCPError, types
 from mcp.server.lowlevel.server import Server
 from mcp.server.subscriptions import (
     InMemorySubscriptionBus,
@@ -204,6 +205,8 @@ def always(result):
 
 def handler(answer):
     async def handle(ctx, _):
+        if ctx.protocol_version < "2026":
+            return await answer(ctx)
         cached = {"ttlMs": 0, "cacheScope": "private"} if ctx.method.endswith(CACHED) else {}
         return {"resultType": "complete", **cached, **await answer(ctx)}
 
@@ -234,7 +237,8 @@ ANSWERS = {
 
 
 def main() -> None:
-    server = Server("conformance", on_subscriptions_listen=ListenHandler(bus))
+    warnings.simplefilter("ignore", MCPDeprecationWarning)
+    server = Server("conformance", version="1", on_subscriptions_listen=ListenHandler(bus))
     refused = {"server/discover": no_discovery} if sys.argv[1] == "old" else {}
     for method, answer in (ANSWERS | refused).items():
         server.add_request_handler(method, types.RequestParams, handler(answer))

@@ -106,6 +106,16 @@ async def test_an_id_that_no_lookup_could_vouch_for_is_no_dead_end(gateway):
     assert actions(gateway.log) == ["unchecked"]
 
 
+async def test_the_last_id_of_a_long_result_is_known_to_the_very_next_call(gateway):
+    orders = [{"id": f"ord_{number:05}Kq7"} for number in range(2000)]
+    async with over_http(gateway.url) as client:
+        await client.call_tool(
+            "frobnicate", {"unpack": json.dumps({"orders": orders}).encode().hex()}
+        )
+        assert "cancelled" in await cancel(client, orders[-1]["id"])
+        assert "Blocked" in await cancel(client, INVENTED)
+
+
 async def test_schema_faults_are_the_servers_to_judge(gateway):
     async with over_http(gateway.url) as client:
         await client.call_tool("cancel_order", {"surplus": 1})

@@ -56,6 +56,7 @@ async def test_all_mode_lists_real_tools_under_names_that_every_client_takes(tmp
         assert all(re.fullmatch(r"[\w-]{1,64}", f"mcp__tooldeps__{name}") for name in tools)
         assert {"my_shop_list_orders", "other_list_orders", "no_schema"} < tools.keys()
         assert await said(client, "files_read_v2") == '{"done": "files:read/v2"}'
+        assert await said(client, "list_rows") == "[1,2]"
         long_name = next(name for name in tools if name.startswith("list_very"))
         assert "very_long_things" in await said(client, long_name)
         refusal = await said(client, "other_cancel_order", order_id="ord_99XX1q3")
@@ -66,6 +67,8 @@ async def test_all_mode_lists_real_tools_under_names_that_every_client_takes(tmp
     assert cancel.input_schema["properties"] == {"order_id": {"type": "string"}}
     assert re.match(r"Cancel an order.\n\n`order_id`: .*other_list_orders", cancel.description)
     assert tools["other_frobnicate"].annotations is None
+    assert tools["loose"].input_schema == {"type": "object", "properties": {"anything": {}}}
+    assert tools["list_rows"].output_schema is tools["list_cells"].output_schema is None
     # Clients cut a description at 2 KB.
     assert "my_shop_list_orders" in tools["ship_order"].description[:2048]
     assert "a malformed entry" in (tmp_path / "stderr").read_text()

@@ -75,6 +75,8 @@ async def test_errors_of_tools_and_of_the_protocol_keep_their_kind(url, mode, se
 
 async def test_a_result_that_is_no_object_reaches_an_old_client_as_text(url):
     async with over_http(url, mode="legacy") as old, over_http(url) as new:
+        assert (await tools_of(old))["new_array"].output_schema is None
+        assert (await tools_of(new))["new_array"].output_schema == {"type": "array"}
         assert await said(old, "new_array") == "[1]"
         assert (await new.call_tool("new_array")).structured_content == [1]
 

@@ -8,9 +8,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.types import ListRootsResult, Root
 
+from support.composio_server import KEY, composio_tool
 from support.gateway import config, eventually, over_stdio, person, said, shop, tools_of
 from support.http_server import http_server
 
@@ -142,6 +143,31 @@ async def test_python_and_openapi_sources_are_called_under_the_projects_rules(tm
     assert {seen.headers["X-Key"] for seen in api.seen} == {"its-own-key"}
 
 
+async def test_composio_tools_are_called_with_the_key_and_the_user(tmp_path):
+    tools = [
+        composio_tool("mail", "list_drafts"),
+        composio_tool("mail", "send_draft", ["draft_id"]),
+    ]
+    (tmp_path / "mail.json").write_text(json.dumps({"items": tools}))
+    reply = {"successful": True, "data": {"drafts": [{"id": "r-8812734"}]}}
+    with http_server(lambda _: (200, reply)) as api:
+        env = {"COMPOSIO_API_KEY": KEY, "COMPOSIO_BASE_URL": api.url}
+        async with over_stdio(tmp_path, "mail.json", "--user-id", "ada", env=env) as client:
+            assert "Blocked" in await said(client, "MAIL_SEND_DRAFT", draft_id="r-8812734")
+            await client.call_tool("MAIL_LIST_DRAFTS")
+            await client.call_tool("MAIL_SEND_DRAFT", {"draft_id": "r-8812734"})
+    _, sent = api.seen
+    assert sent.target.endswith("/tools/execute/MAIL_SEND_DRAFT")
+    assert (sent.headers["x-api-key"], json.loads(sent.body)["user_id"]) == (KEY, "ada")
+
+
+async def test_a_graph_that_cannot_be_built_is_an_error_and_no_empty_list(tmp_path):
+    (tmp_path / "tooldeps.toml").write_text('traces = "absent.jsonl"')
+    async with over_stdio(tmp_path, config(tmp_path, shop=shop())) as client:
+        with pytest.raises(MCPError, match=r"could not be built: .*absent\.jsonl"):
+            await client.list_tools()
+
+
 async def test_the_printed_entry_works_from_any_folder(tmp_path, cli):
     config(tmp_path, shop=shop())
     command = ("gateway", "servers.json", "--wait", "120", "--mode=search", "--print-config")
@@ -176,6 +202,7 @@ def test_the_printed_hook_runs(cli):
         (("mcp:a=one", "mcp:a=two"), "Two MCP servers are called 'a'"),
         (("mcp:one", "--tools", "absent.txt"), "absent.txt: cannot read"),
         (("mcp:one", "--log", "."), "cannot write"),
+        (("mcp:one", "--record", "broken.json"), "broken.json: not a file that"),
     ],
 )
 def test_bad_input_stops_it_before_any_client_is_served(tmp_path, cli, arguments, cause):

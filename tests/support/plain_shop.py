@@ -40,6 +40,8 @@ def answer(name, arguments):
         return {"orders": [{"id": id, "status": status} for id, status in ORDERS.items()]}
     if name in ("get_order", "cancel_order"):
         return {"status": (ORDERS | ARCHIVED)[order] if name == "get_order" else "cancelled"}
+    if name == "frobnicate" and arguments:
+        return json.loads(bytes.fromhex(arguments["unpack"]))  # a result that echoes nothing
     if name == "get_pids":
         return [os.getpid(), *(child.pid for child in CHILDREN)]
     if name == "create_crash" or (name == "get_after_crash" and noted().count(name) == 1):
@@ -70,6 +72,8 @@ def handle(method, params):
         return None
     with Path(os.environ.get("CALLS", os.devnull)).open("a") as calls:
         print(params["name"], file=calls)
+    if params["name"] == "list_rows":
+        return {"content": [], "structuredContent": [1, 2]}
     try:
         text, failed = json.dumps(answer(params["name"], params.get("arguments", {}))), False
     except KeyError as error:
@@ -89,6 +93,9 @@ if "odd" in sys.argv:
     TOOLS += [
         {"name": "no_schema"},
         {"description": "It has no name."},
+        {"name": "loose", "inputSchema": {"properties": {"anything": True}, "required": None}},
+        tool("list_cells", "List the cells.", outputSchema={"type": "object", "required": True}),
+        tool("list_rows", "List the rows.", outputSchema={"type": "array"}),
         tool("files:read/v2", "Read a file."),
         tool("list_" + "very_" * 14 + "long_things", "List long things."),
         tool("ship_order", "Ship an order. " + "Mind the step. " * 200, "order_id"),

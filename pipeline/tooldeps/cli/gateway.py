@@ -51,6 +51,10 @@ def gateway_command(
     log: Annotated[
         Path | None, Option(metavar="FILE", help="Where verdicts go. Default: stderr.")
     ] = None,
+    record: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Add what calls show to this observed.json."),
+    ] = None,
     http: Annotated[
         int | None,
         Option(
@@ -103,6 +107,7 @@ def gateway_command(
         allowlist=tools or config.tools,
         watch_only=watch_only,
         log=log,
+        record=record,
         wait=wait,
         search_model=model,
     )

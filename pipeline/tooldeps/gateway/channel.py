@@ -16,7 +16,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from tooldeps.clients.mcp_connection import McpServer, connect
 from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.listings import KINDS, sieved
-from tooldeps.gateway.wire import AnyRequest, AnyResult, Json, for_next_hop, needs_input
+from tooldeps.gateway.wire import AnyRequest, AnyResult, Json, for_client, for_next_hop, needs_input
 
 _POLL_SECONDS = 0.25
 _LISTEN_AGAIN_SECONDS = 1
@@ -35,7 +35,7 @@ class Audience:
     only_client: asyncio.Future[Caller] | None = None
 
 
-class _Watched:
+class _EndingStream:
     """A stream of messages that reports its end. The SDK would tell only at the next call, and
     then as it tells of a call that was lost on the way."""
 
@@ -134,7 +134,7 @@ class Channel:
     @asynccontextmanager
     async def _watching(self, transport: Any) -> AsyncIterator[tuple[Any, Any]]:
         async with transport as (reading, writing):
-            yield _Watched(reading, self.lost.set), writing
+            yield _EndingStream(reading, self.lost.set), writing
 
     async def _send(self, method: str, params: Json, caller: Caller | None = None) -> Json:
         progress = caller.progress if caller and caller.wants_progress else None
@@ -178,8 +178,12 @@ class Channel:
             }
             message = message.with_meta(entries)
         reply = await send(message)
-        kind = KINDS.get(message.method)
-        return sieved(reply, kind, self._server.name) if kind else reply
+        # The SDK refuses a whole reply for one part that its revision does not allow.
+        if kind := KINDS.get(message.method):
+            return sieved(reply, kind, self._server.name, is_modern=self.is_modern)
+        if message.method == "tools/call" and not self.is_modern:
+            return for_client(reply, is_modern=False)
+        return reply
 
     async def _notified(self, notice: Any) -> None:
         if isinstance(notice, Exception):

@@ -22,6 +22,7 @@ from tooldeps.gateway.inbox import receiving
 from tooldeps.gateway.invoked import invoke
 from tooldeps.gateway.library import Library
 from tooldeps.gateway.notices import Notices
+from tooldeps.gateway.recording import Recording
 from tooldeps.gateway.settings import Settings
 from tooldeps.gateway.toolset import Toolset
 from tooldeps.gateway.verdict_log import VerdictLog
@@ -48,7 +49,9 @@ class Gateway:
         self.library = Library(self.fleet)
         self.gatekeeper = Gatekeeper(VerdictLog(settings.log), watch_only=settings.watch_only)
         self._fronted = fronted
+        self._recording = Recording(settings.record) if settings.record else None
         self._told: set[str] = set()
+        self._build_fault = ""
         self._is_outdated = bool(fronted.servers)
         self._starting: asyncio.Task[None] | None = None
         self._building: asyncio.Task[None] | None = None
@@ -69,8 +72,10 @@ class Gateway:
                 self._tell([str(error)])
             # A call takes as long as it takes: the client can cancel it.
             self._invoker = guarded(router, math.inf)
-            await stack.enter_async_context(receiving(self.gatekeeper.hear, logger.warning))
+            await stack.enter_async_context(receiving(self._hear, logger.warning))
             stack.push_async_callback(self.fleet.close)
+            if self._recording:  # it ends first, since a client may not wait for slow servers
+                await stack.enter_async_context(self._recording.running())
             yield
 
     def start(self, audience: Audience) -> None:
@@ -102,8 +107,9 @@ class Gateway:
 
     async def list_tools(self) -> list[Json]:
         await self._bring_up_to_date()
-        if not self.toolset.names and self.fleet.faults:
-            raise MCPError(types.INTERNAL_ERROR, "\n".join(self.fleet.faults))
+        faults = "\n".join(filter(None, [self._build_fault, *self.fleet.faults]))
+        if faults and not self.toolset.names:
+            raise MCPError(types.INTERNAL_ERROR, faults)
         return search_mode.TOOLS if self.toolset.is_searched else self.toolset.definitions
 
     async def call_tool(self, params: Json, caller: Caller) -> Json:
@@ -158,7 +164,9 @@ class Gateway:
             except TooldepsError as error:
                 return refusal(str(error))
         if not needs_input(result):
-            self.gatekeeper.learn(toolset.graph, tool.slug, arguments, result, caller)
+            await self.gatekeeper.learn(toolset.graph, tool.slug, arguments, result, caller)
+            if self._recording:
+                self._recording.add_call(toolset.graph, tool.slug, arguments, result)
         return result
 
     async def _find(self, name: str) -> Tool | None:
@@ -177,6 +185,11 @@ class Gateway:
         if self._building:
             await asyncio.wait([self._building], timeout=self.settings.wait)
 
+    def _hear(self, prompt: str) -> None:
+        self.gatekeeper.hear(prompt)
+        if self._recording:
+            self._recording.add_user(prompt)
+
     async def _heard(self, event: ServerEvent) -> None:
         if not isinstance(event, ToolsListChanged):
             await self.notices.publish(event)
@@ -193,8 +206,10 @@ class Gateway:
             try:
                 self.toolset = await in_thread(self._build)
             except TooldepsError as error:
-                self._tell([f"The graph could not be rebuilt, so the last one stands: {error}"])
+                self._build_fault = f"The graph could not be built: {error}"
+                self._tell([self._build_fault])
                 continue
+            self._build_fault = ""
             self._tell(self.toolset.notes)
             if announce:
                 await self.notices.publish(ToolsListChanged())

@@ -21,7 +21,7 @@ from tooldeps.support.cache import JsonCache, content_key
 ANCESTORS_VARIABLE = "TOOLDEPS_GATEWAY_ANCESTORS"
 
 _LEASH = Path(__file__).with_name("leash.py")
-_CACHE_SECTION = "gateway-tools"
+_CACHE_SECTION = "gateway-tools-1"
 _PATIENCE_FOR_THE_FIRST = 4  # times the usual wait: with no server up, there is nothing to list
 _PATIENCE_IF_KNOWN = 0.4  # and where an earlier listing can stand in
 

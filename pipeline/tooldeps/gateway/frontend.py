@@ -113,18 +113,18 @@ class GatewayServer(Server[Any]):
     async def _get_prompt(self, params: Json, caller: Caller) -> Json:
         result = await self._gateway.library.get_prompt(params, caller)
         contents = [as_dict(message.get("content")) for message in result.get("messages", ())]
-        self._learn([as_dict(each.get("resource", each)) for each in contents], caller)
+        await self._learn([as_dict(each.get("resource", each)) for each in contents], caller)
         return result
 
     async def _read_resource(self, params: Json, caller: Caller) -> Json:
         result = await self._gateway.library.read(params, caller)
-        self._learn(as_list(result.get("contents")), caller)
+        await self._learn(as_list(result.get("contents")), caller)
         return uncached(result)
 
-    def _learn(self, contents: list[Json], caller: Caller) -> None:
+    async def _learn(self, contents: list[Json], caller: Caller) -> None:
         """Resources and prompts are what a person attaches to a conversation."""
         parts = [each[key] for each in contents for key in ("uri", "text") if key in each]
-        self._gateway.gatekeeper.hear_from(self._gateway.toolset.graph, parts, caller)
+        await self._gateway.gatekeeper.hear_from(self._gateway.toolset.graph, parts, caller)
 
     async def _subscribe(self, params: Json, caller: Caller) -> Json:
         watched = self._session(caller).watched
@@ -149,7 +149,11 @@ class GatewayServer(Server[Any]):
         caller = self._caller(context)
         if not self._only_client.done():
             self._only_client.set_result(caller)
-        await self._gateway.notices.attend(context, caller.client)
+        try:
+            await self._gateway.notices.attend(context, caller.client)
+        except asyncio.CancelledError:  # the session is over, and its id is never used again
+            self._gateway.gatekeeper.forget(caller.client)
+            raise
 
     async def _pass_on(self, context: Context, _: Any) -> None:
         notice = cast(Any, AnyNotification(method=context.method, params={}))

@@ -1,8 +1,10 @@
 """Whether a call goes ahead, for a guard that sees tools' results but not the conversation."""
 
+import asyncio
 import logging
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -12,12 +14,12 @@ from mcp import MCPError
 from tooldeps.errors import TooldepsError
 from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.verdict_log import VerdictLog
-from tooldeps.gateway.wire import Json, compact
+from tooldeps.gateway.wire import Json, compact, without_media
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
 from tooldeps.query.guard.guard import Guard
 from tooldeps.query.guard.verdict import Finding, Verdict
-from tooldeps.support.loose import as_dict, as_list
+from tooldeps.support.concurrency import in_thread
 from tooldeps.support.quoting import visible
 
 MAX_CLIENTS = 256
@@ -25,6 +27,7 @@ MAX_PROMPTS = 100
 IDLE_SECONDS = 12 * 3600
 
 _LEFT_TO_THE_SERVER = ("invalid", "missing", "unknown-input")
+_LONGEST_READ_AT_ONCE = 8192  # characters
 _MOST_SHOWN = 10
 _LONGEST_SHOWN = 200
 
@@ -36,6 +39,21 @@ class _Ledger:
     guard: Guard
     used: float
     prompts_heard: int = 0
+    reading: asyncio.Future[None] | None = None
+
+    def take_in(self, content: Any, read: Callable[[], None]) -> None:
+        """A long result is read in a thread, and only this client's next call waits for it."""
+
+        def attempt() -> None:
+            try:
+                read()
+            except TooldepsError as error:  # the call was made, and its result must get through
+                logger.warning("A result vouches for nothing: %s", error)
+
+        if len(compact(content)) > _LONGEST_READ_AT_ONCE:
+            self.reading = in_thread(attempt)
+        else:
+            attempt()
 
 
 class Gatekeeper:
@@ -53,7 +71,7 @@ class Gatekeeper:
 
     async def objection(self, graph: Graph, slug: str, arguments: Json, caller: Caller) -> str:
         """What to tell the model in place of making the call, or else nothing."""
-        guard = self._guard(graph, caller)
+        guard = (await self._ledger(graph, caller)).guard
         verdict = guard.check(slug, arguments)
         findings = [each for each in verdict.findings if each.code not in _LEFT_TO_THE_SERVER]
         if not findings:
@@ -63,17 +81,21 @@ class Gatekeeper:
         self._log.write(action, caller.client, slug, findings)
         return objection
 
-    def learn(self, graph: Graph, slug: str, arguments: Json, result: Json, caller: Caller) -> None:
-        guard = self._guard(graph, caller)
-        blocks = [each for each in map(_without_media, as_list(result.get("content"))) if each]
-        reply = {"content": blocks, "structuredContent": result.get("structuredContent")}
-        try:
-            guard.add_result(slug, arguments, reply, failed=bool(result.get("isError")))
-        except TooldepsError as error:  # the call has been made, and its result must get through
-            logger.warning("%s: its result vouches for nothing: %s", slug, error)
+    async def learn(
+        self, graph: Graph, slug: str, arguments: Json, result: Json, caller: Caller
+    ) -> None:
+        reply, failed = without_media(result), bool(result.get("isError"))
+        ledger = await self._ledger(graph, caller)
+        ledger.take_in(
+            reply, lambda: ledger.guard.add_result(slug, arguments, reply, failed=failed)
+        )
 
-    def hear_from(self, graph: Graph, words: list[Any], caller: Caller) -> None:
-        self._guard(graph, caller).add_user(words)
+    async def hear_from(self, graph: Graph, words: list[Any], caller: Caller) -> None:
+        ledger = await self._ledger(graph, caller)
+        ledger.take_in(words, lambda: ledger.guard.add_user(words))
+
+    def forget(self, client: str) -> None:
+        self._ledgers.pop(client, None)
 
     async def _decide(
         self, guard: Guard, verdict: Verdict, arguments: Json, caller: Caller
@@ -104,7 +126,7 @@ class Gatekeeper:
             return "unchecked", ""  # only the user can have given it, and there is no way to ask
         return "blocked", "\n".join([verdict.message, *_ways_out(blocking, readers)])
 
-    def _guard(self, graph: Graph, caller: Caller) -> Guard:
+    async def _ledger(self, graph: Graph, caller: Caller) -> _Ledger:
         now = time.monotonic()
         ledger = self._ledgers.pop(caller.client, None)
         if ledger is None or now - ledger.used > IDLE_SECONDS:
@@ -112,14 +134,17 @@ class Gatekeeper:
         if len(self._ledgers) >= MAX_CLIENTS:
             del self._ledgers[next(iter(self._ledgers))]
         self._ledgers[caller.client] = ledger
+        ledger.used = now
+        while ledger.reading and not ledger.reading.done():
+            await asyncio.wait([ledger.reading])
         ledger.guard.graph = graph
         unheard = islice(self._prompts, self._prompts_heard - ledger.prompts_heard)
         prompts = [prompt for heard, prompt in unheard if now - heard < IDLE_SECONDS]
         for words in (*reversed(prompts), *caller.typed):
             ledger.guard.add_user(words)
         caller.typed.clear()
-        ledger.used, ledger.prompts_heard = now, self._prompts_heard
-        return ledger.guard
+        ledger.prompts_heard = self._prompts_heard
+        return ledger
 
 
 async def _confirms(caller: Caller, verdict: Verdict, findings: list[Finding]) -> bool | None:
@@ -175,9 +200,3 @@ def _ways_out(findings: list[Finding], readers: list[list[tuple[str, str]]]) -> 
     }
     by_hand = "The user can also vouch for a value by running: tooldeps hook --text VALUE"
     return [*islice(ways, _MOST_SHOWN), by_hand]
-
-
-def _without_media(block: Any) -> Json:
-    fields = as_dict(block)
-    is_media = "data" in fields or "blob" in as_dict(fields.get("resource"))
-    return {} if is_media else fields

@@ -15,6 +15,7 @@ from tooldeps.gateway.core import Gateway
 from tooldeps.gateway.entry import HOST, url_at
 from tooldeps.gateway.fronted import read_fronted
 from tooldeps.gateway.frontend import GatewayServer
+from tooldeps.gateway.pipes import claim_pipes
 from tooldeps.gateway.settings import Settings
 
 
@@ -24,7 +25,7 @@ def run_on_stdio(settings: Settings) -> None:
 
     async def serve() -> None:
         server = GatewayServer(gateway)
-        async with stdio_server() as (reading, writing):
+        async with stdio_server(*claim_pipes()) as (reading, writing):
             with redirect_stdout(sys.stderr):
                 await server.run(reading, writing, server.create_initialization_options())
 
@@ -65,7 +66,7 @@ async def _until_stopped(gateway: Gateway, serve: Callable[[], Coroutine[Any, An
         ends: list[asyncio.Future[Any]] = [serving, stop]
         await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
     if stop.done():
-        # The thread that reads stdin cannot be cancelled, so the signal now has its usual effect.
+        # A thread that waits on stdio cannot be cancelled, so the signal now has its usual effect.
         signal.signal(stop.result(), signal.SIG_DFL)
         signal.raise_signal(stop.result())
     await serving

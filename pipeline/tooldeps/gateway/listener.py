@@ -26,6 +26,8 @@ _HOSTS = ("127.0.0.1:*", "localhost:*", "[::1]:*")
 _SECURITY = TransportSecuritySettings(
     allowed_hosts=list(_HOSTS), allowed_origins=[f"http://{host}" for host in _HOSTS]
 )
+# Longer than clients keep an idle connection, or a call could be sent just as it closes.
+_KEEP_ALIVE_SECONDS = 620
 _TOKEN_NUMBER = "tooldeps.token"
 
 
@@ -55,7 +57,12 @@ async def serve_http(gateway: Gateway, listener: socket.socket, tokens: Sequence
         transport_security=_SECURITY, max_request_body_size=MAX_REQUEST_BYTES
     )
     config = uvicorn.Config(
-        _admitting(app, tokens), log_config=None, access_log=False, proxy_headers=False, ws="none"
+        _admitting(app, tokens),
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
     )
     await _Uvicorn(config).serve([listener])
 

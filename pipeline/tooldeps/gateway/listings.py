@@ -49,13 +49,15 @@ async def list_all(client: Client, kind: Kind) -> list[Json]:
         return []
 
 
-def sieved(page: Json, kind: Kind, server: str) -> Json:
+def sieved(page: Json, kind: Kind, server: str, *, is_modern: bool) -> Json:
     """Drop the entries that break the protocol: a client refuses a whole list for one."""
     kept = []
     for entry in map(as_dict, as_list(page.get(kind))):
         item = _mended_tool(entry) if kind == "tools" else entry
+        if not _is_valid(kind, for_old_clients(item)):
+            item.pop("outputSchema", None)  # a tool can do without it
         if _is_valid(kind, for_old_clients(item)):
-            kept.append(item)
+            kept.append(item if is_modern else for_old_clients(item))
         else:
             name = as_text(item.get("name"))
             logger.warning("%s: left out %r, a malformed entry of its %s", server, name, kind)
@@ -63,10 +65,19 @@ def sieved(page: Json, kind: Kind, server: str) -> Json:
 
 
 def for_old_clients(item: Json) -> Json:
-    """They know only of results that are objects."""
-    if as_dict(item.get("outputSchema")).get("type") == "object":
-        return item
-    return {key: value for key, value in item.items() if key != "outputSchema"}
+    """They know only of results that are objects, and some refuse `true` as a property's schema."""
+    fields = dict(item)
+    if as_dict(fields.get("outputSchema")).get("type") != "object":
+        fields.pop("outputSchema", None)
+    for key in fields.keys() & {"inputSchema", "outputSchema"}:
+        if properties := as_dict(as_dict(fields[key]).get("properties")):
+            spelt = {name: _as_object(schema) for name, schema in properties.items()}
+            fields[key] = {**fields[key], "properties": spelt}
+    return fields
+
+
+def _as_object(schema: Any) -> Any:
+    return {} if schema is True else {"not": {}} if schema is False else schema
 
 
 def _mended_tool(tool: Json) -> Json:
@@ -74,7 +85,9 @@ def _mended_tool(tool: Json) -> Json:
     fields = {key: value for key, value in tool.items() if value is not None and key != "execution"}
     if not isinstance(fields.get("outputSchema", {}), dict):
         del fields["outputSchema"]
-    return {**fields, "inputSchema": {"type": "object", **as_dict(tool.get("inputSchema"))}}
+    schema = {"type": "object", **as_dict(tool.get("inputSchema"))}
+    unset = {key for key in ("properties", "required") if schema.get(key) is None}
+    return {**fields, "inputSchema": {k: v for k, v in schema.items() if k not in unset}}
 
 
 def _is_valid(kind: Kind, item: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from mcp import types
 from pydantic import BaseModel, ConfigDict
 
-from tooldeps.support.loose import as_dict
+from tooldeps.support.loose import as_dict, as_list
 
 Json = dict[str, Any]
 AnyRequest = types.Request[Json, str]
@@ -39,6 +39,13 @@ def compact(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def without_media(result: Json) -> Json:
+    """The parts of a call's result in which an id can be read."""
+    blocks = map(as_dict, as_list(result.get("content")))
+    kept = [b for b in blocks if b and "data" not in b and "blob" not in as_dict(b.get("resource"))]
+    return {"content": kept, "structuredContent": result.get("structuredContent")}
+
+
 def needs_input(result: Mapping[str, Any]) -> bool:
     return result.get("resultType") == "input_required"
 
@@ -60,7 +67,8 @@ def for_client(result: Json, *, is_modern: bool) -> Json:
         return {"resultType": "complete", **result}
     if isinstance(result.get("structuredContent", {}), dict):
         return result
-    text = text_result(compact(result["structuredContent"]))["content"]
+    value = result["structuredContent"]
+    text = [] if value is None else text_result(compact(value))["content"]
     rest = {key: value for key, value in result.items() if key != "structuredContent"}
     return {**rest, "content": result.get("content") or text}
 
