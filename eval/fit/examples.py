@@ -78,7 +78,7 @@ def examples_of(source: str, catalog: str, tools: list[Tool], truth: dict) -> It
         everything = inference.brief.inquiry(toolkit)
         inference.record(survey_toolkit(everything, matchers=()))
         asked = [each for each in everything.consumers if each.slug in truth]
-        evidence = gather_evidence(everything._replace(consumers=asked))
+        evidence = dict(gather_evidence(everything._replace(consumers=asked)))
         for slug in dict.fromkeys(each.slug for each in asked):
             references = inference.surveys[slug].references
             for name, label in truth[slug].items():

@@ -15,6 +15,7 @@ from support.catalogs import DESK, save, save_lines, tool
 from tooldeps.builder import assemble, survey, workers
 from tooldeps.builder.part_cache import PartCache
 from tooldeps.graph.write import render_artifacts
+from tooldeps.matchers.rules.rule_file import load_rules
 from tooldeps.matchers.rules.rulings import Rulings
 from tooldeps.matchers.seam import Evidence
 from tooldeps.sources.load import load_catalog
@@ -248,3 +249,13 @@ def test_shares_of_a_toolkit_give_what_the_whole_gives(sources, monkeypatch, inf
     inferred.clear()
     assert texts(tooldeps.build(sources[:1], fork=True)) == whole
     assert inferred == ["desk"] * 3
+
+
+def test_a_build_spares_the_search_that_a_rule_settles_and_why_does_not(sources, tmp_path):
+    rules = tmp_path / "rules.yaml"
+    rules.write_text(json.dumps({"version": 1, "resolutions": RULES["resolutions"]}))
+    tools, ruled = load_catalog(sources).tools, load_rules([rules])
+    thorough = assemble.build_graph(tools, rules=ruled, ask=lambda _: [])
+    graph = assemble.build_graph(tools, rules=ruled)
+    assert texts(graph) == texts(thorough)
+    assert "list_orders" in str(tooldeps.why(graph, "cancel_order", "order_id").to_dict())

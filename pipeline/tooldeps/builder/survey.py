@@ -1,8 +1,11 @@
 """One toolkit's part of a build: read its tools, run the matchers, and sift their evidence."""
 
+import heapq
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from tooldeps.analysis.inputs.groups import input_groups
@@ -15,10 +18,11 @@ from tooldeps.graph.model import Operation
 from tooldeps.matchers.observed.shapes import SeenShape, apply_shapes
 from tooldeps.matchers.rules.rulings import Rulings
 from tooldeps.matchers.seam import Evidence, InputKey, Inquiry, Matcher
-from tooldeps.matchers.table import MATCHERS
+from tooldeps.matchers.table import IN_ORDER, MATCHERS
 from tooldeps.support.grouping import grouped
 
 _BY_DANGER = (Effect.READ, Effect.CREATE, Effect.UPDATE, Effect.UNKNOWN, Effect.DELETE)
+_CONSUMER = attrgetter("consumer")
 
 
 class Brief(NamedTuple):
@@ -67,20 +71,24 @@ class ToolSurvey:
 
 def gather_evidence(
     inquiry: Inquiry, matchers: Sequence[Matcher] = MATCHERS
-) -> dict[InputKey, list[Evidence]]:
-    found = (each for matcher in matchers for each in matcher(inquiry))
-    return grouped(((each.consumer, each.input), each) for each in found)
+) -> Iterator[tuple[InputKey, list[Evidence]]]:
+    """A tool at a time, because most of a toolkit's evidence is dropped and would fill memory."""
+    streams = [
+        matcher(inquiry) if matcher in IN_ORDER else sorted(matcher(inquiry), key=_CONSUMER)
+        for matcher in matchers
+    ]
+    for slug, found in groupby(heapq.merge(*streams, key=_CONSUMER), _CONSUMER):
+        yield from grouped(((slug, each.input), each) for each in found).items()
 
 
 def survey_toolkit(
     inquiry: Inquiry, *, keep_all: bool = False, matchers: Sequence[Matcher] = MATCHERS
 ) -> dict[str, ToolSurvey]:
     """Without `keep_all`, only the nearest of the dropped candidates are kept."""
-    evidence = gather_evidence(inquiry, matchers)
     services = services_of(inquiry.toolkit)
     operations = inquiry.toolkit.operations
     surveys = {t.slug: _survey(operations[t.slug], services[t.slug]) for t in inquiry.tools}
-    for (slug, name), found in evidence.items():
+    for (slug, name), found in gather_evidence(inquiry, matchers):
         references = surveys[slug].references.get(name, ())
         surveys[slug].sifted[name] = sift(found, references, inquiry.rulings, keep_all=keep_all)
     return surveys

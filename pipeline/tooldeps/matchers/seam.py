@@ -52,6 +52,7 @@ class Inquiry(NamedTuple):
     catalog: Mapping[str, Tool] = MappingProxyType({})  # every toolkit's tools, by slug
     given: Mapping[str, Sequence[Evidence]] = MappingProxyType({})  # by consumer
     inputs: Set[InputKey] | None = None  # where given, a matcher may skip all others
+    thorough: bool = True  # False where nobody will ask what a rule shut out
 
     @property
     def tools(self) -> list[Tool]:

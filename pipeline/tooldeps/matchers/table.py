@@ -23,6 +23,7 @@ MATCHERS: tuple[Matcher, ...] = (
     link_evidence,
     entity_evidence,
 )
+IN_ORDER = (entity_evidence,)  # those that finish with each consumer before the next
 # Modules with a `MATCHER`, which is a `DocumentMatcher`.
 DOCUMENT_MATCHERS = ("arazzo",)
 

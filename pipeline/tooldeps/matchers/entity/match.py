@@ -47,7 +47,9 @@ def entity_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
     for _, operations in groupby(inquiry.consumers, lambda each: each.slug):
         for need, users in _readings(operations):
             consumer = users[0]
-            if inquiry.inputs and (consumer.slug, need.slot.input) not in inquiry.inputs:
+            key = (consumer.slug, need.slot.input)
+            is_settled = not inquiry.thorough and inquiry.rulings.settle(key, need.slot.path)
+            if is_settled or (inquiry.inputs and key not in inquiry.inputs):
                 continue
             found = matchmaker.candidates(consumer, need, matchmaker.hints(consumer), users)
             when = either(each.when for each in users)

@@ -41,6 +41,11 @@ class Rulings:
         rule = self.resolution(key, path)
         return rule if rule and rule.value == "user" else None
 
+    def settle(self, key: InputKey, path: str | None) -> bool:
+        """Whether rules leave a value no inferred producer at all."""
+        rule = self.resolution(key, path)
+        return bool((rule and rule.value == "user") or self.exclusive(key, path))
+
     def resolution(self, key: InputKey, path: str | None = None) -> Rule | None:
         for ruling in self.inputs.get(key, ()):
             if ruling.rule.section == "resolutions" and ruling.covers(path):
