@@ -137,7 +137,7 @@ def test_a_models_word_is_weighed_anew_on_kept_evidence(sources, inferred):
 
 def test_the_key_covers_all_that_a_survey_is_told():
     """A new field of either belongs in `Brief.about`, unless no survey reads it."""
-    assert survey.Brief._fields == ("catalog", "rulings", "given")
+    assert survey.Brief._fields == ("catalog", "rulings", "given", "shapes")
     names = {field.name for field in dataclasses.fields(Rulings)}
     assert names - {"orders", "stale"} == {"inputs", "aliases", "services"}
 
