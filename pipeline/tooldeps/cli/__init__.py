@@ -15,6 +15,7 @@ _COMMANDS = {
     "fetch": "fetch",
     "build": "build",
     "update": "update",
+    "observe": "observe",
     "validate": "evaluate",
     "eval": "evaluate",
     "why": "why",

@@ -41,3 +41,21 @@ def fetch_bars() -> Iterator[FetchProgress]:
             bars.update(tasks[toolkit], completed=received, total=total)
 
         yield update
+
+
+@contextmanager
+def exploring_bar() -> Iterator[Callable[[str, int, int, int], None]]:
+    """Takes the stage, how many of its reads are done, their number, and the calls so far."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    count = "reads, {task.fields[calls]:,} calls"
+    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), count, TimeElapsedColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Connecting", total=None, calls=0)
+        yield lambda stage, done, total, calls: bar.update(
+            task, description=stage, completed=done, total=total, calls=calls
+        )

@@ -20,7 +20,7 @@ def is_same_record(listed: Mapping[str, Any], fetched: Any, used: Any) -> bool |
     if isinstance(fetched, str):
         text = SearchableText(fetched)
         return True if names and all(map(text.holds, names.values())) else None
-    record = _record_in(fetched, {*keys, *names})
+    record = record_in(fetched, {*keys, *names})
     same_keys, same_names = (
         {
             name: text_of(record[name]) == value
@@ -44,7 +44,7 @@ def _fields(record: Mapping[str, Any], words: frozenset[str]) -> dict[str, str]:
     }
 
 
-def _record_in(result: Any, fields: set[str]) -> Mapping[str, Any]:
+def record_in(result: Any, fields: set[str]) -> Mapping[str, Any]:
     """The outermost object with one of the fields. One of a list's items would be another's."""
     objects = [
         (len(at), value)

@@ -54,15 +54,27 @@ def values_in(value: Any, vocabulary: Set[str]) -> Iterator[tuple[str, Position 
             yield from ((token, None) for token in tokens if is_telling(token, vocabulary))
             if block is value:
                 return
+    for _, item, position in _scalars(value, vocabulary):
+        yield (text_of(item) if position else item), position
+
+
+def placed_values(value: Any, vocabulary: Set[str]) -> Iterator[tuple[Location, Any, Position]]:
+    """Each string and whole number that a JSONPath can select, as it is, with where it is."""
+    return ((at, item, place) for at, item, place in _scalars(value, vocabulary) if place)
+
+
+def _scalars(value: Any, vocabulary: Set[str]) -> Iterator[tuple[Location, Any, Position | None]]:
+    """A key that is data comes too, with no position."""
     fields: dict[Location, Set[str]] = {}
     for at, item in walk(value):
         if len(at) > _MAX_DEPTH:
             continue
         if isinstance(item, dict):
             fields[at] = field_names(item, vocabulary)
-            yield from ((key, None) for key in item if key not in fields[at])
-        elif text := as_text(item):
-            yield text, Position(tuple(_step(key, fields.get(at[:n])) for n, key in enumerate(at)))
+            yield from ((at, key, None) for key in item if key not in fields[at])
+        elif as_text(item):
+            steps = tuple(_step(key, fields.get(at[:n])) for n, key in enumerate(at))
+            yield at, item, Position(steps)
 
 
 def is_telling(value: str, vocabulary: Set[str]) -> bool:

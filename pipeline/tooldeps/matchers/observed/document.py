@@ -57,7 +57,7 @@ class SeenLink(Record):
     producer: Annotated[SeenTool, Field(alias="from")]
     output_path: _Path | None = None
     outcome: LinkOutcome
-    count: int = Field(1, ge=1, le=10**9)  # the most different values that one session saw pass
+    count: int = Field(default=1, ge=1, le=10**9)  # of different values, in one session
     via: str = ""  # the read that was called in the consumer's place, as it takes the same value
 
     @property

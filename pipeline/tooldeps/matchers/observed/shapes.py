@@ -57,4 +57,6 @@ def _overlaid(declared: Output, fields: Mapping[str, Sequence[str]]) -> Output:
     ]
     known = {layout_of(each.path) for each in kept}
     added = (each for each in seen if not each.assumed and layout_of(each.path) not in known)
-    return Output((*kept, *added), declared.complete and len(kept) == len(declared.fields))
+    is_whole = declared.complete and len(kept) == len(declared.fields)
+    # A whole declaration leaves out a field such as a status on purpose.
+    return Output((*kept, *(each for each in added if each.key or not is_whole)), is_whole)

@@ -22,6 +22,7 @@ _CALL = 1.0
 _CALL_PRESENT = 0.01
 _LOWER_RANK = 0.4
 _DOUBT = 2.0  # times the confidence that a link lacks
+_UNSEEN = 2.0  # for a guess, where another link was seen to work
 _LATER_MEMBER = 1.5  # a group lists its main input first
 _ASK_CONTENT = 0.5
 _ASK_KNOWABLE = 5.0
@@ -230,6 +231,7 @@ def _capped(cost: float) -> float:
 
 def _link_cost(demand: Demand, link: Link) -> float:
     cost = _LOWER_RANK * (link.rank - 1) + _DOUBT * (1 - link.confidence)
+    cost += _UNSEEN * (not link.observed and any(each.observed for each in demand.links))
     return cost + _LATER_MEMBER * (link.input != demand.links[0].input)
 
 

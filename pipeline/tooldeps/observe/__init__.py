@@ -1,0 +1,1 @@
+"""Exploring a running service with reads alone, to learn what its catalog does not say."""

@@ -1,0 +1,123 @@
+"""The results that the exploration holds in memory, and the values in them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from operator import getitem
+from typing import Any, NamedTuple
+
+from tooldeps.language.words import Phrase, terms
+from tooldeps.observe.safety import CREDENTIALS
+from tooldeps.observe.wants import KEY_WORDS, Kin, Target, Want
+from tooldeps.results.page_marks import records_in
+from tooldeps.results.result_fields import layout_of
+from tooldeps.results.sightings import as_text, placed_values, values_in
+from tooldeps.results.values import text_of
+from tooldeps.schemas.paths import Location, name_at
+
+_LONGEST_KEY = 300
+_MOST_SAMPLES, _MOST_EMPTY = 12, 3  # of one operation
+# A result is untrusted, and a tool that is given an address would fetch it.
+_NO_KEY = re.compile(r"(?i)^\s*(https?|ftps?|wss?|file):|^//|\n|^\d{4}-\d\d-\d\d[T ]\d|\*\*\*")
+
+
+class Source(NamedTuple):
+    """A field of an operation's result. With no path, the ids in its prose."""
+
+    producer: Target
+    path: str | None
+
+
+@dataclass(eq=False, slots=True)
+class Sample:
+    producer: Target
+    result: Any
+    bound: Mapping[Kin, Any]  # the values that led to it: its scope
+    picks: dict[str | None, list["Pick"]] = field(default_factory=dict)  # by path
+
+
+@dataclass(eq=False)
+class Pick:
+    """One value of one result."""
+
+    sample: Sample
+    at: Location
+    value: Any
+
+    @cached_property
+    def text(self) -> str:
+        return text_of(self.value)
+
+    @property
+    def words(self) -> Phrase:
+        return terms(name_at(self.at))
+
+    @cached_property
+    def record(self) -> Mapping[str, Any]:
+        holder = reduce(getitem, self.at[:-1], self.sample.result)
+        return holder if self.at and isinstance(holder, dict) else {}
+
+    @cached_property
+    def has_twin(self) -> bool:
+        """Whether another key of its record has the same value: no call tells them apart."""
+        return any(
+            name != self.at[-1] and len(terms(name)) == 1 and terms(name)[0] in KEY_WORDS
+            for name, value in self.record.items()
+            if as_text(value) == self.text
+        )
+
+    def is_echo(self, want: Want) -> bool:
+        return text_of(self.sample.bound.get(want.kin, "")) == self.text
+
+
+class Samples:
+    def __init__(self) -> None:
+        self._held: defaultdict[Target, list[Sample]] = defaultdict(list)
+        self._paths: defaultdict[Target, dict[Any, str | None]] = defaultdict(dict)  # by layout
+
+    def add(self, of: Target, result: Any, bound: Mapping[Kin, Any], vocabulary: Set[str]) -> None:
+        held = self._held[of]
+        # What looks like an empty page may be a record with an empty list among its fields.
+        if not result or len(held) >= (_MOST_EMPTY if is_empty(result) else _MOST_SAMPLES):
+            return
+        sample = Sample(of, result, bound)
+        found: list[tuple[str | None, Location, Any]] = [
+            (position.path, at, value)
+            for at, value, position in placed_values(result, vocabulary)
+            if CREDENTIALS.isdisjoint(terms(name_at(at))[-1:])
+            and not (at == () and " " in str(value))
+        ]
+        if isinstance(result, str) or (isinstance(result, dict) and len(result) == 1):
+            prose = result if isinstance(result, str) else next(iter(result.values()))
+            tokens = values_in(prose, vocabulary) if isinstance(prose, str) else ()
+            found += [(None, (), token) for token, place in tokens if place is None]
+        for path, at, value in found:
+            if len(text := text_of(value)) <= _LONGEST_KEY and not _NO_KEY.search(text):
+                known = self._paths[of].setdefault(path and layout_of(path), path)
+                sample.picks.setdefault(known, []).append(Pick(sample, at, value))
+        held.append(sample)
+
+    @property
+    def producers(self) -> list[Target]:
+        return [target for target, held in self._held.items() if held]
+
+    def of(self, producer: Target) -> list[Sample]:
+        return self._held.get(producer, [])
+
+    def sources(self, producer: Target) -> list[Source]:
+        return [Source(producer, path) for path in self._paths.get(producer, {}).values()]
+
+    def as_seen(self, source: Source) -> Source:
+        """With the spelling of its path that the samples use."""
+        paths = self._paths.get(source.producer, {})
+        return source._replace(path=paths.get(source.path and layout_of(source.path), source.path))
+
+    def picks(self, source: Source) -> list[Pick]:
+        return [pick for s in self.of(source.producer) for pick in s.picks.get(source.path, ())]
+
+
+def is_empty(result: Any) -> bool:
+    """Nothing, or a page with no records."""
+    return result in (None, "", {}) or records_in(result) == []
