@@ -96,6 +96,10 @@ add:
     input: [sha, object]
     only: true
     reason: The value is the sha of a commit.
+  - from: GITHUB_LIST_RELEASES
+    to: GITHUB_GET_A_RELEASE_BY_TAG_NAME
+    input: tag
+    reason: Each release names its tag.
 
   # Ids of repositories, accounts and issues, which people know only by name
   - from: [GITHUB_GET_A_REPOSITORY, GITHUB_LIST_ORGANIZATION_REPOSITORIES]
@@ -190,6 +194,10 @@ add:
     input: alert_number
     only: true
     reason: Code scanning numbers its alerts apart from secret scanning.
+  - from: GITHUB_LIST_CODEQL_DATABASES_FOR_A_REPOSITORY
+    to: GITHUB_GET_CODEQL_DATABASE
+    input: language
+    reason: A repository has one database for each language.
   - from: [GITHUB_LIST_CHECK_RUNS_FOR_A_REF, GITHUB_GET_COMMIT_STATUSES]
     to: [GITHUB_ADD_*, GITHUB_SET_*]
     input: contexts
@@ -222,11 +230,18 @@ forbid:
   - from: GITHUB_LIST_ENVIRONMENT_CUSTOM_DEPLOYMENT_RULES
     input: protection_rule_id
     reason: It lists the apps that could protect an environment, not the rules in force.
+  - from: GITHUB_*_USER*
+    to: GITHUB_*_ORGANIZATION_PROJECT_*
+    reason: A user's projects are not an organization's.
   - to: GITHUB_LIST_ORG_*
     input: view_number
     reason: No tool here lists or creates the views of an organization's project.
 
 resolutions:
+  - tool: GITHUB_CREATE_A_REFERENCE
+    input: ref
+    resolution: user
+    reason: The caller names the new reference.
   - tool: GITHUB_*_RUNNER*
     input: labels
     resolution: user

@@ -68,6 +68,9 @@ add:
     only: true
     reason: Reading the header row gives the column names.
   - from: GOOGLESUPER_GET_DOCUMENT_BY_ID
+    input: [header_id, footer_id, deleteNamedRange]
+    reason: A document holds its headers, footers and named ranges.
+  - from: GOOGLESUPER_GET_DOCUMENT_BY_ID
     to: GOOGLESUPER_*_TABLE_*
     input: [tableCellLocation, tableRange, updateTableRowStyle, requests]
     only: true
@@ -76,6 +79,14 @@ add:
     input: [segment_id, segmentId, rangeSegmentId]
     only: true
     reason: A segment is one of a document's headers, footers or footnotes.
+  - from: GOOGLESUPER_PRESENTATIONS_GET
+    input: pageObjectId
+    only: true
+    reason: A presentation holds its pages.
+  - from: [GOOGLESUPER_LIST_CONFERENCE_RECORDS, GOOGLESUPER_CREATE_MEET]
+    input: space_name
+    only: true
+    reason: A new meeting returns its space, and each past conference names one.
 
   # Maps
   - from: [GOOGLESUPER_TEXT_SEARCH, GOOGLESUPER_GEOCODE_ADDRESS_WITH_QUERY]
@@ -146,6 +157,9 @@ forbid:
     reason: Gmail's labels are not Drive's.
   - input: ["*ExtendedProperty", includePermissionsForView, include_permissions_for_view]
     reason: These are filters in a syntax of their own.
+  - from: GOOGLESUPER_*PARTICIPANT_SESSION*
+    to: [GOOGLESUPER_*TILE*, GOOGLESUPER_*PLACE*, GOOGLESUPER_AUTOCOMPLETE]
+    reason: A session in a meeting is not one of Maps.
 
 # OAuth scopes give most services. These correct the tools whose scopes are shared or missing.
 services:

@@ -16,7 +16,7 @@ _MODEL = tomllib.loads(files(__package__).joinpath("weights.toml").read_text("ut
 WEIGHTS: dict[str, float] = _MODEL["signals"]
 STANDING: dict[str, float] = _MODEL["standing"]
 # What it costs to have no producer, against having a wrong one.
-_STAKES_OPTIONAL, _STAKES_SPOKEN, _STAKES_OPAQUE = 0.6, 0.9, 1.8
+_STAKES_OPTIONAL, _STAKES_SPOKEN, _STAKES_OPAQUE = 0.6, 0.9, 1.5
 _FAR_BEHIND = 6.0  # beyond this, a wider gap says no more
 INDIRECT_READS = {"indirect_lister", "indirect_reader"}
 _KINDS = {
