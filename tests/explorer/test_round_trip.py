@@ -6,15 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 import tooldeps
+from support.catalogs import save, tool
 from tooldeps.builder.forecast import forecast_of
 from tooldeps.explorer.layout import lay_out
-
-
-def tool(name, *inputs):
-    properties = {each: {"type": "string"} for each in inputs}
-    schema = {"type": "object", "properties": properties, "required": list(inputs)}
-    return {"name": name, "inputSchema": schema}
-
+from tooldeps.matchers.observed.freshness import Register
 
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
 DESK = [
@@ -34,11 +29,11 @@ def producers(graph, slug, name):
 
 @pytest.fixture
 def build(tmp_path):
-    (tmp_path / "desk.json").write_text(json.dumps({"tools": DESK}))
+    desk = save(tmp_path / "desk.json", DESK)
 
-    def with_rule(rule="version: 1"):
+    def with_rule(rule="version: 1", **options):
         (tmp_path / "rules.yaml").write_text(rule)
-        tooldeps.build(tmp_path / "desk.json", rules=tmp_path / "rules.yaml", out=tmp_path / "out")
+        tooldeps.build(desk, rules=tmp_path / "rules.yaml", out=tmp_path / "out", **options)
         return tooldeps.load_graph(tmp_path / "out")
 
     return with_rule
@@ -94,6 +89,32 @@ def test_a_dropped_candidate_can_be_made_a_producer(build, explore):
     nearest = card.get_by_role("link").first.text_content()
     card.get_by_role("button", name="Right?").first.click()
     assert producers(build(copied(explorer, "does yield")), "create_ticket", "title") == [nearest]
+
+
+def test_what_calls_confirmed_and_refuted_shows_and_is_foretold(build, open_box, tmp_path):
+    tools = build().tools
+    register = Register(list(tools.values()))
+    seen = {slug: register.seen(each, {}).model_dump() for slug, each in tools.items()}
+    ends = {"to": seen["close_ticket"], "input": "ticket_id"}
+    links = [
+        {**ends, "from": seen["list_tickets"], "outputPath": "$[*].id", "outcome": "confirmed"},
+        {**ends, "from": seen["create_ticket"], "outcome": "refuted"},
+    ]
+    observed = tmp_path / "observed.json"
+    observed.write_text(json.dumps({"formatVersion": 1, "links": links}))
+
+    explorer = open_box(build(observed=observed), "close_ticket", "ticket_id")
+    card = explorer.input("ticket_id")
+    for fact in ("Observed", "Read from $[*].id"):
+        expect(card.get_by_role("listitem").first).to_contain_text(fact)
+    expect(card.locator("details li")).to_have_text(
+        ["create_ticketRight?Dropped: a real call refuted it."]
+    )
+    foretold = card.get_by_role("group", name="does not yield").get_by_role("link")
+    after = build(copied(explorer, "does not yield"), observed=observed)
+    assert producers(after, "close_ticket", "ticket_id") == foretold.all_text_contents()
+    after = build(copied(explorer, "comes from the user"), observed=observed)
+    assert producers(after, "close_ticket", "ticket_id") == []
 
 
 def test_without_the_catalog_the_box_does_not_guess(build, open_box, tmp_path):

@@ -47,9 +47,20 @@ def forecast_of(graph: Graph) -> Forecast:
             for key, made in _decided(graph, inquiry, bans, [*bans, *unfed]):
                 if key in bans:
                     forecast.without[key, bans[key]] = _producers(made.links)
-                elif near := list(islice(made.runners_up.items(), MAX_NEAR_MISSES)):
-                    forecast.near_misses[key] = [NearMiss(*each) for each in near]
+                if not place:
+                    forecast.near_misses[key] = _near_misses(made, is_fed=key in bans)
     return forecast
+
+
+def _near_misses(made: Decision, *, is_fed: bool) -> list[NearMiss]:
+    """The candidates that a real call refuted and, where none was kept, those that came closest."""
+    refuted = {
+        each.evidence.producer: each.cause
+        for each in made.rejected
+        if each.evidence.observed and each.evidence.objection and not each.rule
+    }
+    closest = () if is_fed else islice(made.runners_up.items(), MAX_NEAR_MISSES)
+    return [NearMiss(*each) for each in (refuted | dict(closest)).items()]
 
 
 def _producers(links: Iterable[Link]) -> list[str]:

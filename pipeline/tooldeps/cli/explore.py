@@ -35,7 +35,7 @@ def explore_command(
     loaded = load_graph(source)
     page = out or (source if source.is_dir() else source.parent) / _DEFAULT_NAME
     count = len(loaded.nodes)
-    say(f"Laying out {count:,} {'tool' if count == 1 else 'tools'}...")
+    say(f"Drawing {count:,} {'tool' if count == 1 else 'tools'}...")
     write_atomically({page: render_page(loaded, descriptions=descriptions)})
     say(f"Wrote {page}")
     if descriptions and loaded.nodes and not loaded.tools:

@@ -95,15 +95,15 @@ class _Records:
             if name in explained:
                 text = schemas.get(name, {}).get("description")
                 kept = stated[name].near_misses if name in stated else ()
-                near = kept or self.forecast.near_misses.get((node.slug, name), ())
+                near = [*self.forecast.near_misses.get((node.slug, name), ()), *kept]
                 records[-1] |= _filled(
                     description=isinstance(text, str) and words_of(text), dropped=self._near(near)
                 )
         return records
 
     def _near(self, misses: Iterable[NearMiss]) -> list[Record]:
-        known = (miss for miss in misses if miss.tool in self.tools)
-        return [{"tool": self.tools[miss.tool], "reason": miss.reason} for miss in known]
+        known = {miss.tool: miss.reason for miss in misses if miss.tool in self.tools}
+        return [{"tool": self.tools[slug], "reason": why} for slug, why in known.items()]
 
     def _job(self, job: Job) -> Record:
         """What differs between a whole tool and each of its operations."""
