@@ -10,6 +10,7 @@ import pytest
 
 import tooldeps
 from support.catalogs import DESK, save, tool
+from support.model_answers import answering
 from support.model_server import MODEL, Failure, ModelServer
 from tooldeps.evaluate.golden import load_golden, validate
 
@@ -19,6 +20,7 @@ PUZZLE = [
     tool("list_rewards", description="Lists the rewards that a member can redeem."),
     tool("redeem", "voucher_id", description="Redeems one for a member."),
 ]
+SOLVE = answering(voucher_id="list_rewards")
 
 
 @pytest.fixture
@@ -28,10 +30,6 @@ def desk(tmp_path):
 
 def snapshot(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-def first_candidate(request):
-    return {"producer": json.loads(request.user)["candidates"][0]["name"]}
 
 
 def imported(result):
@@ -144,7 +142,7 @@ def test_a_large_build_draws_a_bar_on_a_terminal_only(cli, tmp_path):
 
 def test_saved_answers_replay_with_no_key_cache_or_litellm(cli, tmp_path):
     build = ["build", save(tmp_path / "club.json", PUZZLE), "--answers", "answers.jsonl"]
-    with ModelServer(first_candidate) as server:
+    with ModelServer(SOLVE) as server:
         model = ["--llm", MODEL, "--api-base", server.url]
         assert json.loads(cli(*build, *model, "--json").stdout)["llm"]["promptTokens"] == 100
         (link,) = tooldeps.load_graph(tmp_path / "output").links
@@ -161,7 +159,8 @@ def test_a_failing_model_still_gives_a_build(cli, tmp_path):
     path = save(tmp_path / "club.json", PUZZLE)
     with ModelServer(lambda _: Failure(401, "No key was sent")) as server:
         result = cli("build", path, "--llm", MODEL, "--api-base", server.url)
-    (warning,) = result.stderr.splitlines()
+    cost, warning = result.stderr.splitlines()
+    assert f"Asking {MODEL} about 1 input takes 1 call" in cost
     assert "skipped 1 of 1 questions" in warning
     assert "No key was sent" in warning
     assert (result.returncode, cli("build", path, "--check").returncode) == (0, 0)
@@ -176,7 +175,7 @@ def test_an_interrupt_leaves_earlier_artifacts_whole(desk, tmp_path):
     def hold(request):
         asked.set()
         release.wait(120)
-        return first_candidate(request)
+        return SOLVE(request)
 
     with ModelServer(hold) as server:
         command = [sys.executable, "-m", "tooldeps", "build", save(tmp_path / "club.json", PUZZLE)]
@@ -193,8 +192,9 @@ def test_an_interrupt_leaves_earlier_artifacts_whole(desk, tmp_path):
         process.send_signal(signal.SIGINT)
         errors = process.communicate(timeout=120)[1]
         release.set()
-    assert (process.returncode, errors.count("\n")) == (130, 1), errors
-    assert errors.startswith("error: interrupted")
+    _cost, *lines = errors.splitlines()
+    assert (process.returncode, len(lines)) == (130, 1), errors
+    assert lines[0].startswith("error: interrupted")
     assert snapshot(tmp_path / "output") == before
 
 

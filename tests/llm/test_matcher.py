@@ -1,150 +1,204 @@
+"""Spending, caching, failing and replaying."""
+
 import asyncio
 import json
+import shutil
 import threading
+from pathlib import Path
 
 import pytest
 
-from support.catalogs import tool
+from support.catalogs import save, tool
+from support.model_answers import answering, asked
 from support.model_server import MODEL, Failure, ModelServer
 from tooldeps.clients.chat_model import ModelClient
 from tooldeps.errors import TooldepsError
-from tooldeps.matchers.llm.ask import ModelMatcher
-from tooldeps.matchers.llm.prompt import ABSTAIN
-from tooldeps.matchers.llm.question import ModelQuestion
-from tooldeps.matchers.llm.shortlist import RelatedTools
-from tooldeps.sources import parse_catalog
+from tooldeps.support.tokens import estimated_tokens
 
-PICK = {"producer": "scan"}
+PICK = answering(handle="scan")
+RELEASE = Path(__file__).parents[1] / "released/0.1.0"
 
 
-def questions(count, changed=None):
-    shortlist = parse_catalog([tool("browse"), tool("scan")]).tools
-    users = [
+def catalog(count, changed=None, scan="Looks around."):
+    users = (
         tool(f"use_{n:02}", "handle", description="Reworded." if n == changed else "Vendor text.")
         for n in range(count)
-    ]
-    return [ModelQuestion(user, "handle", shortlist) for user in parse_catalog(users).tools]
+    )
+    return [tool("browse"), tool("scan", description=scan), *users]
 
 
-def run(server, asked, *, model=MODEL, answers=None, concurrency=2, max_calls=None):
-    client = server and ModelClient(model, api_base=server.url, max_calls=max_calls)
-    matcher = ModelMatcher(client, answers=answers, concurrency=concurrency)
-    evidence = matcher.ask(asked)
-    matcher.save_answers()
-    return evidence, matcher.report
+def picks(result):
+    links = result.graph.links
+    said = (e for e in links if "llm" in (each.match_type for each in (e, *e.support)))
+    return [(link.producer, link.consumer) for link in said]
 
 
-def test_a_pick_becomes_evidence_and_an_abstention_does_not():
-    with ModelServer([PICK, {"producer": ABSTAIN}]) as server:
-        (evidence,), report = run(server, questions(2), concurrency=1)
-    assert (evidence.producer, evidence.consumer, evidence.input) == ("scan", "use_00", "handle")
-    assert (evidence.match_type, evidence.confidence) == ("llm", 0.75)
-    assert server.requests[0].schema["properties"]["producer"]["enum"] == [
-        "browse",
-        "scan",
-        ABSTAIN,
-    ]
-    assert "2 calls, 200 tokens in, 20 out" in report.summary()
+def test_a_pick_becomes_a_link_and_an_abstention_does_not(build):
+    replies = iter((PICK, answering()))
+    with ModelServer(lambda request: next(replies)(request)) as server:
+        result = build(catalog(2), server, concurrency=1)
+    assert picks(result) == [("scan", "use_00")]
+    assert "2 calls, 200 tokens in, 20 out" in result.model.summary()
 
 
-def test_a_tool_off_the_short_list_is_never_accepted():
-    with ModelServer(lambda _: {"producer": "invented"}) as server:
-        evidence, report = run(server, questions(1))
-    assert evidence == []
-    assert "skipped 1 of 1" in report.warnings[0]
+def test_an_invented_tool_costs_only_its_own_input(build):
+    tools = [*catalog(0), tool("use", "handle", "voucher")]
+    with ModelServer(answering(handle="scan", voucher="invented")) as server:
+        result = build(tools, server)
+    assert [link.input for link in result.graph.links] == ["handle"]
+    assert "a source of voucher is not in" in server.requests[1].messages[-1]["content"]
+    assert "skipped 1 of 2" in result.warnings[0]
 
 
-def test_an_update_pays_only_for_what_changed():
-    with ModelServer(lambda r: PICK if "use_00" in r.user else {"producer": ABSTAIN}) as server:
-        first, _ = run(server, questions(5))
-        second, report = run(server, questions(5, changed=3))
-        assert (report.cached, report.asked, len(server.requests)) == (4, 1, 6)
-        assert first == second
-        assert run(server, questions(5), model="openai/other")[1].asked == 5
+def test_the_cost_is_said_before_the_first_call(build, caplog):
+    said = []
+
+    def noting(request):
+        said.append(caplog.text)
+        return PICK(request)
+
+    with ModelServer(noting) as server:
+        estimate = build(catalog(3), server).model.estimate
+        assert f"Asking {MODEL} about 3 inputs takes 3 calls" in said[0]
+        sent = sum(estimated_tokens(each.system + each.user) for each in server.requests)
+        assert estimate.tokens_in == pytest.approx(sent, rel=0.1)
+        caplog.clear()
+        assert build(catalog(3), server).model.estimate is None
+        assert "Asking" not in caplog.text
 
 
-def test_calls_run_side_by_side_under_the_cap():
+def test_a_cap_of_nothing_gives_the_price_with_no_key(cli, tmp_path):
+    path = save(tmp_path / "tools.json", catalog(3))
+    result = cli("build", path, "--llm", "openai/gpt-4o", "--max-calls", 0, "--json")
+    report = json.loads(result.stdout)["llm"]
+    assert (report["calls"], report["estimate"]["calls"]) == (0, 3)
+    assert 0 < report["estimate"]["dollars"] < 0.05
+    assert "at list price" in result.stderr
+
+
+def test_an_unknown_model_or_a_server_of_ones_own_has_no_price():
+    assert ModelClient(MODEL).list_price(1000, 1000) is None
+    assert ModelClient("openai/gpt-4o", api_base="http://127.0.0.1").list_price(1, 1) is None
+
+
+def test_an_update_pays_only_for_what_changed(build):
+    with ModelServer(PICK) as server:
+        first = build(catalog(5), server)
+        second = build(catalog(5, changed=3), server)
+        assert (second.model.cached, second.model.asked, len(server.requests)) == (4, 1, 6)
+        assert picks(first) == picks(second)
+        assert build(catalog(5), server, model="openai/other").model.asked == 5
+        assert build(catalog(5), server, model=MODEL).model.asked == 0
+        assert build(catalog(5, scan="Reworded."), server).model.asked == 5
+
+
+def test_a_new_tool_reopens_an_abstention_but_not_a_pick(build):
+    tools = [*catalog(0), tool("use", "handle", "voucher")]
+    with ModelServer(PICK) as server:
+        build(tools, server)
+        build([*tools, tool("survey")], server)
+    assert [each["name"] for each in asked(server.requests[1])["inputs"]] == ["voucher"]
+
+
+def test_calls_run_side_by_side_under_the_cap(build):
     together = threading.Barrier(3)
 
-    def in_threes(_):
+    def in_threes(request):
         together.wait(60)
-        return PICK
+        return PICK(request)
 
     with ModelServer(in_threes) as server:
-        evidence, _ = run(server, questions(9), concurrency=3)
-    assert (len(evidence), server.most_at_once) == (9, 3)
+        result = build(catalog(9), server, concurrency=3)
+    assert (len(picks(result)), server.most_at_once) == (9, 3)
 
 
-def test_a_capped_build_is_continued_by_the_next():
-    with ModelServer(lambda _: PICK) as server:
-        _, report = run(server, questions(5), max_calls=3)
+def test_a_capped_build_is_continued_by_the_next(build):
+    with ModelServer(PICK) as server:
+        report = build(catalog(5), server, max_calls=3).model
         assert (len(server.requests), len(report.skipped)) == (3, 2)
         assert "cap of 3" in report.warnings[0]
-        evidence, _ = run(server, questions(5), max_calls=3)
-    assert (len(evidence), len(server.requests)) == (5, 5)
+        result = build(catalog(5), server, max_calls=3)
+    assert (len(picks(result)), len(server.requests)) == (5, 5)
 
 
 @pytest.mark.parametrize(("status", "calls"), [(401, 1), (400, 4)])
-def test_a_failing_model_is_soon_left_alone_and_no_failure_is_cached(status, calls):
+def test_a_failing_model_is_soon_left_alone_and_no_failure_is_cached(build, status, calls):
     with ModelServer(lambda _: Failure(status)) as server:
-        evidence, report = run(server, questions(20), concurrency=1)
-    assert (evidence, len(report.skipped), len(server.requests)) == ([], 20, calls)
-    with ModelServer(lambda _: PICK) as server:
-        assert len(run(server, questions(20))[0]) == 20
+        result = build(catalog(8), server, concurrency=1)
+    assert (picks(result), len(result.model.skipped), len(server.requests)) == ([], 8, calls)
+    with ModelServer(PICK) as server:
+        assert len(picks(build(catalog(8), server))) == 8
 
 
-def test_answers_replay_with_no_model_unless_the_question_changed(tmp_path):
+def test_answers_replay_with_no_model_unless_the_question_changed(build, tmp_path):
     path = tmp_path / "answers.jsonl"
-    with ModelServer(lambda _: PICK) as server:
-        asked, _ = run(server, questions(3), answers=path)
+    with ModelServer(PICK) as server:
+        first = build(catalog(3), server, answers=path)
     assert "Vendor text" not in path.read_text()
-    assert run(None, questions(3), answers=path)[0] == asked
-    evidence, report = run(None, questions(3, changed=0), answers=path)
-    assert (evidence, len(report.skipped)) == (asked[1:], 1)
+    assert build(catalog(3), answers=path).graph.links == first.graph.links
+    result = build(catalog(3, changed=0), answers=path)
+    assert (picks(result), len(result.model.skipped)) == (picks(first)[1:], 1)
 
 
-def test_a_failed_run_loses_no_saved_answer(tmp_path):
+def test_a_failed_run_loses_no_saved_answer(build, tmp_path):
     path = tmp_path / "answers.jsonl"
-    with ModelServer([PICK, PICK, PICK, Failure(404)]) as server:
-        run(server, questions(3), answers=path)
-        before = path.read_bytes()
-        assert run(server, questions(1), answers=path, model="openai/typo")[0] == []
+    with ModelServer(PICK) as server:
+        build(catalog(3), server, answers=path)
+    before = path.read_bytes()
+    with ModelServer(lambda _: Failure(404)) as server:
+        assert picks(build(catalog(1), server, answers=path, model="openai/typo")) == []
     assert path.read_bytes() == before
 
 
-def test_an_edited_answer_is_held_to_the_short_list(tmp_path):
+def test_an_edited_answer_is_held_to_the_catalog(build, tmp_path):
     path = tmp_path / "answers.jsonl"
-    with ModelServer([PICK]) as server:
-        run(server, questions(1), answers=path)
+    with ModelServer(PICK) as server:
+        build(catalog(1), server, answers=path)
     path.write_text(path.read_text().replace('"scan"', '"invented"'))
-    assert run(None, questions(1), answers=path)[0] == []
+    assert picks(build(catalog(1), answers=path)) == []
 
 
 @pytest.mark.parametrize(
-    ("record", "cause"), [({"version": 2}, "Upgrade tooldeps"), ([], "not a model's answer")]
+    ("record", "cause"), [({"version": 3}, "Upgrade tooldeps"), ([], "not a model's answer")]
 )
-def test_a_bad_answers_file_is_explained(tmp_path, record, cause):
+def test_a_bad_answers_file_is_explained(build, tmp_path, record, cause):
     (tmp_path / "answers.jsonl").write_text(json.dumps(record))
     with pytest.raises(TooldepsError, match=f"answers.jsonl: line 1: .*{cause}"):
-        run(None, [], answers=tmp_path / "answers.jsonl")
+        build(catalog(1), answers=tmp_path / "answers.jsonl")
 
 
-def test_it_works_inside_a_running_event_loop():
+def test_it_works_inside_a_running_event_loop(build):
     async def notebook(server):
-        return run(server, questions(1))[0]
+        return build(catalog(1), server)
 
-    with ModelServer([PICK]) as server:
-        assert len(asyncio.run(notebook(server))) == 1
+    with ModelServer(PICK) as server:
+        assert len(picks(asyncio.run(notebook(server)))) == 1
 
 
-def test_related_tools_share_words_and_do_not_need_the_value_themselves():
-    catalog = [
-        tool("redeem", "voucher_id", description="Spends a member's reward."),
-        tool("list_offers", description="Vouchers that are still open."),
-        tool("list_members"),
-        tool("get_voucher", "voucher_id"),
-        tool("list_stores"),
-    ]
-    tools = {each.slug: each for each in parse_catalog(catalog).tools}
-    ranked = RelatedTools(tools.values()).ranked(tools["redeem"], "voucher_id")
-    assert ranked == ["list_offers", "list_members"]
+@pytest.fixture
+def desk():
+    return json.loads((RELEASE / "given/desk.json").read_bytes())["tools"]
+
+
+@pytest.fixture
+def first_answers(tmp_path):
+    return Path(shutil.copy(RELEASE / "written/answers.jsonl", tmp_path))
+
+
+@pytest.mark.parametrize("name", ["redeem", "list_rewards"])
+def test_an_answer_of_version_1_lapses_with_its_text(build, desk, first_answers, name):
+    assert picks(build(desk, answers=first_answers)) == [("list_rewards", "redeem")]
+    reworded = [each | {"description": "New."} if each["name"] == name else each for each in desk]
+    assert picks(build(reworded, answers=first_answers)) == []
+
+
+def test_in_a_large_toolkit_it_replays_by_name_until_a_model_renews_it(build, desk, first_answers):
+    tools = [*desk, *(tool(f"ping_{n}") for n in range(20))]
+    result = build(tools, answers=first_answers)
+    assert picks(result) == [("list_rewards", "redeem")]
+    assert any("of version 1 by name" in line for line in result.warnings)
+    with ModelServer(answering()) as server:
+        build(tools, server, answers=first_answers)
+    assert not [each for each in server.requests if asked(each)["tool"]["name"] == "redeem"]
+    result = build(tools, answers=first_answers)
+    assert (picks(result), result.warnings) == ([("list_rewards", "redeem")], [])

@@ -7,6 +7,7 @@ import pytest
 
 import tooldeps
 from released.releases import command, losses, read_json, report
+from support.model_answers import asked
 from support.model_server import MODEL, ModelServer
 
 ARTIFACTS = "../written/artifacts"
@@ -88,9 +89,8 @@ def test_cached_answers_are_not_asked_for_again(release, monkeypatch):
     assert producers(tooldeps.load_graph("built"), "redeem", "voucher_id", "llm") == [
         "list_rewards"
     ]
-    assert not [
-        each for each in server.requests if "voucher_id" in each.user or "fob_id" in each.user
-    ]
+    names = {each["name"] for request in server.requests for each in asked(request)["inputs"]}
+    assert names.isdisjoint({"voucher_id", "fob_id"})
 
 
 @pytest.mark.parametrize("version", ["latest", "20260101_00"])

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from tooldeps.builder.inference import Inference
-from tooldeps.builder.open_inputs import open_questions
 from tooldeps.builder.part_cache import PartCache
 from tooldeps.builder.parts import ToolkitPart, decided_tool, part_of
 from tooldeps.builder.recipe import Recipe
@@ -12,10 +12,12 @@ from tooldeps.builder.workers import worked_parts
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Graph, Ordering
 from tooldeps.graph.outlines import with_shared
-from tooldeps.matchers.llm.question import ModelQuestion
 from tooldeps.matchers.observed.shapes import SeenShape
 from tooldeps.matchers.rules.rule_file import RuleSet
 from tooldeps.matchers.seam import RULE_CONFIDENCE, Evidence
+
+if TYPE_CHECKING:
+    from tooldeps.matchers.llm.question import ModelQuestion
 
 
 def build_graph(
@@ -24,7 +26,7 @@ def build_graph(
     rules: RuleSet | None = None,
     observed: Iterable[Evidence] = (),
     shapes: Sequence[SeenShape] = (),
-    ask: Callable[[Sequence[ModelQuestion]], Sequence[Evidence]] | None = None,
+    ask: Callable[[Sequence["ModelQuestion"]], Sequence[Evidence]] | None = None,
     progress: Callable[[int], None] | None = None,
     fork: bool = False,
     cache: PartCache | None = None,
@@ -42,7 +44,9 @@ def build_graph(
     inference.surveys = dict(sorted(inference.surveys.items()))
     inference.nodes = dict(sorted(inference.nodes.items()))
     if ask:
-        inference.admit(ask(list(open_questions(inference))))
+        from tooldeps.builder.open_inputs import model_questions
+
+        inference.admit(ask(list(model_questions(inference))))
     decided += [decided_tool(inference, slug) for slug in inference.surveys]
     rulings = inference.rulings
     return Graph(

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from tooldeps.analysis.inputs.need import Nature, Reference
-from tooldeps.builder.links import link_of, merged, stated_probability, tiered
+from tooldeps.builder.links import LIKELY, link_of, merged, stated_probability, tiered
 from tooldeps.graph.model import Link, Node
 from tooldeps.matchers.entity.weights import INDIRECT_READS, probability_of, stakes_of, standings_of
 from tooldeps.matchers.observed.reconcile import reconciled
@@ -48,6 +48,7 @@ class Sifted(NamedTuple):
     stated: Sequence[Evidence] = ()  # makes a link by itself
     weighed: Sequence[Evidence] = ()  # competes on its probability
     rejected: Sequence[Rejection] = ()
+    vetoes: Sequence[Evidence] = ()  # a model's word against a weak link
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -78,10 +79,12 @@ def sift(
 ) -> Sifted:
     """Apply the rules' bans, then the matchers' objections, and only then any score."""
     values = {reference.path: reference for reference in references}
-    stated, rejected = [], []
+    stated, rejected, vetoes = [], [], []
     weighed: defaultdict[tuple[str | None, str], list[Evidence]] = defaultdict(list)
     for each in sorted(reconciled(evidence), key=lambda each: (-each.score, each.producer)):
-        if rejection := _barred(each, rulings):
+        if each.against:
+            vetoes.append(each)
+        elif rejection := _barred(each, rulings):
             rejected.append(rejection)
         elif each.signals is not None:
             weighed[each.input_path, str(each.when)].append(each)
@@ -90,7 +93,7 @@ def sift(
             stated.append(each._replace(entity=value.entity, key=value.key))
         else:
             stated.append(each)
-    stated.sort(key=lambda each: _AUTHORITY.get(each.match_type, len(_AUTHORITY)))
+    stated.sort(key=_authority)
     demanding = any(each.required and each.nature is Nature.OPAQUE for each in references)
     contenders, weak = [], []
     for found in weighed.values():
@@ -104,7 +107,27 @@ def sift(
     weak.sort(key=lambda each: -each.evidence.score)
     if not keep_all:
         weak, rejected = weak[:_MAX_REJECTED], rejected[:_MAX_REJECTED]
-    return Sifted(stated, contenders, weak + rejected)
+    return Sifted(stated, contenders, weak + rejected, vetoes)
+
+
+def with_more(known: Sifted, added: Sifted) -> Sifted:
+    """Join stated evidence to what was sifted earlier, whose standings it does not alter."""
+    return Sifted(
+        sorted((*known.stated, *added.stated), key=_authority),
+        known.weighed,
+        (*known.rejected, *added.rejected),
+        (*known.vetoes, *added.vetoes),
+    )
+
+
+def _authority(evidence: Evidence) -> int:
+    return _AUTHORITY.get(evidence.match_type, len(_AUTHORITY))
+
+
+def is_rejectable(evidence: Evidence) -> bool:
+    """A model may reject a weak guess, but nothing that a rule, a call or the catalog states."""
+    guessed = evidence.signals is not None and evidence.match_type != "targeted"
+    return guessed and (evidence.probability or 0) < LIKELY
 
 
 def _barred(evidence: Evidence, rulings: Rulings) -> Rejection | None:
@@ -144,13 +167,20 @@ def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
     """Decide for each of the consumer's operations, and give the three places to each in turn."""
     evidence = [*sifted.stated, *sifted.weighed]
     selectors = {str(each.when): each.when for each in evidence if each.when} or {"": {}}
+    vetoes = {(each.producer, each.input_path): each.reason for each in sifted.vetoes}
+
+    def veto(each: Evidence) -> str:
+        return vetoes.get((each.producer, each.input_path), "") if is_rejectable(each) else ""
+
     choices = []
     for when in selectors.values():
         stated, weighed = (
             [each for each in part if not each.when or each.when == when]
             for part in (sifted.stated, sifted.weighed)
         )
-        picked = _in_turn(_by_value(stated, weighed, nodes))
+        # Vetoes come last, or a weaker guess, which no model saw, would take the place.
+        by_value = _by_value(stated, weighed, nodes)
+        picked = _in_turn([[each for each in one if not veto(each)] for one in by_value])
         choices.append([(each, [*stated, *weighed], when) for each in picked])
     turns = [choice for turn in zip_longest(*choices) for choice in turn if choice]
     chosen = list(dict.fromkeys(lead.producer for lead, _, _ in turns))
@@ -160,7 +190,7 @@ def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
     def cause(each: Evidence) -> str:
         if each.producer in chosen:
             return f"an input keeps {MAX_PRODUCERS} producers, and those came first"
-        return "a better producer is well ahead of it" if kept else _UNLIKELY
+        return veto(each) or ("a better producer is well ahead of it" if kept else _UNLIKELY)
 
     return Decision(
         _ranked(links, nodes),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from copy import copy
 from typing import Self
 
-from tooldeps.builder.decide import Decision, Sifted, choose, sift
+from tooldeps.builder.decide import Decision, Sifted, choose, sift, with_more
 from tooldeps.builder.recipe import Recipe
 from tooldeps.builder.survey import Brief, ToolSurvey
 from tooldeps.catalog import Tool
@@ -48,11 +48,11 @@ class Inference:
     def admit(self, evidence: Sequence[Evidence]) -> None:
         """Add what a model said about the inputs that the survey left open."""
         self.recipe = self.recipe._replace(evidence=(*self.recipe.evidence, *evidence))
-        for each in evidence:
-            survey = self.surveys[each.consumer]
-            known = survey.sifted.get(each.input, Sifted()).evidence
-            references = survey.references.get(each.input, ())
-            survey.sifted[each.input] = sift([*known, each], references, self.rulings)
+        for (slug, name), said in grouped(((e.consumer, e.input), e) for e in evidence).items():
+            survey = self.surveys[slug]
+            known = survey.sifted.get(name, Sifted())
+            added = sift(said, survey.references.get(name, ()), self.rulings)
+            survey.sifted[name] = with_more(known, added)
 
     def decision(self, key: InputKey) -> Decision:
         sifted = self.surveys[key[0]].sifted.get(key[1])

@@ -34,7 +34,8 @@ from tooldeps.support.files import read_text
 from tooldeps.support.quoting import visible
 
 if TYPE_CHECKING:
-    from tooldeps.matchers.llm.ask import ModelMatcher, ModelReport
+    from tooldeps.matchers.llm.ask import ModelMatcher
+    from tooldeps.matchers.llm.report import ModelReport
     from tooldeps.matchers.observed.evidence import Observations
     from tooldeps.matchers.traces import TraceReport
 
@@ -133,7 +134,8 @@ def build(
 
     A source is a path, a `scheme:` name, or tools in memory: dicts, SDK objects, functions.
     The options are those of `tooldeps build`. Tools that were set aside, stale rules and
-    questions that a model did not answer are logged as warnings to the `tooldeps` logger.
+    questions that a model did not answer are logged as warnings to the `tooldeps` logger, and so
+    is a model's cost, before the first call.
     With `fork`, a large build on Linux spreads its toolkits over worker processes.
     With `cache`, it takes unchanged toolkits from the cache folder, as the command does.
     """
@@ -291,4 +293,6 @@ def _model_matcher(options: BuildOptions) -> "ModelMatcher | None":
             max_calls=options.max_calls,
             timeout=options.timeout,
         )
-    return ModelMatcher(client, answers=options.answers, concurrency=options.concurrency)
+    return ModelMatcher(
+        client, answers=options.answers, concurrency=options.concurrency, announce=logger.warning
+    )

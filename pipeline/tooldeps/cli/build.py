@@ -49,7 +49,9 @@ def build_command(
     concurrency: Annotated[
         int, Option(min=1, max=256, metavar="N", help="Model calls at a time.")
     ] = 4,
-    max_calls: Annotated[int, Option(min=0, metavar="N", help="Model calls in all.")] = 500,
+    max_calls: Annotated[
+        int, Option(min=0, metavar="N", help="Model calls in all. With 0, only say the cost.")
+    ] = 500,
     timeout: Annotated[
         float, Option(min=1, metavar="SECONDS", help="The wait for one model call.")
     ] = 120,

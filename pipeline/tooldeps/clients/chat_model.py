@@ -58,9 +58,23 @@ class ModelClient:
         self.model = model
         self.usage = Usage()
         self._api_base = api_base
-        self._max_calls = max_calls
+        self.max_calls = max_calls
         self._timeout = timeout
         self._takes_schemas = True
+
+    def list_price(self, tokens_in: int, tokens_out: int) -> float | None:
+        """In dollars, by the table that litellm ships. A server of one's own has none."""
+        try:
+            table = {} if self._api_base else _litellm().model_cost
+        except ModelUnavailableError:
+            return None
+        provider, _, name = self.model.partition("/")
+        if self.model in table:
+            prices = table[self.model]
+        elif (prices := table.get(name, {})).get("litellm_provider") != provider:
+            return None
+        each_in, each_out = prices.get("input_cost_per_token"), prices.get("output_cost_per_token")
+        return float(tokens_in * each_in + tokens_out * each_out) if each_in and each_out else None
 
     async def ask(
         self,
@@ -112,8 +126,8 @@ class ModelClient:
                     raise kind(f"{self.model} failed: {_cause(error)}") from None
 
     async def _request(self, messages: list[dict[str, str]], reply_type: type[M] | None) -> str:
-        if self._max_calls is not None and self.usage.calls >= self._max_calls:
-            raise ModelUnavailableError(f"the cap of {self._max_calls} model calls was reached")
+        if self.max_calls is not None and self.usage.calls >= self.max_calls:
+            raise ModelUnavailableError(f"the cap of {self.max_calls} model calls was reached")
         access = _access(self.model, self._api_base)
         self.usage.calls += 1
         response = await _litellm().acompletion(

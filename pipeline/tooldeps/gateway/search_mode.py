@@ -11,9 +11,9 @@ from tooldeps.gateway.wire import Json, compact
 from tooldeps.language.prose import first_sentence
 from tooldeps.query.chains.needs import needs
 from tooldeps.query.retrieval.search import search
-from tooldeps.query.retrieval.selection import CHARACTERS_PER_TOKEN
 from tooldeps.results.values import parsed
 from tooldeps.support.loose import as_dict, as_text, as_texts
+from tooldeps.support.tokens import estimated_tokens
 
 SEARCH, NEEDS, CALL_READ, CALL_WRITE = "search_tools", "needs", "call_read_tool", "call_write_tool"
 DEFAULT_TOKENS = 6000
@@ -130,7 +130,7 @@ def search_tools(toolset: Toolset, given: Json, faults: Sequence[str], model: bo
     }
 
     def fits() -> bool:
-        return len(compact(answer)) <= budget * CHARACTERS_PER_TOKEN
+        return estimated_tokens(compact(answer)) < budget
 
     while len(entries) > 1 and not fits():
         entries.pop()
@@ -148,8 +148,7 @@ def tool_needs(toolset: Toolset, given: Json) -> str:
     chain = needs(toolset.graph, tool.slug, as_texts(given.get("have"))).to_dict()
     entry = _outline(toolset, tool.slug)
     answer = {"tool": entry, **parsed(toolset.respelt(compact(chain)))}
-    limit = MOST_TOKENS * CHARACTERS_PER_TOKEN
-    _fill(entry, toolset, tool.slug, lambda: len(compact(answer)) <= limit)
+    _fill(entry, toolset, tool.slug, lambda: estimated_tokens(compact(answer)) < MOST_TOKENS)
     return compact(answer)
 
 

@@ -35,6 +35,7 @@ class Evidence(NamedTuple):
     key: str | None = None  # the form of the value, such as "id" or "number"
     signals: Mapping[str, float] | None = None
     objection: str = ""  # a fact that rules the producer out, whatever speaks for it
+    against: bool = False  # an opinion that the producer is wrong; it drops only a weak link
     standby: Standby = None  # sound, though it may score far under the best
     other_paths: tuple[str, ...] = ()  # fields nearly as plausible as `output_path`
     with_arguments: Mapping[str, Any] = {}  # pick the producer's operation

@@ -1,91 +1,52 @@
-"""The LLM matcher: a model picks a producer from a short list, or abstains."""
+"""The LLM matcher: a model names the sources of a tool's inputs, and rejects weak guesses."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from tooldeps.clients.chat_model import ModelClient, ModelError, ModelUnavailableError, Usage
-from tooldeps.matchers.llm.answers import Answer, read_answers, write_answers
-from tooldeps.matchers.llm.prompt import ABSTAIN, SYSTEM, prompt_for, reply_type_for
+from tooldeps.matchers.llm.answers import (
+    Answer,
+    NamedSource,
+    ShortlistAnswer,
+    read_answers,
+    write_answers,
+)
+from tooldeps.matchers.llm.prompt import SYSTEM, ModelCall, Reply, calls_for
 from tooldeps.matchers.llm.question import ModelQuestion
+from tooldeps.matchers.llm.report import CostEstimate, ModelReport
+from tooldeps.matchers.llm.shortlist_digests import ShortlistCache, can_be_checked, is_outdated
 from tooldeps.matchers.seam import Evidence
 from tooldeps.support.cache import JsonCache, content_key
 from tooldeps.support.concurrency import run_to_completion
+from tooldeps.support.records import checked
 
 CONFIDENCE = 0.75
 _FAILURES_BEFORE_GIVING_UP = 4
-
-
-@dataclass(slots=True)
-class ModelReport:
-    """What became of the questions of one build."""
-
-    model: str | None
-    usage: Usage
-    replayed: int = 0
-    cached: int = 0
-    asked: int = 0
-    picked: int = 0
-    skipped: list[tuple[str, str, str]] = field(default_factory=list)  # tool, input, cause
-
-    @property
-    def questions(self) -> int:
-        return self.replayed + self.cached + self.asked + len(self.skipped)
-
-    @property
-    def warnings(self) -> list[str]:
-        if not self.skipped:
-            return []
-        tool, name, _ = min(self.skipped)
-        causes = Counter(cause for _, _, cause in self.skipped).most_common(2)
-        return [
-            f"skipped {len(self.skipped)} of {self.questions} questions for the model, such as "
-            f"{tool} [{name}]: {'; '.join(cause for cause, _ in causes)}"
-        ]
-
-    def summary(self) -> str:
-        return (
-            f"Model: {self.questions:,} questions ({self.asked:,} answered, "
-            f"{self.cached:,} cached, "
-            f"{self.replayed:,} replayed, {len(self.skipped):,} skipped), {self.picked:,} picks; "
-            f"{self.usage.calls:,} calls, {self.usage.prompt_tokens:,} tokens in, "
-            f"{self.usage.completion_tokens:,} out"
-        )
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "model": self.model,
-            "questions": self.questions,
-            "answered": self.asked,
-            "cached": self.cached,
-            "replayed": self.replayed,
-            "picks": self.picked,
-            "calls": self.usage.calls,
-            "promptTokens": self.usage.prompt_tokens,
-            "completionTokens": self.usage.completion_tokens,
-            "skipped": [
-                {"tool": tool, "input": name, "reason": cause}
-                for tool, name, cause in sorted(self.skipped)
-            ],
-        }
 
 
 class ModelMatcher:
     """Answers each question from the answers file, else the cache, else the model.
 
     With no client it only replays. A question that gets no answer is skipped, never an error.
+    `announce` is told the cost before the first call.
     """
 
-    def __init__(self, client: ModelClient | None, *, answers: Path | None, concurrency: int):
+    def __init__(
+        self,
+        client: ModelClient | None,
+        *,
+        answers: Path | None,
+        concurrency: int,
+        announce: Callable[[str], None],
+    ) -> None:
         self._client = client
         self._path = answers
         self._concurrency = concurrency
+        self._announce = announce
         saved = read_answers(answers) if answers and (client is None or answers.exists()) else []
-        self._answers = {(answer.tool, answer.input): answer for answer in saved}
-        self._picks: list[tuple[ModelQuestion, str]] = []
+        self._saved = {answer.key: answer for answer in saved}
+        self._answered: dict[ModelQuestion, Answer] = {}
         self._failures_in_a_row = 0
         self._given_up: str | None = None
         self.report = (
@@ -93,96 +54,148 @@ class ModelMatcher:
         )
 
     def ask(self, questions: Sequence[ModelQuestion]) -> list[Evidence]:
-        self._picks = []
-        pending = [question for question in questions if not self._replay(question)]
+        self._answered = {}
+        pending = [each for each in questions if not self._replay(each) and each.is_open]
         if self._client is None:
             for question in pending:
                 self._skip(question, f"{self._path} has no answer, and no model was named")
         elif pending:
-            # If the cap is reached, it should be the optional inputs that go without.
-            pending.sort(key=lambda q: (q.input not in q.tool.required, q.tool.slug, q.input))
             run_to_completion(self._ask_all(self._client, pending))
-        self.report.picked += len(self._picks)
-        evidence = [_evidence(question, producer) for question, producer in self._picks]
-        return sorted(evidence, key=lambda each: (each.consumer, each.input))
+        evidence = [
+            each
+            for question in questions
+            if (answer := self._answered.get(question))
+            for each in _evidence(question, answer)
+        ]
+        self.report.picked += sum(len(each.picks) for each in self._answered.values())
+        self.report.rejected += sum(len(each.rejects) for each in self._answered.values())
+        return evidence
 
     def save_answers(self) -> None:
         """A new answer replaces that input's line. No other line is dropped."""
         if self._path and self._client:
-            write_answers(self._path, self._answers.values())
+            current = {answer.key: answer for answer in self._answered.values()}
+            write_answers(self._path, (self._saved | current).values())
 
     def _replay(self, question: ModelQuestion) -> bool:
-        answer = self._answers.get((question.tool.slug, question.input))
-        if (
-            answer is None
-            or (self._client is not None and answer.model != self._client.model)
-            or answer.question != _digest(question)
-            or not _is_allowed(question, answer.producer)
-        ):
+        answer = self._saved.get((question.tool.slug, question.input, question.path or ""))
+        if answer is None or (self._client and answer.model != self._client.model):
+            return False
+        if isinstance(answer, ShortlistAnswer):
+            if is_outdated(answer, question):
+                return False
+            self.report.unchecked += not (can_be_checked(question) or self._client)
+            answer = _renewed(answer, question)
+        elif not answer.fits(question):
+            return False
+        self._answered[question] = answer  # it stands if asking again fails
+        if self._client and not answer.is_final(question):
             return False
         self.report.replayed += 1
-        if answer.producer is not None:
-            self._picks.append((question, answer.producer))
         return True
 
     async def _ask_all(self, client: ModelClient, questions: Sequence[ModelQuestion]) -> None:
-        async def work(queue: Iterator[ModelQuestion]) -> None:
-            for question in queue:
-                await self._ask_one(client, cache, question)
+        async def work(queue: Iterator[ModelCall]) -> None:
+            for call in queue:
+                await self._ask_one(client, cache, call)
 
-        with JsonCache("answers") as cache:
-            queue = iter(questions)
+        with JsonCache("model-answers") as cache, JsonCache("answers") as first:
+            earlier = ShortlistCache(client.model, first)
+            calls = calls_for(q for q in questions if not self._recall(q, client, cache, earlier))
+            if calls:
+                self.report.estimate = _estimate(calls, client)
+                self._announce(self.report.estimate.line(client.model, client.max_calls))
+            queue = iter(calls)
             await asyncio.gather(*(work(queue) for _ in range(self._concurrency)))
 
-    async def _ask_one(
-        self, client: ModelClient, cache: JsonCache, question: ModelQuestion
-    ) -> None:
-        digest = _digest(question)
-        key = content_key([client.model, digest])
-        if (cached := cache.get(key)) is not None:
-            producer = cached["producer"]
-            self.report.cached += 1
+    def _recall(
+        self,
+        question: ModelQuestion,
+        client: ModelClient,
+        cache: JsonCache,
+        earlier: ShortlistCache,
+    ) -> bool:
+        key = _cache_key(client, question)
+        if (record := cache.get(key)) is not None:
+            answer = checked(Answer, record, f"{cache.path}: a damaged answer; delete the folder")
+        elif (found := earlier.find(question)) and not is_outdated(found, question):
+            answer = _renewed(found, question)
+            cache.set(key, answer.model_dump())
         else:
-            try:
-                producer = await self._call(client, question)
-            except ModelError as error:
-                self._skip(question, str(error))
-                return
-            cache.set(key, {"producer": producer})  # at once, so that an interrupt wastes nothing
-            self.report.asked += 1
-        slug, name = question.tool.slug, question.input
-        self._answers[slug, name] = Answer(
-            version=1, tool=slug, input=name, producer=producer, model=client.model, question=digest
-        )
-        if producer is not None:
-            self._picks.append((question, producer))
+            return False
+        if not (answer.fits(question) and answer.is_final(question)):
+            return False
+        self._answered[question] = answer
+        self.report.cached += 1
+        return True
 
-    async def _call(self, client: ModelClient, question: ModelQuestion) -> str | None:
-        if self._given_up:
-            raise ModelError(self._given_up)
-        try:
-            reply = await client.ask(SYSTEM, prompt_for(question), reply_type_for(question))
-        except ModelError as error:
-            self._failures_in_a_row += 1
-            hopeless = self._failures_in_a_row >= _FAILURES_BEFORE_GIVING_UP
-            if hopeless or isinstance(error, ModelUnavailableError):
-                self._given_up = str(error)
-            raise
-        self._failures_in_a_row = 0
-        return None if reply.producer == ABSTAIN else reply.producer
+    async def _ask_one(self, client: ModelClient, cache: JsonCache, call: ModelCall) -> None:
+        unanswered = dict.fromkeys(call.questions)
+
+        def take(reply: Reply) -> None:
+            """Keep each sound answer at once: neither a bad one nor an interrupt wastes it."""
+            faults = []
+            for question, answer in call.read(reply, client.model).items():
+                if question not in unanswered:
+                    continue
+                if isinstance(answer, str):
+                    faults.append(answer)
+                    continue
+                cache.set(_cache_key(client, question), answer.model_dump())
+                self._answered[question] = answer
+                self.report.asked += 1
+                del unanswered[question]
+            if faults:
+                raise ValueError("; ".join(faults))
+
+        cause = self._given_up
+        if cause is None:
+            try:
+                await client.ask(SYSTEM, call.prompt, Reply, validate=take)
+            except ModelError as error:
+                cause = str(error)
+                self._failures_in_a_row += 1
+                if isinstance(error, ModelUnavailableError):
+                    self._given_up = cause
+            if len(unanswered) < len(call.questions):
+                self._failures_in_a_row = 0
+            elif self._failures_in_a_row >= _FAILURES_BEFORE_GIVING_UP:
+                self._given_up = cause
+        for question in unanswered:
+            self._skip(question, cause or "")
 
     def _skip(self, question: ModelQuestion, cause: str) -> None:
-        self.report.skipped.append((question.tool.slug, question.input, cause))
+        self.report.skipped.append((question.tool.slug, question.name, cause))
 
 
-def _digest(question: ModelQuestion) -> str:
-    return content_key([SYSTEM, prompt_for(question)])[:32]
+def _cache_key(client: ModelClient, question: ModelQuestion) -> str:
+    return content_key([client.model, question.digest])
 
 
-def _is_allowed(question: ModelQuestion, producer: str | None) -> bool:
-    return producer is None or any(tool.slug == producer for tool in question.shortlist)
+def _estimate(calls: Sequence[ModelCall], client: ModelClient) -> CostEstimate:
+    tokens = sum(call.tokens_in for call in calls), sum(call.tokens_out for call in calls)
+    questions = sum(len(call.questions) for call in calls)
+    return CostEstimate(questions, len(calls), *tokens, client.list_price(*tokens))
 
 
-def _evidence(question: ModelQuestion, producer: str) -> Evidence:
-    reason = f"a model picked {producer} from a short list as the source of {question.input}"
-    return Evidence(producer, question.tool.slug, question.input, "llm", CONFIDENCE, reason)
+def _renewed(answer: ShortlistAnswer, question: ModelQuestion) -> Answer:
+    picks = [NamedSource.of(question.menu.tools[answer.producer])] if answer.producer else []
+    return Answer.to(question, answer.model, picks)
+
+
+def _evidence(question: ModelQuestion, answer: Answer) -> Iterator[Evidence]:
+    def said(producer: str, reason: str) -> Evidence:
+        slug, name = question.tool.slug, question.input
+        return Evidence(producer, slug, name, "llm", CONFIDENCE, reason, input_path=question.path)
+
+    for place, pick in enumerate(answer.picks):
+        claim = said(pick.tool, f"a model picked {pick.tool} as a source of {question.name}")
+        for when in question.whens:
+            yield claim._replace(
+                score=float(len(answer.picks) - place),
+                with_arguments=pick.arguments,
+                when=when,
+                objection=question.objection(pick.tool, pick.arguments),
+            )
+    for each in answer.rejects:
+        yield said(each.tool, "it was a weak link, and a model rejected it")._replace(against=True)

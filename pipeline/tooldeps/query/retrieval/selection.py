@@ -11,8 +11,8 @@ from tooldeps.graph.model import Graph
 from tooldeps.query.chains.cheapest import ChainCall
 from tooldeps.query.chains.jobs import Job
 from tooldeps.query.memo import per_tool
+from tooldeps.support.tokens import estimated_tokens
 
-CHARACTERS_PER_TOKEN = 4
 # Without tools.json only the number of inputs is known.
 _TOKENS_PER_TOOL = 80
 _TOKENS_PER_INPUT = 80
@@ -156,7 +156,7 @@ def tokens_of(graph: Graph, slug: str) -> int:
     if tool is None:
         return _TOKENS_PER_TOOL + _TOKENS_PER_INPUT * len(graph.nodes[slug].inputs)
     shown = [slug, tool.description, tool.standalone(tool.input_schema)]
-    return len(json.dumps(shown, separators=(",", ":"))) // CHARACTERS_PER_TOKEN
+    return estimated_tokens(json.dumps(shown, separators=(",", ":")))
 
 
 def _write_warnings(tools: Iterable[Selected]) -> Iterator[str]:

@@ -6,16 +6,13 @@ from itertools import groupby
 
 from tooldeps.review.diff.changes import KINDS, Change
 from tooldeps.review.diff.compare import Diff
+from tooldeps.support.counting import counted
 from tooldeps.support.quoting import visible
 
 # GitHub refuses a body of more than 65,536 characters.
 MAX_MARKDOWN_BYTES = 60_000
 _MAX_QUOTED = 300
 _ROOM_FOR_A_GROUP = 200  # its heading, and the line that counts what was left out
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def summary(diff: Diff) -> list[str]:

@@ -9,11 +9,11 @@ from tooldeps.export.tools.provider_rules import PROVIDERS
 from tooldeps.graph.model import Graph
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.diff.changes import listed
-from tooldeps.review.diff.diff_text import counted
 from tooldeps.review.lint.findings import CODES, Fault, LintFinding, findings_of
 from tooldeps.review.lint.graph_faults import allowlist_faults, cycle_faults, producer_faults
 from tooldeps.review.lint.hint_faults import hint_faults
 from tooldeps.review.lint.tool_faults import provider_faults
+from tooldeps.support.counting import counted
 from tooldeps.support.quoting import visible
 from tooldeps.support.wildcards import wildcard_match
 
