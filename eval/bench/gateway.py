@@ -27,7 +27,7 @@ import tooldeps
 from tooldeps.gateway.entry import CLIENT_HEADER, HOST, TOKEN_VARIABLE, url_at
 from tooldeps.gateway.toolset import NAME_RULE
 from tooldeps.gateway.wire import compact
-from tooldeps.query.retrieval.selection import CHARACTERS_PER_TOKEN
+from tooldeps.support.tokens import estimated_tokens
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 PARTS = [sys.executable, str(Path(__file__).with_name("_gateway_parts.py"))]
@@ -143,7 +143,7 @@ async def memory(calls: int) -> None:
 
 def tokens_in(tools: list) -> int:
     listed = [each.model_dump(mode="json", by_alias=True, exclude_none=True) for each in tools]
-    return len(compact(listed)) // CHARACTERS_PER_TOKEN
+    return estimated_tokens(compact(listed))
 
 
 async def gateway_search(graph: tooldeps.Graph, catalog: Path, requests: list[str], model: bool):
@@ -190,7 +190,7 @@ async def search_mode(_: int) -> None:
         )
 
     def report(name: str, listed: list, answers: list[str], found: list[list[str]]) -> None:
-        answer = int(statistics.median(map(len, answers))) // CHARACTERS_PER_TOKEN
+        answer = int(statistics.median(map(estimated_tokens, answers)))
         row(name, tokens_in(listed), answer, complete(found))
 
     heading = f"Tokens, {len(graph.nodes)} tools, {len(requests)} requests"

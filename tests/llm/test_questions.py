@@ -8,9 +8,12 @@ import tooldeps
 from support.catalogs import DESK, tool
 from support.model_answers import answering, asked
 from support.model_server import ModelServer
+from tooldeps.builder.assemble import build_graph
 from tooldeps.graph.write import write_graph
 from tooldeps.matchers.llm.menu import CLOSEST, SHARED
 from tooldeps.matchers.llm.prompt import MOST_INPUTS
+from tooldeps.matchers.seam import Evidence
+from tooldeps.sources import parse_catalog
 from tooldeps.support.tokens import estimated_tokens
 
 TEXT = {"type": "string"}
@@ -155,6 +158,14 @@ def test_a_likely_link_cannot_be_rejected(build):
         graph = build(tools, server).graph
     assert inputs_asked(server) == {("ban", "group_id")}
     assert producers(graph, "ban", "group_id") == ["list_user_groups"]
+
+
+def test_a_pick_does_not_bring_back_what_a_real_call_refuted():
+    tools = parse_catalog([SCAN, tool("use", "handle")]).tools
+    pick = Evidence("scan", "use", "handle", "llm", 0.75, "A model picked it.")
+    refuted = pick._replace(match_type="trace", objection="a real call refuted it", observed=True)
+    assert build_graph(tools, ask=lambda _: [pick]).links
+    assert not build_graph(tools, observed=[refuted], ask=lambda _: [pick]).links
 
 
 def test_why_shows_a_pick(build, tmp_path):

@@ -112,10 +112,13 @@ def sift(
 
 def with_more(known: Sifted, added: Sifted) -> Sifted:
     """Join stated evidence to what was sifted earlier, whose standings it does not alter."""
+    earlier = known.evidence
+    claims = reconciled([*earlier, *added.stated])[len(earlier) :]
+    refuted = (Rejection(each, each.objection) for each in claims if each.objection)
     return Sifted(
-        sorted((*known.stated, *added.stated), key=_authority),
+        sorted((*known.stated, *(each for each in claims if not each.objection)), key=_authority),
         known.weighed,
-        (*known.rejected, *added.rejected),
+        (*known.rejected, *added.rejected, *refuted),
         (*known.vetoes, *added.vetoes),
     )
 
