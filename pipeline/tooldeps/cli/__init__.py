@@ -4,11 +4,13 @@ import atexit
 import gc
 import importlib
 import sys
+from typing import TYPE_CHECKING
 
-import typer
-
-from tooldeps.cli.common import printable
+from tooldeps.cli.basics import printable
 from tooldeps.errors import TooldepsError
+
+if TYPE_CHECKING:
+    import typer
 
 # Command name -> module, in the order of `--help`. Each has a function named `<name>_command`.
 _COMMANDS = {
@@ -44,26 +46,27 @@ def _print_version(wanted: bool) -> None:
         from importlib.metadata import version
 
         print(f"tooldeps {version('tooldeps')}")
-        raise typer.Exit
+        sys.exit(0)
 
 
-def _root(
-    version: bool = typer.Option(
-        False, "--version", callback=_print_version, is_eager=True, help="Print the version."
-    ),
-) -> None:
-    """Work out which tool must run before which, and put that to use."""
-
-
-def make_app(command: str | None = None) -> typer.Typer:
+def make_app(command: str | None = None) -> "typer.Typer":
     """Register only the command that was asked for, so that start-up stays short."""
+    import typer
+
+    def root(
+        version: bool = typer.Option(
+            False, "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ) -> None:
+        """Work out which tool must run before which, and put that to use."""
+
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback()(_root)
+    app.callback()(root)
     for name in [command] if command is not None and command in _COMMANDS else _COMMANDS:
         module = importlib.import_module(f"{__name__}.{_COMMANDS[name]}")
         handler = getattr(module, f"{name}_command")
@@ -75,6 +78,11 @@ def make_app(command: str | None = None) -> typer.Typer:
 
 
 def _dispatch(words: list[str]) -> None:
+    if words[:1] == ["check"]:
+        from tooldeps.cli.checking import plain_options, run_check
+
+        if options := plain_options(words[1:]):
+            sys.exit(run_check(**options))
     if words == ["hook"]:  # every prompt waits for it, and parsing options would triple its time
         from tooldeps.cli.hook import hook_command
 

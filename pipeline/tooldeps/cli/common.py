@@ -1,14 +1,17 @@
 """Options and output that the commands share."""
 
-import json
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from tooldeps.support.quoting import visible
+from tooldeps.cli.basics import graph_folder as graph_folder
+from tooldeps.cli.basics import printable as printable
+from tooldeps.cli.basics import say as say
+from tooldeps.cli.basics import say_json as say_json
+from tooldeps.cli.basics import say_lines as say_lines
+from tooldeps.cli.basics import warn as warn
 
 GraphOption = Annotated[
     Path | None,
@@ -36,36 +39,6 @@ HeaderOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
 
 
-def graph_folder(option: Path | None) -> Path:
-    if option is not None:
-        return option
-    from tooldeps.config import load_config
-
-    return load_config().out
-
-
 def own_command() -> list[str]:
     """How another program starts this very installation, whatever its PATH."""
     return [sys.executable, "-P", "-m", "tooldeps"]
-
-
-def printable(text: str) -> str:
-    """Escape control characters, so that catalog text cannot drive a terminal."""
-    return visible(text, keep="\n\t")
-
-
-def say(text: str = "") -> None:
-    print(printable(text))
-
-
-def say_lines(lines: Iterable[str]) -> None:
-    """A line break inside a line, as in a tool's name, is spelt out."""
-    print("\n".join(map(visible, lines)))
-
-
-def warn(text: str) -> None:
-    print(f"warning: {visible(text)}", file=sys.stderr)
-
-
-def say_json(value: Any) -> None:
-    print(json.dumps(value, indent=2))

@@ -1,13 +1,12 @@
 """`needs`, `search`, `expand` and `check`: the graph in an agent's loop."""
 
 import logging
-import re
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tooldeps.cli.basics import read_named
 from tooldeps.cli.common import (
     GraphOption,
     JsonOption,
@@ -23,8 +22,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import BLOCKING_CONFIDENCE
 from tooldeps.graph.read import load_graph
 from tooldeps.graph.selectors import spell_arguments
-from tooldeps.support.files import decode_text, parse_json, read_text
-from tooldeps.support.parse import json_values
+from tooldeps.support.files import parse_json
 
 if TYPE_CHECKING:
     from tooldeps.query.retrieval.selection import Selection
@@ -44,14 +42,6 @@ ModelOption = Annotated[
         help="Insist on the embedding model, or do without. Default: use it if it is installed.",
     ),
 ]
-
-_OPENS_AS_JSON = re.compile(r"""\s*(\{|\[\s*[]["{])""")
-_ORIGINS = {
-    "user": "from the user",
-    "result": "from an earlier result",
-    "schema": "offered by the schema",
-    "nowhere": "from nowhere",
-}
 
 
 def needs_command(
@@ -146,29 +136,20 @@ def check_command(
     as_json: JsonOption = False,
 ) -> None:
     """Check a proposed call for invented ids and schema faults. Exits 1 if it is blocked."""
-    from tooldeps.query.guard.check import check
+    from tooldeps.cli.checking import run_check
 
-    loaded = load_graph(graph_folder(graph))
-    text, name = _read(arguments[1:]) if arguments.startswith("@") else (arguments, "ARGUMENTS")
-    history = [*(said or ()), *(item for file in conversation or () for item in _history(file))]
-    verdict = check(
-        loaded,
-        tool,
-        parse_json(text, name),
-        history,
-        block_at=block_at,
-        schema_faults=schema_faults,
+    raise typer.Exit(
+        run_check(
+            tool,
+            arguments,
+            conversation=conversation or (),
+            said=said or (),
+            block_at=block_at,
+            schema_faults=schema_faults,
+            graph=graph,
+            as_json=as_json,
+        )
     )
-    if as_json:
-        say_json(verdict.to_dict())
-    else:
-        say(verdict.message)
-        for value in verdict.values:
-            source = f" ({value.tool})" if value.tool else ""
-            say_lines([f"  {value.input} = {value.value!r}: {_ORIGINS[value.origin]}{source}"])
-    for warning in verdict.warnings:
-        warn(warning)
-    raise typer.Exit(0 if verdict.allowed else 1)
 
 
 class _Notices(logging.Handler):
@@ -191,31 +172,14 @@ def _names(options: list[str] | None) -> list[str]:
     return [name.strip() for names in lists for name in names if name.strip()]
 
 
-def _read(file: str) -> tuple[str, str]:
-    if file == "-":
-        return decode_text(sys.stdin.buffer.read(), "stdin"), "stdin"
-    return read_text(Path(file)), file
-
-
 def _piped_names() -> list[str]:
-    text, name = _read("-")
+    text, name = read_named("-")
     if not text.lstrip().startswith("["):
         return [line.strip() for line in text.splitlines() if line.strip()]
     names = parse_json(text, name)
     if not all(isinstance(each, str) for each in names):
         raise TooldepsError(f"{name}: expected a JSON list of tool names, or one name a line")
     return list(names)
-
-
-def _history(file: str) -> list[Any]:
-    """Read JSON, JSON lines or text. Broken JSON is an error: as text it would ground any id."""
-    from tooldeps.results.conversation import items_of
-
-    text, name = _read(file)
-    if not _OPENS_AS_JSON.match(text):
-        return list(items_of(text))
-    values = json_values(text, name)
-    return values if len(values) > 1 else list(items_of(values[0]))
 
 
 def _print(selection: "Selection", as_json: bool) -> None:

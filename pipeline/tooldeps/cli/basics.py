@@ -1,0 +1,48 @@
+"""Input and output for the commands, with no typer: `check` can start without it."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tooldeps.support.quoting import visible
+
+
+def graph_folder(option: Path | None) -> Path:
+    if option is not None:
+        return option
+    from tooldeps.config import load_config
+
+    return load_config().out
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that catalog text cannot drive a terminal."""
+    return visible(text, keep="\n\t")
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    """A line break inside a line, as in a tool's name, is spelt out."""
+    print("\n".join(map(visible, lines)))
+
+
+def warn(text: str) -> None:
+    print(f"warning: {visible(text)}", file=sys.stderr)
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def read_named(file: str) -> tuple[str, str]:
+    """The text of a file, or of stdin for `-`, and what a message calls it."""
+    from tooldeps.support.files import decode_text, read_text
+
+    if file == "-":
+        return decode_text(sys.stdin.buffer.read(), "stdin"), "stdin"
+    return read_text(Path(file)), file
