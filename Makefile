@@ -17,7 +17,7 @@ quoted = '$(subst ','\'',$(1))'
 
 export TOOLDEPS_CACHE ?= $(CURDIR)/cache
 
-.PHONY: build test lint bench accuracy explore update lock help
+.PHONY: build test lint bench accuracy explore update docs lock help
 .NOTPARALLEL:
 
 build: .venv/has-google ## Build, validate and score a catalog. [CATALOG=path] [OUT=dir]
@@ -48,6 +48,9 @@ explore: .venv/has-google ## Open the explorer on the committed graph. [OUT=dir]
 update: .venv/has-google ## Refetch, rebuild, validate, score and write the diff. [CATALOG=path]
 	$(BIN)/tooldeps update $(if $(CATALOG),$(call quoted,$(CATALOG))) \
 		--golden eval/golden.yaml $(LABELS) --report output/update.md $(ARGS)
+
+docs: .venv/has-google ## Rewrite docs/commands.md from the help of each command.
+	$(BIN)/python pipeline/make_commands.py
 
 lock: | $(BIN)/python ## Rewrite constraints.txt from pyproject.toml. [ARGS=--upgrade]
 	$(INSTALL) uv

@@ -12,7 +12,7 @@ def fetch_command(
         list[str] | None,
         typer.Argument(
             metavar="TOOLKIT",
-            help="A slug, or SLUG@VERSION. Default: the config's, or else those of `make build`.",
+            help="A slug, or SLUG@VERSION. Default: the config's, or github and googlesuper.",
         ),
     ] = None,
     refresh: Annotated[bool, typer.Option("--refresh", help="Fetch even what is cached.")] = False,
