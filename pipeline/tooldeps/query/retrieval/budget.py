@@ -18,6 +18,7 @@ from tooldeps.query.retrieval.stems import terms_of
 # The share of a tool's chance that goes to a lookup outside its chain.
 _MENTIONED_INPUT = 0.3  # for an optional input that the request speaks of
 _UNMENTIONED_INPUT = 0.1
+_UNMENTIONED_FILTER = 0.02  # a read seldom needs its optional inputs
 _NEXT_PRODUCER = 0.05  # times this for each step down the ranking of producers
 
 
@@ -98,15 +99,17 @@ class Packer:
             is_lookup = looks_up(self._graph, link) and not producer.deprecated
             if is_lookup and link.input not in target.have:
                 self._basket.note_help(target.tool, Job.behind(link))
-                use = 1 if link.input in needed else self._chance_of_use(link)
+                use = 1 if link.input in needed else self._chance_of_use(target.job, link)
                 share = use * _NEXT_PRODUCER ** (link.rank - 1)
                 shares[link.producer] = max(share, shares.get(link.producer, 0))
         for slug, share in shares.items():
             self._lent[slug] = self._lent.get(slug, 0) + chance * share
 
-    def _chance_of_use(self, link: Link) -> float:
+    def _chance_of_use(self, job: Job, link: Link) -> float:
         words = terms_of(f"{link.input} {link.entity or ''}")
-        return _UNMENTIONED_INPUT if self._meant.isdisjoint(words) else _MENTIONED_INPUT
+        if not self._meant.isdisjoint(words):
+            return _MENTIONED_INPUT
+        return _UNMENTIONED_FILTER if job.reads(self._graph) else _UNMENTIONED_INPUT
 
 
 @per_tool
