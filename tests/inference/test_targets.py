@@ -39,15 +39,29 @@ def test_no_vendor_sentence_is_in_the_reasons(shared):
     assert [reason for reason in {k.reason for k in graph.links} if reason in vendor_text] == []
 
 
-def test_other_catalogs_without_rules(shared):
-    labels = read_labels(shared / "labels/other-inputs.jsonl")
-    cases = []
+def scored_by_catalog(shared, name):
+    labels, reports = read_labels(shared / "labels" / name), {}
     for catalog in {label.catalog for label in labels.tools}:
         own = Labels(catalog, tuple(label for label in labels.tools if label.catalog == catalog))
-        report = score(graph_of(shared / catalog, False), own)
-        assert report.overall.f1 >= 80, catalog
-        cases += report.cases
-    total = Report("inputs", tuple(cases), ())
+        reports[catalog] = score(graph_of(shared / catalog, False), own)
+    return reports
+
+
+def test_other_catalogs_without_rules(shared):
+    reports = scored_by_catalog(shared, "other-inputs.jsonl")
+    assert [catalog for catalog, report in reports.items() if report.overall.f1 < 90] == []
+    total = Report("inputs", tuple(case for each in reports.values() for case in each.cases), ())
     assert min(total.overall.f1, total.overall.precision) >= 90
+
+
+def test_mcp_servers_without_rules(shared):
+    cases = scored_by_catalog(shared, "mcp-server-inputs.jsonl")
+    total = Report("inputs", tuple(case for each in cases.values() for case in each.cases), ())
+    required = Report("inputs", tuple(case for case in total.cases if not case.optional), ())
+    optional = Report("inputs", tuple(case for case in total.cases if case.optional), ())
+    assert required.overall.f1 >= 90
+    assert required.overall.precision >= 92
+    assert optional.overall.f1 >= 72
+    assert optional.overall.precision >= 85
     tiers = total.by_tier()
-    assert tiers["high"].precision >= tiers["medium"].precision >= tiers["low"].precision
+    assert tiers["high"].precision > tiers["medium"].precision > tiers["low"].precision
