@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tooldeps
 from support.catalogs import tool
 from support.rest_service import Service, one_of
 from tooldeps.errors import TooldepsError
@@ -85,6 +86,25 @@ def test_a_child_is_sought_under_several_parents_and_read_under_its_own(tmp_path
     graph = service.graph(tmp_path)
     assert lead(graph, "getBook") == ("listBooks", "$.data[*].id", True)
     assert lead(graph, "getBook", "shelf") == ("listShelves", "$.data[*].id", True)
+
+
+def test_two_values_of_one_record_are_found_together(tmp_path):
+    legs = [{"id": 7, "origin": {"id": 1, "code": "OSL"}, "end": {"id": 2, "code": "RIX"}}]
+    service = Service(
+        {
+            "GET /legs listLegs": legs,
+            "GET /legs/{id} getLeg": one_of(legs, "id"),
+            "GET /legs/{origin}/{end} getLegByEnds": lambda origin, end: (
+                legs[0] if (origin, end) == ("OSL", "RIX") else None
+            ),
+        }
+    )
+    lookup, target = tooldeps.needs(service.graph(tmp_path), "getLegByEnds").steps
+    assert lookup.tool == "listLegs"
+    assert {each.input: each.output_path for each in target.links} == {
+        "origin": "$[*].origin.code",
+        "end": "$[*].end.code",
+    }
 
 
 def test_a_producer_that_no_link_names_is_found_and_the_wrong_one_dropped(tmp_path):

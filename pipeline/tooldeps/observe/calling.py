@@ -44,7 +44,7 @@ class StoppedError(Exception):
         self.is_cap = is_cap
 
 
-class Caller:
+class CappedCaller:
     def __init__(self, invoker: Invoker, caps: Caps, on_call: Callable[[], None]) -> None:
         self.calls = 0
         self.worked: set[Target] = set()

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
 from tooldeps.language.lexicon import ENVELOPES, ID_KEYS
+from tooldeps.language.routes import VARIABLE
 from tooldeps.language.words import terms
-from tooldeps.observe.samples import Pick, Samples, Source
+from tooldeps.observe.samples import Samples, SeenValue, Source
 from tooldeps.observe.wants import KEY_WORDS, Target, Want
 from tooldeps.plans.arguments import fit
 from tooldeps.results.result_fields import steps_of
@@ -27,7 +28,7 @@ class Claims:
     runners_up: dict[Target, None] = field(default_factory=dict)
 
 
-def fits(pick: Pick, want: Want) -> bool:
+def fits(pick: SeenValue, want: Want) -> bool:
     return not pick.is_echo(want) and not fault_in(fit(pick.value, want.schema), want.schema)
 
 
@@ -51,6 +52,7 @@ def likeness(source: Source, want: Want) -> float:
         keys = (*wanted[-1:], *(want.need.keys if want.need else ()))
         score = 2 * _KEYLIKE + 2 * is_about + (own[-1] in keys) + 0.3 * (own[-1] in ID_KEYS)
         score -= len(own) > 1 and not is_about
+        score += 2 * (holders[-1:] == [wanted])  # `base` is at `base.ref`
     else:
         score = 2 * _KEYLIKE * is_bare + 2 * is_about * (is_bare or len(own) <= 2)
     return score - 0.7 * len(holders) + 0.5 * position.many
@@ -67,8 +69,12 @@ def fields_of(producer: Target, want: Want, samples: Samples) -> list[Source]:
 
 
 def lists_it(producer: Target, want: Want) -> bool:
-    """Whether the paths say so, as `/things` does of `/things/{id}`."""
-    return want.collection in (producer.profile.route, producer.profile.collection)
+    """Whether the paths say so, as `/things` does of `/things/{id}` and `/things/{a}/{b}`."""
+    routes = (producer.profile.route, producer.profile.collection)
+    if want.collection is None:
+        return False
+    is_second = want.collection[-1:] == (VARIABLE,)
+    return want.collection in routes or (is_second and want.collection[:-1] in routes)
 
 
 def sources_afar(
@@ -102,4 +108,4 @@ def _closeness(
     # A producer that wants what the consumer does not makes the chain longer.
     detour = len({w.kin for w in producer.required} - {w.kin for w in target.required})
     nearness = (producer in runners_up) + is_topical + is_beside
-    return nearness + min(0.1 * shared, 0.5) - 0.7 * detour
+    return nearness + min(0.1 * shared, 0.5) - 1.5 * detour

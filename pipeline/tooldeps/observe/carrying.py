@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from tooldeps.observe.knowledge import Finding, Knowledge
+from tooldeps.observe.knowledge import Knowledge, LinkFinding
 from tooldeps.observe.wants import Target, Want
 from tooldeps.support.grouping import grouped
 
 
-def carried(targets: Sequence[Target], known: Knowledge) -> Iterator[Finding]:
+def carried(targets: Sequence[Target], known: Knowledge) -> Iterator[LinkFinding]:
     direct = (f for found in known.findings.values() for f in found if f.result == "confirmed")
     namesakes = grouped((finding.want.meaning, finding) for finding in direct)
     for target in targets:
@@ -23,7 +23,7 @@ def carried(targets: Sequence[Target], known: Knowledge) -> Iterator[Finding]:
                     yield lesson._replace(target=target, want=want, via=lesson.target)
 
 
-def _lessons(want: Want, known: Knowledge, namesakes: Sequence[Finding]) -> list[Finding]:
+def _lessons(want: Want, known: Knowledge, namesakes: Sequence[LinkFinding]) -> list[LinkFinding]:
     """One place in a path is one value. A shared name only corrects a link that is there."""
     claimed = list(known.claimed(want))
     producers = {each.producer for each in claimed}

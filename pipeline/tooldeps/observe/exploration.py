@@ -16,9 +16,9 @@ from tooldeps.matchers.observed.document import Observed, SeenLink, union
 from tooldeps.matchers.observed.evidence import observations
 from tooldeps.matchers.observed.recorder import Recorder
 from tooldeps.matchers.rules.rule_file import RuleSet
-from tooldeps.observe.calling import Caller, Caps, StoppedError
+from tooldeps.observe.calling import CappedCaller, Caps, StoppedError
 from tooldeps.observe.carrying import carried
-from tooldeps.observe.knowledge import Finding, Knowledge
+from tooldeps.observe.knowledge import Knowledge, LinkFinding
 from tooldeps.observe.safety import doubt_about
 from tooldeps.observe.samples import Source
 from tooldeps.observe.trials import Trial
@@ -65,13 +65,13 @@ class Exploration:
         self._by_job = {each.job: each for each in self.reads}
         self._note_claims(inference)
         self.first_claims = {want: [*each.links] for want, each in self.known.claims.items()}
-        self.caller: Caller | None = None
+        self.caller: CappedCaller | None = None
         self.stopped: StoppedError | None = None
 
     async def run(self, invoker: Invoker, caps: Caps, progress: Progress) -> None:
         """Whatever ends it, `observed` holds what was learnt until then."""
         place = ("", 0, 0)
-        caller = self.caller = Caller(invoker, caps, lambda: progress(*place, caller.calls))
+        caller = self.caller = CappedCaller(invoker, caps, lambda: progress(*place, caller.calls))
 
         def trials(stage: str, reads: Sequence[Target]) -> Iterator[Trial]:
             nonlocal place
@@ -103,11 +103,11 @@ class Exploration:
             self.stopped = stop
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[LinkFinding]:
         direct = [each for found in self.known.findings.values() for each in found]
         return [*direct, *carried(self.targets, self.known)]
 
-    def observed(self, findings: Iterable[Finding] | None = None) -> Observed:
+    def observed(self, findings: Iterable[LinkFinding] | None = None) -> Observed:
         seen = self._recorder.register.seen
         links = (
             SeenLink(

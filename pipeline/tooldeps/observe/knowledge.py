@@ -12,7 +12,7 @@ from tooldeps.observe.wants import Kin, Target, Want
 Result = Literal["confirmed", "accepted", "refuted"]
 
 
-class Finding(NamedTuple):
+class LinkFinding(NamedTuple):
     target: Target
     want: Want
     source: Source
@@ -25,7 +25,7 @@ class Knowledge:
     def __init__(self, targets: Iterable[Target]) -> None:
         self.samples = Samples()
         self.claims: defaultdict[Want, Claims] = defaultdict(Claims)
-        self.findings: dict[Want, list[Finding]] = {}
+        self.findings: dict[Want, list[LinkFinding]] = {}
         self.worked: defaultdict[Kin, dict[str, None]] = defaultdict(dict)  # values, as text
         self.kindred: defaultdict[Kin, list[Want]] = defaultdict(list)
         self.controls: dict[tuple[Want, bool], Outcome] = {}  # the replies to made-up values
@@ -36,9 +36,9 @@ class Knowledge:
             for want in target.wants:
                 self.kindred[want.kin].append(want)
 
-    def lessons(self, want: Want) -> list[Finding]:
+    def lessons(self, want: Want) -> list[LinkFinding]:
         """What other reads showed of the same value: the strongest finding for each field."""
-        best: dict[Source, Finding] = {}
+        best: dict[Source, LinkFinding] = {}
         others = (each for each in self.kindred[want.kin] if each is not want)
         found = [f for each in others for f in self.findings.get(each, ()) if f.is_plain]
         for result in ("confirmed", "refuted", "accepted"):

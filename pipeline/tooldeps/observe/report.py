@@ -7,7 +7,7 @@ from typing import Any
 
 from tooldeps.catalog import Effect
 from tooldeps.observe.exploration import Exploration
-from tooldeps.observe.knowledge import Finding
+from tooldeps.observe.knowledge import LinkFinding
 from tooldeps.observe.samples import Source
 from tooldeps.observe.wants import Target, Want
 from tooldeps.plans.places import holds
@@ -33,7 +33,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class LiveReport:
     calls: int
     reads: int
     answered: int
@@ -57,12 +57,12 @@ class Report:
             yield f"No result supplied these. Give any that you know with --arg: {names}"
 
 
-def report_of(exploration: Exploration) -> Report:
+def report_of(exploration: Exploration) -> LiveReport:
     links: dict[str, list[Entry]] = {fate: [] for fate in FATES}
     findings = grouped((each.want, each) for each in exploration.findings)
     caller, wanted = exploration.caller, Counter[str]()
     worked, failures = (caller.worked, caller.failures) if caller else (set(), {})
-    for target in exploration.targets:
+    for target in sorted(exploration.targets, key=lambda each: bool(each.doubt)):
         wanted.update(target.lacking)
         for want in target.wants:
             first = map(exploration.known.samples.as_seen, exploration.first_claims.get(want, ()))
@@ -81,7 +81,7 @@ def report_of(exploration: Exploration) -> Report:
                     cause = "no result offered a value"
                     wanted[want.slot.name] += want in target.required
                 links["untried"].append(_entry(target, want, next(iter(claimed), None), cause))
-    return Report(
+    return LiveReport(
         calls=caller.calls if caller else 0,
         reads=len(exploration.reads),
         answered=len(worked),
@@ -92,7 +92,7 @@ def report_of(exploration: Exploration) -> Report:
 
 
 def _fates(
-    target: Target, want: Want, claimed: Sequence[Source], found: Sequence[Finding]
+    target: Target, want: Want, claimed: Sequence[Source], found: Sequence[LinkFinding]
 ) -> Iterator[tuple[str, Entry]]:
     """Against the graph as it was: a link that had no path is confirmed, and gains one."""
     working = {each.source.producer for each in found if each.result != "refuted"}

@@ -35,11 +35,11 @@ class Sample:
     producer: Target
     result: Any
     bound: Mapping[Kin, Any]  # the values that led to it: its scope
-    picks: dict[str | None, list["Pick"]] = field(default_factory=dict)  # by path
+    picks: dict[str | None, list["SeenValue"]] = field(default_factory=dict)  # by path
 
 
 @dataclass(eq=False)
-class Pick:
+class SeenValue:
     """One value of one result."""
 
     sample: Sample
@@ -96,7 +96,7 @@ class Samples:
         for path, at, value in found:
             if len(text := text_of(value)) <= _LONGEST_KEY and not _NO_KEY.search(text):
                 known = self._paths[of].setdefault(path and layout_of(path), path)
-                sample.picks.setdefault(known, []).append(Pick(sample, at, value))
+                sample.picks.setdefault(known, []).append(SeenValue(sample, at, value))
         held.append(sample)
 
     @property
@@ -114,7 +114,7 @@ class Samples:
         paths = self._paths.get(source.producer, {})
         return source._replace(path=paths.get(source.path and layout_of(source.path), source.path))
 
-    def picks(self, source: Source) -> list[Pick]:
+    def picks(self, source: Source) -> list[SeenValue]:
         return [pick for s in self.of(source.producer) for pick in s.picks.get(source.path, ())]
 
 

@@ -5,7 +5,7 @@ from itertools import islice, product, zip_longest
 from typing import Any
 
 from tooldeps.invokers.seam import Outcome
-from tooldeps.observe.calling import Caller, says_nothing
+from tooldeps.observe.calling import CappedCaller, says_nothing
 from tooldeps.observe.candidates import (
     NAMED,
     fields_of,
@@ -15,16 +15,16 @@ from tooldeps.observe.candidates import (
     lists_it,
     sources_afar,
 )
-from tooldeps.observe.knowledge import Finding, Knowledge, Result
-from tooldeps.observe.samples import Pick, Sample, Source, is_empty
-from tooldeps.observe.verdicts import Verdict, gives_the_record, judge, made_up
+from tooldeps.observe.knowledge import Knowledge, LinkFinding, Result
+from tooldeps.observe.samples import Sample, SeenValue, Source, is_empty
+from tooldeps.observe.verdicts import Showing, gives_the_record, judge, made_up
 from tooldeps.observe.wants import Kin, Target, Want
 from tooldeps.plans.places import holds
 from tooldeps.results.values import text_of
 from tooldeps.runs.picking import in_other_item
 
 _VALUES_OF_A_LINK, _VALUES_OF_A_GUESS = 6, 2
-_MOST_COMPANIES = 3  # ways to fill the other inputs, for one value
+_MOST_COMPANIES = 5  # ways to fill the other inputs, for one value
 _MOST_BORROWED = 4  # links of the other operations that take the same value
 _ENOUGH_SAMPLES, _MOST_PARENTS = 3, 12
 
@@ -36,7 +36,7 @@ Keep = Callable[[Target, Mapping[str, Any], Any, Mapping[Kin, Any]], None]
 class Trial:
     """One pass over one read. Calls are remembered, so a later pass costs only what is new."""
 
-    def __init__(self, target: Target, known: Knowledge, caller: Caller, keep: Keep) -> None:
+    def __init__(self, target: Target, known: Knowledge, caller: CappedCaller, keep: Keep) -> None:
         self._target, self._known, self._caller, self._keep = target, known, caller, keep
         self._samples = known.samples
         self._working: Values | None = None
@@ -72,7 +72,7 @@ class Trial:
     async def _settle(self, want: Want) -> None:
         lessons = {each.source: each.result for each in self._known.lessons(want)}
         claimed = list(self._known.claimed(want))
-        verdicts: dict[Source, Verdict] = {}
+        verdicts: dict[Source, Showing] = {}
         found: dict[Source, Result] = {}
 
         async def tries(source: Source, is_believed: bool) -> bool:
@@ -84,10 +84,10 @@ class Trial:
                 return False
             verdicts[source] = verdict
             is_vouched = lessons.get(source) == "confirmed"
-            is_named = verdict is Verdict.KNOWN and (is_believed or is_keylike(source, want))
-            if verdict is Verdict.PROVEN or is_named or (verdict is Verdict.TAKEN and is_vouched):
+            is_named = verdict is Showing.KNOWN and (is_believed or is_keylike(source, want))
+            if verdict is Showing.PROVEN or is_named or (verdict is Showing.TAKEN and is_vouched):
                 found[source] = "confirmed"
-            elif verdict is Verdict.TAKEN and is_believed and "confirmed" not in lessons.values():
+            elif verdict is Showing.TAKEN and is_believed and "confirmed" not in lessons.values():
                 found[source] = "accepted"
             return source in found
 
@@ -133,58 +133,58 @@ class Trial:
         want: Want,
         claimed: Sequence[Source],
         lessons: Mapping[Source, Result],
-        verdicts: Mapping[Source, Verdict],
+        verdicts: Mapping[Source, Showing],
         found: Mapping[Source, Result],
     ) -> None:
         """A failure refutes a field only where another field worked in the same input."""
         target = self._target
         if "confirmed" in found.values():
             found = {source: result for source, result in found.items() if result == "confirmed"}
-        findings = [Finding(target, want, *each) for each in found.items()]
+        findings = [LinkFinding(target, want, *each) for each in found.items()]
         # With another parent, the child that worked is not there, whatever the field.
         has_contrast = bool(found) and want in target.required[-1:]
         for source, verdict in verdicts.items():
-            if verdict is Verdict.WRONG:
-                findings.append(Finding(target, want, source, "refuted"))
+            if verdict is Showing.WRONG:
+                findings.append(LinkFinding(target, want, source, "refuted"))
         for source in claimed:
             own = [v for s, v in verdicts.items() if s.producer is source.producer]
             failed = [verdicts.get(source)] if source.path else own
-            is_bad = failed and set(failed) <= {Verdict.FAILED, Verdict.WRONG}
-            is_told = source in lessons or verdicts.get(source) is Verdict.WRONG
+            is_bad = failed and set(failed) <= {Showing.FAILED, Showing.WRONG}
+            is_told = source in lessons or verdicts.get(source) is Showing.WRONG
             if is_bad and has_contrast and not is_told:
                 is_plain = gives_the_record(target, want)
-                findings.append(Finding(target, want, source, "refuted", is_plain=is_plain))
+                findings.append(LinkFinding(target, want, source, "refuted", is_plain=is_plain))
         self._known.findings[want] = findings
 
-    async def _try(self, source: Source, want: Want, most: int) -> Verdict | None:
+    async def _try(self, source: Source, want: Want, most: int) -> Showing | None:
         """None where the field offers no value, or no reply was about the value."""
         verdicts = []
         for pick in islice(self._picks(source, want), most):
             verdict = await self._try_value(want, pick)
-            if verdict in (Verdict.PROVEN, Verdict.KNOWN, Verdict.WRONG):
+            if verdict in (Showing.PROVEN, Showing.KNOWN, Showing.WRONG):
                 return verdict
             verdicts += [verdict] if verdict else []
-            if verdicts.count(Verdict.TAKEN) >= _VALUES_OF_A_GUESS:
+            if verdicts.count(Showing.TAKEN) >= _VALUES_OF_A_GUESS:
                 break
-        if Verdict.TAKEN in verdicts:
-            is_mostly = verdicts.count(Verdict.TAKEN) > verdicts.count(Verdict.FAILED)
-            return Verdict.TAKEN if is_mostly else Verdict.UNCLEAR
-        return Verdict.UNCLEAR if Verdict.UNCLEAR in verdicts else next(iter(verdicts), None)
+        if Showing.TAKEN in verdicts:
+            is_mostly = verdicts.count(Showing.TAKEN) > verdicts.count(Showing.FAILED)
+            return Showing.TAKEN if is_mostly else Showing.UNCLEAR
+        return Showing.UNCLEAR if Showing.UNCLEAR in verdicts else next(iter(verdicts), None)
 
-    async def _try_value(self, want: Want, pick: Pick) -> Verdict | None:
+    async def _try_value(self, want: Want, pick: SeenValue) -> Showing | None:
         verdict = None
         for values, scope in islice(self._companies(want, pick), _MOST_COMPANIES):
             outcome = await self._call(values, scope)
             if outcome.status != "success":
-                verdict = verdict if says_nothing(outcome) else Verdict.FAILED
+                verdict = verdict if says_nothing(outcome) else Showing.FAILED
                 continue
             control = await self._control(want, values)
             verdict = judge(self._target, want, pick, outcome.result, control)
-            if verdict is not Verdict.WRONG and (
-                verdict is not Verdict.UNCLEAR or not self._working
+            if verdict is not Showing.WRONG and (
+                verdict is not Showing.UNCLEAR or not self._working
             ):
                 self._working = values
-            if verdict is Verdict.PROVEN:
+            if verdict is Showing.PROVEN:
                 self._known.worked[want.kin][pick.text] = None
             return verdict
         return verdict
@@ -225,7 +225,7 @@ class Trial:
         refuted = {each.source for each in (*own, *lessons) if each.result == "refuted"}
         return [each for each in dict.fromkeys(sources) if each not in refuted]
 
-    def _picks(self, source: Source, want: Want) -> Iterator[Pick]:
+    def _picks(self, source: Source, want: Want) -> Iterator[SeenValue]:
         """Each value once: first those that are known to work, and those with no twin."""
         in_use = text_of((self._working or {}).get(want, ""))
         worked = self._known.worked[want.kin]
@@ -245,7 +245,7 @@ class Trial:
                 if fits(pick, want) or (want.collection and not pick.is_echo(want)):
                     yield pick
 
-    def _companies(self, want: Want, pick: Pick) -> Iterator[tuple[Values, Mapping[Kin, Any]]]:
+    def _companies(self, want: Want, pick: SeenValue) -> Iterator[tuple[Values, Mapping[Kin, Any]]]:
         """Ways to fill the other inputs that go with this value, and the scope that results."""
         others = [each for each in self._target.required if each is not want]
         scope = pick.sample.bound
@@ -256,7 +256,7 @@ class Trial:
         for values in product(*offers):
             yield dict(zip(others, values, strict=True)) | {want: pick.value}, scope
 
-    def _companions(self, other: Want, pick: Pick) -> Iterator[Any]:
+    def _companions(self, other: Want, pick: SeenValue) -> Iterator[Any]:
         """The parent under which the value was listed, a field beside it, or any value."""
         for key in (other.kin, other.meaning):
             if key in pick.sample.bound:

@@ -9,7 +9,7 @@ from tooldeps.invokers.seam import Outcome
 from tooldeps.language.routes import VARIABLE
 from tooldeps.language.verbs import Role
 from tooldeps.observe.calling import says_nothing
-from tooldeps.observe.samples import Pick, is_empty
+from tooldeps.observe.samples import SeenValue, is_empty
 from tooldeps.observe.wants import KEY_WORDS, Target, Want
 from tooldeps.results.same_record import OWN_KEYS, is_same_record, record_in
 from tooldeps.results.values import is_distinctive, text_of
@@ -21,7 +21,7 @@ _FAR = 987_654_321  # and still a 32-bit number
 _SHIFTED = str.maketrans("0123456789abcdefABCDEF", "5678901234defabcDEFABC")
 
 
-class Verdict(Enum):
+class Showing(Enum):
     PROVEN = auto()  # the value means this record, and a made-up one means none
     KNOWN = auto()  # a word that the service knows, perhaps as something else
     TAKEN = auto()  # it worked, but a number may by luck be another record's
@@ -44,22 +44,22 @@ def made_up(value: Any) -> Any:
     return changed if is_far else f"{text}9876"
 
 
-def judge(target: Target, want: Want, pick: Pick, result: Any, control: Outcome) -> Verdict:
+def judge(target: Target, want: Want, pick: SeenValue, result: Any, control: Outcome) -> Showing:
     """`control` is the same call with a made-up value."""
     same, is_getter = None, gives_the_record(target, want)
     if pick.record and (is_getter or not isinstance(result, list)):
         same = is_same_record(pick.record, result, pick.value)
         same = True if same is None and _is_alike(pick, result) else same
     if same is False and is_getter and _is_another(pick, result):
-        return Verdict.WRONG
+        return Showing.WRONG
     if says_nothing(control):
-        return Verdict.PROVEN if same else Verdict.UNCLEAR
+        return Showing.PROVEN if same else Showing.UNCLEAR
     if control.status == "success" and not _is_richer(result, control.result):
-        return Verdict.UNCLEAR
+        return Showing.UNCLEAR
     if not pick.text.isdecimal():
-        return Verdict.PROVEN if same or is_distinctive(pick.text) else Verdict.KNOWN
+        return Showing.PROVEN if same or is_distinctive(pick.text) else Showing.KNOWN
     is_sure = (same or len(pick.text) >= len(str(_FAR))) and not pick.has_twin
-    return Verdict.PROVEN if is_sure else Verdict.TAKEN
+    return Showing.PROVEN if is_sure else Showing.TAKEN
 
 
 def gives_the_record(target: Target, want: Want) -> bool:
@@ -70,7 +70,7 @@ def gives_the_record(target: Target, want: Want) -> bool:
     return profile.action.role is Role.GET and want.entity[-1:] in heads
 
 
-def _is_alike(pick: Pick, result: Any) -> bool:
+def _is_alike(pick: SeenValue, result: Any) -> bool:
     """For a record with no name: it has the same fields, and its other texts are the same."""
     fetched = record_in(result, set(pick.record))
     texts = [k for k, v in pick.record.items() if isinstance(v, str) and v not in ("", pick.value)]
@@ -78,7 +78,7 @@ def _is_alike(pick: Pick, result: Any) -> bool:
     return is_kind and all(fetched[name] == pick.record[name] for name in texts)
 
 
-def _is_another(pick: Pick, result: Any) -> bool:
+def _is_another(pick: SeenValue, result: Any) -> bool:
     """A difference is no proof if the field points elsewhere, or two views have their own ids."""
     if len(pick.words) != 1 or pick.words[0] not in KEY_WORDS:
         return False
