@@ -102,7 +102,7 @@ def test_a_misspelt_code_or_provider_is_an_error():
 
 
 def test_every_code_is_documented():
-    page = (Path(__file__).parents[2] / "docs/lint.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/ci.md").read_text()
     assert [code for code in CODES if f"`{code}`" not in page] == []
 
 

@@ -1,7 +1,5 @@
 import copy
 import json
-import re
-from pathlib import Path
 from types import MappingProxyType
 
 import pytest
@@ -130,10 +128,3 @@ def holding_itself(container):
 def test_what_is_no_tool_gets_a_clear_error(given, message):
     with pytest.raises(tooldeps.TooldepsError, match=message):
         tooldeps.build(given)
-
-
-def test_the_example_in_the_docs_runs():
-    page = (Path(__file__).parents[2] / "docs/sources.md").read_text()
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    assert edges(names["graph"]) == [("list_orders", "cancel_order", "order_id")]

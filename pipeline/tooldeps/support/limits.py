@@ -1,4 +1,4 @@
-"""Bounds on what a source may hold. docs/sources.md sets each beside the largest real value."""
+"""Bounds on what a source may hold. docs/sources.md lists them."""
 
 # Low enough for a walker that spends several stack frames on each level.
 MAX_NESTING = 128

@@ -1,6 +1,19 @@
 """What each provider accepts as a tool. Export follows these rules, and lint checks them.
 
-docs/export.md gives the source of each.
+They were read in December 2026, from these sources. A number is an issue or pull request on GitHub
+that quotes the API's errors or docs.
+
+OpenAI: names from `FunctionDefinition` in the `openai` package 3.76.1; the top level and arrays
+    from nspady/google-calendar-mcp#39 and sigoden/aichat#1049; patterns from BerriAI/litellm#40485
+    and anomalyco/opencode#32073.
+OpenAI strict: "Supported schemas" in the Structured Outputs guide, read in copies such as
+    https://jsonschemaprofiles.unitvectorylabs.com/schemas/openai
+Anthropic: names from https://platform.claude.com/docs/agents-and-tools/tool-use/define-tools;
+    schemas and inputs' names from anthropics/claude-code#5973 and diegosouzapw/OmniRoute#13552.
+Gemini: `FunctionDeclaration` and `Schema` in the Vertex AI v1 discovery document, revision
+    20261201; undeclared required properties from iBUHub/AIStudioToAPI#154.
+MCP: names from the specification of 2025-11-25, as the `mcp` package 2.4.1 states them;
+    `x-mcp-header` from that of 2026-07-28.
 """
 
 from collections.abc import Callable, Iterator
