@@ -71,6 +71,20 @@ def test_a_read_that_always_fails_refutes_nothing():
     assert not Service(routes).explore().observed().links
 
 
+def test_a_record_that_only_lacks_what_is_asked_for_refutes_nothing():
+    service = Service(
+        {
+            "GET /teams listTeams": [{"id": "tm_11A7"}],
+            "GET /me getMe": {"team_id": "tm_42B9"},
+            "GET /teams/{team_id}/logo getLogo": lambda team_id: {"tm_42B9": {"size": 3}}.get(
+                team_id
+            ),
+        }
+    )
+    found = [(each.producer.tool, each.outcome) for each in service.explore().observed().links]
+    assert found == [("getMe", "confirmed")]
+
+
 def test_a_child_is_sought_under_several_parents_and_read_under_its_own(tmp_path):
     shelves = [{"id": f"sh_{n}"} for n in range(9)]
     books = {"sh_7": [{"id": "bk_4"}]}

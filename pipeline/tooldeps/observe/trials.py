@@ -151,8 +151,10 @@ class Trial:
             failed = [verdicts.get(source)] if source.path else own
             is_bad = failed and set(failed) <= {Showing.FAILED, Showing.WRONG}
             is_told = source in lessons or verdicts.get(source) is Showing.WRONG
-            if is_bad and has_contrast and not is_told:
-                is_plain = gives_the_record(target, want)
+            # A read of something within a record also fails for a record that lacks that thing.
+            is_plain = gives_the_record(target, want)
+            is_replaced = any(each.producer is source.producer for each in found)
+            if is_bad and has_contrast and not is_told and (is_plain or is_replaced):
                 findings.append(LinkFinding(target, want, source, "refuted", is_plain=is_plain))
         self._known.findings[want] = findings
 
