@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from tooldeps.analysis.inputs.need import Basis, Guess, Nature, Need
+from tooldeps.analysis.inputs.need import Basis, Doubt, Guess, Nature, Need
 from tooldeps.analysis.outputs import Standing
 from tooldeps.analysis.profiles import Profile, Toolkit
 from tooldeps.language.lexicon import (
@@ -22,6 +22,7 @@ from tooldeps.matchers.entity.echo import ECHO, echoes
 from tooldeps.matchers.entity.fields import Chosen, choose_field
 from tooldeps.matchers.entity.leads import LeadIndex
 from tooldeps.matchers.entity.offers import BY_NAME, Claim, Offer, OfferIndex
+from tooldeps.matchers.entity.shortlist import plainness, promising
 from tooldeps.matchers.entity.signals import Setting, Signals, add_rivalry, signals_of
 from tooldeps.matchers.rules.rulings import Rulings
 from tooldeps.matchers.seam import Standby
@@ -37,11 +38,6 @@ _MISFITS = (
 )
 _RELATIONS = PERSON_ROLES | (RELATIVE_NOUNS & VAGUE_NOUNS)
 _CREATING = word_set("create add insert new post upload start")
-# Of a producer's several offers, the likeliest entity and the plainest claim speak for it.
-_CLAIM_WORTH = dict(
-    zip(Claim, (2.0, 1.5, 1.1, 1.9, 0.9, -0.5, -0.2, -0.6, -1.0, -2.0), strict=True)
-)
-_GUESS_WORTH = 4.3
 
 
 @dataclass(slots=True)
@@ -119,15 +115,18 @@ class Matchmaker:
     ) -> list[Candidate]:
         """The tools that may yield the value. `twins` are operations that need it alike."""
         pool = _Pool()
-        pool.offer(self._direct_offers(consumer, need))
         pool.lead(self._leads.near(consumer, need))
         for hint in hints.about(need):
             for producer in self._toolkit.operations[hint.producer.slug]:
                 pool[producer].hints.append(hint)
+        banned = self._rulings.banned((consumer.slug, need.slot.input), need.slot.path)
+        exempt = {*banned, *(each.slug for each in pool)}
+        if pool or not _is_hopeless(need):
+            pool.offer(promising(self._direct_offers(consumer, need), consumer, need, exempt))
         listed = any(self._lists(each, consumer, need) for each in pool.values())
         unlisted = _is_sought(need) and not listed
         if unlisted:
-            pool.offer(self._indirect_offers(consumer, need))
+            pool.offer(promising(self._indirect_offers(consumer, need), consumer, need, exempt))
             pool.lead(self._leads.far(consumer, need))
         found = [each for each in pool.values() if not _is_twin(each, consumer, need, twins)]
         if found:
@@ -193,6 +192,11 @@ class Matchmaker:
                 yield guess, Offer(profile, claim, guess.entity)
 
 
+def _is_hopeless(need: Need) -> bool:
+    """Whether no tool's name alone could outweigh what speaks against looking the value up."""
+    return need.nature is Nature.NEW or need.doubt is Doubt.MEASURE
+
+
 def _is_sought(need: Need) -> bool:
     """Whether an input is so surely a reference that a long search is worth while."""
     surely = need.nature in (Nature.OPAQUE, Nature.KNOWN)
@@ -201,7 +205,7 @@ def _is_sought(need: Need) -> bool:
 
 def _examine(candidate: Candidate, setting: Setting) -> None:
     need, producer, offers = setting.need, candidate.producer, candidate.offers
-    offers.sort(key=lambda each: -_GUESS_WORTH * each[0].weight - _CLAIM_WORTH[each[1].claim])
+    offers.sort(key=plainness, reverse=True)
     sound = [(g, o) for g, o in offers if o.claim is Claim.CHOSEN or not echoes(producer, need, g)]
     # Where it only echoes a lesser reading of the input, it may still yield the likeliest one.
     echo = echoes(producer, need) if not sound else sound[0][0].weight < offers[0][0].weight

@@ -41,6 +41,11 @@ class Rulings:
         rule = self.resolution(key, path)
         return rule if rule and rule.value == "user" else None
 
+    def banned(self, key: InputKey, path: str | None) -> list[str]:
+        """The producers that `forbid` rules name for a value."""
+        rulings = (each for each in self.inputs.get(key, ()) if each.rule.section == "forbid")
+        return [slug for each in rulings if each.covers(path) for slug in each.producers or ()]
+
     def settle(self, key: InputKey, path: str | None) -> bool:
         """Whether rules leave a value no inferred producer at all."""
         rule = self.resolution(key, path)
