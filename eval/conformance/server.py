@@ -244,7 +244,8 @@ def main() -> None:
         server.add_request_handler(method, types.RequestParams, handler(answer))
     listener = socket.create_server(("127.0.0.1", 0))
     print(listener.getsockname()[1], flush=True)
-    config = uvicorn.Config(server.streamable_http_app(), log_level="critical")
+    app = server.streamable_http_app()
+    config = uvicorn.Config(app, log_level="critical", timeout_keep_alive=600)
     uvicorn.Server(config).run([listener])
 
 

@@ -106,12 +106,14 @@ async def test_an_id_that_no_lookup_could_vouch_for_is_no_dead_end(gateway):
     assert actions(gateway.log) == ["unchecked"]
 
 
-async def test_the_last_id_of_a_long_result_is_known_to_the_very_next_call(gateway):
+async def test_the_last_id_of_a_long_result_is_known_to_the_next_write(gateway):
     orders = [{"id": f"ord_{number:05}Kq7"} for number in range(2000)]
     async with over_http(gateway.url) as client:
         await client.call_tool(
             "frobnicate", {"unpack": json.dumps({"orders": orders}).encode().hex()}
         )
+        await client.call_tool("get_order", {"order_id": ARCHIVED})  # it is read in its turn
+        assert "cancelled" in await cancel(client, ARCHIVED)
         assert "cancelled" in await cancel(client, orders[-1]["id"])
         assert "Blocked" in await cancel(client, INVENTED)
 

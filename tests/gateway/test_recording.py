@@ -20,13 +20,18 @@ async def redeem_an_order(client):
     await client.call_tool("redeem_voucher", {"voucher_id": "ord_81KQ2x7"})
 
 
-async def test_what_a_session_shows_is_saved_when_it_ends(tmp_path):
+async def test_what_one_session_shows_is_in_the_next_ones_graph(tmp_path):
     options = (config(tmp_path, shop=shop()), "--watch-only", "--record", "seen.json")
     async with over_stdio(tmp_path, *options) as client:
         assert "list_orders" not in (await tools_of(client))["redeem_voucher"].description
         await redeem_an_order(client)
     assert links_in(tmp_path / "seen.json") == [("list_orders", "redeem_voucher", "voucher_id")]
     assert "81KQ" not in (tmp_path / "seen.json").read_text()
+    async with over_stdio(tmp_path, *options) as client:
+        assert "list_orders" in (await tools_of(client))["redeem_voucher"].description
+    (tmp_path / "tooldeps.toml").write_text('observed = "seen.json"')
+    async with over_stdio(tmp_path, options[0]) as client:
+        assert "list_orders" in (await tools_of(client))["redeem_voucher"].description
 
 
 async def test_it_is_saved_while_the_gateway_runs_and_a_failed_call_shows_nothing(tmp_path):

@@ -53,7 +53,7 @@ def gateway_command(
     ] = None,
     record: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Add what calls show to this observed.json."),
+        Option(metavar="FILE", help="Add what calls show to this observed.json, and use it."),
     ] = None,
     http: Annotated[
         int | None,
@@ -99,6 +99,7 @@ def gateway_command(
         build=replace(
             BuildOptions.from_config(config),
             rules=[*config.rules, *(rules or ())],
+            observed=list(dict.fromkeys(p.resolve() for p in (*config.observed, record) if p)),
             model=None,
             save_answers=False,
             fork=False,

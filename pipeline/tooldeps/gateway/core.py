@@ -6,6 +6,7 @@ import math
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 
 from mcp import MCPError, types
 from mcp.shared.subscriptions import ServerEvent, ToolsListChanged
@@ -82,6 +83,8 @@ class Gateway:
         async def come_up() -> None:
             await self.fleet.gathered()
             await self._rebuild()
+            if self.toolset.is_searched:
+                in_thread(partial(search_mode.prepare, self.toolset, self.settings.search_model))
 
         self.fleet.start(audience)
         self._starting = asyncio.create_task(come_up())
@@ -103,7 +106,9 @@ class Gateway:
         theirs = (
             f"## {each.name}\n{each.instructions}" for each in self.fleet if each.instructions
         )
-        return "\n\n".join([own, *self.fleet.faults, *theirs])
+        # A client keeps these words, so a server that is only late goes unmentioned.
+        faults = (each.fault for each in self.fleet if each.fault)
+        return "\n\n".join([own, *faults, *theirs])
 
     async def list_tools(self) -> list[Json]:
         await self._bring_up_to_date()
@@ -164,7 +169,7 @@ class Gateway:
             except TooldepsError as error:
                 return refusal(str(error))
         if not needs_input(result):
-            await self.gatekeeper.learn(toolset.graph, tool.slug, arguments, result, caller)
+            self.gatekeeper.learn(toolset.graph, tool.slug, arguments, result, caller)
             if self._recording:
                 self._recording.add_call(toolset.graph, tool.slug, arguments, result)
         return result

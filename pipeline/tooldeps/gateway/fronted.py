@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from tooldeps.clients.mcp_connection import McpServer
 from tooldeps.errors import TooldepsError
 from tooldeps.gateway.settings import Settings
+from tooldeps.matchers.observed.document import read_observed
+from tooldeps.matchers.observed.saving import kept_in
 from tooldeps.matchers.rules.rule_file import load_rules
 from tooldeps.matchers.table import is_claimed
 from tooldeps.sources.load import read_sources
@@ -30,6 +32,9 @@ def read_fronted(settings: Settings) -> Fronted:
     if "-" in sources:
         raise TooldepsError("A gateway cannot read a catalog from stdin. Save it to a file.")
     load_rules(settings.build.rules, bundled=False)
+    for path in settings.build.observed:
+        is_recorded = settings.record and settings.record.resolve() == path
+        (kept_in if is_recorded else read_observed)(path)
     others = [source for source in sources if not names_servers(source)]
     servers: dict[str, McpServer] = {}
     for source in (source for source in sources if source not in others):

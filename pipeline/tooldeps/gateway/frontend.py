@@ -113,18 +113,18 @@ class GatewayServer(Server[Any]):
     async def _get_prompt(self, params: Json, caller: Caller) -> Json:
         result = await self._gateway.library.get_prompt(params, caller)
         contents = [as_dict(message.get("content")) for message in result.get("messages", ())]
-        await self._learn([as_dict(each.get("resource", each)) for each in contents], caller)
+        self._learn([as_dict(each.get("resource", each)) for each in contents], caller)
         return result
 
     async def _read_resource(self, params: Json, caller: Caller) -> Json:
         result = await self._gateway.library.read(params, caller)
-        await self._learn(as_list(result.get("contents")), caller)
+        self._learn(as_list(result.get("contents")), caller)
         return uncached(result)
 
-    async def _learn(self, contents: list[Json], caller: Caller) -> None:
+    def _learn(self, contents: list[Json], caller: Caller) -> None:
         """Resources and prompts are what a person attaches to a conversation."""
         parts = [each[key] for each in contents for key in ("uri", "text") if key in each]
-        await self._gateway.gatekeeper.hear_from(self._gateway.toolset.graph, parts, caller)
+        self._gateway.gatekeeper.hear_from(self._gateway.toolset.graph, parts, caller)
 
     async def _subscribe(self, params: Json, caller: Caller) -> Json:
         watched = self._session(caller).watched

@@ -1,25 +1,22 @@
 """Whether a call goes ahead, for a guard that sees tools' results but not the conversation."""
 
-import asyncio
-import logging
 import time
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from mcp import MCPError
 
-from tooldeps.errors import TooldepsError
 from tooldeps.gateway.caller import Caller
+from tooldeps.gateway.client_memory import ClientMemory
 from tooldeps.gateway.verdict_log import VerdictLog
 from tooldeps.gateway.wire import Json, compact, without_media
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
+from tooldeps.query.chains.cheapest import orderings_by_tool
 from tooldeps.query.guard.guard import Guard
 from tooldeps.query.guard.verdict import Finding, Verdict
-from tooldeps.support.concurrency import in_thread
 from tooldeps.support.quoting import visible
 
 MAX_CLIENTS = 256
@@ -27,40 +24,16 @@ MAX_PROMPTS = 100
 IDLE_SECONDS = 12 * 3600
 
 _LEFT_TO_THE_SERVER = ("invalid", "missing", "unknown-input")
-_LONGEST_READ_AT_ONCE = 8192  # characters
+_MOST_UNREAD = 16
 _MOST_SHOWN = 10
 _LONGEST_SHOWN = 200
-
-logger = logging.getLogger(__name__)
-
-
-@dataclass(slots=True)
-class _Ledger:
-    guard: Guard
-    used: float
-    prompts_heard: int = 0
-    reading: asyncio.Future[None] | None = None
-
-    def take_in(self, content: Any, read: Callable[[], None]) -> None:
-        """A long result is read in a thread, and only this client's next call waits for it."""
-
-        def attempt() -> None:
-            try:
-                read()
-            except TooldepsError as error:  # the call was made, and its result must get through
-                logger.warning("A result vouches for nothing: %s", error)
-
-        if len(compact(content)) > _LONGEST_READ_AT_ONCE:
-            self.reading = in_thread(attempt)
-        else:
-            attempt()
 
 
 class Gatekeeper:
     def __init__(self, log: VerdictLog, *, watch_only: bool) -> None:
         self._log = log
         self._watch_only = watch_only
-        self._ledgers: dict[str, _Ledger] = {}  # the least recently used first
+        self._ledgers: dict[str, ClientMemory] = {}  # the least recently used first
         self._prompts: deque[tuple[float, str]] = deque(maxlen=MAX_PROMPTS)
         self._prompts_heard = 0
 
@@ -71,7 +44,11 @@ class Gatekeeper:
 
     async def objection(self, graph: Graph, slug: str, arguments: Json, caller: Caller) -> str:
         """What to tell the model in place of making the call, or else nothing."""
-        guard = (await self._ledger(graph, caller)).guard
+        ledger = self._ledger(graph, caller)
+        if 0 < ledger.backlog < _MOST_UNREAD and _always_passes(graph, slug, arguments):
+            return ""
+        await ledger.caught_up()
+        guard = ledger.guard
         verdict = guard.check(slug, arguments)
         findings = [each for each in verdict.findings if each.code not in _LEFT_TO_THE_SERVER]
         if not findings:
@@ -81,18 +58,15 @@ class Gatekeeper:
         self._log.write(action, caller.client, slug, findings)
         return objection
 
-    async def learn(
-        self, graph: Graph, slug: str, arguments: Json, result: Json, caller: Caller
-    ) -> None:
+    def learn(self, graph: Graph, slug: str, arguments: Json, result: Json, caller: Caller) -> None:
         reply, failed = without_media(result), bool(result.get("isError"))
-        ledger = await self._ledger(graph, caller)
+        ledger = self._ledger(graph, caller)
         ledger.take_in(
             reply, lambda: ledger.guard.add_result(slug, arguments, reply, failed=failed)
         )
 
-    async def hear_from(self, graph: Graph, words: list[Any], caller: Caller) -> None:
-        ledger = await self._ledger(graph, caller)
-        ledger.take_in(words, lambda: ledger.guard.add_user(words))
+    def hear_from(self, graph: Graph, words: list[Any], caller: Caller) -> None:
+        self._ledger(graph, caller).hear(words)
 
     def forget(self, client: str) -> None:
         self._ledgers.pop(client, None)
@@ -126,25 +100,28 @@ class Gatekeeper:
             return "unchecked", ""  # only the user can have given it, and there is no way to ask
         return "blocked", "\n".join([verdict.message, *_ways_out(blocking, readers)])
 
-    async def _ledger(self, graph: Graph, caller: Caller) -> _Ledger:
+    def _ledger(self, graph: Graph, caller: Caller) -> ClientMemory:
         now = time.monotonic()
         ledger = self._ledgers.pop(caller.client, None)
         if ledger is None or now - ledger.used > IDLE_SECONDS:
-            ledger = _Ledger(Guard(graph, schema_faults="warn", sees_user=False), now)
+            ledger = ClientMemory(Guard(graph, schema_faults="warn", sees_user=False), now)
         if len(self._ledgers) >= MAX_CLIENTS:
             del self._ledgers[next(iter(self._ledgers))]
         self._ledgers[caller.client] = ledger
         ledger.used = now
-        while ledger.reading and not ledger.reading.done():
-            await asyncio.wait([ledger.reading])
         ledger.guard.graph = graph
         unheard = islice(self._prompts, self._prompts_heard - ledger.prompts_heard)
         prompts = [prompt for heard, prompt in unheard if now - heard < IDLE_SECONDS]
         for words in (*reversed(prompts), *caller.typed):
-            ledger.guard.add_user(words)
+            ledger.hear(words)
         caller.typed.clear()
         ledger.prompts_heard = self._prompts_heard
         return ledger
+
+
+def _always_passes(graph: Graph, slug: str, arguments: Json) -> bool:
+    """Nothing but a rule of order can stop a read."""
+    return graph.nodes[slug].reads(arguments) and slug not in orderings_by_tool(graph)
 
 
 async def _confirms(caller: Caller, verdict: Verdict, findings: list[Finding]) -> bool | None:

@@ -27,9 +27,8 @@ def main(gateway: int, command: list[str]) -> int:
     # The pipes are the server's alone, so that each side sees the other close them.
     os.close(0)
     os.close(1)
-    while server.returncode is None and os.getppid() == gateway and not stops:
-        with suppress(subprocess.TimeoutExpired):
-            server.wait(_LOOK_EVERY)
+    while server.poll() is None and os.getppid() == gateway and not stops:
+        time.sleep(_LOOK_EVERY)
     _end_group(server)
     return server.wait()
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from tooldeps.catalog import Effect
@@ -102,6 +103,12 @@ def inner_call(wrapper: str, given: Json) -> tuple[str, Json]:
         meant = as_dict(parsed(*meant.values())) or meant
     shape = compact({"tool": name, "arguments": meant})[:2000]
     raise TooldepsError(f"Nothing was called. Give {wrapper} its input in this shape: {shape}")
+
+
+def prepare(toolset: Toolset, model: bool | None) -> None:
+    """Build the index ahead of the first search, for which a client may not wait long."""
+    with _searching, suppress(TooldepsError):  # that search will report it
+        search(toolset.graph, "list", model=model)
 
 
 def search_tools(toolset: Toolset, given: Json, faults: Sequence[str], model: bool | None) -> str:
