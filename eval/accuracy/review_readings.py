@@ -1,7 +1,7 @@
 """Counts of renames and lint findings on the real catalogs, and seeded samples to read.
 
 Whether a rename or a finding is right is a judgement, so `--show` prints the samples whose
-verdicts docs/accuracy.md reports.
+verdicts docs/figures.md reports.
 """
 
 import argparse
