@@ -1,5 +1,6 @@
 """What `make docs` runs: write docs/commands.md from the help of each command."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from tooldeps.cli import make_app
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "commands.md"
 _WIDTH = 100
+_HELP_OPTION = re.compile(r"\n +--help .*")
 _OPENING = """\
 # Commands
 
@@ -35,7 +37,8 @@ def page() -> str:
     for context in contexts():
         if context.parent:
             sections.append(f"## {context.command_path.removeprefix('tooldeps ')}\n")
-        sections.append(f"```text\n{context.get_help()}\n```\n")
+        text = _HELP_OPTION.sub("", context.get_help())
+        sections.append(f"```text\n{text}\n```\n")
     return "\n".join(sections)
 
 

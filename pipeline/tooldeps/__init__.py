@@ -117,7 +117,10 @@ __all__ = sorted(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    found = getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if hasattr(found, "model_rebuild"):
+        found.model_rebuild()  # a record has no signature until its deferred schema is built
+    return found
 
 
 def __dir__() -> list[str]:

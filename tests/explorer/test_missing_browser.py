@@ -9,7 +9,9 @@ import pytest
 
 from support import browser
 
-ONE_TEST = f"{Path(__file__).with_name('test_page.py')}::test_trace_ends_on_a_cycle"
+ONE_TEST = (
+    f"{Path(__file__).with_name('test_page.py')}::test_it_opens_on_labelled_services_with_a_legend"
+)
 
 
 @pytest.mark.parametrize(("ci", "status"), [("true", 1), ("", 0)])

@@ -20,7 +20,7 @@ TEXT = {"type": "string"}
 SCAN = tool("scan", description="Looks around.")
 # The only read is a weak guess for the bin.
 GUESSED = [tool("get_account", description="Returns the account."), tool("empty", "bin_id")]
-GUESSED += [tool("list_bin_rules"), tool("list_shelves"), tool("stock", "shelf")]
+GUESSED += [tool("list_old_recycling_bins"), tool("list_shelves"), tool("stock", "shelf")]
 
 
 def inputs_asked(server):

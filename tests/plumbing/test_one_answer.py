@@ -29,7 +29,7 @@ FORMATS = [
 
 @pytest.mark.parametrize(("read", "text"), FORMATS)
 @pytest.mark.parametrize(
-    ("version", "fault"), [("2", "version 2 is newer .* Upgrade"), ('"one"', "a whole number")]
+    ("version", "fault"), [("99", "version 99 is newer .* Upgrade"), ('"one"', "a whole number")]
 )
 def test_the_version_is_checked_before_all_else(tmp_path, read, text, version, fault):
     (tmp_path / "stored").write_text(text % version)

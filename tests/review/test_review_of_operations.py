@@ -59,10 +59,11 @@ def test_graphml_keeps_operations_with_and_when():
 def test_the_explorers_chain_may_hold_a_tool_twice():
     nodes = [*NODES, node("get_report", "report_id")]
     links = [*LINKS, link("get_report", "report_id", "manage_firing", "status")]
-    tools = page_data(pottery(nodes, links), descriptions=False)["tools"]
-    chain = next(tool["chain"] for tool in tools if tool["slug"] == "get_report")
+    data = page_data(pottery(nodes, links), descriptions=False)
+    chain = next(tool["chain"] for tool in data["tools"] if tool["slug"] == "get_report")
     assert [step.get("given") for step in chain] == ["action=list", "action=status", None]
-    assert chain[2]["feeds"] == [("report_id", 2)]
+    ((place, step),) = chain[2]["feeds"]
+    assert (data["links"][place]["input"], step) == ("report_id", 2)
 
 
 @pytest.mark.parametrize(

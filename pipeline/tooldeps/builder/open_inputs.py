@@ -14,7 +14,7 @@ from tooldeps.builder.links import SURE
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Link, either, selects
 from tooldeps.matchers.llm.menu import RelatedSources, in_turn, menu_of
-from tooldeps.matchers.llm.question import ModelQuestion, Source
+from tooldeps.matchers.llm.question import ModelQuestion, Supplier
 from tooldeps.matchers.seam import InputKey
 from tooldeps.support.grouping import grouped
 
@@ -85,7 +85,7 @@ class _ToolkitQuestions:
                 return "it requires this value itself"
             return ""
 
-        def may_supply(source: Source) -> bool:
+        def may_supply(source: Supplier) -> bool:
             slug = source.tool.slug
             return not (objection(slug, source.arguments) or rulings.ban(key, path, slug))
 
@@ -118,7 +118,7 @@ class _ToolkitQuestions:
 
     def _ranked(
         self, decision: Decision, path: str | None, tool: Tool, name: str, description: str
-    ) -> list[Source]:
+    ) -> list[Supplier]:
         """The matchers' candidates, dropped ones too, in turn with those that share words."""
         evidence = (*decision.kept, *(each.evidence for each in decision.rejected))
         candidates = dict.fromkeys(

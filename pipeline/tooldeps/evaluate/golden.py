@@ -123,7 +123,14 @@ def _must_not_have(graph: Graph, forbidden: MustNotHave) -> Iterator[Check]:
         | {(ordering.before, ordering.after) for ordering in graph.orderings}
     )
     if forbidden.self_edges:
-        yield _verdict("no self edge", [f"{a} -> {b}" for a, b in edges if a == b])
+        # Another operation may feed a tool, and so may a call that leaves the input out.
+        circular = {
+            link.consumer
+            for link in graph.self_lookups
+            if not link.with_arguments and link.input in nodes[link.consumer].required
+        }
+        circular.update(a for a, b in edges if a == b)
+        yield _verdict("no self edge", [f"{slug} -> {slug}" for slug in sorted(circular)])
     if generic := forbidden.heuristic_edges_on:
         yield _verdict(
             f"no heuristic edge on {', '.join(generic)}",

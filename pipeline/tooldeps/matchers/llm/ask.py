@@ -12,7 +12,7 @@ from tooldeps.matchers.llm.answers import (
     read_answers,
     write_answers,
 )
-from tooldeps.matchers.llm.prompt import SYSTEM, ModelCall, Reply, calls_for
+from tooldeps.matchers.llm.prompt import SYSTEM, BatchReply, QuestionBatch, calls_for
 from tooldeps.matchers.llm.question import ModelQuestion
 from tooldeps.matchers.llm.report import CostEstimate, ModelReport
 from tooldeps.matchers.llm.shortlist_digests import ShortlistCache, can_be_checked, is_outdated
@@ -95,7 +95,7 @@ class ModelMatcher:
         return True
 
     async def _ask_all(self, client: ModelClient, questions: Sequence[ModelQuestion]) -> None:
-        async def work(queue: Iterator[ModelCall]) -> None:
+        async def work(queue: Iterator[QuestionBatch]) -> None:
             for call in queue:
                 await self._ask_one(client, cache, call)
 
@@ -129,10 +129,10 @@ class ModelMatcher:
         self.report.cached += 1
         return True
 
-    async def _ask_one(self, client: ModelClient, cache: JsonCache, call: ModelCall) -> None:
+    async def _ask_one(self, client: ModelClient, cache: JsonCache, call: QuestionBatch) -> None:
         unanswered = dict.fromkeys(call.questions)
 
-        def take(reply: Reply) -> None:
+        def take(reply: BatchReply) -> None:
             """Keep each sound answer at once: neither a bad one nor an interrupt wastes it."""
             faults = []
             for question, answer in call.read(reply, client.model).items():
@@ -151,7 +151,7 @@ class ModelMatcher:
         cause = self._given_up
         if cause is None:
             try:
-                await client.ask(SYSTEM, call.prompt, Reply, validate=take)
+                await client.ask(SYSTEM, call.prompt, BatchReply, validate=take)
             except ModelError as error:
                 cause = str(error)
                 self._failures_in_a_row += 1
@@ -172,7 +172,7 @@ def _cache_key(client: ModelClient, question: ModelQuestion) -> str:
     return content_key([client.model, question.digest])
 
 
-def _estimate(calls: Sequence[ModelCall], client: ModelClient) -> CostEstimate:
+def _estimate(calls: Sequence[QuestionBatch], client: ModelClient) -> CostEstimate:
     tokens = sum(call.tokens_in for call in calls), sum(call.tokens_out for call in calls)
     questions = sum(len(call.questions) for call in calls)
     return CostEstimate(questions, len(calls), *tokens, client.list_price(*tokens))

@@ -12,7 +12,7 @@ from tooldeps.catalog import Effect, Tool
 from tooldeps.language.lexicon import KEYS, STOP_WORDS
 from tooldeps.language.prose import grams, is_foreign
 from tooldeps.language.words import terms
-from tooldeps.matchers.llm.question import Menu, ModelQuestion, Source
+from tooldeps.matchers.llm.question import Menu, ModelQuestion, Supplier
 from tooldeps.support.grouping import grouped
 
 # Budgets, in tokens.
@@ -44,7 +44,7 @@ def menu_of(toolkit: Toolkit, uses: Counter[str]) -> Menu:
     )
 
 
-def further_sources(questions: Sequence[ModelQuestion]) -> list[Source]:
+def further_sources(questions: Sequence[ModelQuestion]) -> list[Supplier]:
     """What one call shows besides the shared sources. Its inputs take turns."""
     if questions[0].menu.is_whole:
         return []
@@ -53,7 +53,7 @@ def further_sources(questions: Sequence[ModelQuestion]) -> list[Source]:
     return _within(CLOSEST, (source for source in ranked if source not in shared))
 
 
-def in_turn(rankings: Iterable[Iterable[Source]]) -> list[Source]:
+def in_turn(rankings: Iterable[Iterable[Supplier]]) -> list[Supplier]:
     return list(dict.fromkeys(each for turn in zip_longest(*rankings) for each in turn if each))
 
 
@@ -76,18 +76,18 @@ class RelatedSources:
     def __init__(self, menu: Menu) -> None:
         sources = [each for group in menu.sources.values() for each in group]
         self._size = len(sources)
-        self._holders: defaultdict[str, list[Source]] = defaultdict(list)
+        self._holders: defaultdict[str, list[Supplier]] = defaultdict(list)
         for source in sources:
             told = (source.brief.get(key, "") for key in ("does", "returns"))
             name = f"{source.tool.local_name} {' '.join(settings_of(source.arguments))}"
             for term in _topic(name, " ".join(map(str, told))):
                 self._holders[term].append(source)
 
-    def ranked(self, tool: Tool, name: str, description: str) -> list[Source]:
+    def ranked(self, tool: Tool, name: str, description: str) -> list[Supplier]:
         """Those that share words with one input or its tool, closest first."""
         weights = dict.fromkeys(_topic(tool.local_name, tool.description), 1)
         weights |= dict.fromkeys(_topic("", description), 2) | dict.fromkeys(_topic(name, ""), 4)
-        scores: defaultdict[Source, float] = defaultdict(float)
+        scores: defaultdict[Supplier, float] = defaultdict(float)
         for term, weight in weights.items():
             if holders := self._holders.get(term):
                 gain = weight * math.log(1 + self._size / len(holders))
@@ -102,7 +102,7 @@ def _topic(name: str, description: str) -> list[str]:
     return sorted(words - STOP_WORDS - KEYS)
 
 
-def _source(profile: Profile, length: int) -> Source:
+def _source(profile: Profile, length: int) -> Supplier:
     settings = ", ".join(settings_of(profile.arguments))
     fields = (each.path for each in profile.output.fields if each.key and not each.assumed)
     reads = profile.action.effect is Effect.READ
@@ -118,7 +118,7 @@ def _source(profile: Profile, length: int) -> Source:
         "writes": not reads,
         "deprecated": profile.deprecated,
     }
-    return Source(
+    return Supplier(
         tool=profile.whole,
         arguments=profile.arguments,
         brief={key: value for key, value in brief.items() if value},
@@ -127,7 +127,7 @@ def _source(profile: Profile, length: int) -> Source:
     )
 
 
-def _within(budget: int, sources: Iterable[Source]) -> list[Source]:
+def _within(budget: int, sources: Iterable[Supplier]) -> list[Supplier]:
     kept = []
     for source in sources:
         if (budget := budget - source.tokens) < 0:

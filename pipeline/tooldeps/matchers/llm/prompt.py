@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from tooldeps.graph.model import either
 from tooldeps.matchers.llm.answers import Answer, NamedSource
 from tooldeps.matchers.llm.menu import further_sources, settings_of, shortened
-from tooldeps.matchers.llm.question import ModelQuestion, Source
+from tooldeps.matchers.llm.question import ModelQuestion, Supplier
 from tooldeps.support.grouping import grouped
 from tooldeps.support.tokens import estimated_tokens
 
@@ -39,23 +39,23 @@ class InputReply(BaseModel):
     reject: list[str]
 
 
-class Reply(BaseModel):
+class BatchReply(BaseModel):
     """The same for every call: providers put a reply's schema ahead of what they cache."""
 
     answers: list[InputReply]
 
 
 @dataclass(frozen=True)
-class ModelCall:
+class QuestionBatch:
     """Some questions about one tool."""
 
     questions: Sequence[ModelQuestion]
 
     @cached_property
-    def further(self) -> list[Source]:
+    def further(self) -> list[Supplier]:
         return further_sources(self.questions)
 
-    def on_offer(self, question: ModelQuestion) -> dict[str, Source]:
+    def on_offer(self, question: ModelQuestion) -> dict[str, Supplier]:
         shown = (*question.menu.shared, *self.further)
         return {source.name: source for source in shown if question.allows(source)}
 
@@ -83,7 +83,7 @@ class ModelCall:
     def tokens_out(self) -> int:
         return _TOKENS_AN_ANSWER * len(self.questions)
 
-    def read(self, reply: Reply, model: str) -> dict[ModelQuestion, Answer | str]:
+    def read(self, reply: BatchReply, model: str) -> dict[ModelQuestion, Answer | str]:
         """For each question its answer, or else what is wrong with the reply."""
         menu = self.questions[0].menu
         shown = {s.name: (s.tool, s.arguments) for s in (*menu.shared, *self.further)}
@@ -108,16 +108,16 @@ class ModelCall:
         return {question: answer(question) for question in self.questions}
 
 
-def calls_for(questions: Iterable[ModelQuestion]) -> list[ModelCall]:
+def calls_for(questions: Iterable[ModelQuestion]) -> list[QuestionBatch]:
     """If a cap is reached, it should be the optional inputs that go without."""
 
-    def calls() -> Iterator[ModelCall]:
+    def calls() -> Iterator[QuestionBatch]:
         ordered = sorted(questions, key=lambda each: (not each.required, each.name))
         for own in grouped((each.tool.slug, each) for each in ordered).values():
             for start in range(0, len(own), MOST_INPUTS):
-                yield ModelCall(own[start : start + MOST_INPUTS])
+                yield QuestionBatch(own[start : start + MOST_INPUTS])
 
-    def urgency(call: ModelCall) -> tuple[bool, str, str]:
+    def urgency(call: QuestionBatch) -> tuple[bool, str, str]:
         first = call.questions[0]
         return not first.required, first.tool.toolkit, first.tool.slug
 

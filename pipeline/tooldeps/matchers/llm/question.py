@@ -14,7 +14,7 @@ _LIKELY_SOURCES = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class Supplier:
     """A tool that may yield values, or one operation of such a tool."""
 
     tool: Tool
@@ -36,8 +36,8 @@ class Menu(NamedTuple):
     """The sources of one toolkit."""
 
     tools: Mapping[str, Tool]  # all of the toolkit, by slug
-    sources: Mapping[str, Sequence[Source]]  # by slug
-    shared: Sequence[Source]  # those that every call shows
+    sources: Mapping[str, Sequence[Supplier]]  # by slug
+    shared: Sequence[Supplier]  # those that every call shows
     is_whole: bool  # whether those are all
 
 
@@ -56,17 +56,17 @@ class ModelQuestion:
     weak: Sequence[str]  # the producers of its links that a model may reject
     menu: Menu
     objection: Callable[[str, Mapping[str, Any]], str]  # to a tool with those arguments, or ""
-    rank: Callable[[], Sequence[Source]]
+    rank: Callable[[], Sequence[Supplier]]
 
     @property
     def name(self) -> str:
         return self.path or self.input
 
-    def allows(self, source: Source) -> bool:
+    def allows(self, source: Supplier) -> bool:
         return not self.objection(source.tool.slug, source.arguments)
 
     @cached_property
-    def closest(self) -> Sequence[Source]:
+    def closest(self) -> Sequence[Supplier]:
         """The likeliest sources, best first."""
         return [source for source in self.rank() if self.allows(source)]
 
