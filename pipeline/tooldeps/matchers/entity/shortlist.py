@@ -54,5 +54,8 @@ def promising(pairs: Iterable[Pair], consumer: Profile, need: Need, exempt: Set[
     offers = [offer for _, offer in sorted(rivals, key=promise, reverse=True)]
     kept = set(list(dict.fromkeys(each.profile for each in offers))[:MAX_WEIGHED])
     kept.update([o.profile for o in offers if o.profile.action.role is Role.CREATE][:_SPARE])
-    kept.update([o.profile for o in offers if o.claim is Claim.DECLARED][:_SPARE])
+    holders = [o.profile for o in offers if o.claim is Claim.DECLARED]
+    kept.update(holders[:_SPARE])
+    # Lists look more promising, but a spare place goes to a read of one record.
+    kept.update([each for each in holders if each.action.role is Role.GET][:_SPARE])
     return [pair for pair in found if pair[1].profile in kept or pair[1].profile.slug in exempt]
