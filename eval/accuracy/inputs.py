@@ -3,12 +3,16 @@
 import argparse
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from tooldeps.builder.assemble import build_graph
 from tooldeps.errors import TooldepsError
-from tooldeps.evaluate.figures import Report
+from tooldeps.evaluate.conversations import named_alike
+from tooldeps.evaluate.figures import Case, OfferedProducer, Report
+from tooldeps.evaluate.flows import is_named_as_id
 from tooldeps.evaluate.labels import Labels, read_labels
 from tooldeps.evaluate.score_text import absent_line, miss_lines
 from tooldeps.evaluate.scoring import score
@@ -58,10 +62,24 @@ def joined(reports: list[Report]) -> Report:
     return Report(reports[0].kind, cases, tuple(name for r in reports for name in r.absent))
 
 
-def row(name: str, report: Report) -> str:
+def by_names(graph: Graph, case: Case) -> Case:
+    """The baseline: an input named like an id comes from the first tool that shares its word."""
+    name = case.input or ""
+    guessed = named_alike(graph, case.tool, name)[:1] if is_named_as_id((name,)) else ()
+    claims = (OfferedProducer(each, "heuristic", 1, each in case.expected) for each in guessed)
+    return replace(case, claims=tuple(claims))
+
+
+def baseline_rows(reports: Iterable[tuple[Graph, Report]]) -> list[str]:
+    cases = (by_names(graph, case) for graph, report in reports for case in report.cases)
+    parts = Report("inputs", tuple(cases)).by_requirement()
+    return [row(f"baseline, {name} inputs", part, brief=True) for name, part in parts.items()]
+
+
+def row(name: str, report: Report, brief: bool = False) -> str:
     overall = report.overall
     figures = [overall.precision, overall.recall, overall.f1]
-    if report.kind == "inputs":
+    if report.kind == "inputs" and not brief:
         figures += [report.first_right, report.lookup_or_user]
     line = f"  {name:<48}{len(report.cases):>6}" + "".join(f"{each:>8.1f}" for each in figures)
     error = report.calibration_error if report.kind == "inputs" else None
@@ -100,6 +118,9 @@ def print_file(path: Path, folders: list[Path], modes: list[bool], misses: bool)
         if "optional" in (apart := total.by_requirement()):
             for name, part in apart.items():
                 print(row(f"{name} inputs", part))
+        if total.kind == "inputs" and not with_rules:
+            graphs = (graph_of(places[name], with_rules) for name in reports)
+            print("\n".join(baseline_rows(zip(graphs, reports.values(), strict=True))))
         print(precisions("tier", total.by_tier()))
         print(precisions("matcher", total.by_matcher()))
         if total.absent:

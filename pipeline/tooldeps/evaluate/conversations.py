@@ -128,7 +128,7 @@ def _flows(
                 count=len(flows),
                 producers=tuple(slug for slug, _ in counts.most_common()),
                 linked=tuple(link.producer for link in graph.links_into(tool, name)),
-                guessed=_named_alike(graph, tool, name),
+                guessed=named_alike(graph, tool, name),
             )
 
 
@@ -139,7 +139,7 @@ def _offered(graph: Graph, tool: str, name: str) -> set[str]:
     return {text_of(value) for at, value in leaves(schema) if keywords.intersection(at[-2:])}
 
 
-def _named_alike(graph: Graph, tool: str, name: str) -> tuple[str, ...]:
+def named_alike(graph: Graph, tool: str, name: str) -> tuple[str, ...]:
     """The baseline: tools whose names share a word with the input, reads and short needs first."""
     words = set(terms(name)) - KEYS
     alike = [
