@@ -76,6 +76,17 @@ def test_the_audit_tells_a_renamed_tool_from_an_absent_one():
     assert "SHOP_FIND_RECEIPTS" in absent.message
 
 
+def test_the_audit_takes_no_operation_for_an_absent_tool():
+    said = "Use list_boards first, or list_lanes. Call delete_board to remove one."
+    boards = described("manage_boards", said, board_id="")
+    boards["inputSchema"]["properties"]["method"] = {"enum": ["list_boards", "delete_board"]}
+    boards["inputSchema"]["required"] = ["method"]
+    tools = parse_catalog({"tools": [tool("list_people"), boards]}).tools
+    assert {fault.message for fault in hint_faults(tools)} == {
+        "The description names list_lanes, which the catalog lacks."
+    }
+
+
 def test_a_text_that_names_two_lookups_gives_each_to_its_own_input(infer):
     said = "Deletes a chore. Use list_rosters for roster ids, then list_chores for the chore_id."
     deleter = described("delete_chore", said, roster_id="", chore_id="")

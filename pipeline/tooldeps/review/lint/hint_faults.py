@@ -12,12 +12,13 @@ from tooldeps.matchers.description.hints import passages
 from tooldeps.matchers.description.mentions import Directory, Fit
 from tooldeps.matchers.entity.candidates import Matchmaker
 from tooldeps.matchers.rules.rulings import Rulings
+from tooldeps.results.values import leaves
 from tooldeps.review.lint.findings import Fault, FaultSite
 from tooldeps.support.grouping import grouped
 
 
 def hint_faults(tools: Sequence[Tool]) -> Iterator[Fault]:
-    # A name that belongs to another toolkit, or to an input or a choice, is not absent.
+    # A name that belongs to another toolkit, an input, a choice or an operation is not absent.
     taken = {tool.local_name for tool in tools} | {name for tool in tools for name in tool.inputs}
     for members in grouped((tool.toolkit, tool) for tool in tools).values():
         toolkit = profile_toolkit(members)
@@ -28,6 +29,7 @@ def hint_faults(tools: Sequence[Tool]) -> Iterator[Fault]:
             for slot in profile.slots
             for word in (slot.name, *map(str, slot.shape.choices))
         }
+        values.update(str(value) for each in toolkit.profiles for _, value in leaves(each.when))
         for profile in toolkit.profiles:
             yield from _wrong_names(profile, matchmaker.directory, values)
             yield from _missing_fields(profile, matchmaker)
