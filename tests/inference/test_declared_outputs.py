@@ -44,7 +44,7 @@ def test_a_foreign_key_ranks_after_the_entitys_own_lister(infer):
 
 
 def test_a_foreign_key_keeps_its_place_in_a_crowd_of_lists(infer):
-    kinds = "orders invoices parcels quotes refunds reviews visits coupons".split()
+    kinds = ["orders", "invoices", "parcels", "quotes", "refunds", "reviews", "visits", "coupons"]
     crowd = [returning(tool(f"list_{kind}"), array(record("id", "customer_id"))) for kind in kinds]
     order = returning(tool("get_order", "order_id"), record("id", "customer_id"))
     customers = returning(tool("list_customers"), array(record("id")))
