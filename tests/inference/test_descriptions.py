@@ -98,3 +98,9 @@ def test_a_text_that_names_two_lookups_gives_each_to_its_own_input(infer):
 def test_a_hint_is_found_in_text_with_no_spaces(infer):
     graph = infer("get_app", "list_pets", described("ship", target="请先调用get_app()获取"))
     assert producers(graph, "ship", "target") == ["get_app"]
+
+
+def test_the_only_tool_that_an_inputs_own_text_names_is_for_that_input(infer):
+    merger = described("land_patch", patch_id="", sha="SHA of the branch head from get_patch.")
+    graph = infer("list_patches", "get_patch patch_id", "list_branches", merger)
+    assert producers(graph, "land_patch", "sha")[0] == "get_patch"

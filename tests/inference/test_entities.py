@@ -197,3 +197,14 @@ def test_a_crowded_entity_still_finds_the_lister_of_its_own_kind(infer):
 )
 def test_a_shared_first_word_is_a_prefix_unless_it_is_the_entity(infer, lister, consumer):
     assert producers(infer(lister, f"{consumer} order_id"), consumer, "order_id") == [lister]
+
+
+def test_a_reader_of_any_kind_yields_the_kinds_that_it_gives_as_examples(infer):
+    reader = described("farmctl_list", resourceType="What to list (e.g., barns, silos, etc.)")
+    graph = infer(reader, described("delete_silo", name="Name of the silo"), "list_crops")
+    assert producers(graph, "delete_silo", "name") == ["farmctl_list"]
+
+
+def test_a_compound_is_joined_before_its_key_too(infer):
+    graph = infer("list_lists", "list_playlists", "delete_track playListId")
+    assert producers(graph, "delete_track", "playListId") == ["list_playlists"]

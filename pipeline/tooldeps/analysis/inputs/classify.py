@@ -40,6 +40,7 @@ _SPOKEN_FORM = re.compile(
     re.IGNORECASE,
 )
 _SET_BY_SERVICE = re.compile(r"(?:^|\. )(?:Read[- ]only\.|Output[- ]only\b|Auto[- ]generated )")
+_SAYS_ID = re.compile(r"\b(?:UU)?IDs?\b")
 _CALLER = re.compile(r"""['"`]me['"`]""")
 _FEW_VALUES = 20  # a number with no more values than this is a choice
 _ENDPOINTS = frozenset({"parent", "child", "source", "target", "destination"})
@@ -92,9 +93,11 @@ def _read_input(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | None:
     shape = slot.shape
     if shape.choices or shape.type == "boolean" or shape.span < _FEW_VALUES:
         return None
-    if not slot.parent and vocabulary.is_scope(tool, slot.name):
+    if not slot.parent and vocabulary.is_scope(tool, slot.name) and not _takes_only_ids(slot):
         return Need(slot, nature=Nature.SCOPE)
     named, keys = split_name(vocabulary.spell(terms(slot.name)))
+    if keys:
+        named = vocabulary.spell(named)  # the compound may stand before the key
     if not (named or keys):  # a `to` or a `from`
         named = ("target",)
     need = Need(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
@@ -138,6 +141,14 @@ def _has_spoken_form(description: str) -> bool:
     """Whether a name or a keyword will do in place of the id."""
     worth_a_look = any(sign in description for sign in (" or ", "'", '"', "`"))
     return worth_a_look and bool(_SPOKEN_FORM.search(description, 0, 400))
+
+
+def _takes_only_ids(slot: Slot) -> bool:
+    """An "identifier" does not count, since texts call a login that too."""
+    text = slot.description
+    if not _SAYS_ID.search(text, 0, 80) or _has_spoken_form(text):
+        return False
+    return all(key in ID_KEYS for key, _, _ in identified(text))
 
 
 def _is_likely_a_reference(need: Need) -> bool:

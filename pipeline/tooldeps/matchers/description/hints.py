@@ -71,6 +71,9 @@ class Hints:
             for other in self._consumer.needs
             if other is not need and other.nature is not Nature.NEW and other.entity
         ]
+        is_sole = hint.own and len(_hints(need.slot.description, self._directory)) == 1
+        if is_sole and hint.cued and not any(_is_about(hint, other) for other in others):
+            return False
         if any(s[-2:] == g.entity[-2:] for s in subjects for g in need.guesses if g.weight > 0.8):
             return False
         if any(

@@ -251,7 +251,8 @@ def _is_twin(
     if producer is consumer or producer in twins:
         # Called without an optional id, a reader may list what it would otherwise get.
         lists = producer.action.role is Role.LIST if producer.when else "itself" in candidate.leads
-        return need.slot.required or not (lists or (candidate.hints and not producer.when))
+        told = "continues" in candidate.leads or (candidate.hints and not producer.when)
+        return need.slot.required or not (lists or told)
     return (
         bool(producer.tool.path)
         and producer.tool.path == consumer.tool.path

@@ -16,7 +16,16 @@ _SEARCH_TEXT = re.compile(
     r"\b(?:partial|substring|pattern|regex|contains|prefix|match\w*|search)\b", re.I
 )
 _ADDRESSEES = {(role,) for role in PERSON_ROLES - {"sender", "author", "creator", "actor"}}
-_TELLING_KEYS = frozenset({"path", "url", "email", "title", "code", "timestamp"})
+_TELLING_KEYS = frozenset({"path", "url", "email", "title", "code", "timestamp", "reference"})
+
+
+def _stands_for_id(consumer: Profile, need: Need) -> bool:
+    """Whether it is the other way to name a thing whose id may be left out."""
+    return bool(need.keys and need.entity) and any(
+        other.by_id and not other.slot.required and other.entity[-1:] == need.entity[-1:]
+        for other in consumer.needs
+        if other is not need
+    )
 
 
 def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
@@ -57,6 +66,7 @@ def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
             "names_what_is_written": writes
             and any(s[-1:] == need.named[-1:] for s in consumer.action.subjects[:2]),
             "spoken_generic": need.generic,
+            "stands_for_id": not slot.required and _stands_for_id(consumer, need),
             "text_says_new": bool(_MADE_HERE.search(sentence)),
             "text_says_existing": bool(_OF_EXISTING.search(sentence)),
             "text_says_search": bool(_SEARCH_TEXT.search(sentence)),

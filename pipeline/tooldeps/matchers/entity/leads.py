@@ -45,6 +45,11 @@ _LISTS_WITHOUT = re.compile(
     r"|\blists? [^.]{0,40}\b(?:or get|by default)\b",
     re.IGNORECASE,
 )
+_CONTINUES = re.compile(
+    r"\b(?:to (?:continue|resume)|^(?:continue|resume)s?)\b"
+    r"|\b(?:omit\w*|empty|not (?:provided|given|specified))\b[^.]{0,40}\b(?:starts?|new)\b",
+    re.IGNORECASE,
+)
 # Where there are only a few tools, a customer's own record holds most of what is theirs.
 _FEW_TOOLS = 24
 _CUSTOMERS = ("user", "customer", "account", "member", "client")
@@ -81,6 +86,8 @@ class LeadIndex:
             yield from ((each, "same_tool") for each in found[:MAX_LEADS])
         elif not slot.required and _lists_without(consumer, need):
             yield consumer, "itself"
+        if _continues(consumer, need):
+            yield consumer, "continues"
         if is_handle(need):
             yield from self._family(consumer, need)
 
@@ -169,7 +176,14 @@ def _lists_without(consumer: Profile, need: Need) -> bool:
     own = {subject[-1] for subject in consumer.action.subjects + consumer.action.described}
     is_own = any(guess.entity[-1] in own for guess in need.guesses[:2]) and bool(need.keys)
     text = f"{need.slot.description} {consumer.tool.description[:MAX_PROSE] if is_own else ''}"
-    return (is_own or need.by_id) and bool(_LISTS_WITHOUT.search(text))
+    return bool(need.keys and _LISTS_WITHOUT.search(text))
+
+
+def _continues(consumer: Profile, need: Need) -> bool:
+    """Whether a first call without the id begins what later calls go on with, as a chat does."""
+    if need.slot.required or need.doubt or not need.by_id or consumer.action.role is Role.LIST:
+        return False
+    return consumer.can_produce and bool(_CONTINUES.search(need.slot.description, 0, 400))
 
 
 def given_back(profile: Profile) -> frozenset[str]:

@@ -29,6 +29,7 @@ _CLAIMS = {
 _LEADS = {
     "pointed_at": "The text of {input} says where it comes from, and this tool is named so.",
     "starts_family": "{input} is a handle, and this tool starts the work that it stands for.",
+    "continues": "A first call without {input} gives the one that later calls go on with.",
     "announces": "This tool's description says that it gives such a value as {input}.",
     "same_tool": "Another operation of the same tool yields {input}.",
     "itself": "Called without {input}, this tool lists what it can be.",

@@ -3,16 +3,17 @@ unless they share an entity."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from itertools import chain
 
 from tooldeps.analysis.inputs.need import Nature, Need
+from tooldeps.analysis.inputs.slots import Slot
 from tooldeps.analysis.outputs import Field
 from tooldeps.analysis.profiles import Profile, Toolkit
-from tooldeps.language.lexicon import LIST_VERBS, PLAIN_VERBS, VIEW_NOUNS, word_set
+from tooldeps.language.lexicon import LIST_VERBS, PLAIN_VERBS, VAGUE_NOUNS, VIEW_NOUNS, word_set
 from tooldeps.language.prose import prose_terms
 from tooldeps.language.routes import VARIABLE, Route
 from tooldeps.language.verbs import READERS, Role, is_verb
@@ -21,6 +22,7 @@ from tooldeps.language.words import Phrase, terms
 MAX_OFFERS = 60  # offers weighed for one entity of one input; this keeps a build linear
 _NAMELESS_VERBS = PLAIN_VERBS | word_set("set put post run link tag block open close draft mark")
 _MAX_CHOICES = 30
+_EXAMPLES = re.compile(r"\b(?:e\.g\.|such as|for example)[,:]? ([^().]+)")
 _RETURNED_BY = re.compile(r"\b(?:returned|obtained) (?:by|from) (?:the |an? )?([a-z]+) ")
 # Inputs whose choices are the kinds of thing that a tool searches.
 _KIND_INPUTS = frozenset({"type", "kind", "object", "entity", "resource", "value"})
@@ -210,11 +212,24 @@ def _claims(profile: Profile) -> Iterator[tuple[Claim, Phrase]]:
     yield from ((Claim.DESCRIBED, subject) for subject in action.described)
     if action.role not in READERS:
         return
-    general = action.role is Role.LIST and (action.verb != "get" or not action.subjects)
+    searches = action.role is Role.LIST and (action.verb != "get" or not action.subjects)
     for slot in profile.slots:
-        head = terms(slot.name)[-1:] if slot.shape.choices else ()
-        if general and _KIND_INPUTS.intersection(head):
-            for choice in slot.shape.choices[:_MAX_CHOICES]:
-                words = terms(choice) if isinstance(choice, str) else ()
+        if (searches and _KIND_INPUTS.intersection(terms(slot.name)[-1:])) or picks_kind(slot):
+            for kind in _kinds(slot)[:_MAX_CHOICES]:
+                words = terms(kind) if isinstance(kind, str) else ()
                 if entity := words[1:] if words and is_verb(words[0]) and words[1:] else words:
                     yield Claim.OPTION, entity
+
+
+def picks_kind(slot: Slot) -> bool:
+    """Whether its tool reads whatever kind of thing it is told to, as by a `resourceType`."""
+    name = terms(slot.name) if slot.required else ()
+    return len(name) > 1 and name[0] in VAGUE_NOUNS and name[-1] in _KIND_INPUTS
+
+
+def _kinds(slot: Slot) -> Sequence[object]:
+    """Its choices. Where a kind must be given as free text, the examples are all that is known."""
+    if slot.shape.choices or not slot.required:
+        return slot.shape.choices
+    examples = _EXAMPLES.search(slot.description, 0, 400)
+    return [each for each in examples[1].split(",") if len(terms(each)) < 3] if examples else ()

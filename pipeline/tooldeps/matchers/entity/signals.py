@@ -16,7 +16,7 @@ from tooldeps.matchers.description.hints import Hints
 from tooldeps.matchers.entity.fields import Chosen
 from tooldeps.matchers.entity.input_signals import input_signals
 from tooldeps.matchers.entity.leads import given_back, is_handle
-from tooldeps.matchers.entity.offers import BY_NAME, Claim, Offer
+from tooldeps.matchers.entity.offers import BY_NAME, Claim, Offer, picks_kind
 
 if TYPE_CHECKING:
     from tooldeps.matchers.entity.candidates import Candidate
@@ -54,7 +54,7 @@ class Setting:
         told = prose_terms(first_sentence(need.slot.description))
         entities = {w for g in need.guesses if g.basis is not Basis.KINSHIP for w in g.entity}
         inputs = {word for name in consumer.requires for word in name.split()}
-        known = consumer.text_terms.union(told, entities, inputs)
+        known = consumer.text_terms.union(told, entities, inputs, consumer.words)
         modifiers: dict[str, set[str]] = {}
         for guess in need.guesses:
             *words, head = guess.entity
@@ -80,7 +80,7 @@ def signals_of(setting: Setting, candidate: "Candidate") -> Signals:
         _add_claim(signals, setting, guess, offer)
     if guess and offer and direct:
         _add_wording(signals, setting, guess, offer)
-        _add_role(signals, offer)
+        _add_role(signals, offer, lists="itself" in leads)
     else:
         _add_speech(signals, setting, producer)
     if candidate.leads:
@@ -121,8 +121,8 @@ def add_rivalry(candidates: Sequence["Candidate"], listed: bool) -> None:
             each.signals["outshone"] = 1
 
 
-def _add_role(signals: Signals, offer: Offer) -> None:
-    role = offer.profile.action.role
+def _add_role(signals: Signals, offer: Offer, lists: bool) -> None:
+    role = Role.LIST if lists else offer.profile.action.role
     if offer.claim is Claim.DECLARED:
         signals["declared_by_reader" if role in READERS else "declared_by_writer"] = 1
     elif offer.claim is not Claim.DERIVED:
@@ -131,7 +131,8 @@ def _add_role(signals: Signals, offer: Offer) -> None:
 
 def _add_claim(signals: Signals, setting: Setting, guess: Guess, offer: Offer) -> None:
     signals[_CLAIM_SIGNALS[offer.claim]] = 1
-    if offer.claim is Claim.OPTION:  # the events that can be filtered by milestone are none
+    if offer.claim is Claim.OPTION and not any(map(picks_kind, offer.profile.slots)):
+        # The events that can be filtered by milestone are no milestones.
         signals["option_as_filter"] = bool(offer.profile.name_terms - VAGUE_NOUNS - setting.topics)
     signals["entity_doubt"] = round(1 - guess.weight, 2)
     signals["entity_second"] = guess.weight < setting.need.guesses[0].weight - 0.1
@@ -143,6 +144,8 @@ def _add_claim(signals: Signals, setting: Setting, guess: Guess, offer: Offer) -
             signals["other_thing"] = 1
         elif offer.tail in KEYS and setting.need.keys:
             signals["other_key"] = 1
+    if offer.claim is Claim.DECLARED:  # a `scrape` tool declares the id of its own scrape
+        signals["name_is_entity"] = offer.profile.words == guess.entity
     if offer.claim is Claim.NAMED:
         signals["plain_name"] = offer.profile.name_terms <= setting.topics
         signals["named_for_key"] = bool(offer.tail) and offer.tail in setting.need.keys
@@ -184,6 +187,9 @@ def _add_family(signals: Signals, setting: Setting, candidate: "Candidate", dire
     related = not candidate.leads.isdisjoint(("family", "same_tool"))
     if signals.get("same_tool"):
         signals["same_tool_lists"] = producer.action.role is Role.LIST
+        signals["same_tool_lists_it"] = (
+            signals["same_tool_lists"] and direct and not setting.need.generic
+        )
     if related and not direct:
         signals["family_likeness"] = round(len({*mine} & {*theirs}) / len({*mine, *theirs}), 1)
         signals["family_head"] = mine[: len(theirs)] == theirs
