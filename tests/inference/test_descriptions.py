@@ -2,6 +2,7 @@ import pytest
 
 from support.catalogs import tool
 from support.inference import array, described, producers, record, returning
+from tooldeps import why
 from tooldeps.review.lint.hint_faults import hint_faults
 from tooldeps.sources import parse_catalog
 
@@ -103,4 +104,6 @@ def test_a_hint_is_found_in_text_with_no_spaces(infer):
 def test_the_only_tool_that_an_inputs_own_text_names_is_for_that_input(infer):
     merger = described("land_patch", patch_id="", sha="SHA of the branch head from get_patch.")
     graph = infer("list_patches", "get_patch patch_id", "list_branches", merger)
-    assert producers(graph, "land_patch", "sha")[0] == "get_patch"
+    best = why(graph, "land_patch", "sha").candidates[0]
+    assert best.tool == "get_patch"
+    assert "hint_serves_another" not in best.signals
