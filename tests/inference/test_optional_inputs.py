@@ -24,6 +24,8 @@ def test_a_first_call_gives_the_id_that_later_ones_go_on_with(infer, said, expec
     graph = infer(optional("ask_tutor", question="", dialogue_id=said), "list_courses")
     assert producers(graph, "ask_tutor", "dialogue_id") == expected
     assert tooldeps.check(graph, "ask_tutor", {"question": "Why?"}, []).allowed
+    invented = tooldeps.check(graph, "ask_tutor", {"dialogue_id": "dl_83aa91"}, ["Why?"])
+    assert ("or leave it out" in invented.message) == bool(expected)
 
 
 def test_a_reader_that_lists_without_a_name_is_its_lookup(infer):

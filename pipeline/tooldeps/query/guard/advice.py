@@ -47,7 +47,7 @@ class Adviser:
     def on(self, name: str | None, place: str) -> Advice:
         """`name` is the input that links feed, if any do, and `place` what to ask the user for."""
         if name and name not in self._given:
-            self._given[name] = self._lookup(name)
+            self._given[name] = self._lookup(name) or self._own_result(name)
         return (name and self._given[name]) or Advice(f"Ask the user for `{place}`.")
 
     def reader_of(self, name: str, value: Any) -> Advice | None:
@@ -102,6 +102,17 @@ class Adviser:
         ]
         text = f"Call {' and then '.join(calls)} first, and take it from the result."
         return Advice(text, tuple(step.tool for step in steps), arguments)
+
+    def _own_result(self, name: str) -> Advice | None:
+        """For an input that the tool itself gives when it is left out."""
+        links = self._graph.links_into(self._tool, name)
+        if not any(link.producer == self._tool for link in links):
+            return None
+        node = self._graph.nodes[self._tool]
+        operation = node.operation_for(self._sound)
+        if name in (*node.required, *(operation.requires if operation else ())):
+            return None
+        return Advice(f"Take it from an earlier result of {self._tool}, or leave it out.")
 
     def _chain(self, name: str) -> tuple[list[ChainStep], dict[str, Link]]:
         """The steps that lead to one input, and the link by which each feeds a later one."""
