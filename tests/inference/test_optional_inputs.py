@@ -17,6 +17,7 @@ def optional(name, tool_description="", /, **inputs):
     [
         ("The dialogue to continue.", ["ask_tutor"]),
         ("Omit it to start a new dialogue.", ["ask_tutor"]),
+        ("If not provided, a new ID is assigned.", []),
         ("The dialogue that is billed.", []),
     ],
 )

@@ -47,7 +47,7 @@ _LISTS_WITHOUT = re.compile(
 )
 _CONTINUES = re.compile(
     r"\b(?:to (?:continue|resume)|^(?:continue|resume)s?)\b"
-    r"|\b(?:omit\w*|empty|not (?:provided|given|specified))\b[^.]{0,40}\b(?:starts?|new)\b",
+    r"|\b(?:omit\w*|empty|not (?:provided|given|specified))\b[^.]{0,40}\b(?:start|begin)s?\b",
     re.IGNORECASE,
 )
 # Where there are only a few tools, a customer's own record holds most of what is theirs.
@@ -181,9 +181,10 @@ def _lists_without(consumer: Profile, need: Need) -> bool:
 
 def _continues(consumer: Profile, need: Need) -> bool:
     """Whether a first call without the id begins what later calls go on with, as a chat does."""
-    if need.slot.required or need.doubt or not need.by_id or consumer.action.role is Role.LIST:
+    slot = need.slot
+    if slot.required or slot.parent or need.doubt or consumer.action.role is Role.LIST:
         return False
-    return consumer.can_produce and bool(_CONTINUES.search(need.slot.description, 0, 400))
+    return need.by_id and consumer.can_produce and bool(_CONTINUES.search(slot.description, 0, 400))
 
 
 def given_back(profile: Profile) -> frozenset[str]:
