@@ -105,6 +105,11 @@ class Node:
         return [entry.name for entry in self.inputs if entry.required]
 
 
+def required_of(node: Node, operation: Operation | None) -> list[str]:
+    """The inputs that a call cannot do without: its tool's, and its operation's."""
+    return [*node.required, *(operation.requires if operation else ())]
+
+
 @dataclass(frozen=True, slots=True)
 class Support:
     """A further matcher's evidence for a link."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tooldeps.catalog import Effect
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.graph.model import Graph, Link, Node, selects
+from tooldeps.graph.model import Graph, Link, Node, required_of, selects
 from tooldeps.graph.selectors import example_of, leaves, spell_call
 
 
@@ -54,8 +54,7 @@ class Job(NamedTuple):
 
     def required(self, graph: Graph) -> list[str]:
         node = graph.nodes[self.tool]
-        operation = node.operation_for(self.arguments)
-        return [*node.required, *(operation.requires if operation else ())]
+        return required_of(node, node.operation_for(self.arguments))
 
     def serves(self, link: Link) -> bool:
         """Whether this job's result may hold a link's value."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from tooldeps.graph.model import Graph, Link, Node
+from tooldeps.graph.model import Graph, Link, Node, required_of
 from tooldeps.graph.names import name_words
 from tooldeps.query.chains.demands import meanings_of
 from tooldeps.query.chains.needs import ChainStep, needs
@@ -109,8 +109,7 @@ class Adviser:
         if not any(link.producer == self._tool for link in links):
             return None
         node = self._graph.nodes[self._tool]
-        operation = node.operation_for(self._sound)
-        if name in (*node.required, *(operation.requires if operation else ())):
+        if name in required_of(node, node.operation_for(self._sound)):
             return None
         return Advice(f"Take it from an earlier result of {self._tool}, or leave it out.")
 
@@ -134,7 +133,7 @@ class Adviser:
 
     def _at_hand(self, node: Node, stated: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Values for what a lookup requires: from this call, or the only one that was seen."""
-        operation = node.operation_for(stated or {})
+        required = required_of(node, node.operation_for(stated or {}))
         by_meaning = {
             meaning: value
             for name, value in self._sound.items()
@@ -143,8 +142,7 @@ class Adviser:
         }
         found = {}
         for entry in node.inputs:
-            is_needed = entry.required or (operation and entry.name in operation.requires)
-            if is_needed and entry.type not in ("array", "object"):
+            if entry.name in required and entry.type not in ("array", "object"):
                 meanings = meanings_of([entry.name], self._graph.links_into(node.slug, entry.name))
                 if known := sorted(meanings & by_meaning.keys()):
                     found[entry.name] = by_meaning[known[0]]
@@ -169,7 +167,7 @@ def _reads_of(node: Node) -> Iterator[tuple[dict[str, Any], list[str]]]:
             if isinstance(fit, list | tuple) and fit
         }
         if node.reads(stated):
-            yield stated, [*node.required, *operation.requires]
+            yield stated, required_of(node, operation)
 
 
 def _shown(arguments: Mapping[str, Any]) -> str:

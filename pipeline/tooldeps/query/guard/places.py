@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from tooldeps.catalog import Effect, Resolution, Schema, Tool
-from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph, Link, selects
+from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph, Link, required_of, selects
 from tooldeps.graph.names import name_words
 from tooldeps.graph.outlines import outlined_tool
 from tooldeps.language.lexicon import (
@@ -87,7 +87,7 @@ class Places:
         self._tool_words.update(name_words(str(operation.when)) if operation else ())
         self._picks_making = bool(operation and _MAKING & {*name_words(str(operation.when))})
         self._lists = self._effect is Effect.READ and not LIST_VERBS.isdisjoint(self._tool_words)
-        self._required = {*node.required, *(operation.requires if operation else ())}
+        self._required = set(required_of(node, operation))
         self._resolutions = {r.name: r.resolution for r in graph.preconditions[tool].required}
         self._links = [
             (link, _fed_by(link, arguments))
