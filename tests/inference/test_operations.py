@@ -2,15 +2,11 @@
 
 import pytest
 
-from support.catalogs import tool
+from support.catalogs import text, tool
 from tooldeps.analysis.actions.operations import operations_of
 from tooldeps.analysis.toolkit.habits import Habits
 from tooldeps.schemas.shapes import Shapes
 from tooldeps.sources.load import parse_catalog
-
-
-def text(description="", **more):
-    return {"type": "string", "description": description, **more}
 
 
 def switched(name, selector, schema, description="", **inputs):

@@ -3,13 +3,8 @@
 import pytest
 
 import tooldeps
-from support.inference import described, producers
-
-
-def optional(name, tool_description="", /, **inputs):
-    tool = described(name, tool_description, **inputs)
-    tool["inputSchema"]["required"] = []
-    return tool
+from support.catalogs import text, tool
+from support.inference import producers
 
 
 @pytest.mark.parametrize(
@@ -22,7 +17,7 @@ def optional(name, tool_description="", /, **inputs):
     ],
 )
 def test_a_first_call_gives_the_id_that_later_ones_go_on_with(infer, said, expected):
-    graph = infer(optional("ask_tutor", question="", dialogue_id=said), "list_courses")
+    graph = infer(tool("ask_tutor", question=text(), dialogue_id=text(said)), "list_courses")
     assert producers(graph, "ask_tutor", "dialogue_id") == expected
     assert tooldeps.check(graph, "ask_tutor", {"question": "Why?"}, []).allowed
     invented = tooldeps.check(graph, "ask_tutor", {"dialogue_id": "dl_83aa91"}, ["Why?"])
@@ -30,20 +25,20 @@ def test_a_first_call_gives_the_id_that_later_ones_go_on_with(infer, said, expec
 
 
 def test_a_reader_that_lists_without_a_name_is_its_lookup(infer):
-    reader = optional("get_plugin", slug="Plugin slug. Omit to list all plugins.")
+    reader = tool("get_plugin", slug=text("Plugin slug. Omit to list all plugins."))
     assert producers(infer(reader), "get_plugin", "slug") == ["get_plugin"]
 
 
 def test_a_tools_own_list_goes_before_another_tools_write(infer):
     action = {"type": "string", "enum": ["generate", "list_brushes"]}
-    painter = optional("generate_mural", action=action, brush="")
+    painter = tool("generate_mural", action=action, brush=text())
     painter["inputSchema"]["required"] = ["action"]
     link, *_ = infer(painter, "import_brush url").links_into("generate_mural", "brush")
     assert (link.producer, link.with_arguments) == ("generate_mural", {"action": "list_brushes"})
 
 
 def test_an_owner_who_must_be_given_by_id_is_looked_up(infer):
-    by_id = infer("list_users", optional("create_goal", owner="Owner user ID"))
-    by_name = infer("list_users", optional("create_goal", owner="The owner's unique identifier"))
+    by_id = infer("list_users", tool("create_goal", owner=text("Owner user ID")))
+    by_name = infer("list_users", tool("create_goal", owner=text("The owner's unique identifier")))
     assert producers(by_id, "create_goal", "owner") == ["list_users"]
     assert producers(by_name, "create_goal", "owner") == []

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from support.catalogs import text
 from support.graphs import graph_of, source, user
 from tooldeps.builder.assemble import build_graph
 from tooldeps.errors import TooldepsError
@@ -109,10 +110,6 @@ def test_every_code_is_documented():
 def tool(name, output=None, **inputs):
     schema = {"type": "object", "properties": inputs, "required": list(inputs)}
     return {"name": name, "inputSchema": schema, "outputSchema": output}
-
-
-def text(description):
-    return {"type": "string", "description": description}
 
 
 @pytest.fixture

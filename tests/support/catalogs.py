@@ -10,6 +10,10 @@ def tool(name, *required, description="", **optional):
     return {"name": name, "description": description, "inputSchema": schema}
 
 
+def text(description="", **more):
+    return {"type": "string", "description": description, **more}
+
+
 DESK = [
     tool("list_tickets", description="Lists the open tickets."),
     tool("close_ticket", "ticket_id", description="Closes a ticket."),
