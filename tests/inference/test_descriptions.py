@@ -107,3 +107,16 @@ def test_the_only_tool_that_an_inputs_own_text_names_is_for_that_input(infer):
     best = why(graph, "land_patch", "sha").candidates[0]
     assert best.tool == "get_patch"
     assert "hint_serves_another" not in best.signals
+
+
+def test_every_tool_that_a_text_gives_as_the_source_is_kept(infer):
+    said = "The thread. Obtain it from list_threads or fetch_letters."
+    graph = infer("list_threads", "fetch_letters", described("reply_to_thread", thread_id=said))
+    assert producers(graph, "reply_to_thread", "thread_id") == ["list_threads", "fetch_letters"]
+
+
+def test_a_named_reader_serves_the_input_that_it_does_not_require(infer):
+    said = "Obtain it from fetch_letters or get_letter."
+    reader = described("get_enclosure", letter_id="", enclosure_id=said)
+    graph = infer("fetch_letters", "get_letter letter_id", reader)
+    assert "get_letter" in producers(graph, "get_enclosure", "enclosure_id")

@@ -4,8 +4,10 @@ import pytest
 
 from support.catalogs import tool
 from support.inference import array, described, producers, record, resolution
+from tooldeps.analysis.toolkit.habits import Habits
 from tooldeps.builder.assemble import build_graph
 from tooldeps.catalog import Effect
+from tooldeps.graph.names import ToolNames
 from tooldeps.sources import parse_catalog
 
 
@@ -208,3 +210,30 @@ def test_a_reader_of_any_kind_yields_the_kinds_that_it_gives_as_examples(infer):
 def test_a_compound_is_joined_before_its_key_too(infer):
     graph = infer("list_lists", "list_playlists", "delete_track playListId")
     assert producers(graph, "delete_track", "playListId") == ["list_playlists"]
+
+
+def test_a_list_of_ids_is_not_the_id_of_a_list(infer):
+    remover = described("remove_songs", ids="A comma-separated list of the IDs.")
+    graph = infer("get_a_list_of_stations", "list_songs", "create_list title", remover)
+    assert producers(graph, "remove_songs", "ids") == ["list_songs"]
+    graph = infer("get_a_list_of_stations", "delete_station station_id")
+    assert producers(graph, "delete_station", "station_id") == ["get_a_list_of_stations"]
+
+
+def test_what_belongs_to_a_user_is_no_user(infer):
+    unlocker = described("unlock_archive", export_id="The identifier of the user export.")
+    assert producers(infer("list_users", unlocker), "unlock_archive", "export_id") == []
+
+
+def test_a_deprecated_lister_beats_a_guess_at_a_holder(infer):
+    lister = described("list_debate_remarks", "Deprecated. Lists remarks.", debate_id="")
+    holder = described("get_debate", "Returns a debate and its number of remarks.", debate_id="")
+    graph = infer(lister, holder, "get_remark debate_id remark_id")
+    assert producers(graph, "get_remark", "remark_id") == ["list_debate_remarks"]
+
+
+def test_names_and_inference_find_the_same_prefix():
+    names = [f"AcmeController_{verb}Parcels" for verb in ("list", "ship", "count")]
+    paths = {f"/{name}": {"get": {"operationId": name}} for name in names}
+    tools = parse_catalog({"openapi": "3.0.0", "info": {"title": "Post"}, "paths": paths}).tools
+    assert list(ToolNames(tools).prefixes.values()) == [Habits.of(tools).prefix] == [("acme",)]

@@ -1,6 +1,7 @@
 import pytest
 
 from tooldeps.language.prose import identified
+from tooldeps.language.sentences import split_sentences
 from tooldeps.language.words import singular, split_words
 
 
@@ -42,3 +43,18 @@ def test_singular(plural, one):
 )
 def test_a_description_says_what_it_identifies(description, entities):
     assert [entity for _, entity, _ in identified(description) if entity] == entities
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Lists pets. Pages by date!", ["Lists pets", "Pages by date"]),
+        ("A kind, e.g. cats; or none", ["A kind, e.g. cats", "or none"]),
+        ("A wrapped\nline\nThe next", ["A wrapped\nline", "The next"]),
+        ("Modes:\n  - fast\n  2. slow", ["Modes:", "- fast", "2", "slow"]),
+        ("Reads v1.2 of pets.list", ["Reads v1.2 of pets.list"]),
+        ("列出宠物。按日期", ["列出宠物", "按日期"]),
+    ],
+)
+def test_where_a_sentence_ends(text, expected):
+    assert split_sentences(text) == expected

@@ -25,10 +25,17 @@ WORTH = 0.97  # the least probability of a link that adds nothing but a choice
 PLAUSIBLE = 0.2  # the least of any link, and enough for a read that spares a write
 _TIED_CHANCE, _TIED_SCORE = 0.85, 0.4
 _PLAUSIBLE_UNNAMED = 0.5  # for a read that is not named for the entity
+_OF_ANOTHER_THING = INDIRECT_READS | {"oauth_disjoint"}
 _RESCUED = 0.6  # links fail together, as where the input is no reference, so a second helps less
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
 # Places, and the least probability, for the sound producers that the best one would crowd out.
-_STANDBY = {"twin": (3, 0.5), "creator": (1, 0.85), "holder": (2, 0.55)}
+_STANDBY = {
+    "hinted": (3, 0.85),
+    "twin": (3, 0.5),
+    "lister": (2, 0.8),
+    "creator": (1, 0.85),
+    "holder": (2, 0.55),
+}
 # What was seen to work outranks a rule, a rule the catalog's own links, and those a model's choice.
 _AUTHORITY = {"trace": 0, "targeted": 1, "description": 2, "schema": 3, "llm": 4}
 _UNLIKELY = "it is too unlikely to be right"
@@ -244,7 +251,8 @@ def _for_one_value(
             chosen[each.producer] = each
             unserved *= (1 - chance) * _RESCUED
     # Nobody should have to write in order to look something up.
-    lookup = next((each for each in weighed if looks_up(each) and _is_plausible(each)), None)
+    started = any("starts_family" in (each.signals or ()) for each in chosen.values())
+    lookup = next((e for e in weighed if looks_up(e) and _is_plausible(e, started)), None)
     if chosen and lookup and not any(map(looks_up, chosen.values())):
         chosen = {lookup.producer: lookup} | {
             k: v for k, v in chosen.items() if k != lookup.producer or v in stated
@@ -256,10 +264,13 @@ def _for_one_value(
     return list(chosen.values())
 
 
-def _is_plausible(read: Evidence) -> bool:
-    """A read that is named for the entity, or declares it, has the benefit of the doubt."""
-    indirect = not INDIRECT_READS.isdisjoint(read.signals or ())
-    return (read.probability or 0) >= (_PLAUSIBLE_UNNAMED if indirect else PLAUSIBLE)
+def _is_plausible(read: Evidence, started: bool) -> bool:
+    """A read that is named for the entity, or declares it, has the benefit of the doubt.
+
+    Not so beside the call that starts the work: a handle is not there to be looked up before it.
+    """
+    unnamed = started or not _OF_ANOTHER_THING.isdisjoint(read.signals or ())
+    return (read.probability or 0) >= (_PLAUSIBLE_UNNAMED if unnamed else PLAUSIBLE)
 
 
 def _in_turn(by_value: Sequence[Sequence[Evidence]]) -> list[Evidence]:

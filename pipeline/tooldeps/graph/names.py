@@ -11,6 +11,7 @@ from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.language.lexicon import ABBREVIATIONS
 from tooldeps.language.prefixes import common_prefix
 from tooldeps.language.words import MAX_NAME, Phrase, singular, split_words
+from tooldeps.support.grouping import grouped
 
 if TYPE_CHECKING:
     from tooldeps.graph.model import Node
@@ -77,16 +78,8 @@ class ToolNames:
     @cached_property
     def prefixes(self) -> dict[str, Phrase]:
         """The words that open the names of each toolkit."""
-        toolkits = defaultdict(list)
-        for tool in self._tools.values():
-            toolkits[tool.toolkit].append(tool)
-        return {
-            toolkit: common_prefix(
-                [split_words(tool.local_name) for tool in tools],
-                {name for tool in tools for name in tool.required},
-            )
-            for toolkit, tools in toolkits.items()
-        }
+        toolkits = grouped((tool.toolkit, tool) for tool in self._tools.values())
+        return {toolkit: common_prefix(tools) for toolkit, tools in toolkits.items()}
 
     @cached_property
     def _by_own_name(self) -> dict[str, list[str]]:

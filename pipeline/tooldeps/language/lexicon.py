@@ -139,6 +139,8 @@ VAGUE_NOUNS = (RELATIVE_NOUNS - {"template"}) | word_set("""
 MEASURE_WORDS = word_set(
     "max min limit maximum minimum count total number size length per is has percent"
 )
+# After an entity, these say which one it is, as a key does.
+PLACING_NOUNS = word_set("version revision index namespace")
 HANDLE_NOUNS = word_set("job session task process run operation batch handle execution token")
 # What a tool reads of work that another one started.
 REPORT_NOUNS = word_set("status result progress output outcome")

@@ -1,23 +1,49 @@
 """The words that open a toolkit's names, and so tell none of its tools apart."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 from tooldeps.language.lexicon import KEYS
 from tooldeps.language.verbs import ROLES
-from tooldeps.language.words import Phrase, singular, terms
+from tooldeps.language.words import Phrase, singular, split_words, terms
 
 _NEARLY_ALL = 0.9
+# What web frameworks add to a handler's name to make an operation's id.
+_FRAMEWORK_MARKS = re.compile(r"Using[A-Z]{3,6}(?:_\d+)?$|Controller(?=[_.])")
 
 
-def keyed_entities(inputs: Iterable[str]) -> set[str]:
+class NamedTool(Protocol):
+    """A catalog's tool, or a graph's."""
+
+    @property
+    def local_name(self) -> str: ...
+    @property
+    def operation(self) -> str: ...
+    @property
+    def required(self) -> list[str]: ...
+
+
+def handler_name(tool: NamedTool) -> str:
+    """`list_tasks` for `list_tasks_boards__board_id__tasks_get`, which repeats its route."""
+    method, _, path = tool.operation.partition(" ")
+    if not method:
+        return tool.local_name
+    route = re.sub(r"\W", "_", path) + f"_{method.lower()}"
+    return _FRAMEWORK_MARKS.sub("", tool.local_name.removesuffix(route)) or tool.local_name
+
+
+def keyed_entities(tools: Iterable[NamedTool]) -> set[str]:
     """`invoice` for `invoice_id`: a word that has a key is no prefix."""
+    inputs = {name for tool in tools for name in tool.required}
     return {words[0] for words in map(terms, inputs) if len(words) == 2 and words[1] in KEYS}
 
 
-def common_prefix(names: Sequence[Phrase], inputs: Iterable[str]) -> Phrase:
+def common_prefix(tools: Sequence[NamedTool]) -> Phrase:
     """The words that open nearly every name, such as a server's or a vendor's."""
-    entities = keyed_entities(inputs)
+    names = [split_words(handler_name(tool)) for tool in tools]
+    entities = keyed_entities(tools)
     prefix: Phrase = ()
     while len(names) > 1:
         depth = len(prefix)

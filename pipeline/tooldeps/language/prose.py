@@ -1,4 +1,4 @@
-"""Sentences and noun phrases of descriptions."""
+"""The openings, words and noun phrases of descriptions."""
 
 import re
 from functools import lru_cache
@@ -11,6 +11,7 @@ from tooldeps.language.lexicon import (
     STOP_WORDS,
     word_set,
 )
+from tooldeps.language.sentences import split_sentences, without_tags
 from tooldeps.language.words import Phrase, split_words, terms
 
 MAX_PROSE = 1200  # characters of a description that inference reads
@@ -21,16 +22,13 @@ _MAX_TOKENS = 40
 _MAX_PHRASE = 4
 _MAX_ALTERNATIVES = 5
 
-_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|\]\([^()\s]{0,300}\)|[*\[\]`]")
-# One leading character class lets the engine skip ahead to each possible end.
-_SENTENCE_END = re.compile(
-    r"[.!?;\n](?:(?<=\n)(?:\s*\n|(?=\s*[-A-Z]))|(?<!\n)(?<!e\.g\.)(?<!i\.e\.)(?:\s+|$))"
-)
+_MARKDOWN = re.compile(r"\]\([^()\s]{0,300}\)|[*\[\]`]")
 _PREAMBLE = re.compile(
     r"\W*+(?:(?:required|optional|deprecated|identifier|immutable|critical|important|beta|purpose"
     r"|(?:tool )?description|summary|1)\s*+[.:\n]\W*+)*+",
     re.IGNORECASE,
 )
+_SERIES = re.compile(r"^[^.]{0,40}?\b(?:list|array|set) of ", re.IGNORECASE)
 _TOKEN = re.compile(r"\w+|[,/():]")
 _KEY_IN_BRACKETS = re.compile(r"\s\((?:[A-Za-z]{2,4}|UUID v4)\)")
 _NEGATION = re.compile(r"\b(?:not|never|cannot|instead)\b", re.IGNORECASE)
@@ -55,14 +53,13 @@ _FORM_WORDS = word_set("""
 
 
 def plain(text: str) -> str:
-    return _MARKUP.sub("", text[:MAX_PROSE])
+    return _MARKDOWN.sub("", without_tags(text[:MAX_PROSE]))
 
 
 def sentences(text: str, most: int = 0) -> list[str]:
     cleaned = plain(text)
     start = match.end() if (match := _PREAMBLE.match(cleaned)) else 0
-    parts = [part for part in _SENTENCE_END.split(cleaned[start:], most) if part.strip()]
-    return parts[:most] if most else parts
+    return split_sentences(cleaned[start:], most)
 
 
 @lru_cache(_CACHED)
@@ -146,7 +143,7 @@ def _token_terms(token: str) -> Phrase:
 
 def opening_phrase(description: str) -> Phrase:
     """The noun phrase that a description opens with, as in "The index to search"."""
-    phrases = _alternatives(list(terms(first_sentence(description)[:80])))
+    phrases = _alternatives(list(terms(_SERIES.sub("", first_sentence(description))[:80])))
     return phrases[0] if phrases else ()
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tooldeps.matchers.rules.rulings import Rulings
 
 InputKey = tuple[str, str]  # a tool's slug and one of its top-level inputs
-Standby = Literal["twin", "creator", "holder"] | None
+Standby = Literal["hinted", "twin", "lister", "creator", "holder"] | None
 RULE_CONFIDENCE = 0.85
 
 

@@ -23,8 +23,9 @@ from tooldeps.query.chains.needs import ChainStep, Needs, job_of, needs_of
 from tooldeps.schemas.paths import Location, spell
 from tooldeps.schemas.walk import schema_at, stated_types
 
-# An input that this many reads require, such as a workspace, is the same all along a chain.
-_SCOPE_READS = 2
+# An input that this many reads require, such as a workspace, is the same all along a chain,
+# whether the user states it or a tool looks it up.
+_CARRYING_READS = 2
 _SEARCH_TEXT = re.compile("q|query|search|term|keyword|text|filter")
 
 
@@ -146,13 +147,13 @@ class PlanBuilder:
         return any(place[:end] in missing for place in places for end in range(2, len(place) + 1))
 
     def _shared_arguments(self, chain: _Chain) -> dict[str, Any]:
-        """The target's ids and scope, which its lookups take too. Content stays its own."""
+        """What the target's lookups take too: ids and carried inputs, and never content."""
         job = chain.job
         arguments = dict(chain.target.arguments)
         for question in chain.needs.questions:
             if job_of(question) == job:
                 arguments.setdefault(question.input, self._question(chain, job, (question.input,)))
-        shared = self._scopes | {
+        shared = self._carried | {
             name
             for demand in demands_of(self.graph, job)
             if demand.resolution != "user" and len(demand.inputs) == 1
@@ -162,10 +163,10 @@ class PlanBuilder:
         return {n: value for n, value in arguments.items() if n in shared and n not in selectors}
 
     @cached_property
-    def _scopes(self) -> set[str]:
+    def _carried(self) -> set[str]:
         reads = [node for node in self.graph.nodes.values() if _can_read(node)]
         counts = Counter(entry.name for node in reads for entry in node.inputs if entry.required)
-        common = {name: name_words(name) for name, n in counts.items() if n >= _SCOPE_READS}
+        common = {name: name_words(name) for name, n in counts.items() if n >= _CARRYING_READS}
         return {
             name
             for name, words in common.items()
@@ -199,7 +200,7 @@ class PlanBuilder:
         meanings = meanings_of([name], job.links(self.graph, name))
         is_needed = name in job.required(self.graph)
         # As an optional filter, the label that is to be added would hide the very record sought.
-        for other in (each for each in chain.shared if is_needed or each in self._scopes):
+        for other in (each for each in chain.shared if is_needed or each in self._carried):
             if meanings & meanings_of([other], chain.job.links(self.graph, other)):
                 return other
         return None

@@ -72,6 +72,8 @@ def read_name(tool: Tool, habits: Habits) -> Clause:
         after = after[2:]
     if role in READERS and tool.method != "GET":
         role = _hidden_write(verb, after) or role
+    if role in READERS and after[:3] == ("a", "list", "of"):
+        role, after = Role.LIST, after[3:]
     objects, context, plural = _read_objects(after, habits)
     # In `orders_list_recent`, the word after the verb only says which of the orders.
     is_filter = role is Role.LIST and not plural and len(after) == 1 and bool(before)
@@ -133,7 +135,7 @@ def read_sentence(sentence: str, habits: Habits, name: Clause = _UNNAMED) -> Cla
         verb = word if word in ROLES else singular(word)
         if verb in ROLES and verb not in STOP_WORDS:
             rest, listing = _skip_lead_in(words[position + 1 :], name)
-            objects, context, plural = _read_objects(tuple(rest), habits)
+            objects, context, plural = _read_objects(_before_aside(rest), habits)
             also = singular("".join(words[position + 2 : position + 3]))
             either = words[position + 1 : position + 2] == ["or"] and also in LIST_VERBS
             role = Role.LIST if either and ROLES[verb] is Role.GET else ROLES[verb]
@@ -141,6 +143,16 @@ def read_sentence(sentence: str, habits: Habits, name: Clause = _UNNAMED) -> Cla
         if word not in STOP_WORDS and word not in ("tool", "endpoint", "use", "allows", "method"):
             break
     return Clause()
+
+
+def _before_aside(words: list[str]) -> Phrase:
+    """In "lists followers, returning an empty list", only followers are listed."""
+    for position, (mark, word, following) in enumerate(
+        zip(words, words[1:], words[2:], strict=False)
+    ):
+        if mark == "," and word.endswith("ing") and following in DETERMINERS:
+            return tuple(words[:position])
+    return tuple(words)
 
 
 def _skip_lead_in(words: list[str], name: Clause) -> tuple[list[str], bool]:

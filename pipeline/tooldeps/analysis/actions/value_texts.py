@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from tooldeps.language.sentences import split_sentences
+
 MAX_TEXT = 8000  # characters of a description that are searched
 _MAX_GLOSS = 500
 _QUOTE = r"""['"`*]{0,2}"""
@@ -18,7 +20,6 @@ _QUOTED = re.compile(rf"""(?<![\w=])['"`]({_VALUE})['"`](?!\w)""")
 _ASIDE = re.compile(r"\s\([^()]*\)")
 _SERIES = re.compile(rf"(?:^|[:(]|\bone of\b|\s-)\s*({_VALUE}(?:(?:\s*[,|/]|,? or\b)\s*{_VALUE})+)")
 _HEADING = re.compile(r"\b(?:actions|operations|methods|commands|modes)\b[^:\n.]{0,20}:", re.I)
-_CLAUSE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.;!](?:\s+|$)|\n\s*(?=[-*•]|\d+\.)|\n\s*\n")
 _CUE = re.compile(
     r"(?:\b(?:for|by|when|with|except|if|to(?= *$)(?<=required to)|(?:action|method|operation|"
     r"command|mode|op)s?(?: is)?)|[(=])[\s:=]*(?:the\s+)?$|\w\.$",
@@ -115,7 +116,7 @@ class ValueTexts:
         by_value: dict[str, Use] = {}
         others: Use | None = None
         parts: list[tuple[str, frozenset[str]]] = []
-        for clause in filter(None, _CLAUSE_END.split(text[:MAX_TEXT])):
+        for clause in split_sentences(text[:MAX_TEXT]):
             start, use = 0, Use.OPTIONAL
             for run in self._mentions(clause):
                 before, after = clause[start : run.start()], clause[run.end() :]

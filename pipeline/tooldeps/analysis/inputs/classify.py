@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from tooldeps.analysis.actions.action import Action
-from tooldeps.analysis.inputs.entities import guess_entities, reported_work
+from tooldeps.analysis.inputs.entities import guess_entities, is_revision, reported_work
 from tooldeps.analysis.inputs.need import Basis, Doubt, Guess, Nature, Need
 from tooldeps.analysis.inputs.novelty import is_new
 from tooldeps.analysis.inputs.slots import Slot
@@ -15,6 +15,7 @@ from tooldeps.language.lexicon import (
     CALLERS_IDS,
     CHOICE_NOUNS,
     CONTENT_NOUNS,
+    HANDLE_NOUNS,
     ID_KEYS,
     KEYS,
     MEASURE_WORDS,
@@ -96,8 +97,6 @@ def _read_input(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | None:
     if not slot.parent and vocabulary.is_scope(tool, slot.name) and not _takes_only_ids(slot):
         return Need(slot, nature=Nature.SCOPE)
     named, keys = split_name(vocabulary.spell(terms(slot.name)))
-    if keys:
-        named = vocabulary.spell(named)  # the compound may stand before the key
     if not (named or keys):  # a `to` or a `from`
         named = ("target",)
     need = Need(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
@@ -133,7 +132,8 @@ def _read_input(tool: Tool, slot: Slot, vocabulary: Vocabulary) -> Need | None:
         need.keys = tuple(dict.fromkeys((*need.keys, *told))) if need.keys else ()
     elif opaque and not credential:
         need.nature = Nature.OPAQUE
-    return need if slot.required or _is_likely_a_reference(need) else _doubted(need, Doubt.OPTIONAL)
+    likely = slot.required or _is_likely_a_reference(need) or is_revision(need, vocabulary)
+    return need if likely else _doubted(need, Doubt.OPTIONAL)
 
 
 @lru_cache(1 << 14)
@@ -175,6 +175,7 @@ def _read_bare_name(need: Need, vocabulary: Vocabulary) -> Doubt | None:
         need.keys = ("id",)
     need.stated = bool(need.keys or need.collection)
     plausible = head in vocabulary.entities or head in PERSON_ROLES or head in PERSON_NOUNS
+    plausible = plausible or (head in HANDLE_NOUNS and need.stated)
     if not (plausible or slot.required or head in VAGUE_NOUNS or need.by_id):
         return Doubt.CONTENT if head in CONTENT_NOUNS else Doubt.UNKNOWN
     if need.stated or (head in CHOICE_NOUNS and slot.required and head in vocabulary.entities):

@@ -18,6 +18,7 @@ from tooldeps.language.lexicon import (
     OPAQUE_KEYS,
     PERSON_NOUNS,
     PERSON_ROLES,
+    PLACING_NOUNS,
     REPORT_NOUNS,
     VAGUE_NOUNS,
     VIEW_NOUNS,
@@ -29,7 +30,8 @@ from tooldeps.language.words import Phrase, terms
 
 MAX_GUESSES = 7
 _NO_ENTITIES = VAGUE_NOUNS | CONTENT_NOUNS | VIEW_NOUNS | KEYS
-_TOOL_NAME = re.compile(r"\w+_\w+")
+# A tool's name, the verb of "the item to update", and the "list" of "a list of ids".
+_NO_NOUNS = re.compile(r"\w+_\w+|(?<=\w to )(?:update|run|tag|link|post)\b|\b[Ll]ist(?= of )")
 _SETTLED = (Doubt.MEASURE, Doubt.FORMAT, Doubt.OBJECT, Doubt.CONTENT)
 _WRAPPERS = ENVELOPES | {"request", "input", "parameter", "update", "argument"}
 
@@ -94,7 +96,8 @@ def _from_name(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
     else:
         for position, entity in enumerate(vocabulary.readings(core)):
             yield Guess(entity, 1.0 - 0.15 * position, Basis.NAME)
-    if need.doubt is Doubt.CONTENT and named[:-1]:  # a `migration_version` shows in a migration
+    is_part = need.doubt is Doubt.CONTENT or (need.doubt and named[-1] in PLACING_NOUNS)
+    if is_part and named[:-1]:  # a `migration_version` shows in a migration
         yield Guess(named[:-1], 0.6, Basis.NAME)
     if keys and (named[-1], keys[0]) in vocabulary.pairs:
         yield Guess((*named, keys[0]), 0.9, Basis.NAME)
@@ -117,8 +120,9 @@ def _from_description(need: Need, vocabulary: Vocabulary) -> Iterator[Guess]:
             if not weight or VAGUE_NOUNS.issuperset(reading):
                 continue
             yield Guess(reading, weight - 0.05 * position, Basis.DESCRIPTION)
-            # A notification thread may be listed as a notification.
-            if need.by_id and len(reading) > 1 and reading[-1] not in vocabulary.entities:
+            # A notification thread may be listed as a notification. A user migration is no user.
+            is_part = len(reading) > 1 and reading[-2] not in PERSON_NOUNS
+            if need.by_id and is_part and reading[-1] not in vocabulary.entities:
                 yield Guess(reading[:-1], weight - 0.25, Basis.DESCRIPTION)
 
 
@@ -151,13 +155,15 @@ def _from_loose_text(
     need: Need, action: Action, vocabulary: Vocabulary, taken: set[str]
 ) -> list[Guess]:
     """Any entities that the text speaks of, as in "This can be a project or a goal"."""
-    text = _TOOL_NAME.sub("", need.slot.description[:400])
+    text = _NO_NOUNS.sub("", need.slot.description[:400])
     bare_id = need.generic and need.by_id
     words = terms(plain(text) if bare_id else first_sentence(text)[:120])
     if bare_id and need.named and not text:  # "Move a task to another project"
         words = action.reached
     spoken = dict.fromkeys((*words, *map("".join, pairwise(words))))
-    known = (w for w in spoken if w in vocabulary.entities or w in vocabulary.yielded)
+    known = (w for w in spoken if vocabulary.knows(w))
+    if need.named and not need.generic and need.named[-1] not in PERSON_NOUNS | PERSON_ROLES:
+        taken = taken | PERSON_NOUNS  # whose it is, or who is asking
     found = [word for word in known if word not in _NO_ENTITIES and word not in taken]
     opening = opening_phrase(text) if text else words
     return [Guess((w,), 0.75 if w in "".join(opening) else 0.6, Basis.MENTION) for w in found[:3]]
@@ -185,6 +191,7 @@ def _from_tool(
     weight = 0.55 if relative else 0.6 if is_told else 0.95
     subjects = [vocabulary.spell(subject) for subject in (action.subjects or action.described)[:3]]
     subjects = [s for s in subjects if len(s) == 1 or s[-1] not in ASPECT_NOUNS | ID_KEYS]
+    subjects += [s[:-1] for s in subjects if s[1:] and s[-1] == "value"]  # `set_config_value`
     if not OPAQUE_KEYS.intersection(need.keys):
         is_query = action.role is Role.LIST and need.keys[0] in ("name", "title")
         if need.keys[0] == "path" and action.role in (Role.CREATE, Role.OTHER):
@@ -209,6 +216,12 @@ def reported_work(action: Action, vocabulary: Vocabulary) -> Phrase:
     return vocabulary.spell(tuple(work)) if reports and action.role is not Role.CREATE else ()
 
 
+def is_revision(need: Need, vocabulary: Vocabulary) -> bool:
+    """Where a catalog has branches, a bare `ref` is one of them, or a tag or a commit."""
+    is_bare = need.generic and "reference" in terms(need.slot.name)[-2:]
+    return is_bare and "branch" in vocabulary.entities
+
+
 def _from_kinship(need: Need, guesses: list[Guess], vocabulary: Vocabulary) -> list[Guess]:
     """An assignee is a user, and a file's path shows in its folder."""
     heads = {guess.entity[-1] for guess in guesses if guess.weight >= 0.9}
@@ -219,9 +232,11 @@ def _from_kinship(need: Need, guesses: list[Guess], vocabulary: Vocabulary) -> l
     elif people or need.keys[:1] in (("username",), ("login",)):
         nouns = ("user", "member", "collaborator", "person")
     elif need.keys[:1] == ("path",):
-        nouns = FILE_HOLDERS
+        nouns = tuple(n for n in FILE_HOLDERS if n == "file" or vocabulary.knows(n))
     elif "reference" in terms(need.slot.name)[-2:]:
         nouns = ("branch", "tag", "commit")
+        if is_revision(need, vocabulary):
+            return [Guess((noun,), 0.9 + 0.1 * (noun == "branch"), Basis.KINSHIP) for noun in nouns]
     # Where the catalog lists authors themselves, its users are a second choice.
     weight = 0.6 if need.by_id and people & vocabulary.entities else 0.8
     return [Guess((noun,), weight + 0.05 * (noun == "contact"), Basis.KINSHIP) for noun in nouns]

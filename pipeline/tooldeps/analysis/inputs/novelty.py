@@ -6,7 +6,7 @@
 import re
 
 from tooldeps.analysis.actions.action import Action
-from tooldeps.analysis.inputs.entities import names_listed_entity
+from tooldeps.analysis.inputs.entities import is_revision, names_listed_entity
 from tooldeps.analysis.inputs.need import Basis, Nature, Need
 from tooldeps.analysis.toolkit.vocabulary import Vocabulary
 from tooldeps.language.lexicon import ID_KEYS, RELATIVE_NOUNS, word_set
@@ -21,7 +21,7 @@ _CHOSEN = re.compile(
 _CALLERS = re.compile(
     r"(?:an? |optional )*(?:client|caller)[- ](?:chosen|generated)", re.IGNORECASE
 )
-_ANY_ID = re.compile(r"An? (?:\w+ ){0,2}(?:UUID|ID|identifier)\b")
+_ANY_ID = re.compile(r"An? (?:\w+ ){0,2}(?:UUID|ID|identifier|string that identifies)\b")
 _CHOSEN_ID = re.compile(r"\b(?:unique string|arbitrary|of your cho)")
 _EXISTING = re.compile(r"\bexisting\b|\balready exist|\bmust exist|\bparent\b", re.IGNORECASE)
 # These make one thing out of another, which must exist.
@@ -49,7 +49,8 @@ def is_new(need: Need, siblings: list[Need], action: Action, vocabulary: Vocabul
     if need.collection and not (creates and need.keys[:1] == ("name",) and not need.named):
         return False
     sentence = first_sentence(need.slot.description)
-    if _EXISTING.search(sentence):
+    starts_from = is_revision(need, vocabulary) and ("reference",) not in action.subjects
+    if starts_from or _EXISTING.search(sentence):
         return False
     if need.by_id and need.keys[:1] != ("name",):
         return _is_new_id(need, sentence, action, vocabulary)

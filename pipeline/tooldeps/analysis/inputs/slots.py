@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tooldeps.catalog import Tool
 from tooldeps.language.entries import documented
-from tooldeps.language.lexicon import WRAPPER_NOUNS
+from tooldeps.language.lexicon import ID_KEYS, WRAPPER_NOUNS
 from tooldeps.language.words import terms
 from tooldeps.schemas.paths import child_path
 from tooldeps.schemas.shapes import Shape, Shapes
@@ -26,6 +26,7 @@ class Slot:
     many: bool = False
     parent: str = ""  # the name of the object that holds it, unless that is a mere wrapper
     path: str | None = None  # JSONPath into the arguments; None at the top level
+    needed: bool = False  # whether the object that holds it requires it
     borrowed: bool = False  # whether its description is that of its namesakes in other tools
 
 
@@ -37,9 +38,10 @@ def member_slot(tool: Tool, holder: Slot | None, name: str, shapes: Shapes) -> S
     if holder is None:
         return Slot(name, name, shape, description, name in tool.required, many)
     above = holder.path or child_path("$", holder.name) + "[*]" * holder.many
-    required = holder.required and name in holder.shape.required
+    needed = name in holder.shape.required
+    required = holder.required and needed
     path = child_path(above, name) + "[*]" * many
-    return Slot(holder.input, name, shape, description, required, many, holder.name, path)
+    return Slot(holder.input, name, shape, description, required, many, holder.name, path, needed)
 
 
 def input_slots(tool: Tool, shapes: Shapes, usual: Mapping[str, str]) -> list[Slot]:
@@ -73,8 +75,14 @@ def _is_wrapper(tool: Tool, slot: Slot) -> bool:
     return alone or not WRAPPER_NOUNS.isdisjoint(terms(slot.name)[-1:])
 
 
+def _required_ids(holder: Slot) -> list[str]:
+    shape = holder.shape
+    names = (name for name in sorted(shape.required) if name in shape.properties)
+    return [name for name in names if terms(name)[1:] and terms(name)[-1] in ID_KEYS]
+
+
 def _nested_slots(tool: Tool, top: Slot, shapes: Shapes) -> list[Slot]:
-    """Follow required and only members to MAX_DEPTH, and optional ones for one level."""
+    """Follow required and only members to MAX_DEPTH, and optional ones as far as their ids."""
     slots = []
     pending = deque([(top, top.required, 1)])
     for _ in range(MAX_OBJECTS):
@@ -91,4 +99,6 @@ def _nested_slots(tool: Tool, top: Slot, shapes: Shapes) -> list[Slot]:
             elif depth < MAX_DEPTH and (slot.required or (needed and len(members) == 1)):
                 slot.required = needed
                 pending.append((slot, needed, depth + 1))
+            elif depth < MAX_DEPTH - 1:
+                slots += (member_slot(tool, slot, key, shapes) for key in _required_ids(slot))
     return slots

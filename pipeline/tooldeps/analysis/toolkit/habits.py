@@ -7,18 +7,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tooldeps.catalog import Tool
-from tooldeps.language.lexicon import (
-    PLAIN_VERBS,
-)
-from tooldeps.language.prefixes import common_prefix, keyed_entities
+from tooldeps.language.lexicon import PLAIN_VERBS
+from tooldeps.language.prefixes import common_prefix, handler_name, keyed_entities
+from tooldeps.language.sentences import split_sentences
 from tooldeps.language.words import Phrase, singular, split_words
 
-# What web frameworks add to a handler's name to make an operation's id.
-_FRAMEWORK_MARKS = re.compile(r"Using[A-Z]{3,6}(?:_\d+)?$|Controller(?=[_.])")
-_SENTENCE = re.compile(r"\s*+[^.\n]{12,400}\.\s+(?=\S)")
 _DEPRECATED = re.compile(r"\W{0,4}deprecated\b", re.IGNORECASE)
 _BOILERPLATE = 5  # tools that open with the same sentence
 _MAX_BOILERPLATE = 3  # sentences
+_MIN_OPENING, _MAX_OPENING = 12, 420  # characters
 
 
 class Habits(NamedTuple):
@@ -28,18 +25,17 @@ class Habits(NamedTuple):
 
     @classmethod
     def of(cls, tools: Sequence[Tool]) -> "Habits":
-        names = [split_words(_handler_name(tool)) for tool in tools]
-        required = {name for tool in tools for name in tool.required}
-        prefix = common_prefix(names, required)
+        prefix = common_prefix(tools)
+        names = (split_words(handler_name(tool)) for tool in tools)
         bare = [name[len(prefix) :] if name[: len(prefix)] == prefix else name for name in names]
         leading = Counter(name[0] in PLAIN_VERBS for name in bare if PLAIN_VERBS & set(name))
-        nouns = keyed_entities(required).union(singular(word) for name in bare for word in name)
+        nouns = keyed_entities(tools).union(singular(word) for name in bare for word in name)
         vendor = (word for word in split_words(tools[0].toolkit) if singular(word) not in nouns)
         return cls(prefix, frozenset((*prefix, *vendor)), leading[False] > leading[True])
 
     def words_of(self, tool: Tool) -> Phrase:
         """A tool's name without the prefix, and without the method of `GET_ListTopics`."""
-        name = _handler_name(tool)
+        name = handler_name(tool)
         return self.strip(
             split_words(name.removeprefix(f"{tool.method}_") if tool.method else name)
         )
@@ -48,19 +44,11 @@ class Habits(NamedTuple):
         return words[len(self.prefix) :] if words[: len(self.prefix)] == self.prefix else words
 
 
-def _handler_name(tool: Tool) -> str:
-    """`list_tasks` for `list_tasks_boards__board_id__tasks_get`, which repeats its route."""
-    if not tool.method:
-        return tool.local_name
-    route = re.sub(r"\W", "_", tool.path) + f"_{tool.method.lower()}"
-    return _FRAMEWORK_MARKS.sub("", tool.local_name.removesuffix(route)) or tool.local_name
-
-
 def without_boilerplate(tools: Sequence[Tool]) -> list[Tool]:
     """Drop the sentences that many descriptions open with, which say nothing of any one tool."""
     plain = list(tools)
     for _ in range(_MAX_BOILERPLATE):
-        openings = [m[0] if (m := _SENTENCE.match(tool.description)) else "" for tool in plain]
+        openings = [_opening(tool.description) for tool in plain]
         counts = Counter(filter(None, openings))
         if max(counts.values(), default=0) < _BOILERPLATE:
             break
@@ -71,6 +59,14 @@ def without_boilerplate(tools: Sequence[Tool]) -> list[Tool]:
             for tool, opening in zip(plain, openings, strict=True)
         ]
     return plain
+
+
+def _opening(description: str) -> str:
+    """Its first sentence, up to where the second begins. A heading or an only sentence is none."""
+    head = description[:_MAX_OPENING]
+    first, *rest = split_sentences(head, 2) or [""]
+    is_whole = rest and len(first) >= _MIN_OPENING and head.startswith(f"{first}.")
+    return head[: head.index(rest[0], len(first))] if is_whole else ""
 
 
 def is_deprecated(tool: Tool) -> bool:

@@ -92,6 +92,9 @@ class Vocabulary:
             for phrase in action.subjects + action.described
         )
 
+    def knows(self, noun: str) -> bool:
+        return noun in self.entities or noun in self.yielded
+
     def is_scope(self, tool: Tool, name: str) -> bool:
         """A repository says where a call is about only together with its owner."""
         if name not in self.scope:
@@ -100,8 +103,10 @@ class Vocabulary:
 
     def spell(self, phrase: Phrase) -> Phrase:
         """Write `tasklist` and `task list` alike: apart, if the toolkit's names ever do."""
-        if len(phrase) > 1 and (joined := phrase[-2] + phrase[-1]) in self.nouns:
-            phrase = (*phrase[:-2], joined)
+        for position in range(len(phrase) - 1, 0, -1):
+            if (joined := "".join(phrase[position - 1 : position + 1])) in self.nouns:
+                phrase = (*phrase[: position - 1], joined, *phrase[position + 1 :])
+                break
         if self._compounds.keys().isdisjoint(phrase):
             return phrase
         return tuple(part for word in phrase for part in self._compounds.get(word, (word,)))

@@ -6,9 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tooldeps.analysis.inputs.need import Nature, Need
-from tooldeps.analysis.profiles import Profile
+from tooldeps.analysis.profiles import Profile, value_name
 from tooldeps.language.lexicon import word_set
 from tooldeps.language.prose import MAX_TEXT, is_foreign
+from tooldeps.language.sentences import split_sentences, without_tags
 from tooldeps.language.words import terms
 from tooldeps.matchers.description.mentions import Directory, Fit, Mention
 
@@ -16,9 +17,7 @@ _MAX_HINTS = 6
 
 _CUES = word_set("use using call calling from via see run by like with through")
 _CUE = re.compile(rf"\b(?:{'|'.join(sorted(_CUES))})\b", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"[.!?;\n—。；](?:(?<=[\n—。；])|(?<!e\.g\.)(?<!i\.e\.)\s+)")  # noqa: RUF001
 _CLAUSE_END = re.compile(r",\s*(?:and )?then\b|, and\b|\bthen\b")
-_HTML = re.compile(r"</?[a-z][^<>]{0,200}>")
 _YIELDS = word_set("""
     obtain obtained obtainable retrieve retrieved discover discovered extracted returned look get
     find found list listed listing first from options shown
@@ -70,6 +69,7 @@ class Hints:
             other
             for other in self._consumer.needs
             if other is not need and other.nature is not Nature.NEW and other.entity
+            if value_name(other) not in producer.requires  # which it would only hand back
         ]
         is_sole = hint.own and len(_hints(need.slot.description, self._directory)) == 1
         if is_sole and hint.cued and not any(_is_about(hint, other) for other in others):
@@ -86,13 +86,14 @@ class Hints:
 
 
 def passages(text: str) -> list[str]:
-    """Sentences with their quotes and brackets intact, since those mark names."""
-    return _SENTENCE_END.split(_HTML.sub("", text[:MAX_TEXT]))
+    """Sentences, cut at dashes and lines. Quotes and brackets stay, since they mark names."""
+    found = split_sentences(without_tags(text[:MAX_TEXT]))
+    return [passage for sentence in found for passage in re.split("[—\n]", sentence)]
 
 
 def _hints(text: str, directory: Directory) -> list[Hint]:
     if text not in directory.hints:
-        plain = _HTML.sub(" ", text[:MAX_TEXT]) if "<" in text else text[:MAX_TEXT]
+        plain = without_tags(text[:MAX_TEXT])
         worthwhile = _points_at_a_source(plain) or directory.named_in(plain)
         sentences = passages(text) if worthwhile else ()
         directory.hints[text] = [hint for each in sentences for hint in _read(each, directory)]

@@ -53,6 +53,8 @@ class Candidate:
     def standby(self, need: Need) -> Standby | None:
         if self.objection or not need.slot.required or self.producer.deprecated:
             return None
+        if "hint_offers_values" in self.signals and "hint_serves_another" not in self.signals:
+            return "hinted"
         unlisted = "nothing_lists_it" in self.signals
         if unlisted and need.nature is Nature.OPAQUE and "pointed_at" in self.leads:
             return "holder"
@@ -66,6 +68,9 @@ class Candidate:
             return "creator"
         if fits and unlisted and offer.claim is Claim.NAMED and self.producer.finds_by:
             return "twin"  # the user may know a phone number, or only a name
+        plain = self.signals.keys() >= {"plain_name", "role_list"} and not need.collection
+        if fits and plain and "extra_lookup" not in self.signals:
+            return "lister"  # a text names one lister, and the caller may prefer the search
         holds = need.by_id and need.keys[:1] != ("name",) and self._follows_foreign_key(guess)
         return "holder" if holds else None
 
@@ -133,18 +138,18 @@ class Matchmaker:
             setting = Setting.of(consumer, need, self._toolkit.vocabulary, hints, unlisted)
             for candidate in found:
                 _examine(candidate, setting)
-            add_rivalry(found, listed)
+            add_rivalry([each for each in found if each.producer.slug not in banned], listed)
         return found
 
     def _lists(self, candidate: Candidate, consumer: Profile, need: Need) -> bool:
         """Whether it plainly lists the entity, and needs nothing that the consumer lacks."""
         producer = candidate.producer
-        if producer.action.role is not Role.LIST or producer.deprecated or producer is consumer:
+        if producer.action.role is not Role.LIST or producer is consumer:
             return False
         plain = any(
             offer.claim in BY_NAME
             and guess.weight >= 0.9
-            and consumer.text_terms.union(guess.entity).issuperset(offer.entity)
+            and consumer.text_terms.union(guess.entity, consumer.takes).issuperset(offer.entity)
             and producer.text_terms.union(offer.entity).issuperset(guess.entity[-2:])
             and not echoes(producer, need, guess)
             for guess, offer in candidate.offers

@@ -13,7 +13,7 @@ def echoes(producer: Profile, need: Need, guess: Guess | None = None) -> bool:
     """A tool that requires the value can only hand back what it was given."""
     name = terms(need.slot.name)
     entity = guess.entity if guess else need.entity
-    if need.keys in (("path",), ("url",)) and _lists_a_tree(producer):
+    if need.keys in (("path",), ("url",)) and lists_a_tree(producer):
         return False
     if (need.doubt or not need.generic) and need.slot.name in producer.tool.required:
         return True
@@ -47,7 +47,7 @@ def echoes(producer: Profile, need: Need, guess: Guess | None = None) -> bool:
     return False
 
 
-def _lists_a_tree(producer: Profile) -> bool:
+def lists_a_tree(producer: Profile) -> bool:
     """Given one path, a listing yields the paths under it. Given many, it reads those files."""
     batch = any(need.slot.many and need.slot.required for need in producer.needs)
     subjects = {word for subject in producer.action.subjects for word in subject}

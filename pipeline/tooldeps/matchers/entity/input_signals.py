@@ -4,13 +4,16 @@ import re
 
 from tooldeps.analysis.inputs.need import Doubt, Nature, Need
 from tooldeps.analysis.profiles import Profile
+from tooldeps.analysis.toolkit.vocabulary import Vocabulary
 from tooldeps.language.lexicon import PERSON_NOUNS, PERSON_ROLES, PROSE_NOUNS
 from tooldeps.language.prose import first_sentence
 from tooldeps.language.verbs import READERS, Role
+from tooldeps.language.words import terms
 
 _MADE_HERE = re.compile(
-    r"\b(?:new|output|save[sd]?|writ(?:e|ten)|custom|desired|to (?:create|set|use for))\b", re.I
+    r"\b(?:new|output|save[sd]?|writ(?:e|ten)|custom|desired|to (?:create|set))\b", re.I
 )
+_ORIGIN = re.compile(r"(?:the )?(?:source|base|parent|existing)\b", re.I)
 _OF_EXISTING = re.compile(r"\b(?:existing|filter|restrict|scope|limit to|only)\b", re.I)
 _SEARCH_TEXT = re.compile(
     r"\b(?:partial|substring|pattern|regex|contains|prefix|match\w*|search)\b", re.I
@@ -28,7 +31,7 @@ def _stands_for_id(consumer: Profile, need: Need) -> bool:
     )
 
 
-def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
+def input_signals(consumer: Profile, need: Need, vocabulary: Vocabulary) -> dict[str, float]:
     slot = need.slot
     sure = need.nature in (Nature.OPAQUE, Nature.KNOWN)
     writes = consumer.action.role not in (*READERS, Role.DELETE)
@@ -38,6 +41,7 @@ def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
         "input_optional": not slot.required,
         "input_nested": bool(slot.parent),
         "input_nested_optional": bool(slot.parent) and not slot.required,
+        "needed_in_holder": bool(slot.parent) and slot.needed and not slot.required,
         "input_wrapped": bool(slot.path) and not slot.parent,
         "named_new": need.named[:1] == ("new",),
         "text_borrowed": slot.borrowed,
@@ -55,8 +59,12 @@ def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
             "content_to_writer": writes and need.doubt is Doubt.CONTENT,
             "prose_to_writer": writes
             and not (need.keys or PROSE_NOUNS.isdisjoint(need.named[-1:])),
+            "optional_to_deleter": not slot.required
+            and bool(need.keys)
+            and consumer.action.role is Role.DELETE,
             "spoken_to_creator": consumer.action.role is Role.CREATE,
             "url_to_creator": consumer.action.role is Role.CREATE and need.keys == ("url",),
+            "path_to_reader": not (writes or slot.required) and need.keys == ("path",),
             "spoken_number": slot.shape.type in ("integer", "number") and need.keys != ("number",),
             "spoken_many": slot.many,
             "spoken_default": slot.shape.has_default,
@@ -65,9 +73,11 @@ def input_signals(consumer: Profile, need: Need) -> dict[str, float]:
             "writer_unknown": consumer.action.role is Role.OTHER,
             "names_what_is_written": writes
             and any(s[-1:] == need.named[-1:] for s in consumer.action.subjects[:2]),
+            "selects_elsewhere": not (slot.required or need.generic)
+            and terms(slot.name) in vocabulary.selectors,
             "spoken_generic": need.generic,
             "stands_for_id": not slot.required and _stands_for_id(consumer, need),
-            "text_says_new": bool(_MADE_HERE.search(sentence)),
+            "text_says_new": bool(_MADE_HERE.search(sentence)) and not _ORIGIN.match(sentence),
             "text_says_existing": bool(_OF_EXISTING.search(sentence)),
             "text_says_search": bool(_SEARCH_TEXT.search(sentence)),
         }

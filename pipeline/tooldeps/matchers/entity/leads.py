@@ -39,15 +39,14 @@ _POINTER = re.compile(
     r"\b(?:from|(?:returned|obtained|shown|listed|given|issued) (?:by|in|when)) (?:the|an?|your) "
     r"([\w -]{3,50})"
 )
+_LEFT_OUT = r"\b(?:omit\w*|without|empty|no \w+|not (?:provided|given|specified))\b"
 _LISTS_WITHOUT = re.compile(
-    r"\b(?:omit\w*|without|empty|no \w+|not (?:provided|given|specified))\b"
-    r"[^.]{0,60}\b(?:lists?|all)\b"
-    r"|\blists? [^.]{0,40}\b(?:or get|by default)\b",
+    _LEFT_OUT + r"[^.]{0,60}\b(?:lists?|all)\b|\blists? [^.]{0,40}\b(?:or get|by default)\b",
     re.IGNORECASE,
 )
 _CONTINUES = re.compile(
-    r"\b(?:to (?:continue|resume)|^(?:continue|resume)s?)\b"
-    r"|\b(?:omit\w*|empty|not (?:provided|given|specified))\b[^.]{0,40}\b(?:start|begin)s?\b",
+    _LEFT_OUT + r"[^.]{0,40}\b(?:start|begin)s?\b"
+    r"|\b(?:to (?:continue|resume)|^(?:continue|resume)s?)\b",
     re.IGNORECASE,
 )
 # Where there are only a few tools, a customer's own record holds most of what is theirs.
@@ -174,6 +173,8 @@ def _lists_without(consumer: Profile, need: Need) -> bool:
     if consumer.action.role not in READERS or need.doubt in (Doubt.MEASURE, Doubt.FORMAT):
         return False
     own = {subject[-1] for subject in consumer.action.subjects + consumer.action.described}
+    if consumer.action.role is Role.LIST and need.slot.many and need.stated and need.entity:
+        return need.entity[-1] in own and not need.doubt  # its own ids only narrow its list
     is_own = any(guess.entity[-1] in own for guess in need.guesses[:2]) and bool(need.keys)
     text = f"{need.slot.description} {consumer.tool.description[:MAX_PROSE] if is_own else ''}"
     return bool(need.keys and _LISTS_WITHOUT.search(text))
@@ -182,9 +183,10 @@ def _lists_without(consumer: Profile, need: Need) -> bool:
 def _continues(consumer: Profile, need: Need) -> bool:
     """Whether a first call without the id begins what later calls go on with, as a chat does."""
     slot = need.slot
-    if slot.required or slot.parent or need.doubt or consumer.action.role is Role.LIST:
+    if slot.required or slot.parent or consumer.action.role is Role.LIST:
         return False
-    return need.by_id and consumer.can_produce and bool(_CONTINUES.search(slot.description, 0, 400))
+    is_id = (need.by_id and not need.doubt) or not HANDLE_NOUNS.isdisjoint(need.named[-1:])
+    return is_id and consumer.can_produce and bool(_CONTINUES.search(slot.description, 0, 400))
 
 
 def given_back(profile: Profile) -> frozenset[str]:

@@ -8,11 +8,12 @@ from tooldeps.analysis.inputs.need import Basis, Guess, Nature, Need
 from tooldeps.analysis.outputs import Standing
 from tooldeps.analysis.profiles import Profile
 from tooldeps.analysis.toolkit.vocabulary import Vocabulary
-from tooldeps.language.lexicon import KEYS, OPAQUE_KEYS, STARTING_VERBS, VAGUE_NOUNS
+from tooldeps.language.lexicon import KEYS, OPAQUE_KEYS, PLACING_NOUNS, STARTING_VERBS, VAGUE_NOUNS
 from tooldeps.language.prose import first_sentence, grams, keyed_nouns, prose_terms, returned_terms
 from tooldeps.language.verbs import READERS, Role
 from tooldeps.language.words import terms
 from tooldeps.matchers.description.hints import Hints
+from tooldeps.matchers.entity.echo import lists_a_tree
 from tooldeps.matchers.entity.fields import Chosen
 from tooldeps.matchers.entity.input_signals import input_signals
 from tooldeps.matchers.entity.leads import given_back, is_handle
@@ -63,7 +64,8 @@ class Setting:
             usual = vocabulary.companions[head] if is_prose else vocabulary.nouns
             telling = (word for word in words if word in usual and word not in VAGUE_NOUNS)
             modifiers.setdefault(head, set()).update(telling)
-        signals = input_signals(consumer, need) | ({"nothing_lists_it": 1.0} if unlisted else {})
+        signals = input_signals(consumer, need, vocabulary)
+        signals |= {"nothing_lists_it": 1.0} if unlisted else {}
         sure = need.by_id and need.nature in (Nature.OPAQUE, Nature.KNOWN)
         topics = consumer.name_terms | entities
         return cls(consumer, need, vocabulary, topics, known, modifiers, hints, signals, sure)
@@ -116,9 +118,17 @@ def add_rivalry(candidates: Sequence["Candidate"], listed: bool) -> None:
     sharing = [each.signals for each in candidates if "shares_many_words" in each.signals]
     if len(sharing) == 1:
         sharing[0]["alone_shares_words"] = 1
+    listers = [each.signals for each in candidates if _is_lister(each.signals)]
+    if all(each.get("modifier_foreign") or each.get("modifier_missing") for each in listers):
+        for signals in listers:
+            signals["only_lister" if len(listers) == 1 else "no_plainer_lister"] = 1
     for each in candidates if listed else ():
         if each.signals and not (each.hints or each.offers):
             each.signals["outshone"] = 1
+
+
+def _is_lister(signals: Signals) -> bool:
+    return signals.keys() >= {"claim_named", "role_list"} and "entity_second" not in signals
 
 
 def _add_role(signals: Signals, offer: Offer, lists: bool) -> None:
@@ -138,6 +148,11 @@ def _add_claim(signals: Signals, setting: Setting, guess: Guess, offer: Offer) -
     signals["entity_second"] = guess.weight < setting.need.guesses[0].weight - 0.1
     signals["entity_by_kinship"] = guess.basis is Basis.KINSHIP
     signals["entity_by_mention"] = guess.basis is Basis.MENTION
+    named = setting.need.named
+    if signals["entity_second"] and named and not setting.need.generic:
+        placed = guess.entity == named[:-1] and named[-1] in PLACING_NOUNS
+        signals["entity_placed"] = placed
+        signals["entity_overruled"] = guess.basis is Basis.MENTION and bool(setting.need.keys)
     signals["entity_by_tool"] = guess.basis is Basis.TOOL
     if offer.tail and offer.tail not in setting.need.keys:
         if setting.vocabulary.is_thing((*offer.entity, offer.tail)):
@@ -149,6 +164,8 @@ def _add_claim(signals: Signals, setting: Setting, guess: Guess, offer: Offer) -
     if offer.claim is Claim.NAMED:
         signals["plain_name"] = offer.profile.name_terms <= setting.topics
         signals["named_for_key"] = bool(offer.tail) and offer.tail in setting.need.keys
+        keyed = named and setting.need.doubt and setting.need.keys not in ((), ("title",))
+        signals["key_of_named"] = bool(keyed) and guess.basis is Basis.NAME
         signals["named_for_input"] = not setting.sure and offer.entity == terms(
             setting.need.slot.name
         )
@@ -282,6 +299,7 @@ def _add_inputs(signals: Signals, setting: Setting, producer: Profile) -> None:
     consumer = setting.consumer
     for name, need in producer.requires.items():
         searches = need is None and name in _QUERIES and producer.action.role is Role.LIST
+        searches = searches or bool(need and need.keys == ("path",) and lists_a_tree(producer))
         if searches or (producer.finds_by and (need is None or need.nature is not Nature.SCOPE)):
             signal = "extra_query"  # the user's own words will do
         elif need is None:
@@ -303,7 +321,7 @@ def _add_inputs(signals: Signals, setting: Setting, producer: Profile) -> None:
 
 
 def _add_kinship(signals: Signals, consumer: Profile, producer: Profile) -> None:
-    signals["deprecated"] = producer.deprecated
+    signals["deprecated_too" if consumer.deprecated else "deprecated"] = producer.deprecated
     if consumer.areas and producer.areas and consumer.areas.isdisjoint(producer.areas):
         signals["oauth_disjoint"] = 1
     if consumer.tool.service and consumer.tool.service == producer.tool.service:
