@@ -63,7 +63,7 @@ def test_several_records_that_fit_are_asked_about_or_fanned_out_over():
     where = {"name": "Home", "title": "Door"}
     run, archived = run_with(where)
     assert ([o.value for o in run.questions[0].options], archived) == (["b1-2", "b1-3"], [])
-    assert run_with(where, many="each")[1] == ["b1-2", "b1-3"]
+    assert sorted(run_with(where, many="each")[1]) == ["b1-2", "b1-3"]  # they run at once
     assert run_with(where, many="all")[1] == [["b1-2", "b1-3"]]
 
 
