@@ -35,7 +35,7 @@ def test_no_config_gives_the_defaults():
 def test_no_config_imports_no_parser():
     probe = (
         "import sys; from tooldeps.config import load_config; load_config();"
-        "print({'tomllib', 'chardet', 'rapidfuzz'} & set(sys.modules))"
+        "print({'tomllib', 'chardet', 'pydantic', 'rapidfuzz'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
 

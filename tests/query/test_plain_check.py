@@ -2,9 +2,12 @@
 
 import inspect
 import random
+import subprocess
+import sys
 
 import typer
 
+from tooldeps import build
 from tooldeps.cli import checking, query
 
 WORDS = ("get", "{}", "@f", "-", "", "--", "--said", "--graph", "--conversation", "--json", "--sa")
@@ -28,3 +31,13 @@ def test_what_is_read_without_typer_is_what_typer_reads(monkeypatch):
     for words, options in plain:
         command.main(list(words), standalone_mode=False)
         assert calls.pop() == in_full(**options), words
+
+
+def test_a_plain_check_imports_no_slow_library(tmp_path):
+    build([{"name": "get_note", "inputSchema": {"type": "object"}}], out=tmp_path / "output")
+    probe = (
+        "import sys; from tooldeps.cli.checking import run_check; run_check('get_note');"
+        "print({'jsonschema', 'pydantic', 'typer'} & set(sys.modules))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", probe], cwd=tmp_path, text=True)
+    assert printed.splitlines() == ["The call to get_note is fine.", "set()"]

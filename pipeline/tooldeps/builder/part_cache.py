@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from pydantic_core import to_json
+import msgspec
 
 from tooldeps.builder.parts import ToolkitPart
 from tooldeps.builder.survey import Brief
@@ -22,9 +22,9 @@ class PartCache:
     def key(self, tools: Sequence[Tool], brief: Brief, *, deciding: bool) -> str | None:
         matchers = [(each.__module__, each.__qualname__) for each in MATCHERS]
         try:
-            told = to_json([matchers, deciding, _content(tools), brief.about(tools)])
+            told = msgspec.json.encode([matchers, deciding, _content(tools), brief.about(tools)])
             return _store.key(told)
-        except (OSError, ValueError):
+        except (OSError, TypeError, ValueError):
             return None
 
     def get(self, key: str) -> ToolkitPart | None:

@@ -2,16 +2,15 @@
 
 import logging
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import AliasChoices, AliasGenerator, ConfigDict, TypeAdapter
-from pydantic.alias_generators import to_camel
+import msgspec
 
 from tooldeps.catalog import ResponseLink, Tool
 from tooldeps.errors import TooldepsError
@@ -28,6 +27,7 @@ from tooldeps.graph.model import (
     Node,
     Ordering,
     Precondition,
+    Requirement,
 )
 from tooldeps.graph.outlines import Outlines
 from tooldeps.graph.write import (
@@ -38,22 +38,26 @@ from tooldeps.graph.write import (
     Record,
 )
 from tooldeps.support.files import decode_text, parse_json, read_bytes, read_text
-from tooldeps.support.records import faults_of
 from tooldeps.support.versions import require_version
 
 T = TypeVar("T")
 _log = logging.getLogger("tooldeps")
 
-# A field's key is its name in camelCase, but for these.
-_KEYS: dict[str, str | AliasChoices] = {
-    "candidates": "candidateTools",
-    "deprecated": "isDeprecated",
-    "groups": "conditionalInputs",
-    "input": "inputParam",
-    "required": AliasChoices("required", "requiredInputs"),
-    "with_arguments": "with",
+# The field that a key fills: the one of its name in snake case, but for the last few.
+_FIELDS = {
+    re.sub("_(.)", lambda found: found[1].upper(), each.name): each.name
+    for shape in (Link, Requirement, Tool)
+    for each in fields(shape)
+    if "_" in each.name
+} | {
+    "candidateTools": "candidates",
+    "conditionalInputs": "groups",
+    "inputParam": "input",
+    "isDeprecated": "deprecated",
+    "requiredInputs": "required",
+    "with": "with_arguments",
 }
-_ALIASES = AliasGenerator(validation_alias=lambda name: _KEYS.get(name) or to_camel(name))
+_HOLD_RECORDS = ("requiredInputs", "support")
 
 
 @dataclass
@@ -183,7 +187,7 @@ def _well_formed(path: Path) -> Iterator[None]:
     try:
         yield
     except (AttributeError, KeyError, TypeError, ValueError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else faults_of(error)
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise TooldepsError(
             f"{path}: not a tooldeps artifact ({cause}). {_rebuild_advice(path.parent)}"
         ) from None
@@ -200,14 +204,27 @@ def _read_versioned(path: Path, text: str | None = None) -> Record:
 
 
 def _records(shape: type[T], key: str, records: Any) -> list[T]:
-    """Unknown keys are passed over, since a format may gain fields within a version."""
-    found: list[T] = _adapter(shape).validate_python({key: records})[key]  # type: ignore[arg-type]
-    return found
+    """Unknown keys are passed over, since a format may gain fields within a version.
+
+    By msgspec, because importing pydantic takes longer than all the rest of a `check`.
+    """
+    try:
+        return msgspec.convert(_renamed(records), list[shape], strict=False)  # type: ignore[valid-type]
+    except msgspec.ValidationError as error:
+        fault, _, place = str(error).partition(" - at `$")
+        fault = re.sub(r"Object missing required field `(.*)`", r"'\1' is missing", fault)
+        raise ValueError(f"{key}{place.rstrip('`')}: {fault}") from None
 
 
-@cache
-def _adapter(shape: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(dict[str, list[shape]], config=ConfigDict(alias_generator=_ALIASES))
+def _renamed(records: Any) -> Any:
+    if not isinstance(records, list):
+        return records
+    return [
+        {_FIELDS.get(k, k): _renamed(v) if k in _HOLD_RECORDS else v for k, v in record.items()}
+        if isinstance(record, dict)
+        else record
+        for record in records
+    ]
 
 
 def _require_known(slugs: set[str], named: set[str]) -> None:

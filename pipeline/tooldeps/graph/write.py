@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from tooldeps.catalog import Tool
 from tooldeps.graph.fit import DIGEST_KEY, digest_of
 from tooldeps.graph.model import Graph, Link, Node, Precondition
@@ -25,7 +27,6 @@ TOOLS_FILE = "tools.json"
 
 _EXPLICIT = frozenset({"trace", "description", "schema", "targeted"})
 _dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-_dump_ascii = json.JSONEncoder(check_circular=False).encode  # faster, for what nobody reviews
 
 Record = dict[str, Any]
 
@@ -47,6 +48,14 @@ def render_artifacts(graph: Graph, *, descriptions: bool = False) -> dict[str, I
 def write_graph(graph: Graph, folder: Path, *, descriptions: bool = False) -> None:
     artifacts = render_artifacts(graph, descriptions=descriptions)
     write_atomically({folder / name: text for name, text in artifacts.items()})
+
+
+def _dump_quickly(value: Any) -> str:
+    """Several times as fast, for what nobody reviews."""
+    try:
+        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    except (TypeError, UnicodeEncodeError):  # a subclass of `str`, or a lone surrogate
+        return json.dumps(value)
 
 
 def _lines(records: Iterable[Any], dump: Callable[[Any], str] = _dump) -> Iterator[str]:
@@ -212,16 +221,16 @@ def _render_tools(
     yield '"definitions": {'
     for tool in ordered:
         if tool.definitions and id(tool.definitions) not in digests:
-            text = _dump_ascii(dict(sorted(tool.definitions.items())))
+            text = _dump_quickly(dict(sorted(tool.definitions.items())))
             digest = hashlib.sha256(text.encode()).hexdigest()[:16]
             digests[id(tool.definitions)] = digest
             if digest not in written:
                 yield f'{"," if written else ""}\n"{digest}": {text}'
                 written.add(digest)
     yield '\n},\n"tools": '
-    yield from _lines((_tool_record(tool, digests) for tool in ordered), _dump_ascii)
+    yield from _lines((_tool_record(tool, digests) for tool in ordered), _dump_quickly)
     if recipe:
-        yield f',\n"recipe": {_dump_ascii(recipe)}'
+        yield f',\n"recipe": {_dump_quickly(recipe)}'
     yield "}\n"
 
 

@@ -20,7 +20,7 @@ from tooldeps.plans.bindings import bindings_in
 from tooldeps.results.values import SearchableText
 from tooldeps.schemas.validate import fault_in
 from tooldeps.schemas.walk import branches, schema_at, stated_types
-from tooldeps.support.records import brief
+from tooldeps.support.quoting import brief
 
 _LOOK_UP = "look up"
 _MOST_INPUTS = 60

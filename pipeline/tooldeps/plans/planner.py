@@ -22,7 +22,8 @@ from tooldeps.plans.plan import Plan, Step
 from tooldeps.query.chains.jobs import Job
 from tooldeps.query.chains.needs import needs_of
 from tooldeps.support.concurrency import together
-from tooldeps.support.records import Tokens, brief
+from tooldeps.support.quoting import brief
+from tooldeps.support.records import Tokens
 
 DEFAULT_TOOLS = 10
 MAX_REQUEST_CHARACTERS = 20_000

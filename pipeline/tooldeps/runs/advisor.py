@@ -14,7 +14,7 @@ from tooldeps.runs.journal.events import Option, Question
 from tooldeps.runs.journal.state import Run, StepState
 from tooldeps.runs.replies import read_reply
 from tooldeps.runs.show import question_lines
-from tooldeps.support.records import brief
+from tooldeps.support.quoting import brief
 
 _MOST_OPTIONS = 100
 _RESULTS_CHARACTERS = 8000

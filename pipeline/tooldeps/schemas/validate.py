@@ -6,7 +6,7 @@ from typing import Any
 from tooldeps.catalog import Schema, Tool
 from tooldeps.schemas.keywords import JSON_TYPES, VALID, types_of
 from tooldeps.schemas.paths import Location, spell
-from tooldeps.support.records import brief
+from tooldeps.support.quoting import brief
 
 _ANNOTATIONS = frozenset({"$defs", "default", "description", "examples", "format", "title"})
 _MOST_MEMBERS = 100

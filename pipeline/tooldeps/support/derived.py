@@ -10,12 +10,11 @@ import sys
 import tempfile
 import zlib
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
+import msgspec
 
 T = TypeVar("T")
 
@@ -60,8 +59,8 @@ class DerivedCache(Generic[T]):
         try:
             path = cache_folder() / self._section / key
             stated, _, text = zlib.decompress(path.read_bytes()).partition(b"\n")
-            (value,) = self._adapter.validate_json(text)
-        except (OSError, RuntimeError, ValueError, zlib.error):
+            value = msgspec.json.decode(text, type=self._shape)
+        except (OSError, RuntimeError, ValueError, msgspec.MsgspecError, zlib.error):
             return None
         with suppress(OSError):
             os.utime(path)
@@ -72,8 +71,8 @@ class DerivedCache(Generic[T]):
 
         What JSON cannot hold, such as a lone surrogate, is not kept.
         """
-        with suppress(OSError, RuntimeError, ValueError):
-            text = self._adapter.dump_json([value], warnings="error")
+        with suppress(OSError, RuntimeError, TypeError, ValueError):
+            text = msgspec.json.encode(value)
             folder = cache_folder() / self._section
             folder.mkdir(parents=True, exist_ok=True)
             descriptor, staged = tempfile.mkstemp(dir=folder)
@@ -95,13 +94,3 @@ class DerivedCache(Generic[T]):
                 if size > MAX_SECTION_BYTES or count > MAX_SECTION_ENTRIES:
                     with suppress(OSError):
                         path.unlink()
-
-    @cached_property
-    def _adapter(self) -> "TypeAdapter[list[T]]":
-        """Of a list, because a dataclass alone takes no config."""
-        from pydantic import ConfigDict, TypeAdapter
-
-        config = ConfigDict(
-            ser_json_inf_nan="constants", ser_json_bytes="base64", val_json_bytes="base64"
-        )
-        return TypeAdapter(list[self._shape], config=config)  # type: ignore[name-defined]

@@ -1,6 +1,8 @@
 """Quoting text for terminals, Mermaid and DOT, so that a name stays a name."""
 
+import json
 import re
+from typing import Any
 
 # Anything that Mermaid could read as syntax, HTML, Markdown, maths or an icon. An underscore
 # between two letters or digits is safe, and keeps the source readable.
@@ -16,6 +18,12 @@ def visible(text: str, keep: str = "") -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
+
+
+def brief(value: Any, limit: int = 200) -> str:
+    """A JSON value on one line, cut to `limit` characters."""
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= limit else f"{text[: limit - 3]}..."
 
 
 def mermaid_label(*lines: str) -> str:

@@ -1,6 +1,5 @@
 """What the stored formats share: camelCase keys, strict reading, and errors that say where."""
 
-import json
 from collections.abc import Callable
 from functools import cache
 from typing import Annotated, Any, TypeVar, cast
@@ -94,9 +93,3 @@ def faults_of(error: Exception) -> str:
             message = "expected keys and their values"
         faults.append(f"{spell(place)}: {message}" if place else message)
     return "; ".join(faults)
-
-
-def brief(value: Any, limit: int = 200) -> str:
-    """A JSON value on one line, cut to `limit` characters."""
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= limit else f"{text[: limit - 3]}..."

@@ -16,26 +16,8 @@ from tooldeps.results.conversation import EventReader
 from tooldeps.results.events import Event, NotUnderstood, ToolResult, UserText
 from tooldeps.results.unwrap import plain, unwrap
 from tooldeps.results.values import parsed, text_of
-from tooldeps.support.files import parse_json
-from tooldeps.support.records import Record, checked
-from tooldeps.support.versions import require_version
 
-FORMAT_VERSION = 1
 _MOST_SHAPES = 10
-_SAVED = "The saved guard"
-
-
-class SavedGuard(Record):
-    format_version: int
-    block_at: float
-    schema_faults: Severity
-    sees_user: bool
-    max_bytes: int | None
-    has_forgotten: bool
-    called: list[str]
-    not_understood: list[str]
-    reader: dict[str, Any]
-    ledger: list[Seen]
 
 
 class Guard:
@@ -130,6 +112,8 @@ class Guard:
 
     def save(self) -> str:
         """All that it remembers, as JSON. That is the conversation's text: keep it as private."""
+        from tooldeps.query.guard.saved import FORMAT_VERSION, SavedGuard
+
         with self._lock:
             saved = SavedGuard.model_construct(
                 format_version=FORMAT_VERSION,
@@ -148,9 +132,9 @@ class Guard:
     @classmethod
     def restore(cls, graph: Graph, saved: str | Mapping[str, Any]) -> Self:
         """Carry on from what `save` returned, with the same graph or a newer one."""
-        document = parse_json(saved, _SAVED) if isinstance(saved, str) else saved
-        require_version(document, FORMAT_VERSION, _SAVED)
-        state = checked(SavedGuard, document, _SAVED)
+        from tooldeps.query.guard.saved import SAVED_NAME, read_saved
+
+        state = read_saved(saved)
         guard = cls(
             graph,
             block_at=state.block_at,
@@ -161,7 +145,7 @@ class Guard:
         try:
             guard._reader = EventReader(state.reader)
         except (AttributeError, KeyError, TypeError, ValueError):
-            raise TooldepsError(f"{_SAVED}: reader: not what `save` wrote") from None
+            raise TooldepsError(f"{SAVED_NAME}: reader: not what `save` wrote") from None
         guard._called = set(state.called)
         guard._not_understood = state.not_understood
         guard._ledger.has_forgotten = state.has_forgotten

@@ -20,7 +20,7 @@ from tooldeps.schemas.paths import Location, name_at, spell
 from tooldeps.schemas.walk import schema_at
 from tooldeps.support.cache import content_key
 from tooldeps.support.concurrency import together
-from tooldeps.support.records import brief
+from tooldeps.support.quoting import brief
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,31 +5,17 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator, Field
+from typing import Any
 
 from tooldeps.errors import TooldepsError
 from tooldeps.support.files import read_text
 from tooldeps.support.loose import as_dict
 from tooldeps.support.parse import parse_toml
-from tooldeps.support.records import OneOrMore, Strict, checked
-from tooldeps.support.versions import require_version
 
 CONFIG_FILE = "tooldeps.toml"
-CONFIG_VERSION = 1
 
 _PYPROJECT = "pyproject.toml"
 _MAX_BYTES = 4 * 2**20
-_OTHER_WORDS = {
-    "allowlist": "tools",
-    "catalog": "sources",
-    "catalogs": "sources",
-    "llm": "model",
-    "output-dir": "out",
-    "output-folder": "out",
-    "pins": "versions",
-}
 # `composio:github` and the like. Two letters at least, so that `C:\x` stays a path.
 _NOT_A_PATH = re.compile(r"-$|[a-z]{2,}:")
 
@@ -53,43 +39,6 @@ class Config:
     lint_ignore: tuple[str, ...] = ()
     lint_providers: tuple[str, ...] | None = None
     path: Path | None = None  # the file that was read
-
-
-def _text(value: Any) -> Any:
-    if not isinstance(value, str) or not value.strip() or "\0" in value:
-        raise ValueError("must be a quoted, non-empty string")
-    return value
-
-
-_Text = Annotated[str, BeforeValidator(_text)]
-
-
-class _Lint(Strict):
-    ignore: OneOrMore[_Text] = ()
-    providers: OneOrMore[_Text] | None = None
-
-
-class _Settings(Strict):
-    """The file as it is written."""
-
-    answers: _Text | None = None
-    format_version: int = Field(CONFIG_VERSION, alias="format-version")
-    golden: _Text | None = None
-    labels: OneOrMore[_Text] = ()
-    lint: _Lint = Field(default_factory=_Lint)
-    mcp_lists: _Text | None = Field(None, alias="mcp-lists")
-    model: _Text | None = None
-    observed: OneOrMore[_Text] = ()
-    out: _Text = "output"
-    rules: OneOrMore[_Text] = ()
-    sources: OneOrMore[_Text] = ()
-    tools: _Text | None = None
-    traces: OneOrMore[_Text] = ()
-    versions: dict[str, _Text] = Field(default_factory=dict)
-
-    @classmethod
-    def key_meant(cls, key: str) -> str:
-        return _OTHER_WORDS.get(key.lower().replace("_", "-"), key)
 
 
 def load_config(path: Path | None = None) -> Config:
@@ -130,15 +79,12 @@ def _read(path: Path) -> Config | None:
 
 
 def _config(table: Any, file: Path) -> Config:
+    from tooldeps.config.settings import settings_of  # pydantic is slow to import
+
     def beside(text: str) -> Path:
         return file.parent / os.path.expanduser(text)  # noqa: PTH111 (Path's can raise)
 
-    require_version(table, CONFIG_VERSION, str(file), key="format-version")
-    if strays := as_dict(as_dict(table).get("versions")).keys() & _Settings.model_fields:
-        raise TooldepsError(
-            f"{file}: {min(strays)!r} stands under [versions]. Move it above that heading."
-        )
-    given = checked(_Settings, table, str(file))
+    given = settings_of(table, str(file))
     return Config(
         sources=tuple(s if _NOT_A_PATH.match(s) else str(beside(s)) for s in given.sources),
         versions=given.versions,
