@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tooldeps.catalog import Schema, Tool, with_definitions
-from tooldeps.language.entries import documented
-from tooldeps.schemas.outline import outline
 
 if TYPE_CHECKING:
     from tooldeps.graph.model import Graph, Link
@@ -65,6 +63,8 @@ def with_shared(tools: Iterable[Tool], schemas: dict[str, Schema]) -> Outlines:
 
 
 def tool_outline(tool: Tool, links: Iterable["Link"]) -> Schema:
+    from tooldeps.schemas.outline import outline  # loading a graph needs none of its patterns
+
     linked = {
         link.input_path.removesuffix("[*]").rpartition(".")[2] if link.input_path else link.input
         for link in links
@@ -74,6 +74,8 @@ def tool_outline(tool: Tool, links: Iterable["Link"]) -> Schema:
 
 def _described(tool: Tool) -> Schema:
     """Many servers describe their inputs only in the tool's own text, under `Args:`."""
+    from tooldeps.language.entries import documented
+
     bare = [name for name, schema in tool.inputs.items() if not schema.get("description")]
     texts = documented(tool.description) if bare else {}
     filled = {n: {**tool.inputs[n], "description": texts[n]} for n in bare if n in texts}
@@ -83,5 +85,7 @@ def _described(tool: Tool) -> Schema:
 
 
 def _reached(schema: Schema, definitions: Mapping[str, Schema]) -> dict[str, Schema]:
+    from tooldeps.schemas.outline import outline
+
     found = with_definitions(schema, definitions).get("$defs", {}) if definitions else {}
     return {name: outline(each, (), name) for name, each in found.items()}

@@ -9,6 +9,8 @@ from tooldeps.catalog import Schema
 TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
 
 MCP_HEADER = "x-mcp-header"  # the one extension that a protocol defines
+OFFERS = "x-offers"  # in an outline, values that need no source, such as `me` or a default
+TAKES = "x-takes"  # in an outline, what will do in place of a known id
 ALTERNATIVES = ("anyOf", "oneOf")
 COMBINATORS = ("allOf", *ALTERNATIVES)
 SCHEMA_OR_FLAG = frozenset({"additionalProperties", "unevaluatedItems", "unevaluatedProperties"})

@@ -8,11 +8,8 @@ from typing import Any
 from tooldeps.catalog import Schema
 from tooldeps.language.lexicon import KEYS, word_set
 from tooldeps.language.words import terms
-from tooldeps.schemas.keywords import VALID
+from tooldeps.schemas.keywords import OFFERS, TAKES, VALID
 from tooldeps.schemas.walk import map_subschemas
-
-OFFERS = "x-offers"  # values that need no source, such as `me` or a default
-TAKES = "x-takes"  # what will do in place of a known id: the keys of `_FORMS`
 
 _ANNOTATIONS = word_set("""
     title description examples default format deprecated readOnly writeOnly contentEncoding

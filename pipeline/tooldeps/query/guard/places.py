@@ -25,8 +25,7 @@ from tooldeps.language.words import Phrase
 from tooldeps.query.guard.intake import is_query
 from tooldeps.query.memo import per_tool
 from tooldeps.results.values import text_of
-from tooldeps.schemas.keywords import allowed_values, is_number
-from tooldeps.schemas.outline import OFFERS, TAKES
+from tooldeps.schemas.keywords import OFFERS, TAKES, allowed_values, is_number
 from tooldeps.schemas.paths import Location, name_at, select
 from tooldeps.schemas.walk import schemas_at
 

@@ -3,8 +3,6 @@
 import json
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
 from tooldeps.language.lexicon import word_set
 from tooldeps.results.messages import chat
 from tooldeps.results.messages.objects import Record, listed, record, word
@@ -92,6 +90,8 @@ def _as_text(arguments: Any) -> str:
 
 def _as_data(content: Any) -> Any:
     """A part keeps the very objects that the tool returned."""
+    from pydantic_core import to_jsonable_python  # slow to import
+
     try:
         return to_jsonable_python(content, bytes_mode="base64", serialize_unknown=True)
     except ValueError:
