@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from operator import attrgetter
 
 import msgspec
 
@@ -11,7 +12,7 @@ from tooldeps.catalog import Tool
 from tooldeps.matchers.table import MATCHERS
 from tooldeps.support.derived import DerivedCache
 
-_OWN_FIELDS = [each.name for each in dataclasses.fields(Tool) if each.name != "definitions"]
+_own_fields = attrgetter(*(f.name for f in dataclasses.fields(Tool) if f.name != "definitions"))
 _store = DerivedCache("builds", ToolkitPart)
 
 
@@ -43,8 +44,5 @@ def _content(tools: Sequence[Tool]) -> list[object]:
     """The tools of one document share their definitions, which can be large."""
     tables = {id(tool.definitions): tool.definitions for tool in tools}
     places = {table: place for place, table in enumerate(tables)}
-    own = [
-        [places[id(tool.definitions)], *(getattr(tool, name) for name in _OWN_FIELDS)]
-        for tool in tools
-    ]
+    own = [(places[id(tool.definitions)], _own_fields(tool)) for tool in tools]
     return [list(map(dict, tables.values())), own]

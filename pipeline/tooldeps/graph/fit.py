@@ -15,7 +15,7 @@ _HEAD = 200
 
 
 def digest_of(texts: Iterable[str]) -> str:
-    """Of the committed files. Only `tools.json` holds it, so it is in no git diff."""
+    """Only `tools.json` holds that of the committed files, so it is in no git diff."""
     return digest_of_bytes(
         text.replace("\r\n", "\n").encode(errors="backslashreplace") for text in texts
     )

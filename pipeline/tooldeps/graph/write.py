@@ -5,10 +5,9 @@ touches.
 """
 
 import dataclasses
-import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,6 @@ PRECONDITIONS_FILE = "preconditions.json"
 TOOLS_FILE = "tools.json"
 
 _EXPLICIT = frozenset({"trace", "description", "schema", "targeted"})
-_dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 Record = dict[str, Any]
 
@@ -50,19 +48,19 @@ def write_graph(graph: Graph, folder: Path, *, descriptions: bool = False) -> No
     write_atomically({folder / name: text for name, text in artifacts.items()})
 
 
-def _dump_quickly(value: Any) -> str:
-    """Several times as fast, for what nobody reviews."""
+def _dump(value: Any) -> str:
+    """One line of JSON."""
     try:
         return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
     except (TypeError, UnicodeEncodeError):  # a subclass of `str`, or a lone surrogate
-        return json.dumps(value)
+        return json.dumps(value, ensure_ascii=False)
 
 
-def _lines(records: Iterable[Any], dump: Callable[[Any], str] = _dump) -> Iterator[str]:
+def _lines(records: Iterable[Any]) -> Iterator[str]:
     yield "["
     separator = "\n"
     for record in records:
-        yield separator + dump(record)
+        yield separator + _dump(record)
         separator = ",\n"
     yield "\n]"
 
@@ -221,16 +219,16 @@ def _render_tools(
     yield '"definitions": {'
     for tool in ordered:
         if tool.definitions and id(tool.definitions) not in digests:
-            text = _dump_quickly(dict(sorted(tool.definitions.items())))
-            digest = hashlib.sha256(text.encode()).hexdigest()[:16]
+            text = _dump(dict(sorted(tool.definitions.items())))
+            digest = digest_of([text])
             digests[id(tool.definitions)] = digest
             if digest not in written:
                 yield f'{"," if written else ""}\n"{digest}": {text}'
                 written.add(digest)
     yield '\n},\n"tools": '
-    yield from _lines((_tool_record(tool, digests) for tool in ordered), _dump_quickly)
+    yield from _lines(_tool_record(tool, digests) for tool in ordered)
     if recipe:
-        yield f',\n"recipe": {_dump_quickly(recipe)}'
+        yield f',\n"recipe": {_dump(recipe)}'
     yield "}\n"
 
 
