@@ -110,7 +110,10 @@ def build_command(
     chosen = sources or config.sources
     pipeline.protect_sources(chosen, folder)
     result = pipeline.run_build(chosen, options, progress_bar, fetch_bars)
-    gc.freeze()  # spares the collection that Python runs at exit
+    # Freeing millions of objects, only to exit, takes time. A frozen cycle is never freed.
+    kept: list[object] = [result]
+    kept.append(kept)
+    gc.freeze()
 
     outdated = None
     if check:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin
@@ -153,6 +153,7 @@ class Document:
         return self._anchors[file]
 
 
+@lru_cache(1 << 10)
 def split_pointer(fragment: str) -> tuple[str, ...]:
     steps = unquote(fragment).removeprefix("/").split("/") if fragment.strip("/") else []
     return tuple(step.replace("~1", "/").replace("~0", "~") for step in steps)
