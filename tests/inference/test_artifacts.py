@@ -58,6 +58,21 @@ def test_a_build_works_inside_a_callers_own_process_pool(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"inputParam"', '"param"', r"params\[0\]: 'inputParam' is missing"),
+        ('"matchType": "', '"matchType": "no ', r"params\[0\]\.matchType: Invalid"),
+    ],
+)
+def test_a_fault_in_a_link_is_named_by_its_key_in_the_file(tmp_path, old, new, message):
+    write_graph(load_graph(FORMAT_1), tmp_path)
+    path = tmp_path / "graph.json"
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(TooldepsError, match=message):
+        load_graph(tmp_path)
+
+
+@pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("graph.json", '{"formatVersion": 99}', "Upgrade tooldeps"),

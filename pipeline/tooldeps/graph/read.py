@@ -57,6 +57,7 @@ _FIELDS = {
     "requiredInputs": "required",
     "with": "with_arguments",
 }
+_KEYS = {name: key for key, name in _FIELDS.items() if name != "required"}  # also a key itself
 _HOLD_RECORDS = ("requiredInputs", "support")
 
 
@@ -211,7 +212,8 @@ def _records(shape: type[T], key: str, records: Any) -> list[T]:
     try:
         return msgspec.convert(_renamed(records), list[shape], strict=False)  # type: ignore[valid-type]
     except msgspec.ValidationError as error:
-        fault, _, place = str(error).partition(" - at `$")
+        as_keyed = re.sub(r"(?<=[.`])\w+", lambda name: _KEYS.get(name[0], name[0]), str(error))
+        fault, _, place = as_keyed.partition(" - at `$")
         fault = re.sub(r"Object missing required field `(.*)`", r"'\1' is missing", fault)
         raise ValueError(f"{key}{place.rstrip('`')}: {fault}") from None
 
