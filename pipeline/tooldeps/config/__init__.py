@@ -79,12 +79,12 @@ def _read(path: Path) -> Config | None:
 
 
 def _config(table: Any, file: Path) -> Config:
-    from tooldeps.config.settings import settings_of  # pydantic is slow to import
+    from tooldeps.config.keys import checked_keys  # pydantic is slow to import
 
     def beside(text: str) -> Path:
         return file.parent / os.path.expanduser(text)  # noqa: PTH111 (Path's can raise)
 
-    given = settings_of(table, str(file))
+    given = checked_keys(table, str(file))
     return Config(
         sources=tuple(s if _NOT_A_PATH.match(s) else str(beside(s)) for s in given.sources),
         versions=given.versions,

@@ -36,7 +36,7 @@ class _Lint(Strict):
     providers: OneOrMore[_Text] | None = None
 
 
-class Settings(Strict):
+class ConfigKeys(Strict):
     """The file as it is written."""
 
     answers: _Text | None = None
@@ -59,10 +59,10 @@ class Settings(Strict):
         return _OTHER_WORDS.get(key.lower().replace("_", "-"), key)
 
 
-def settings_of(table: Any, name: str) -> Settings:
+def checked_keys(table: Any, name: str) -> ConfigKeys:
     require_version(table, CONFIG_VERSION, name, key="format-version")
-    if strays := as_dict(as_dict(table).get("versions")).keys() & Settings.model_fields:
+    if strays := as_dict(as_dict(table).get("versions")).keys() & ConfigKeys.model_fields:
         raise TooldepsError(
             f"{name}: {min(strays)!r} stands under [versions]. Move it above that heading."
         )
-    return checked(Settings, table, name)
+    return checked(ConfigKeys, table, name)
