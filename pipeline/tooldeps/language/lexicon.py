@@ -154,6 +154,7 @@ PERSON_ROLES = word_set("""
     invitee guest lead participant sender actor requester reporter organizer maintainer
     moderator admin cc bcc
 """)
+PERSON_WORDS = PERSON_NOUNS | PERSON_ROLES
 # What a caller writes in its own words.
 PROSE_NOUNS = word_set("""
     body content text message description comment note summary subject reason prompt question

@@ -22,6 +22,7 @@ from tooldeps.language.lexicon import (
     OPAQUE_KEYS,
     PERSON_NOUNS,
     PERSON_ROLES,
+    PERSON_WORDS,
     PREPOSITIONS,
     PROTOCOL_NOUNS,
     RELATIVE_NOUNS,
@@ -174,7 +175,7 @@ def _read_bare_name(need: Need, vocabulary: Vocabulary) -> Doubt | None:
     if not need.keys and head in _ENDPOINTS and slot.shape.type == "integer":
         need.keys = ("id",)
     need.stated = bool(need.keys or need.collection)
-    plausible = head in vocabulary.entities or head in PERSON_ROLES or head in PERSON_NOUNS
+    plausible = head in vocabulary.entities or head in PERSON_WORDS
     plausible = plausible or (head in HANDLE_NOUNS and need.stated)
     if not (plausible or slot.required or head in VAGUE_NOUNS or need.by_id):
         return Doubt.CONTENT if head in CONTENT_NOUNS else Doubt.UNKNOWN

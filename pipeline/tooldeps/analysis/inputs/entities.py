@@ -17,7 +17,7 @@ from tooldeps.language.lexicon import (
     KEYS,
     OPAQUE_KEYS,
     PERSON_NOUNS,
-    PERSON_ROLES,
+    PERSON_WORDS,
     PLACING_NOUNS,
     REPORT_NOUNS,
     VAGUE_NOUNS,
@@ -162,7 +162,7 @@ def _from_loose_text(
         words = action.reached
     spoken = dict.fromkeys((*words, *map("".join, pairwise(words))))
     known = (w for w in spoken if vocabulary.knows(w))
-    if need.named and not need.generic and need.named[-1] not in PERSON_NOUNS | PERSON_ROLES:
+    if need.named and not need.generic and need.named[-1] not in PERSON_WORDS:
         taken = taken | PERSON_NOUNS  # whose it is, or who is asking
     found = [word for word in known if word not in _NO_ENTITIES and word not in taken]
     opening = opening_phrase(text) if text else words
@@ -225,7 +225,7 @@ def is_revision(need: Need, vocabulary: Vocabulary) -> bool:
 def _from_kinship(need: Need, guesses: list[Guess], vocabulary: Vocabulary) -> list[Guess]:
     """An assignee is a user, and a file's path shows in its folder."""
     heads = {guess.entity[-1] for guess in guesses if guess.weight >= 0.9}
-    people = heads & (PERSON_ROLES | PERSON_NOUNS)
+    people = heads & PERSON_WORDS
     nouns: tuple[str, ...] = ()
     if "email" in need.keys and (need.generic or people):
         nouns = ("contact", "person", "user")

@@ -5,7 +5,7 @@ import re
 from tooldeps.analysis.inputs.need import Doubt, Nature, Need
 from tooldeps.analysis.profiles import Profile
 from tooldeps.analysis.toolkit.vocabulary import Vocabulary
-from tooldeps.language.lexicon import PERSON_NOUNS, PERSON_ROLES, PROSE_NOUNS
+from tooldeps.language.lexicon import PERSON_ROLES, PERSON_WORDS, PROSE_NOUNS
 from tooldeps.language.prose import first_sentence
 from tooldeps.language.verbs import READERS, Role
 from tooldeps.language.words import terms
@@ -68,7 +68,7 @@ def input_signals(consumer: Profile, need: Need, vocabulary: Vocabulary) -> dict
             "spoken_number": slot.shape.type in ("integer", "number") and need.keys != ("number",),
             "spoken_many": slot.many,
             "spoken_default": slot.shape.has_default,
-            "spoken_person": any(w in PERSON_NOUNS or w in PERSON_ROLES for w in need.named[-1:]),
+            "spoken_person": not PERSON_WORDS.isdisjoint(need.named[-1:]),
             "addressee": writes and "email" in need.keys and need.entity[-1:] in _ADDRESSEES,
             "writer_unknown": consumer.action.role is Role.OTHER,
             "names_what_is_written": writes
