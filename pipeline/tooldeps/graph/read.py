@@ -207,7 +207,7 @@ def _read_versioned(path: Path, text: str | None = None) -> Record:
 def _records(shape: type[T], key: str, records: Any) -> list[T]:
     """Unknown keys are passed over, since a format may gain fields within a version.
 
-    By msgspec, because importing pydantic takes longer than all the rest of a `check`.
+    By msgspec, because every `check` would otherwise wait for pydantic's slow import.
     """
     try:
         return msgspec.convert(_renamed(records), list[shape], strict=False)  # type: ignore[valid-type]

@@ -69,7 +69,7 @@ class DerivedCache(Generic[T]):
     def set(self, key: str, value: T) -> None:
         """No lock and no sync: a rename is atomic, and zlib's checksum shows a torn file.
 
-        What JSON cannot hold, such as a lone surrogate, is not kept.
+        A value with a lone surrogate is not kept. NaN and infinity are written as null.
         """
         with suppress(OSError, RuntimeError, TypeError, ValueError):
             text = msgspec.json.encode(value)
