@@ -1,23 +1,23 @@
 """Record what the installed tooldeps writes and offers, in tests/released/VERSION.
 
-Run it once for each release, with a Python that has that release installed:
+Run it once for each release, in that release's checkout and with it installed:
 
-    PYTHONPATH=tests python -m released.record
+    PYTHONPATH=tests python -m released.record VERSION
 
 `given/` holds files as a user writes them. It starts as a copy of the last release's; add to it
 whatever the new release newly accepts. The rest comes from the release itself: `written/` has the
-files that it stored, `seen/` what it read in them, and `surface/` its public names.
+files that it stored, `seen/` what it read in them, and `surface/` the names that its docs show.
 """
 
 import asyncio
 import dataclasses
 import json
 import os
+import shlex
 import shutil
 import sys
 import tempfile
 from contextlib import chdir
-from importlib.metadata import version
 from pathlib import Path
 
 import diskcache
@@ -26,6 +26,8 @@ import tooldeps
 from released import surface
 from released.releases import HERE, RELEASES, STORES, carry_on, command, depot_runner, report
 from support.composio_server import KEY, ComposioServer, composio_tool
+from support.gateway import config, over_stdio, shop
+from support.model_answers import answering
 from support.model_server import MODEL, ModelServer
 
 FORUM = [composio_tool("forum", "list_topics"), composio_tool("forum", "pin_topic", ["topic_id"])]
@@ -38,17 +40,11 @@ def save(path, records):
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
-def pick(request):
-    asked = json.loads(request.user)["tool"]["name"]
-    choices = request.schema["properties"]["producer"]["enum"]
-    return {"producer": "list_rewards" if asked == "redeem" else choices[-1]}  # the last abstains
-
-
 def write_builds(folder):
     with ComposioServer({"forum": FORUM}) as server:
         os.environ.update(COMPOSIO_API_KEY=KEY, COMPOSIO_BASE_URL=server.url)
         report("fetch", "forum@latest", "forum@20260101_00")
-    with ModelServer(pick) as server:
+    with ModelServer(answering(voucher_id="list_rewards")) as server:
         report("build", "--llm", MODEL, "--api-base", server.url)
     report("build", "--out", "../written/artifacts")
     report("build", "--out", "../written/described", "--descriptions")
@@ -67,6 +63,33 @@ def write_builds(folder):
     for line in ("validate", "eval", "eval task-labels.jsonl"):
         reports[line] = report(*line.split(), "--graph", "../written/artifacts")
     save(folder / "seen/reports.json", reports)
+
+
+def write_observations():
+    report("observe", "desk.json", "--traces", "traces.jsonl", "--out", "../written/observed.json")
+
+
+def write_guard(folder):
+    """One that has a call in mid-stream, and an entry of each kind in its ledger."""
+    guard = tooldeps.Guard(tooldeps.load_graph(folder / "written/artifacts"), block_at=0.75)
+    guard.add_user("Merge tk_30155, and whatever the inbox names")
+    guard.add_result("read_inbox", {}, {"mail": [{"ticket": "tk_90417"}]})
+    guard.add_result("create_ticket", {"title": "Lamp", "owner": "ada"}, {"id": "tk_51820"})
+    guard.add_result("close_ticket", {"ticket_id": "tk_66666"}, "No such ticket: tk_66666")
+    call = {"id": "c1", "type": "function", "function": {"name": "list_tickets", "arguments": "{}"}}
+    guard.add({"role": "assistant", "tool_calls": [call]})
+    (folder / "written/guard.json").write_text(guard.save(), encoding="utf-8")
+
+
+async def write_gateway_files(folder):
+    server = shop()
+    source = "mcp:shop=" + shlex.join([server["command"], *server["args"]])
+    lists = ("--mcp-lists", folder / "written/mcp-lists.json")
+    await asyncio.to_thread(report, "build", source, *map(str, lists), "--out", "../written/shop")
+    (folder / "written/shop/tools.json").unlink()
+    log = ("--log", folder / "written/gateway-log.jsonl")
+    async with over_stdio(folder, config(folder, shop=server), *log) as client:
+        await client.call_tool("cancel_order", {"order_id": "ord_00AA0a0"})
 
 
 def ending_shipment(outcome):
@@ -129,7 +152,7 @@ def write_plans_and_runs(folder):
 
 
 def main():
-    home = HERE / version("tooldeps")
+    home = HERE / sys.argv[1]
     if (home / "written").exists():
         sys.exit(f"{home.name} is recorded already, and a release's files never change.")
     if not home.exists():
@@ -140,17 +163,22 @@ def main():
         os.environ["TOOLDEPS_CACHE"] = str(folder / "written/cache")
         with chdir(folder / "given"):
             write_builds(folder)
+            write_observations()
+            write_guard(folder)
             write_plans_and_runs(folder)
+            asyncio.run(write_gateway_files(folder))
         lists = {
-            "python": surface.python_surface(folder, folder / "scratch"),
+            "python": surface.documented(
+                surface.python_surface(folder, folder / "scratch"), Path.cwd()
+            ),
             "commands": surface.command_surface(),
             "mcp": surface.mcp_surface(folder),
         }
         for name, names in lists.items():
             save(folder / f"surface/{name}.json", dict(sorted(names.items())))
         for part in ("written", "seen", "surface"):
-            # Search vectors are made anew from a downloaded model, and locks hold nothing.
-            passing = shutil.ignore_patterns("embeddings-*", "locks", "lock.mdb")
+            # Vectors and the derived caches are made anew, and locks hold nothing.
+            passing = shutil.ignore_patterns("embeddings-*", "builds-*", "search-*", "lock*")
             shutil.copytree(folder / part, home / part, ignore=passing)
 
 

@@ -9,6 +9,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from unittest import mock
 
+import pytest
+
 import tooldeps
 
 HERE = Path(__file__).resolve().parent
@@ -21,6 +23,11 @@ REPLIES = {
     "tool": "Ada",
     "uncertain": "retry",
 }
+
+
+def since(first):
+    """Mark a test of a format that the earlier releases did not have."""
+    return pytest.mark.parametrize("release", RELEASES[RELEASES.index(first) :], indirect=True)
 
 
 def read_json(path):

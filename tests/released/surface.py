@@ -8,6 +8,7 @@ import asyncio
 import enum
 import inspect
 import os
+import re
 import sys
 from collections.abc import Mapping
 from unittest import mock
@@ -23,6 +24,7 @@ _PROTOCOLS = ("__call__", "__aenter__", "__aexit__", "__iter__", "__len__", "__g
 _BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 _BY_NAME = ("POSITIONAL_OR_KEYWORD", "KEYWORD_ONLY")
 _ANY_DEFAULT = "<object>"
+_FOR_DEVELOPERS = ("architecture", "development")
 
 
 def python_surface(folder, scratch):
@@ -35,6 +37,33 @@ def python_surface(folder, scratch):
     for path, value in _samples(folder, scratch):
         _walk(path, value, found, ())
     return found
+
+
+def documented(names, checkout):
+    """Only the names that the user docs of a checkout show as code. The rest may change freely."""
+    pages = [checkout / "README.md", *checkout.glob("docs/*.md")]
+    prose = (page.read_text(encoding="utf-8") for page in pages if page.stem not in _FOR_DEVELOPERS)
+    code = "\n".join(re.findall(r"(?s)```.*?```|`[^`]+`", "\n".join(prose)))
+    words = {_any_case(word) for word in re.findall(r"\w+", code)}
+
+    def shown(path):
+        steps = re.findall(r"\w+", re.sub(r"^observer\(\w+\)", "", path))
+        return all(_any_case(step) in words or step in _PROTOCOLS for step in steps)
+
+    def is_called(path):
+        name = path.rpartition(".")[2]
+        return name in _PROTOCOLS or re.search(rf"\b{re.escape(name)}\(", code)
+
+    return {
+        path: {key: each for key, each in traits.items() if key == "accepts" or is_called(path)}
+        for path, traits in names.items()
+        if shown(path)
+    }
+
+
+def _any_case(name):
+    """The docs give a member once, as `match_type` or as its key `matchType`."""
+    return name.replace("_", "").lower()
 
 
 def _samples(folder, scratch):
@@ -182,7 +211,7 @@ def _changes(old, new):
     for value in old.get("accepts", ()):
         if value not in new.get("accepts", ()):
             yield f"has lost {value}"
-    if old.get("async", False) != new.get("async", False):
+    if old.get("async", new.get("async")) != new.get("async"):
         yield "has changed between sync and async"
     if "default" in old and "default" not in new:
         yield "is now required"

@@ -1,12 +1,14 @@
 """What a build read or wrote in a release opens whole, and has the effect that it had."""
 
+import asyncio
 import json
 from pathlib import Path
 
 import pytest
 
 import tooldeps
-from released.releases import command, losses, read_json, report
+from released.releases import command, losses, read_json, report, since
+from support.gateway import config, over_stdio, shop
 from support.model_answers import asked
 from support.model_server import MODEL, ModelServer
 
@@ -119,3 +121,60 @@ def test_the_config_directs_lint(release):
 def test_the_golden_set_and_labels_give_the_same_reports(release):
     for line, seen in read_json(release / "seen/reports.json").items():
         assert losses(seen, report(*line.split(), "--graph", ARTIFACTS)) == [], line
+
+
+@since("0.2.0")
+def test_observations_give_their_edges(release):
+    graph = tooldeps.build("desk.json", observed="../written/observed.json")
+    link, *_ = graph.links_into("snooze", "ref")
+    assert (link.producer, link.output_path) == ("show_agenda", "$.entries[*].ref")
+    assert link.observed
+
+
+@since("0.2.0")
+def test_observations_lose_nothing_in_a_merge(release):
+    report("observe", "desk.json", "--merge", "../written/observed.json", "--out", "merged.json")
+    assert (
+        losses(read_json(release / "written/observed.json"), read_json(Path("merged.json"))) == []
+    )
+
+
+@since("0.2.0")
+def test_saved_mcp_lists_stand_in_for_their_server(release):
+    lists = ("--mcp-lists", "../written/mcp-lists.json")
+    summary = report("build", "mcp:shop=no-such-program", *lists, "--check")
+    assert summary["toolsKept"] == len(tooldeps.load_graph("../written/shop").nodes)
+
+
+@since("0.2.0")
+def test_a_saved_guard_goes_on(release):
+    saved = (release / "written/guard.json").read_text(encoding="utf-8")
+    guard = tooldeps.Guard.restore(tooldeps.load_graph(ARTIFACTS), saved)
+    guard.add(
+        {"role": "tool", "tool_call_id": "c1", "content": '{"tickets": [{"id": "tk_72209"}]}'}
+    )
+    verdicts = {
+        ticket: guard.check("merge_ticket", {"ticket_id": ticket}).values[0]
+        for ticket in ("tk_30155", "tk_90417", "tk_51820", "tk_72209", "tk_66666")
+    }
+    assert {ticket: (each.origin, each.tool) for ticket, each in verdicts.items()} == {
+        "tk_30155": ("user", ""),
+        "tk_90417": ("result", "read_inbox"),
+        "tk_51820": ("result", "create_ticket"),
+        "tk_72209": ("result", "list_tickets"),
+        "tk_66666": ("nowhere", ""),
+    }
+    assert guard.block_at == 0.75
+
+
+@since("0.2.0")
+def test_the_gateway_adds_to_its_log_with_the_same_keys(release):
+    log = release / "written/gateway-log.jsonl"
+
+    async def guess():
+        async with over_stdio(release, config(release, shop=shop()), "--log", log) as client:
+            await client.call_tool("cancel_order", {"order_id": "ord_00AA0a0"})
+
+    asyncio.run(guess())
+    old, new = map(json.loads, log.read_bytes().splitlines())
+    assert losses({**old, "time": new["time"]}, new) == []
