@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from tooldeps.explorer.render import render_page
 from tooldeps.graph.read import load_graph
-from tooldeps.support.files import write_atomically
+from tooldeps.storage.files import write_atomically
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))

@@ -3,8 +3,8 @@
 import numpy as np
 from accuracy.retrieval import SETS, SHARED, Case, restbench
 
-from tooldeps.query.retrieval.embedding import choose_embedder
-from tooldeps.query.retrieval.ranking import ranker_of
+from tooldeps.retrieval.embedding import choose_embedder
+from tooldeps.retrieval.ranking import ranker_of
 
 SHRINKAGE = 0.7
 NEWTON_STEPS = 30

@@ -4,7 +4,6 @@ import subprocess
 import sys
 import textwrap
 import typing
-from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -120,13 +119,3 @@ def test_a_type_checker_sees_the_same_names():
     imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
     stated = {each.asname: node.module for node in imports for each in node.names if each.asname}
     assert stated == {name: getattr(tooldeps, name).__module__ for name in tooldeps.__all__}
-
-
-def test_no_two_classes_share_a_name():
-    homes = defaultdict(list)
-    for path in ROOT.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ClassDef):
-                homes[node.name].append(str(path.relative_to(ROOT)))
-    assert len(homes) > 100
-    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import tooldeps
+from tooldeps.conversations.recorded import read_recordings
 from tooldeps.evaluate.conversation_text import flow_table
 from tooldeps.evaluate.conversations import score_conversations
-from tooldeps.results.recorded import read_recordings
 
 CONVERSATIONS = Path(__file__).resolve().parents[3] / "shared" / "conversations"
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from tooldeps.builder.assemble import build_graph
 from tooldeps.graph.model import Graph
 from tooldeps.sources import parse_catalog
-from tooldeps.support.files import read_json, read_text
-from tooldeps.support.yaml12 import parse_yaml
+from tooldeps.storage.files import read_json, read_text
+from tooldeps.storage.yaml12 import parse_yaml
 
 BENCHMARKS = Path(__file__).resolve().parents[3] / "shared" / "benchmarks"
 VARIABLE = re.compile(r"\$(var\d+)\.([^$]+)\$")

@@ -16,8 +16,8 @@ from tooldeps.evaluate.flows import is_named_as_id
 from tooldeps.evaluate.labels import Labels, read_labels
 from tooldeps.evaluate.score_text import absent_line, miss_lines
 from tooldeps.evaluate.scoring import score
+from tooldeps.evidence.rules.rule_file import load_rules
 from tooldeps.graph.model import Graph
-from tooldeps.matchers.rules.rule_file import load_rules
 from tooldeps.sources import load_catalog
 from tooldeps.sources.google.bundled import documents_folder
 

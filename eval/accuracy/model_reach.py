@@ -15,7 +15,7 @@ from tooldeps.builder.assemble import build_graph
 from tooldeps.errors import TooldepsError
 from tooldeps.evaluate.labels import read_labels
 from tooldeps.evaluate.scoring import score
-from tooldeps.matchers.llm.prompt import calls_for
+from tooldeps.evidence.model.prompt import calls_for
 from tooldeps.sources import load_catalog
 
 LABELS = [

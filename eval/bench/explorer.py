@@ -16,7 +16,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.explorer.render import render_page
 from tooldeps.graph.model import Graph, Precondition
 from tooldeps.graph.read import load_graph
-from tooldeps.support.files import write_atomically
+from tooldeps.storage.files import write_atomically
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests"))

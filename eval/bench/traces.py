@@ -5,9 +5,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from tooldeps.conversations.recorded import read_recordings
 from tooldeps.evaluate.flows import arguments_of
-from tooldeps.matchers.traces import match_traces
-from tooldeps.results.recorded import read_recordings
+from tooldeps.evidence.traces import match_traces
 from tooldeps.sources import parse_catalog
 
 NEEDS = {"list_orders": "cursor", "get_order": "order_id"}

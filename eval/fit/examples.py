@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tooldeps import build
-from tooldeps.builder.inference import Inference
+from tooldeps.builder.passes import Inference
 from tooldeps.builder.recipe import Recipe
-from tooldeps.builder.survey import gather_evidence, survey_toolkit
 from tooldeps.catalog import Tool
+from tooldeps.conversations.recorded import read_recordings
 from tooldeps.evaluate.conversations import score_conversations
 from tooldeps.evaluate.labels import InputLabel, read_labels
 from tooldeps.graph.model import Node
-from tooldeps.matchers.seam import Evidence
-from tooldeps.results.recorded import read_recordings
+from tooldeps.inference.seam import Evidence
+from tooldeps.inference.survey import gather_evidence, survey_toolkit
 from tooldeps.sources import load_catalog
 from tooldeps.sources.google.bundled import documents_folder
 

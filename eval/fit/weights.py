@@ -16,13 +16,13 @@ from pathlib import Path
 import numpy as np
 from examples import ROOT, SHARED, Example, bare, examples_of, flows, labelled, tools_of
 
-from tooldeps.builder.decide import MAX_PRODUCERS, choose, sift, standings
 from tooldeps.evaluate.figures import Case, OfferedProducer, Report
-from tooldeps.matchers.entity import weights as model
-from tooldeps.matchers.rules.rulings import Rulings
+from tooldeps.inference.decide import MAX_PRODUCERS, choose, sift, standings
+from tooldeps.inference.entity import weights as model
+from tooldeps.inference.rulings import Rulings
 
 PRIORS = tomllib.loads((Path(__file__).parent / "priors.toml").read_text())
-TARGET = ROOT / "pipeline/tooldeps/matchers/entity/weights.toml"
+TARGET = ROOT / "pipeline/tooldeps/inference/entity/weights.toml"
 # Each set of labels, and what one of its inputs counts for. Servers are fewest and differ most.
 SETS = {
     SHARED / "labels/mcp-server-inputs.jsonl": 1.0,

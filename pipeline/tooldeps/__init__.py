@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from tooldeps.catalog import Effect as Effect
     from tooldeps.catalog import ResponseLink as ResponseLink
     from tooldeps.catalog import Tool as Tool
+    from tooldeps.chains.needs import ChainStep as ChainStep
+    from tooldeps.chains.needs import Needs as Needs
+    from tooldeps.chains.needs import UserValue as UserValue
+    from tooldeps.chains.needs import needs as needs
     from tooldeps.clients.chat_model import ModelClient as ModelClient
     from tooldeps.errors import TooldepsError as TooldepsError
     from tooldeps.export.graphs import export_graph as export_graph
@@ -35,6 +39,11 @@ if TYPE_CHECKING:
     from tooldeps.graph.model import Requirement as Requirement
     from tooldeps.graph.model import Support as Support
     from tooldeps.graph.read import load_graph as load_graph
+    from tooldeps.guard.check import check as check
+    from tooldeps.guard.guard import Guard as Guard
+    from tooldeps.guard.verdict import Finding as Finding
+    from tooldeps.guard.verdict import Sourced as Sourced
+    from tooldeps.guard.verdict import Verdict as Verdict
     from tooldeps.invokers.composio import ComposioInvoker as ComposioInvoker
     from tooldeps.invokers.http.invoker import OpenApiInvoker as OpenApiInvoker
     from tooldeps.invokers.mcp import McpInvoker as McpInvoker
@@ -49,20 +58,11 @@ if TYPE_CHECKING:
     from tooldeps.plans.plan import Plan as Plan
     from tooldeps.plans.plan import Step as Step
     from tooldeps.plans.planner import plan_request as plan_request
-    from tooldeps.query.chains.needs import ChainStep as ChainStep
-    from tooldeps.query.chains.needs import Needs as Needs
-    from tooldeps.query.chains.needs import UserValue as UserValue
-    from tooldeps.query.chains.needs import needs as needs
-    from tooldeps.query.guard.check import check as check
-    from tooldeps.query.guard.guard import Guard as Guard
-    from tooldeps.query.guard.verdict import Finding as Finding
-    from tooldeps.query.guard.verdict import Sourced as Sourced
-    from tooldeps.query.guard.verdict import Verdict as Verdict
-    from tooldeps.query.retrieval.expand import expand as expand
-    from tooldeps.query.retrieval.search import search as search
-    from tooldeps.query.retrieval.selection import LeftOut as LeftOut
-    from tooldeps.query.retrieval.selection import Selected as Selected
-    from tooldeps.query.retrieval.selection import Selection as Selection
+    from tooldeps.retrieval.expand import expand as expand
+    from tooldeps.retrieval.search import search as search
+    from tooldeps.retrieval.selection import LeftOut as LeftOut
+    from tooldeps.retrieval.selection import Selected as Selected
+    from tooldeps.retrieval.selection import Selection as Selection
     from tooldeps.runs.journal.entries import Runs as Runs
     from tooldeps.runs.journal.events import BoundCall as BoundCall
     from tooldeps.runs.journal.events import Option as Option
@@ -73,7 +73,7 @@ if TYPE_CHECKING:
     from tooldeps.runs.journal.state import Run as Run
     from tooldeps.runs.journal.state import StepState as StepState
     from tooldeps.runs.runner import Runner as Runner
-    from tooldeps.support.records import Tokens as Tokens
+    from tooldeps.storage.records import Tokens as Tokens
 
 _NAMES = {
     "builder.explain": "why",
@@ -97,18 +97,18 @@ _NAMES = {
     "plans.complete": "complete_plan plan_tool",
     "plans.plan": "Plan Step",
     "plans.planner": "plan_request",
-    "query.chains.needs": "ChainStep Needs UserValue needs",
-    "query.guard.check": "check",
-    "query.guard.guard": "Guard",
-    "query.guard.verdict": "Finding Sourced Verdict",
-    "query.retrieval.expand": "expand",
-    "query.retrieval.search": "search",
-    "query.retrieval.selection": "LeftOut Selected Selection",
+    "chains.needs": "ChainStep Needs UserValue needs",
+    "guard.check": "check",
+    "guard.guard": "Guard",
+    "guard.verdict": "Finding Sourced Verdict",
+    "retrieval.expand": "expand",
+    "retrieval.search": "search",
+    "retrieval.selection": "LeftOut Selected Selection",
     "runs.journal.entries": "Runs",
     "runs.journal.events": "BoundCall Option Pick Question Started",
     "runs.journal.state": "CallState Run StepState",
     "runs.runner": "Runner",
-    "support.records": "Tokens",
+    "storage.records": "Tokens",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 __all__ = sorted(_HOMES)

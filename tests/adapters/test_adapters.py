@@ -26,7 +26,7 @@ from tooldeps.adapters.fastmcp import GuardServerMiddleware
 from tooldeps.adapters.langchain import GuardMiddleware
 from tooldeps.adapters.openai_agents import guard_agent
 from tooldeps.adapters.pydantic_ai import GuardCapability
-from tooldeps.query.retrieval.embedding import MODEL_VARIABLE
+from tooldeps.retrieval.embedding import MODEL_VARIABLE
 
 REAL, INVENTED, BUYER = "ord_81KQ", "ord_55ZZ", "cus_77AB"
 LIST = ("list_orders", {})

@@ -9,14 +9,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
 WIRED = """
-import tooldeps.invokers, tooldeps.matchers, tooldeps.sources
-for package in (tooldeps.invokers, tooldeps.matchers, tooldeps.sources):
+import tooldeps.invokers, tooldeps.inference, tooldeps.sources
+for package in (tooldeps.invokers, tooldeps.inference, tooldeps.sources):
     package.__path__.append(package.__name__.partition(".")[2])
 
 from tooldeps.sources import table
 table.FORMATS += ("recipes",)
-from tooldeps.matchers import echoes, table
-table.MATCHERS += (echoes.echo_evidence,)
+from tooldeps.inference import echoes, matchers
+matchers.MATCHERS += (echoes.echo_evidence,)
 from tooldeps.invokers import recipes, router
 router.ROUTES["recipes"] = recipes.route
 

@@ -12,15 +12,16 @@ import pytest
 
 import tooldeps
 from support.catalogs import DESK, save, save_lines, tool
-from tooldeps.builder import assemble, survey, workers
+from tooldeps.builder import assemble, workers
 from tooldeps.builder.part_cache import PartCache
+from tooldeps.evidence.rules.rule_file import load_rules
 from tooldeps.graph.write import render_artifacts
-from tooldeps.matchers.rules.rule_file import load_rules
-from tooldeps.matchers.rules.rulings import Rulings
-from tooldeps.matchers.seam import Evidence
+from tooldeps.inference import survey
+from tooldeps.inference.rulings import Rulings
+from tooldeps.inference.seam import Evidence
 from tooldeps.sources.load import load_catalog
-from tooldeps.support import derived
-from tooldeps.support.derived import DerivedCache, engine_version
+from tooldeps.storage import derived
+from tooldeps.storage.derived import DerivedCache, engine_version
 
 SHOP = [
     tool("list_orders", description="Lists the orders."),
@@ -136,8 +137,8 @@ def test_a_models_word_is_weighed_anew_on_kept_evidence(sources, inferred):
 
 
 def test_the_key_covers_all_that_a_survey_is_told():
-    """A new field of either belongs in `Brief.about`, unless no survey reads it."""
-    assert survey.Brief._fields == ("catalog", "rulings", "given", "shapes")
+    """A new field of either belongs in `SurveyContext.about`, unless no survey reads it."""
+    assert survey.SurveyContext._fields == ("catalog", "rulings", "given", "shapes")
     names = {field.name for field in dataclasses.fields(Rulings)}
     assert names - {"orders", "stale"} == {"inputs", "aliases", "services"}
 
@@ -151,7 +152,7 @@ def test_nothing_is_kept_if_a_matcher_reads_the_whole_catalog(sources, rebuilt, 
 
 
 @pytest.mark.parametrize(
-    "name", ["builder/decide.py", "language/lexicon.py", "matchers/entity/weights.toml"]
+    "name", ["inference/decide.py", "language/lexicon.py", "inference/entity/weights.toml"]
 )
 def test_the_engines_version_follows_its_code_words_and_weights(tmp_path, name):
     package = Path(tooldeps.__file__).parent

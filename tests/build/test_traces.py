@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import tooldeps
 from support.catalogs import DESK, save, save_lines, tool
 from tooldeps.errors import TooldepsError
-from tooldeps.matchers.traces import match_traces
+from tooldeps.evidence.traces import match_traces
 from tooldeps.sources import parse_catalog
 
 EXTRA = [

@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from support.browser import CHROMIUM, FIREFOX, in_ci, launch
 from support.explorer import Explorer, shop
 from tooldeps.explorer.render import render_page
-from tooldeps.support.files import write_atomically
+from tooldeps.storage.files import write_atomically
 
 # Software WebGL on a busy machine is slow; a passing test never waits this long.
 PATIENCE_MS = 60_000

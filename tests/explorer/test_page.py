@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.explorer import graph_from, link, node, shop
-from tooldeps.query.chains.needs import needs
+from tooldeps.chains.needs import needs
 
 HOLD_TIMERS = """() => {
   const held = new Map();

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from support.explorer import graph_from, node, shop
 from tooldeps.explorer.render import render_page
-from tooldeps.support.files import write_atomically
+from tooldeps.storage.files import write_atomically
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 

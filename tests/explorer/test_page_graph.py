@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from support.explorer import link, node
 from tooldeps.catalog import Effect
+from tooldeps.chains.needs import needs
 from tooldeps.graph.model import Graph, NearMiss, Operation, Precondition, Requirement
-from tooldeps.query.chains.needs import needs
 
 LIST, CANCEL = {"action": ["list"]}, {"action": ["cancel"]}
 

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support.explorer import graph_from, link, node, shop
+from tooldeps.chains.needs import needs
 from tooldeps.graph.read import load_graph
-from tooldeps.query.chains.needs import needs
 
 COMMITTED = Path(__file__).resolve().parents[2] / "output"
 

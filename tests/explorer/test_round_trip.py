@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 import tooldeps
 from support.catalogs import save, tool
 from tooldeps.builder.forecast import forecast_of
+from tooldeps.evidence.observed.freshness import Register
 from tooldeps.explorer.layout import lay_out
-from tooldeps.matchers.observed.freshness import Register
 
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
 DESK = [

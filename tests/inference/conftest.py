@@ -2,7 +2,7 @@ import pytest
 
 from support.catalogs import tool
 from tooldeps.builder.assemble import build_graph
-from tooldeps.matchers.rules.rule_file import load_rules
+from tooldeps.evidence.rules.rule_file import load_rules
 from tooldeps.sources import parse_catalog
 
 

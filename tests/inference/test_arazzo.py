@@ -222,7 +222,7 @@ def test_workflows_that_nest_too_deep_are_refused():
 
 
 def test_workflows_that_multiply_are_refused(monkeypatch):
-    monkeypatch.setattr("tooldeps.matchers.arazzo.MAX_WORK", 1000)
+    monkeypatch.setattr("tooldeps.evidence.arazzo.MAX_WORK", 1000)
     chain = [
         {"workflowId": f"w{n}", "steps": [{"stepId": s, "workflowId": f"w{n + 1}"} for s in "ab"]}
         for n in range(12)

@@ -9,7 +9,7 @@ import pytest
 from support.catalogs import DESK, save, tool
 from tooldeps import TooldepsError, build, load_graph
 from tooldeps.graph.write import write_graph
-from tooldeps.support.files import write_atomically
+from tooldeps.storage.files import write_atomically
 
 FORMAT_1 = Path(__file__).parents[1] / "released/0.1.0/written/artifacts"
 ARTIFACTS = ("graph.json", "preconditions.json", "tools.json")

@@ -12,7 +12,8 @@ from support.catalogs import save, tool
 from support.inference import array, described, producers, record, resolution
 from tooldeps import build, load_graph
 from tooldeps.builder.assemble import build_graph
-from tooldeps.matchers.rules.rule_file import Rule, RuleSet
+from tooldeps.evidence.rules.rule_file import RuleSet
+from tooldeps.inference.rulings import Rule
 from tooldeps.sources import parse_catalog
 
 SOURCES = [

@@ -4,10 +4,10 @@ import pytest
 
 from support.catalogs import tool
 from support.inference import array, described, producers, record, resolution
-from tooldeps.analysis.toolkit.habits import Habits
 from tooldeps.builder.assemble import build_graph
 from tooldeps.catalog import Effect
 from tooldeps.graph.names import ToolNames
+from tooldeps.inference.actions.habits import Habits
 from tooldeps.sources import parse_catalog
 
 

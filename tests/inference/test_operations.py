@@ -3,8 +3,8 @@
 import pytest
 
 from support.catalogs import text, tool
-from tooldeps.analysis.actions.operations import operations_of
-from tooldeps.analysis.toolkit.habits import Habits
+from tooldeps.inference.actions.habits import Habits
+from tooldeps.inference.actions.operations import operations_of
 from tooldeps.schemas.shapes import Shapes
 from tooldeps.sources.load import parse_catalog
 

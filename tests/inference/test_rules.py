@@ -4,7 +4,7 @@ from support.catalogs import save, tool
 from support.inference import producers, resolution
 from tooldeps import TooldepsError, build, load_graph, needs
 from tooldeps.builder.assemble import build_graph
-from tooldeps.matchers.rules.rule_file import load_rules
+from tooldeps.evidence.rules.rule_file import load_rules
 from tooldeps.sources import parse_catalog
 
 DESK = ["list_tickets", "read_inbox", "close_ticket ticket_id", "escalate case", "sign_in"]

@@ -9,10 +9,10 @@ from support.catalogs import DESK, tool
 from support.model_answers import answering, asked
 from support.model_server import ModelServer
 from tooldeps.builder.assemble import build_graph
+from tooldeps.evidence.model.menu import CLOSEST, SHARED
+from tooldeps.evidence.model.prompt import MOST_INPUTS
 from tooldeps.graph.write import write_graph
-from tooldeps.matchers.llm.menu import CLOSEST, SHARED
-from tooldeps.matchers.llm.prompt import MOST_INPUTS
-from tooldeps.matchers.seam import Evidence
+from tooldeps.inference.seam import Evidence
 from tooldeps.sources import parse_catalog
 from tooldeps.support.tokens import estimated_tokens
 

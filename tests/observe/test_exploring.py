@@ -6,7 +6,7 @@ import tooldeps
 from support.catalogs import tool
 from support.rest_service import Service, one_of
 from tooldeps.errors import TooldepsError
-from tooldeps.matchers.rules.rule_file import RuleSet
+from tooldeps.evidence.rules.rule_file import RuleSet
 from tooldeps.observe.exploration import Exploration
 from tooldeps.observe.report import report_of
 from tooldeps.sources import parse_catalog

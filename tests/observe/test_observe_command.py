@@ -7,8 +7,8 @@ import tooldeps
 from support.catalogs import DESK, save, save_lines
 from support.http_server import http_server
 from support.rest_service import Service, spec_of
+from tooldeps.evidence.observed.document import read_observed
 from tooldeps.invokers.seam import Outcome
-from tooldeps.matchers.observed.document import read_observed
 
 ROUTES = [f"GET /{name} list_{name}" for name in ("ants", "bees", "cats", "dogs", "eels")]
 KEY = "Bearer key-51c0ffee9"

@@ -4,7 +4,7 @@ import pytest
 
 import tooldeps
 from support.catalogs import DESK, save, tool
-from tooldeps.matchers.observed.freshness import Register
+from tooldeps.evidence.observed.freshness import Register
 from tooldeps.sources import parse_catalog
 
 TEXT = {"type": "string"}

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from support.catalogs import DESK, tool
 from tooldeps.errors import TooldepsError
-from tooldeps.matchers.observed.document import STRENGTH, Observed, read_observed, union
-from tooldeps.matchers.observed.freshness import Register
-from tooldeps.matchers.observed.recorder import Recorder
+from tooldeps.evidence.observed.document import STRENGTH, Observed, read_observed, union
+from tooldeps.evidence.observed.freshness import Register
+from tooldeps.evidence.recorder import Recorder
 from tooldeps.results.result_fields import fields_of, schema_of
 from tooldeps.sources import parse_catalog
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tooldeps import TooldepsError
-from tooldeps.support.files import decode_text, parse_json
+from tooldeps.storage.files import decode_text, parse_json
 
 UNICODE = ["utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be"))]
 WESTERN = st.lists(st.sampled_from(["café", "größe", "“x”", "€5", "año", "id", "_", " "]))

@@ -11,8 +11,8 @@ import pytest
 
 from support.catalogs import DESK, save, tool
 from tooldeps import TooldepsError
-from tooldeps.support import files
-from tooldeps.support.files import write_atomically
+from tooldeps.storage import files
+from tooldeps.storage.files import write_atomically
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
 
@@ -29,7 +29,7 @@ tooldeps.build(["a.json", "b.json", "c.json"], fork=True)
 """
 KILLED_WRITER = """
 import os, pathlib, signal
-from tooldeps.support.files import write_atomically
+from tooldeps.storage.files import write_atomically
 
 def pieces():
     yield "half"

@@ -11,8 +11,8 @@ from tooldeps.cli.common import printable
 from tooldeps.config import load_config
 from tooldeps.evaluate.golden import load_golden
 from tooldeps.evaluate.labels import read_labels
-from tooldeps.matchers.llm.answers import read_answers
-from tooldeps.matchers.rules.rule_file import load_rules
+from tooldeps.evidence.model.answers import read_answers
+from tooldeps.evidence.rules.rule_file import load_rules
 from tooldeps.plans.plan import Plan
 from tooldeps.support.quoting import visible
 from tooldeps.support.wildcards import wildcard_match

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tooldeps import TooldepsError
-from tooldeps.matchers.rules.rule_file import load_rules
+from tooldeps.evidence.rules.rule_file import load_rules
 
 ENTRIES = {"forbid": "from: %s", "add": "from: %s, input: id", "order": "before: %s, after: z"}
 

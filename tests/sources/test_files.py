@@ -7,8 +7,8 @@ from support.catalog_shapes import load_first, mcp_tool, openapi, save, slugs
 from support.composio_server import composio_tool
 from tooldeps import TooldepsError
 from tooldeps.sources import load_catalog, parse_catalog
-from tooldeps.support.files import MAX_FILE_BYTES
-from tooldeps.support.parse import parse_documents
+from tooldeps.storage.files import MAX_FILE_BYTES
+from tooldeps.storage.parse import parse_documents
 
 TOOLS = [mcp_tool("list_orders", description="Café // orders,]"), mcp_tool("cancel", "order_id")]
 PRETTY = json.dumps({"tools": TOOLS}, indent=2, ensure_ascii=False)

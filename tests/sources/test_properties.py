@@ -13,8 +13,8 @@ from tooldeps import TooldepsError
 from tooldeps.builder.assemble import build_graph
 from tooldeps.graph.write import render_artifacts
 from tooldeps.sources import load_catalog, parse_catalog
+from tooldeps.storage.parse import parse_documents
 from tooldeps.support.limits import MAX_NESTING
-from tooldeps.support.parse import parse_documents
 
 VOCABULARY = """
 tools name slug function type object array properties required items $ref $defs allOf anyOf

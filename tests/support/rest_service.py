@@ -4,8 +4,8 @@ import asyncio
 import re
 
 import tooldeps
+from tooldeps.evidence.rules.rule_file import RuleSet
 from tooldeps.invokers.seam import Outcome
-from tooldeps.matchers.rules.rule_file import RuleSet
 from tooldeps.observe.calling import Caps
 from tooldeps.observe.exploration import Exploration
 from tooldeps.sources import parse_catalog

@@ -6,8 +6,8 @@ The user asks, `list_loans` returns a real id, and the model makes up another fo
 import json
 from typing import Annotated, Literal, get_args, get_origin, get_type_hints
 
-from tooldeps.results.conversation import EventReader, read_events
-from tooldeps.results.events import ModelCall, NotUnderstood, ToolResult, UserText
+from tooldeps.conversations.events import ModelCall, NotUnderstood, ToolResult, UserText
+from tooldeps.conversations.reader import EventReader, read_events
 
 RULES, ASK = "You serve card C-5521", "Renew my atlas"
 REAL, MADE_UP = "ln_73XW", "ln_99QQ"

@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from typing import Any, TypedDict, TypeVar
 
 from tooldeps.builder.pipeline import build
+from tooldeps.conversations.events import ModelCall
+from tooldeps.conversations.reader import EventReader
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
 from tooldeps.graph.read import load_graph
-from tooldeps.query.guard.guard import Guard
-from tooldeps.query.guard.verdict import Severity, Verdict
-from tooldeps.query.retrieval.search import search
-from tooldeps.results.conversation import EventReader
-from tooldeps.results.events import ModelCall
+from tooldeps.guard.guard import Guard
+from tooldeps.guard.verdict import Severity, Verdict
+from tooldeps.retrieval.search import search
 from tooldeps.sources.frameworks import framework_records
 
 K = TypeVar("K")

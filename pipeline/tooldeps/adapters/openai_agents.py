@@ -8,8 +8,8 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, Unpack
 
 from tooldeps.adapters._core import Dialogue, GraphSource, Guarding, GuardOptions, needing
-from tooldeps.results.conversation import read_events
-from tooldeps.results.events import UserText
+from tooldeps.conversations.events import UserText
+from tooldeps.conversations.reader import read_events
 from tooldeps.results.values import leaves
 
 with needing("openai-agents"):

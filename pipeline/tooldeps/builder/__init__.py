@@ -1,1 +1,1 @@
-"""From a catalog to a graph: run the matchers, decide, assemble."""
+"""One build: read the sources, gather evidence, run inference and assemble the graph."""

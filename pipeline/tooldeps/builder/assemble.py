@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from tooldeps.builder.inference import Inference
 from tooldeps.builder.part_cache import PartCache
 from tooldeps.builder.parts import ToolkitPart, decided_tool, part_of
+from tooldeps.builder.passes import Inference
 from tooldeps.builder.recipe import Recipe
 from tooldeps.builder.workers import worked_parts
 from tooldeps.catalog import Tool
+from tooldeps.evidence.rules.rule_file import RuleSet
 from tooldeps.graph.model import Graph, Ordering
 from tooldeps.graph.outlines import with_shared
-from tooldeps.matchers.observed.shapes import SeenShape
-from tooldeps.matchers.rules.rule_file import RuleSet
-from tooldeps.matchers.seam import RULE_CONFIDENCE, Evidence
+from tooldeps.inference.observed_shapes import SeenShape
+from tooldeps.inference.seam import RULE_CONFIDENCE, Evidence
 
 if TYPE_CHECKING:
-    from tooldeps.matchers.llm.question import ModelQuestion
+    from tooldeps.evidence.model.question import ModelQuestion
 
 
 def build_graph(
@@ -44,7 +44,7 @@ def build_graph(
     inference.surveys = dict(sorted(inference.surveys.items()))
     inference.nodes = dict(sorted(inference.nodes.items()))
     if ask:
-        from tooldeps.builder.open_inputs import model_questions
+        from tooldeps.builder.model_questions import model_questions
 
         inference.admit(ask(list(model_questions(inference))))
     decided += [decided_tool(inference, slug) for slug in inference.surveys]
@@ -72,7 +72,7 @@ def _parts(
     """Each toolkit's part: first those that the cache has, and then the rest."""
     keys, missing = {}, []
     for tools in inference.toolkits():
-        key = cache.key(tools, inference.brief, deciding=deciding) if cache else None
+        key = cache.key(tools, inference.context, deciding=deciding) if cache else None
         if cache and key and (part := cache.get(key)):
             yield part
         else:

@@ -4,23 +4,23 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 
-from tooldeps.analysis.inputs.need import Doubt, Nature, Need
-from tooldeps.analysis.inputs.slots import Slot
-from tooldeps.analysis.profiles import Profile
-from tooldeps.builder.decide import Decision, Sifted, choose
 from tooldeps.builder.explanation import Considered, Explanation, InputReading
-from tooldeps.builder.inference import Inference
-from tooldeps.builder.links import stepped
+from tooldeps.builder.passes import Inference
 from tooldeps.builder.recipe import Recipe
-from tooldeps.builder.survey import survey_toolkit
 from tooldeps.catalog import Resolution
 from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.evidence.rules.targets import Finder
 from tooldeps.graph.model import Graph, Precondition, either
 from tooldeps.graph.read import load_graph
-from tooldeps.matchers.entity.weights import WEIGHTS
-from tooldeps.matchers.rules.rule_file import ANY, Rule
-from tooldeps.matchers.rules.targets import Finder
-from tooldeps.matchers.seam import Evidence, Inquiry
+from tooldeps.inference.decide import Decision, Sifted, choose
+from tooldeps.inference.entity.weights import WEIGHTS
+from tooldeps.inference.inputs.parameters import Parameter
+from tooldeps.inference.inputs.profile import Doubt, InputProfile, Nature
+from tooldeps.inference.links import stepped
+from tooldeps.inference.profiles import Profile
+from tooldeps.inference.rulings import ANY, Rule
+from tooldeps.inference.seam import Evidence, Inquiry
+from tooldeps.inference.survey import survey_toolkit
 from tooldeps.support.grouping import grouped
 
 _NATURES = {
@@ -59,7 +59,7 @@ def why(
         )
     slot = _slot(graph, slug, input)
     inference = Inference(graph.tools.values(), Recipe.from_dict(graph.recipe))
-    inquiry = inference.brief.inquiry(inference.toolkits({slug})[0], {slug})
+    inquiry = inference.context.inquiry(inference.toolkits({slug})[0], {slug})
     sifted = survey_toolkit(inquiry, keep_all=True)[slug].sifted.get(slot.input, Sifted())
     decision = choose(sifted, graph.nodes)
     candidates = list(_considered(decision, slot, input))
@@ -81,10 +81,10 @@ def why(
     )
 
 
-def _slot(graph: Graph, slug: str, input: str) -> Slot:
+def _slot(graph: Graph, slug: str, input: str) -> Parameter:
     tool = graph.tools[slug]
 
-    def named(pattern: str) -> list[Slot]:
+    def named(pattern: str) -> list[Parameter]:
         rule = Rule("", "", None, None, False, ANY, ANY, (pattern,))
         return [slot for _, slot in Finder([tool]).inputs(rule)]
 
@@ -98,7 +98,7 @@ def _slot(graph: Graph, slug: str, input: str) -> Slot:
 
 
 def _resolution(
-    tool: Precondition, inquiry: Inquiry, slot: Slot, decision: Decision
+    tool: Precondition, inquiry: Inquiry, slot: Parameter, decision: Decision
 ) -> Resolution | None:
     """The graph has that of a whole input. One value in an object may differ from it."""
     whole = next((each.resolution for each in tool.required if each.name == slot.input), None)
@@ -111,11 +111,11 @@ def _resolution(
     return "tool_or_user" if any(_is_in(slot, k.input_path) for k in decision.links) else "user"
 
 
-def _is_in(slot: Slot, path: str | None) -> bool:
+def _is_in(slot: Parameter, path: str | None) -> bool:
     return slot.path is None or (path or slot.path).startswith(slot.path)
 
 
-def _needs(consumer: Profile, slot: Slot) -> list[Need]:
+def _needs(consumer: Profile, slot: Parameter) -> list[InputProfile]:
     """The references in an input, or else the input itself where it looks like content."""
     own = [n for n in consumer.needs if n.slot.input == slot.input and _is_in(slot, n.slot.path)]
     return own or [
@@ -123,7 +123,7 @@ def _needs(consumer: Profile, slot: Slot) -> list[Need]:
     ]
 
 
-def _readings(operations: Sequence[Profile], slot: Slot) -> Iterator[InputReading]:
+def _readings(operations: Sequence[Profile], slot: Parameter) -> Iterator[InputReading]:
     readings = grouped(
         ((need.slot.path, _kind(need), _entities(need), need.keys), each.when)
         for each in operations
@@ -137,17 +137,17 @@ def _readings(operations: Sequence[Profile], slot: Slot) -> Iterator[InputReadin
         yield InputReading(slot.path, f"{kind}, which points at no entity")
 
 
-def _kind(need: Need) -> str:
+def _kind(need: InputProfile) -> str:
     if need.doubt:
         return f"{_DOUBTS[need.doubt]}, which only strong signs link to a tool"
     return _NATURES[need.nature]
 
 
-def _entities(need: Need) -> tuple[tuple[str, str], ...]:
+def _entities(need: InputProfile) -> tuple[tuple[str, str], ...]:
     return tuple((" ".join(guess.entity), guess.basis.value) for guess in need.guesses)
 
 
-def _considered(decision: Decision, slot: Slot, input: str) -> Iterator[Considered]:
+def _considered(decision: Decision, slot: Parameter, input: str) -> Iterator[Considered]:
     for link in (each for each in decision.links if _is_in(slot, each.input_path)):
         evidence = [
             each
@@ -181,7 +181,7 @@ def _candidate(evidence: list[Evidence], fate: str, cause: str, rule: str | None
     )
 
 
-def _unseen(inquiry: Inquiry, slot: Slot, slug: str) -> str:
+def _unseen(inquiry: Inquiry, slot: Parameter, slug: str) -> str:
     """Why no matcher had anything to say of a producer."""
     producer = next((each for each in inquiry.toolkit.profiles if each.slug == slug), None)
     needs = [

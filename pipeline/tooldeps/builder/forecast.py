@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from tooldeps.builder.decide import MAX_PRODUCERS, Decision, Sifted, choose
-from tooldeps.builder.inference import Inference
+from tooldeps.builder.passes import Inference
 from tooldeps.builder.preconditions import MAX_NEAR_MISSES
 from tooldeps.builder.recipe import Recipe
-from tooldeps.builder.survey import survey_toolkit
 from tooldeps.graph.model import Graph, Link, NearMiss
-from tooldeps.matchers.rules.rule_file import Rule
-from tooldeps.matchers.rules.rulings import Ruling
-from tooldeps.matchers.seam import InputKey, Inquiry
+from tooldeps.inference.decide import MAX_PRODUCERS, Decision, Sifted, choose
+from tooldeps.inference.rulings import InputKey, Rule, Ruling
+from tooldeps.inference.seam import Inquiry
+from tooldeps.inference.survey import survey_toolkit
 
 _FORBID = Rule("forbid", "a forecast", None, None, bundled=False)
 
@@ -35,7 +34,7 @@ def forecast_of(graph: Graph) -> Forecast:
         return forecast
     inference = Inference(graph.tools.values(), Recipe.from_dict(graph.recipe))
     for tools in inference.toolkits():
-        inquiry = inference.brief.inquiry(tools)
+        inquiry = inference.context.inquiry(tools)
         producers = {
             (tool.slug, name): _producers(graph.links_into(tool.slug, name))
             for tool in tools

@@ -7,10 +7,10 @@ from operator import attrgetter
 import msgspec
 
 from tooldeps.builder.parts import ToolkitPart
-from tooldeps.builder.survey import Brief
 from tooldeps.catalog import Tool
-from tooldeps.matchers.table import MATCHERS
-from tooldeps.support.derived import DerivedCache
+from tooldeps.inference.matchers import MATCHERS
+from tooldeps.inference.survey import SurveyContext
+from tooldeps.storage.derived import DerivedCache
 
 _own_fields = attrgetter(*(f.name for f in dataclasses.fields(Tool) if f.name != "definitions"))
 _store = DerivedCache("builds", ToolkitPart)
@@ -20,10 +20,10 @@ class PartCache:
     def __init__(self, *, writes: bool = True) -> None:
         self._writes = writes
 
-    def key(self, tools: Sequence[Tool], brief: Brief, *, deciding: bool) -> str | None:
+    def key(self, tools: Sequence[Tool], context: SurveyContext, *, deciding: bool) -> str | None:
         matchers = [(each.__module__, each.__qualname__) for each in MATCHERS]
         try:
-            told = msgspec.json.encode([matchers, deciding, _content(tools), brief.about(tools)])
+            told = msgspec.json.encode([matchers, deciding, _content(tools), context.about(tools)])
             return _store.key(told)
         except (OSError, TypeError, ValueError):
             return None

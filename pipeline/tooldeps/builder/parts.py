@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tooldeps.builder.inference import Inference
+from tooldeps.builder.passes import Inference
 from tooldeps.builder.preconditions import precondition
-from tooldeps.builder.survey import ToolSurvey, survey_toolkit
 from tooldeps.catalog import Schema, Tool
 from tooldeps.graph.model import Link, Node, Precondition
 from tooldeps.graph.outlines import tool_outline
+from tooldeps.inference.survey import ToolSurvey, survey_toolkit
 
 
 class Share(NamedTuple):
@@ -74,8 +74,8 @@ class _Watched(Mapping[str, Tool]):
 
 def part_of(whole: Inference, share: Share, *, deciding: bool) -> ToolkitPart:
     inference, slugs = whole.afresh(), share.slugs
-    catalog = _Watched(inference.brief.catalog)
-    inquiry = inference.brief._replace(catalog=catalog).inquiry(share.toolkit, set(slugs))
+    catalog = _Watched(inference.context.catalog)
+    inquiry = inference.context._replace(catalog=catalog).inquiry(share.toolkit, set(slugs))
     if share.step > 1:  # a decision must know the effect of every producer
         everything = inquiry._replace(consumers=inquiry.toolkit.profiles)
         inference.record(survey_toolkit(everything, matchers=()))

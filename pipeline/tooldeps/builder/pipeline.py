@@ -16,6 +16,8 @@ from tooldeps.builder.rule_effects import RuleEffect, rule_effects
 from tooldeps.catalog import Catalog
 from tooldeps.config import Config
 from tooldeps.errors import TooldepsError
+from tooldeps.evidence.documents import is_claimed, match_attachments
+from tooldeps.evidence.rules.rule_file import RuleSet, load_rules
 from tooldeps.graph.model import Graph
 from tooldeps.graph.write import (
     GRAPH_FILE,
@@ -24,20 +26,18 @@ from tooldeps.graph.write import (
     render_artifacts,
     write_graph,
 )
-from tooldeps.matchers.rules.rule_file import RuleSet, load_rules
-from tooldeps.matchers.table import is_claimed, match_attachments
 from tooldeps.sources.load import Source, Sources, listed_sources, load_catalog
 from tooldeps.sources.mcp_lists import SavedLists
 from tooldeps.sources.reading import FetchDisplay
 from tooldeps.sources.table import SOURCES_HELP
-from tooldeps.support.files import read_text
+from tooldeps.storage.files import read_text
 from tooldeps.support.quoting import visible
 
 if TYPE_CHECKING:
-    from tooldeps.matchers.llm.ask import ModelMatcher
-    from tooldeps.matchers.llm.report import ModelReport
-    from tooldeps.matchers.observed.evidence import Observations
-    from tooldeps.matchers.traces import TraceReport
+    from tooldeps.evidence.model.ask import ModelMatcher
+    from tooldeps.evidence.model.report import ModelReport
+    from tooldeps.evidence.observed.reading import Observations
+    from tooldeps.evidence.traces import TraceReport
 
 _MOST_NAMED = 10
 _MOST_STALE = 5
@@ -266,7 +266,7 @@ def _require_usable(catalog: Catalog, sources: Sequence[Source], strict: bool) -
 def _trace_report(paths: Sequence[Path], catalog: Catalog) -> "TraceReport | None":
     if not paths:
         return None
-    from tooldeps.matchers.traces import match_traces
+    from tooldeps.evidence.traces import match_traces
 
     return match_traces(paths, catalog.tools)
 
@@ -274,7 +274,7 @@ def _trace_report(paths: Sequence[Path], catalog: Catalog) -> "TraceReport | Non
 def _observations(paths: Sequence[Path], catalog: Catalog) -> "Observations | None":
     if not paths:
         return None
-    from tooldeps.matchers.observed.evidence import read_observations
+    from tooldeps.evidence.observed.reading import read_observations
 
     return read_observations(paths, catalog.tools)
 
@@ -283,7 +283,7 @@ def _model_matcher(options: BuildOptions) -> "ModelMatcher | None":
     if not (options.model or options.answers):
         return None
     from tooldeps.clients.chat_model import ModelClient
-    from tooldeps.matchers.llm.ask import ModelMatcher
+    from tooldeps.evidence.model.ask import ModelMatcher
 
     client = None
     if options.model:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import cast
 
-from tooldeps.analysis.inputs.need import Nature, Reference
-from tooldeps.builder.decide import Decision
-from tooldeps.builder.inference import Inference
+from tooldeps.builder.passes import Inference
 from tooldeps.catalog import Resolution
 from tooldeps.graph.model import Input, InputGroup, Link, NearMiss, Precondition, Requirement
+from tooldeps.inference.decide import Decision
+from tooldeps.inference.inputs.profile import Nature, Reference
 
 MAX_NEAR_MISSES = 3
 

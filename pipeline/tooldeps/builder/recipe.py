@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tooldeps.errors import TooldepsError
-from tooldeps.matchers.observed.shapes import SeenShape
-from tooldeps.matchers.rules.rule_file import Rule, RuleSet, load_rules
-from tooldeps.matchers.seam import Evidence
+from tooldeps.evidence.rules.rule_file import RuleSet, load_rules
+from tooldeps.inference.observed_shapes import SeenShape
+from tooldeps.inference.rulings import Rule
+from tooldeps.inference.seam import Evidence
 
 
 class Recipe(NamedTuple):

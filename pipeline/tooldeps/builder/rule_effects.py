@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tooldeps.builder.decide import choose
-from tooldeps.builder.inference import Inference
+from tooldeps.builder.passes import Inference
 from tooldeps.builder.recipe import Recipe
-from tooldeps.builder.survey import survey_toolkit
+from tooldeps.evidence.rules.applying import apply_rules
+from tooldeps.evidence.rules.rule_file import RuleSet
 from tooldeps.graph.model import Graph
-from tooldeps.matchers.rules.rule_file import Rule, RuleSet
-from tooldeps.matchers.rules.rulings import Ruling, apply_rules
+from tooldeps.inference.decide import choose
+from tooldeps.inference.rulings import Rule, Ruling
+from tooldeps.inference.survey import survey_toolkit
 
 _MOST_NAMED = 3
 Change = tuple[str, str, str]  # a producer, a consumer, and the input, which an order lacks
@@ -54,7 +55,7 @@ def rule_effects(graph: Graph, rules: RuleSet) -> list[RuleEffect]:
     plain = Inference(graph.tools.values(), Recipe.from_dict(graph.recipe)._replace(rules=bundled))
     touched = {slug for slug, _ in rulings.inputs}
     for tools in plain.toolkits(touched):
-        plain.surveys |= survey_toolkit(plain.brief.inquiry(tools, touched))
+        plain.surveys |= survey_toolkit(plain.context.inquiry(tools, touched))
     for (slug, name), applied in sorted(rulings.inputs.items()):
         sifted = plain.surveys[slug].sifted.get(name)
         was = {link.producer for link in choose(sifted, graph.nodes).links} if sifted else set()

@@ -41,7 +41,7 @@ def say_json(value: Any) -> None:
 
 def read_named(file: str) -> tuple[str, str]:
     """The text of a file, or of stdin for `-`, and what a message calls it."""
-    from tooldeps.support.files import decode_text, read_text
+    from tooldeps.storage.files import decode_text, read_text
 
     if file == "-":
         return decode_text(sys.stdin.buffer.read(), "stdin"), "stdin"

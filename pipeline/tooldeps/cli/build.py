@@ -81,7 +81,7 @@ def build_command(
     from tooldeps.config import load_config
     from tooldeps.graph.write import render_artifacts
     from tooldeps.sources.mcp_lists import SavedLists
-    from tooldeps.support.files import write_atomically
+    from tooldeps.storage.files import write_atomically
 
     config = load_config()
     folder = config.out if out is None else out

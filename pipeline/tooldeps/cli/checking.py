@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from tooldeps.cli.basics import graph_folder, read_named, say, say_json, say_lines, warn
+from tooldeps.conversations.reader import items_of
 from tooldeps.graph.model import BLOCKING_CONFIDENCE
 from tooldeps.graph.read import load_graph
-from tooldeps.query.guard.check import check
-from tooldeps.query.guard.verdict import Severity
-from tooldeps.results.conversation import items_of
-from tooldeps.support.files import parse_json
-from tooldeps.support.parse import json_values
+from tooldeps.guard.check import check
+from tooldeps.guard.verdict import Severity
+from tooldeps.storage.files import parse_json
+from tooldeps.storage.parse import json_values
 
 _OPENS_AS_JSON = re.compile(r"""\s*(\{|\[\s*[]["{])""")
 _ORIGINS = {

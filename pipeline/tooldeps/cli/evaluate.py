@@ -44,10 +44,10 @@ def _configured_labels() -> Path:
 
 
 def _eval_conversations(path: Path, folder: Path, min_f1: float, as_json: bool) -> None:
+    from tooldeps.conversations.recorded import read_recordings
     from tooldeps.evaluate.conversation_text import conversation_lines
     from tooldeps.evaluate.conversations import score_conversations
     from tooldeps.graph.read import load_graph
-    from tooldeps.results.recorded import read_recordings
 
     graph = load_graph(folder)
     try:

@@ -26,7 +26,7 @@ def explore_command(
 
     from tooldeps.explorer.render import render_page
     from tooldeps.graph.read import load_graph
-    from tooldeps.support.files import write_atomically
+    from tooldeps.storage.files import write_atomically
 
     # This also keeps a slip such as `--out output/graph.json` from destroying a file.
     if out is not None and out.suffix.lower() not in (".html", ".htm"):

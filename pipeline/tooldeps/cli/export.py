@@ -56,7 +56,7 @@ def export_command(
     from tooldeps.export.tools.annotated import export_tools
     from tooldeps.export.tools.providers import TOOL_FORMATS
     from tooldeps.graph.read import load_graph
-    from tooldeps.support.files import write_atomically
+    from tooldeps.storage.files import write_atomically
 
     require_one_of(TOOL_FORMATS + GRAPH_FORMATS, format, "format")
     if format in GRAPH_FORMATS and (map_file or _json):

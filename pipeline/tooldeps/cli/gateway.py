@@ -117,9 +117,9 @@ def gateway_command(
     elif http is not None:
         say(entry.http_entry(print_config, http))
     else:
-        from tooldeps.gateway.fronted import read_fronted
+        from tooldeps.gateway.sources import read_gateway_sources
 
-        read_fronted(settings)  # a fault is easier to see here than in a client's log
+        read_gateway_sources(settings)  # a fault is easier to see here than in a client's log
         env = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         words = _without_options(sys.argv[1:], ("--print-config", "--directory"))
         command = [*own_command(), *words, "--directory", str(Path.cwd())]

@@ -18,8 +18,8 @@ from tooldeps.errors import TooldepsError
 from tooldeps.sources.table import SOURCES_HELP
 
 if TYPE_CHECKING:
+    from tooldeps.evidence.recorder import Recorder
     from tooldeps.invokers.seam import Wiring
-    from tooldeps.matchers.observed.recorder import Recorder
     from tooldeps.observe.calling import Caps
     from tooldeps.observe.exploration import Exploration
 
@@ -73,11 +73,11 @@ def observe_command(
     import asyncio
 
     from tooldeps.config import load_config
+    from tooldeps.evidence.observed.document import OBSERVED_FILE, read_observed, union
+    from tooldeps.evidence.observed.saving import add_to_file, kept_in
+    from tooldeps.evidence.recorder import Recorder
+    from tooldeps.evidence.rules.rule_file import load_rules
     from tooldeps.invokers.seam import Wiring
-    from tooldeps.matchers.observed.document import OBSERVED_FILE, read_observed, union
-    from tooldeps.matchers.observed.recorder import Recorder
-    from tooldeps.matchers.observed.saving import add_to_file, kept_in
-    from tooldeps.matchers.rules.rule_file import load_rules
     from tooldeps.observe.calling import Caps
     from tooldeps.observe.exploration import Exploration
     from tooldeps.observe.report import dry_run_lines, dry_run_record, report_of
@@ -130,7 +130,7 @@ def observe_command(
 
 
 def _tools(sources: Sequence[str], versions: Mapping[str, str]) -> Sequence[Tool]:
-    from tooldeps.matchers.table import is_claimed
+    from tooldeps.evidence.documents import is_claimed
     from tooldeps.sources.load import load_catalog
 
     if not sources:
@@ -144,8 +144,8 @@ def _tools(sources: Sequence[str], versions: Mapping[str, str]) -> Sequence[Tool
 
 
 def _distil(paths: Sequence[Path], recorder: "Recorder") -> dict[str, int]:
-    from tooldeps.matchers.traces import TraceReport
-    from tooldeps.results.recorded import read_recordings
+    from tooldeps.conversations.recorded import read_recordings
+    from tooldeps.evidence.traces import TraceReport
 
     recordings = read_recordings(paths)
     for conversation in recordings.conversations:

@@ -49,7 +49,7 @@ def plan_command(
 
     from tooldeps.plans.checks import check_plan
     from tooldeps.plans.complete import complete_plan
-    from tooldeps.support.files import write_atomically
+    from tooldeps.storage.files import write_atomically
 
     if format is not None:
         require_one_of(_FORMATS, format, "format")

@@ -94,7 +94,7 @@ def open_model(name: str | None, api_base: str | None) -> "ModelClient | None":
 
 def read_plan(path: str) -> "Plan":
     from tooldeps.plans.plan import MAX_PLAN_BYTES, Plan
-    from tooldeps.support.files import decode_text, parse_json
+    from tooldeps.storage.files import decode_text, parse_json
 
     if path != "-":
         return Plan.load(path)

@@ -22,10 +22,10 @@ from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import BLOCKING_CONFIDENCE
 from tooldeps.graph.read import load_graph
 from tooldeps.graph.selectors import spell_arguments
-from tooldeps.support.files import parse_json
+from tooldeps.storage.files import parse_json
 
 if TYPE_CHECKING:
-    from tooldeps.query.retrieval.selection import Selection
+    from tooldeps.retrieval.selection import Selection
 
 HaveOption = Annotated[
     list[str] | None,
@@ -59,8 +59,8 @@ def needs_command(
     as_json: JsonOption = False,
 ) -> None:
     """Say what to call before a tool, and what to ask the user."""
-    from tooldeps.query.chains.needs import needs
-    from tooldeps.query.chains.tree import needs_lines
+    from tooldeps.chains.needs import needs
+    from tooldeps.chains.tree import needs_lines
 
     loaded, given = load_graph(graph_folder(graph)), pairs("--with", with_arguments)
     result = needs(loaded, tool, _names(have), include=_names(include), with_arguments=given)
@@ -85,7 +85,7 @@ def search_command(
 ) -> None:
     """Find the tools for a request in everyday words, with their prerequisites."""
     loaded = load_graph(graph_folder(graph))
-    from tooldeps.query.retrieval.search import search
+    from tooldeps.retrieval.search import search
 
     show_model_notices()
     text = " ".join(request)
@@ -105,7 +105,7 @@ def expand_command(
     as_json: JsonOption = False,
 ) -> None:
     """Add the missing lookup tools to a retriever's results."""
-    from tooldeps.query.retrieval.expand import expand
+    from tooldeps.retrieval.expand import expand
 
     loaded = load_graph(graph_folder(graph))
     names = [name for tool in tools for name in (_piped_names() if tool == "-" else [tool])]
@@ -160,7 +160,7 @@ class _Notices(logging.Handler):
 
 def show_model_notices() -> None:
     """Say on stderr when a download or a first indexing is what takes the time."""
-    logger = logging.getLogger("tooldeps.query")
+    logger = logging.getLogger("tooldeps.retrieval")
     logger.handlers = [_Notices()]
     logger.propagate = False
     logger.setLevel(logging.INFO)

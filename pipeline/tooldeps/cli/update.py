@@ -56,7 +56,7 @@ def update_command(
     from tooldeps.review.diff.compare import diff_graphs
     from tooldeps.review.diff.diff_text import diff_lines, diff_markdown
     from tooldeps.sources.mcp_lists import SavedLists
-    from tooldeps.support.files import write_atomically
+    from tooldeps.storage.files import write_atomically
 
     config = load_config()
     folder = out or config.out

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from tooldeps.errors import TooldepsError, missing_extra
-from tooldeps.support.records import faults_of
+from tooldeps.storage.records import faults_of
 from tooldeps.support.secrets import hide
 
 M = TypeVar("M", bound=BaseModel)

@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, TextIO, cast
 from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from tooldeps.errors import TooldepsError, missing_extra
-from tooldeps.support.files import MAX_FILE_BYTES
+from tooldeps.storage.files import MAX_FILE_BYTES
 from tooldeps.support.secrets import hide, names_a_secret
 from tooldeps.support.wildcards import wildcard_match
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from tooldeps.errors import TooldepsError
-from tooldeps.support.files import read_text
+from tooldeps.storage.files import read_text
+from tooldeps.storage.parse import parse_toml
 from tooldeps.support.loose import as_dict
-from tooldeps.support.parse import parse_toml
 
 CONFIG_FILE = "tooldeps.toml"
 

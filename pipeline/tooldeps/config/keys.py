@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from tooldeps.errors import TooldepsError
+from tooldeps.storage.records import OneOrMore, Strict, checked
+from tooldeps.storage.versions import require_version
 from tooldeps.support.loose import as_dict
-from tooldeps.support.records import OneOrMore, Strict, checked
-from tooldeps.support.versions import require_version
 
 CONFIG_VERSION = 1
 

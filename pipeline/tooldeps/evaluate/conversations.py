@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from tooldeps.conversations.recorded import Recordings
 from tooldeps.errors import TooldepsError
 from tooldeps.evaluate.flows import Argument, arguments_of
 from tooldeps.evaluate.guard_replay import GuardReplay
 from tooldeps.graph.model import Graph
 from tooldeps.language.lexicon import KEYS
 from tooldeps.language.words import terms
-from tooldeps.results.recorded import Recordings
 from tooldeps.results.values import leaves, text_of
 
 _BASELINE_PRODUCERS = 3

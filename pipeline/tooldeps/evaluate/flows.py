@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from tooldeps.conversations.events import ModelCall, ToolResult, UserText
+from tooldeps.conversations.replay import Recorded, RecordedCall
 from tooldeps.language.lexicon import ID_KEYS
 from tooldeps.language.words import terms
-from tooldeps.results.events import ModelCall, ToolResult, UserText
-from tooldeps.results.replay import Recorded, RecordedCall
 from tooldeps.results.values import could_be_key, leaves, text_of
 from tooldeps.schemas.paths import Location, name_at
 

@@ -11,10 +11,10 @@ from pydantic import Field
 from tooldeps.catalog import Effect
 from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph
-from tooldeps.support.files import bundled_path, read_text
-from tooldeps.support.records import Strict, checked
-from tooldeps.support.versions import require_version
-from tooldeps.support.yaml12 import parse_yaml
+from tooldeps.storage.files import bundled_path, read_text
+from tooldeps.storage.records import Strict, checked
+from tooldeps.storage.versions import require_version
+from tooldeps.storage.yaml12 import parse_yaml
 
 GOLDEN_VERSION = 1
 _MAX_BYTES = 2**20

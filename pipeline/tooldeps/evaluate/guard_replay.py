@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tooldeps.conversations.events import UserText
+from tooldeps.conversations.replay import Recorded, RecordedCall
 from tooldeps.evaluate.flows import Argument, is_named_as_id
 from tooldeps.graph.model import Graph
-from tooldeps.query.guard.guard import Guard
-from tooldeps.query.guard.verdict import Verdict
-from tooldeps.results.events import UserText
-from tooldeps.results.replay import Recorded, RecordedCall
+from tooldeps.guard.guard import Guard
+from tooldeps.guard.verdict import Verdict
 from tooldeps.results.values import text_of
 
 GROUPS = ("accepted", "failed", "mistyped")

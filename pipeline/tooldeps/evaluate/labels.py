@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from tooldeps.catalog import Resolution
 from tooldeps.errors import TooldepsError
 from tooldeps.results.values import parsed
-from tooldeps.support.files import read_json_lines, read_text
-from tooldeps.support.records import checked
-from tooldeps.support.versions import require_version
+from tooldeps.storage.files import read_json_lines, read_text
+from tooldeps.storage.records import checked
+from tooldeps.storage.versions import require_version
 
 LABELS_VERSION = 1
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tooldeps.builder.forecast import Forecast, forecast_of
+from tooldeps.chains.demands import demands_of
+from tooldeps.chains.jobs import Job, jobs_of
+from tooldeps.chains.needs import ChainStep, UserValue, job_of, needs_of
 from tooldeps.explorer.layout import Disc, lay_out
 from tooldeps.explorer.markup import words_of
 from tooldeps.graph.model import Graph, Link, NearMiss, Node, Ordering
 from tooldeps.graph.selectors import spell_arguments, spell_selector
-from tooldeps.query.chains.demands import demands_of
-from tooldeps.query.chains.jobs import Job, jobs_of
-from tooldeps.query.chains.needs import ChainStep, UserValue, job_of, needs_of
 
 Record = dict[str, Any]
 

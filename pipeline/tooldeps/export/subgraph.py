@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from tooldeps.chains.demands import as_names
+from tooldeps.chains.needs import prerequisites
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph, Precondition, Requirement
-from tooldeps.query.chains.demands import as_names
-from tooldeps.query.chains.needs import prerequisites
 from tooldeps.support.grouping import grouped
 
 

@@ -16,7 +16,7 @@ from mcp.shared.message import ServerMessageMetadata
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from tooldeps.gateway.wire import AnyNotification, AnyRequest, AnyResult, Json
-from tooldeps.support.cache import content_key
+from tooldeps.storage.cache import content_key
 from tooldeps.support.loose import as_dict
 
 Context = ServerRequestContext[Any, Any]

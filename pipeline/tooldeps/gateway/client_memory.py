@@ -8,7 +8,7 @@ from typing import Any
 
 from tooldeps.errors import TooldepsError
 from tooldeps.gateway.wire import compact
-from tooldeps.query.guard.guard import Guard
+from tooldeps.guard.guard import Guard
 from tooldeps.support.concurrency import in_thread
 
 _LONGEST_READ_AT_ONCE = 8192  # characters

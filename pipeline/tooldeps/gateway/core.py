@@ -17,14 +17,14 @@ from tooldeps.gateway import search_mode
 from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.channel import Audience
 from tooldeps.gateway.fleet import Fleet
-from tooldeps.gateway.fronted import Fronted
 from tooldeps.gateway.gatekeeper import Gatekeeper
 from tooldeps.gateway.inbox import receiving
 from tooldeps.gateway.invoked import invoke
-from tooldeps.gateway.library import Library
 from tooldeps.gateway.notices import Notices
 from tooldeps.gateway.recording import Recording
+from tooldeps.gateway.resources import Resources
 from tooldeps.gateway.settings import Settings
+from tooldeps.gateway.sources import GatewaySources
 from tooldeps.gateway.toolset import Toolset
 from tooldeps.gateway.verdict_log import VerdictLog
 from tooldeps.gateway.wire import Json, needs_input, refusal, text_result
@@ -43,29 +43,29 @@ logger = logging.getLogger(__name__)
 class Gateway:
     _invoker: Invoker
 
-    def __init__(self, settings: Settings, fronted: Fronted) -> None:
+    def __init__(self, settings: Settings, sources: GatewaySources) -> None:
         self.settings = settings
         self.notices = Notices()
-        self.fleet = Fleet(fronted.servers, self._heard, settings.wait)
-        self.library = Library(self.fleet)
+        self.fleet = Fleet(sources.servers, self._heard, settings.wait)
+        self.resources = Resources(self.fleet)
         self.gatekeeper = Gatekeeper(VerdictLog(settings.log), watch_only=settings.watch_only)
-        self._fronted = fronted
+        self._sources = sources
         self._recording = Recording(settings.record) if settings.record else None
         self._told: set[str] = set()
         self._build_fault = ""
-        self._is_outdated = bool(fronted.servers)
+        self._is_outdated = bool(sources.servers)
         self._starting: asyncio.Task[None] | None = None
         self._building: asyncio.Task[None] | None = None
         # Built here, so that bad rules or a bad allowlist stop the command.
-        self.toolset = Toolset(fronted.readings, (), settings)
-        if not fronted.servers:
+        self.toolset = Toolset(sources.readings, (), settings)
+        if not sources.servers:
             self._tell(self.toolset.notes)
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
-        wiring = replace(self.settings.wiring, sources=self._fronted.other_sources)
+        wiring = replace(self.settings.wiring, sources=self._sources.other_sources)
         async with AsyncExitStack() as stack:
-            tools = [tool for reading in self._fronted.readings for tool in reading.tools]
+            tools = [tool for reading in self._sources.readings for tool in reading.tools]
             try:
                 router = await stack.enter_async_context(open_router(replace(wiring, needed=tools)))
             except TooldepsError as error:  # the tools can still be listed and searched
@@ -222,7 +222,7 @@ class Gateway:
     def _build(self) -> Toolset:
         self.fleet.remember()
         listed = [(each.server, tools) for each in self.fleet if (tools := each.lists.get("tools"))]
-        return Toolset(self._fronted.readings, listed, self.settings, self.toolset)
+        return Toolset(self._sources.readings, listed, self.settings, self.toolset)
 
     def _tell(self, notes: list[str]) -> None:
         for note in notes:

@@ -16,11 +16,11 @@ from tooldeps.errors import TooldepsError
 from tooldeps.gateway.channel import Audience
 from tooldeps.gateway.listings import Kind
 from tooldeps.gateway.upstream import Upstream
-from tooldeps.support.cache import JsonCache, content_key
+from tooldeps.storage.cache import JsonCache, content_key
 
 ANCESTORS_VARIABLE = "TOOLDEPS_GATEWAY_ANCESTORS"
 
-_LEASH = Path(__file__).with_name("leash.py")
+_SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _CACHE_SECTION = "gateway-tools-1"
 _PATIENCE_FOR_THE_FIRST = 4  # times the usual wait: with no server up, there is nothing to list
 _PATIENCE_IF_KNOWN = 0.4  # and where an earlier listing can stand in
@@ -44,7 +44,7 @@ class Fleet:
             )
         self.upstreams = {
             server.name: Upstream(
-                _on_a_leash(server, [*ancestors, self._keys[server.name]]), publish
+                _supervised(server, [*ancestors, self._keys[server.name]]), publish
             )
             for server in servers
         }
@@ -125,10 +125,12 @@ def _key_of(server: McpServer) -> str:
     return content_key([str(Path.cwd()), *map(str, dataclasses.astuple(server))])
 
 
-def _on_a_leash(server: McpServer, ancestors: list[str]) -> McpServer:
+def _supervised(server: McpServer, ancestors: list[str]) -> McpServer:
     if not server.command:
         return server
     # On Windows the SDK puts a server in a job, which ends with the gateway.
-    leash = () if os.name == "nt" else (sys.executable, "-IS", str(_LEASH), str(os.getpid()))
+    supervisor = (
+        () if os.name == "nt" else (sys.executable, "-IS", str(_SUPERVISOR), str(os.getpid()))
+    )
     env = {**server.env, ANCESTORS_VARIABLE: " ".join(ancestors)}
-    return dataclasses.replace(server, command=(*leash, *server.command), env=env)
+    return dataclasses.replace(server, command=(*supervisor, *server.command), env=env)

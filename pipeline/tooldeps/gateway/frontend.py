@@ -46,7 +46,7 @@ class GatewayServer(Server[Any]):
             "resources/read": self._read_resource,
             "resources/subscribe": self._subscribe,
             "resources/unsubscribe": self._unsubscribe,
-            "completion/complete": gateway.library.complete,
+            "completion/complete": gateway.resources.complete,
             "logging/setLevel": self._set_log_level,
         }
         for method, work in relayed.items():
@@ -106,18 +106,18 @@ class GatewayServer(Server[Any]):
     async def _list(self, _: Json, caller: Caller) -> Json:
         kind = KINDS[caller.context.method]
         if kind != "tools":
-            return uncached({kind: await self._gateway.library.listing(kind)})
+            return uncached({kind: await self._gateway.resources.listing(kind)})
         tools = await self._gateway.list_tools()
         return uncached({kind: tools if caller.is_modern else list(map(for_old_clients, tools))})
 
     async def _get_prompt(self, params: Json, caller: Caller) -> Json:
-        result = await self._gateway.library.get_prompt(params, caller)
+        result = await self._gateway.resources.get_prompt(params, caller)
         contents = [as_dict(message.get("content")) for message in result.get("messages", ())]
         self._learn([as_dict(each.get("resource", each)) for each in contents], caller)
         return result
 
     async def _read_resource(self, params: Json, caller: Caller) -> Json:
-        result = await self._gateway.library.read(params, caller)
+        result = await self._gateway.resources.read(params, caller)
         self._learn(as_list(result.get("contents")), caller)
         return uncached(result)
 
@@ -129,7 +129,7 @@ class GatewayServer(Server[Any]):
     async def _subscribe(self, params: Json, caller: Caller) -> Json:
         watched = self._session(caller).watched
         if params["uri"] not in watched:
-            watched[params["uri"]] = await self._gateway.library.watch(params["uri"])
+            watched[params["uri"]] = await self._gateway.resources.watch(params["uri"])
         return {}
 
     async def _unsubscribe(self, params: Json, caller: Caller) -> Json:
@@ -143,7 +143,7 @@ class GatewayServer(Server[Any]):
 
     async def _listen(self, context: Context, params: Any) -> types.SubscriptionsListenResult:
         await self._gateway.started()
-        return await self._gateway.notices.stream(context, params, self._gateway.library.watch)
+        return await self._gateway.notices.stream(context, params, self._gateway.resources.watch)
 
     async def _attend(self, context: Context, _: Any) -> None:
         caller = self._caller(context)

@@ -8,15 +8,15 @@ from typing import Any
 
 from mcp import MCPError
 
+from tooldeps.chains.cheapest import orderings_by_tool
 from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.client_memory import ClientMemory
 from tooldeps.gateway.verdict_log import VerdictLog
 from tooldeps.gateway.wire import Json, compact, without_media
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
-from tooldeps.query.chains.cheapest import orderings_by_tool
-from tooldeps.query.guard.guard import Guard
-from tooldeps.query.guard.verdict import Finding, Verdict
+from tooldeps.guard.guard import Guard
+from tooldeps.guard.verdict import Finding, Verdict
 from tooldeps.support.quoting import visible
 
 MAX_CLIENTS = 256

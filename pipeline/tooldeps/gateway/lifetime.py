@@ -13,15 +13,15 @@ from mcp.server.stdio import stdio_server
 from tooldeps.clients.mcp_connection import split_url
 from tooldeps.gateway.core import Gateway
 from tooldeps.gateway.entry import HOST, url_at
-from tooldeps.gateway.fronted import read_fronted
 from tooldeps.gateway.frontend import GatewayServer
 from tooldeps.gateway.pipes import claim_pipes
 from tooldeps.gateway.settings import Settings
+from tooldeps.gateway.sources import read_gateway_sources
 
 
 def run_on_stdio(settings: Settings) -> None:
     with redirect_stdout(sys.stderr):  # a Python source may print as it is imported
-        gateway = Gateway(settings, read_fronted(settings))
+        gateway = Gateway(settings, read_gateway_sources(settings))
 
     async def serve() -> None:
         server = GatewayServer(gateway)
@@ -38,11 +38,11 @@ def run_on_http(settings: Settings, port: int, announce: Callable[[str], None]) 
     tokens = read_tokens()
     with listen_on(port) as listener:
         port = listener.getsockname()[1]
-        fronted = read_fronted(settings)
+        sources = read_gateway_sources(settings)
         own = {(host, port) for host in (HOST, "localhost")}
-        places = ((each, split_url(each.url)) for each in fronted.servers)
+        places = ((each, split_url(each.url)) for each in sources.servers)
         others = [each for each, url in places if (url.hostname, url.port) not in own]
-        gateway = Gateway(settings, replace(fronted, servers=others))
+        gateway = Gateway(settings, replace(sources, servers=others))
 
         async def serve() -> None:
             announce(url_at(port))

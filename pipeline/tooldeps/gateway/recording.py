@@ -10,9 +10,9 @@ from time import monotonic
 from typing import NamedTuple
 
 from tooldeps.errors import TooldepsError
+from tooldeps.evidence.recorder import Recorder
 from tooldeps.gateway.wire import Json, without_media
 from tooldeps.graph.model import Graph
-from tooldeps.matchers.observed.recorder import Recorder
 from tooldeps.results.unwrap import unwrap
 from tooldeps.support.concurrency import in_thread
 

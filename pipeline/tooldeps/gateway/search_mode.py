@@ -6,13 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from tooldeps.catalog import Effect
+from tooldeps.chains.needs import needs
 from tooldeps.errors import TooldepsError
 from tooldeps.gateway.toolset import Toolset
 from tooldeps.gateway.wire import Json, compact
 from tooldeps.language.prose import first_sentence
-from tooldeps.query.chains.needs import needs
-from tooldeps.query.retrieval.search import search
 from tooldeps.results.values import parsed
+from tooldeps.retrieval.search import search
 from tooldeps.support.loose import as_dict, as_text, as_texts
 from tooldeps.support.tokens import estimated_tokens
 

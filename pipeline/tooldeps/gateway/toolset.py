@@ -16,7 +16,7 @@ from tooldeps.export.tools.providers import export_tool
 from tooldeps.gateway.settings import Settings
 from tooldeps.gateway.wire import Json
 from tooldeps.graph.model import Graph
-from tooldeps.query.retrieval.selection import tokens_of
+from tooldeps.retrieval.selection import tokens_of
 from tooldeps.review.allowlist import read_allowlist
 from tooldeps.schemas.safe_names import NameRule
 from tooldeps.sources.mcp.listing import server_reading

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tooldeps.errors import TooldepsError
-from tooldeps.query.guard.verdict import Finding
-from tooldeps.support.cache import content_key
+from tooldeps.guard.verdict import Finding
+from tooldeps.storage.cache import content_key
 from tooldeps.support.secrets import hide
 
 LOG_VERSION = 1

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tooldeps.catalog import Tool
-from tooldeps.graph.model import Graph, Precondition
-from tooldeps.graph.outlines import Outlines, outlines_of
+from tooldeps.graph.model import Graph, Outlines, Precondition
+from tooldeps.graph.outlines import outlines_of
 
 DIGEST_KEY = "builtWith"
 _STATED = re.compile(rf'"{DIGEST_KEY}": "([0-9a-f]+)"'.encode())

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from tooldeps.catalog import Effect, MatchType, Resolution, Tool
+from tooldeps.catalog import Effect, MatchType, Resolution, Schema, Tool
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.names import ToolNames
-from tooldeps.graph.outlines import Outlines
 
 Tier = Literal["high", "medium", "low"]
 HIGH_CONFIDENCE = 0.85
@@ -186,6 +185,14 @@ class Precondition:
     tool: str
     required: tuple[Requirement, ...] = ()
     groups: tuple[InputGroup, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Outlines:
+    """A toolkit's tools share definitions. One that differs from the shared is in `$defs`."""
+
+    schemas: Mapping[str, Schema]  # by slug
+    definitions: Mapping[str, dict[str, Schema]]  # by toolkit, then by name
 
 
 class Graph:

@@ -4,17 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
-from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.language.lexicon import ABBREVIATIONS
-from tooldeps.language.prefixes import common_prefix
+from tooldeps.language.prefixes import NamedTool, common_prefix
 from tooldeps.language.words import MAX_NAME, Phrase, singular, split_words
 from tooldeps.support.grouping import grouped
-
-if TYPE_CHECKING:
-    from tooldeps.graph.model import Node
 
 # Clients put the server's name before a tool's, and models their own namespace.
 _CLIENT_PREFIX = re.compile(r"mcp[_:.-]|(?:functions|default_api|tools)\.")
@@ -35,7 +30,7 @@ class ToolNames:
     `send_email` could well be a tool that is not in the graph.
     """
 
-    def __init__(self, tools: Iterable["Node | Tool"]) -> None:
+    def __init__(self, tools: Iterable[NamedTool]) -> None:
         self._tools = {tool.slug: tool for tool in tools}
 
     def candidates(self, name: str, *, typed: bool = False) -> list[str]:
@@ -91,7 +86,7 @@ class ToolNames:
 
     @cached_property
     def _by_short_name(self) -> dict[str, list[str]]:
-        def short_names(tool: "Node | Tool") -> Iterable[str]:
+        def short_names(tool: NamedTool) -> Iterable[str]:
             words = split_words(tool.local_name)
             for prefix in (self.prefixes[tool.toolkit], split_words(tool.toolkit)):
                 if words[: len(prefix)] == prefix and len(words) > len(prefix) + 1:
@@ -99,7 +94,7 @@ class ToolNames:
 
         return self._index(short_names)
 
-    def _index(self, names_of: Callable[["Node | Tool"], Iterable[str]]) -> dict[str, list[str]]:
+    def _index(self, names_of: Callable[[NamedTool], Iterable[str]]) -> dict[str, list[str]]:
         index = defaultdict(list)
         for tool in sorted(self._tools.values(), key=lambda tool: tool.deprecated):
             for name in set(names_of(tool)) - {""}:

@@ -2,24 +2,12 @@
 
 from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from tooldeps.catalog import Schema, Tool, with_definitions
-
-if TYPE_CHECKING:
-    from tooldeps.graph.model import Graph, Link
+from tooldeps.graph.model import Graph, Link, Outlines
 
 
-@dataclass(frozen=True, slots=True)
-class Outlines:
-    """A toolkit's tools share definitions. One that differs from the shared is in `$defs`."""
-
-    schemas: Mapping[str, Schema]  # by slug
-    definitions: Mapping[str, dict[str, Schema]]  # by toolkit, then by name
-
-
-def outlined_tool(graph: "Graph", slug: str) -> Tool | None:
+def outlined_tool(graph: Graph, slug: str) -> Tool | None:
     """The same from the artifacts as from the catalog; None for an old folder with no schemas."""
     node = graph.nodes[slug]
     definitions: Mapping[str, Schema]
@@ -36,7 +24,7 @@ def outlined_tool(graph: "Graph", slug: str) -> Tool | None:
     return Tool(slug, node.local_name, node.toolkit, "", schema, definitions=definitions)
 
 
-def outlines_of(graph: "Graph") -> Outlines:
+def outlines_of(graph: Graph) -> Outlines:
     if graph.outlines:
         return graph.outlines
     schemas = {slug: tool_outline(t, graph.links_into(slug)) for slug, t in graph.tools.items()}
@@ -62,7 +50,7 @@ def with_shared(tools: Iterable[Tool], schemas: dict[str, Schema]) -> Outlines:
     return Outlines(schemas, {toolkit: table for toolkit, table in shared.items() if table})
 
 
-def tool_outline(tool: Tool, links: Iterable["Link"]) -> Schema:
+def tool_outline(tool: Tool, links: Iterable[Link]) -> Schema:
     from tooldeps.schemas.outline import outline  # loading a graph needs none of its patterns
 
     linked = {

@@ -26,10 +26,10 @@ from tooldeps.graph.model import (
     Link,
     Node,
     Ordering,
+    Outlines,
     Precondition,
     Requirement,
 )
-from tooldeps.graph.outlines import Outlines
 from tooldeps.graph.write import (
     FORMAT_VERSION,
     GRAPH_FILE,
@@ -37,8 +37,8 @@ from tooldeps.graph.write import (
     TOOLS_FILE,
     Record,
 )
-from tooldeps.support.files import decode_text, parse_json, read_bytes, read_text
-from tooldeps.support.versions import require_version
+from tooldeps.storage.files import decode_text, parse_json, read_bytes, read_text
+from tooldeps.storage.versions import require_version
 
 T = TypeVar("T")
 _log = logging.getLogger("tooldeps")

@@ -15,9 +15,9 @@ import msgspec
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.fit import DIGEST_KEY, digest_of
-from tooldeps.graph.model import Graph, Link, Node, Precondition
-from tooldeps.graph.outlines import Outlines, outlines_of
-from tooldeps.support.files import write_atomically
+from tooldeps.graph.model import Graph, Link, Node, Outlines, Precondition
+from tooldeps.graph.outlines import outlines_of
+from tooldeps.storage.files import write_atomically
 
 FORMAT_VERSION = 1
 GRAPH_FILE = "graph.json"

@@ -15,8 +15,8 @@ from tooldeps.errors import TooldepsError
 from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, describe, never_sent
 from tooldeps.sources.python.find import find_functions, import_target, short_spec
 from tooldeps.sources.python.signature import Signature
+from tooldeps.storage.records import faults_of
 from tooldeps.support.concurrency import in_thread
-from tooldeps.support.records import faults_of
 
 _replies: contextvars.ContextVar[Iterator[Any]] = contextvars.ContextVar("replies")
 _log = logging.getLogger(__name__)

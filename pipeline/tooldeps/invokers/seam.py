@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from tooldeps.catalog import Tool
-from tooldeps.support.records import Record
+from tooldeps.storage.records import Record
 
 CallStatus = Literal["success", "failed", "partial", "human", "error"]
 # Failures that say nothing about the call's arguments.

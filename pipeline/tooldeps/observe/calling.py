@@ -14,7 +14,7 @@ from tooldeps.invokers.wrappers import guarded
 from tooldeps.observe.wants import Target
 from tooldeps.results.unwrap import Reply
 from tooldeps.results.values import LONGEST_VALUE
-from tooldeps.support.cache import content_key
+from tooldeps.storage.cache import content_key
 
 _MOST_IN_A_ROW = 3  # obstacles, before the service as a whole is in doubt
 _MOST_REFUSED = 10  # tools that refuse the key, beyond the number that took it

@@ -8,7 +8,7 @@ from tooldeps.language.lexicon import ENVELOPES, ID_KEYS
 from tooldeps.language.routes import VARIABLE
 from tooldeps.language.words import terms
 from tooldeps.observe.samples import Samples, SeenValue, Source
-from tooldeps.observe.wants import KEY_WORDS, Target, Want
+from tooldeps.observe.wants import KEY_WORDS, OpenArgument, Target
 from tooldeps.plans.arguments import fit
 from tooldeps.results.result_fields import steps_of
 from tooldeps.results.sightings import Position
@@ -28,11 +28,11 @@ class Claims:
     runners_up: dict[Target, None] = field(default_factory=dict)
 
 
-def fits(pick: SeenValue, want: Want) -> bool:
+def fits(pick: SeenValue, want: OpenArgument) -> bool:
     return not pick.is_echo(want) and not fault_in(fit(pick.value, want.schema), want.schema)
 
 
-def likeness(source: Source, want: Want) -> float:
+def likeness(source: Source, want: OpenArgument) -> float:
     """By names alone."""
     if source.path is None:
         return _KEYLIKE
@@ -58,17 +58,17 @@ def likeness(source: Source, want: Want) -> float:
     return score - 0.7 * len(holders) + 0.5 * position.many
 
 
-def is_keylike(source: Source, want: Want) -> bool:
+def is_keylike(source: Source, want: OpenArgument) -> bool:
     return likeness(source, want) >= 2 * _KEYLIKE
 
 
-def fields_of(producer: Target, want: Want, samples: Samples) -> list[Source]:
+def fields_of(producer: Target, want: OpenArgument, samples: Samples) -> list[Source]:
     ranked = sorted(samples.sources(producer), key=lambda each: -likeness(each, want))
     fitting = (each for each in ranked if any(fits(p, want) for p in samples.picks(each)[:3]))
     return list(islice(fitting, _MOST_FIELDS))
 
 
-def lists_it(producer: Target, want: Want) -> bool:
+def lists_it(producer: Target, want: OpenArgument) -> bool:
     """Whether the paths say so, as `/things` does of `/things/{id}` and `/things/{a}/{b}`."""
     routes = (producer.profile.route, producer.profile.collection)
     if want.collection is None:
@@ -78,7 +78,7 @@ def lists_it(producer: Target, want: Want) -> bool:
 
 
 def sources_afar(
-    target: Target, want: Want, claims: Claims, samples: Samples, tried: Iterable[Target]
+    target: Target, want: OpenArgument, claims: Claims, samples: Samples, tried: Iterable[Target]
 ) -> list[Source]:
     """The likeliest fields of the other results at hand."""
     scores: dict[Source, float] = {}
@@ -97,7 +97,7 @@ def sources_afar(
 
 
 def _closeness(
-    producer: Target, target: Target, want: Want, runners_up: Mapping[Target, None]
+    producer: Target, target: Target, want: OpenArgument, runners_up: Mapping[Target, None]
 ) -> float:
     own, other = target.profile, producer.profile
     shared = len(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tooldeps.observe.knowledge import Knowledge, LinkFinding
-from tooldeps.observe.wants import Target, Want
+from tooldeps.observe.wants import OpenArgument, Target
 from tooldeps.support.grouping import grouped
 
 
@@ -23,7 +23,9 @@ def carried(targets: Sequence[Target], known: Knowledge) -> Iterator[LinkFinding
                     yield lesson._replace(target=target, want=want, via=lesson.target)
 
 
-def _lessons(want: Want, known: Knowledge, namesakes: Sequence[LinkFinding]) -> list[LinkFinding]:
+def _lessons(
+    want: OpenArgument, known: Knowledge, namesakes: Sequence[LinkFinding]
+) -> list[LinkFinding]:
     """One place in a path is one value. A shared name only corrects a link that is there."""
     claimed = list(known.claimed(want))
     producers = {each.producer for each in claimed}
@@ -44,5 +46,5 @@ def _lessons(want: Want, known: Knowledge, namesakes: Sequence[LinkFinding]) -> 
     return list(kept.values())
 
 
-def _can_feed(producer: Target, target: Target, want: Want) -> bool:
+def _can_feed(producer: Target, target: Target, want: OpenArgument) -> bool:
     return producer is not target and all(each.kin != want.kin for each in producer.required)

@@ -4,18 +4,19 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from tooldeps.builder.inference import Inference
+from tooldeps.builder.passes import Inference
 from tooldeps.builder.recipe import Recipe
-from tooldeps.builder.survey import survey_toolkit
 from tooldeps.catalog import Tool
+from tooldeps.chains.jobs import Job
 from tooldeps.errors import TooldepsError, did_you_mean
+from tooldeps.evidence.observed.document import Observed, SeenLink, union
+from tooldeps.evidence.observed.reading import observations
+from tooldeps.evidence.recorder import Recorder
+from tooldeps.evidence.rules.rule_file import RuleSet
 from tooldeps.graph.model import Link, selects
+from tooldeps.inference.survey import survey_toolkit
 from tooldeps.invokers.seam import Invoker
 from tooldeps.language.verbs import Role
-from tooldeps.matchers.observed.document import Observed, SeenLink, union
-from tooldeps.matchers.observed.evidence import observations
-from tooldeps.matchers.observed.recorder import Recorder
-from tooldeps.matchers.rules.rule_file import RuleSet
 from tooldeps.observe.calling import CappedCaller, Caps, StoppedError
 from tooldeps.observe.carrying import carried
 from tooldeps.observe.knowledge import Knowledge, LinkFinding
@@ -23,8 +24,7 @@ from tooldeps.observe.safety import doubt_about
 from tooldeps.observe.samples import Source
 from tooldeps.observe.trials import Trial
 from tooldeps.observe.verdicts import gives_the_record
-from tooldeps.observe.wants import Kin, Target, Want, target_of
-from tooldeps.query.chains.jobs import Job
+from tooldeps.observe.wants import Kin, OpenArgument, Target, target_of
 from tooldeps.results.result_fields import is_plain
 from tooldeps.support.wildcards import wildcard_match
 
@@ -52,7 +52,7 @@ class Exploration:
         self._shaped: set[int] = set()
         inference = Inference(tools, Recipe(rules))
         profiles = [
-            p for kit in inference.toolkits() for p in inference.brief.inquiry(kit).consumers
+            p for kit in inference.toolkits() for p in inference.context.inquiry(kit).consumers
         ]
         skipped = _skipped(tools, skip)
         self.targets = [
@@ -153,7 +153,7 @@ class Exploration:
 
     def _note_claims(self, inference: Inference) -> None:
         for toolkit in inference.toolkits():
-            inference.record(survey_toolkit(inference.brief.inquiry(toolkit)))
+            inference.record(survey_toolkit(inference.context.inquiry(toolkit)))
         for target in self.targets:
             for want in target.wants:
                 if want.slot.input not in inference.surveys[target.job.tool].sifted:
@@ -169,7 +169,7 @@ class Exploration:
                         claims.runners_up[read] = None
 
 
-def _feeds(link: Link, target: Target, want: Want) -> bool:
+def _feeds(link: Link, target: Target, want: OpenArgument) -> bool:
     is_for_it = not target.job.key or selects(link.when, target.job.arguments)
     return is_for_it and link.input_path == want.slot.path and is_plain(link.output_path or "$")
 

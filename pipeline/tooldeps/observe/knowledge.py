@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple
 from tooldeps.invokers.seam import Outcome
 from tooldeps.observe.candidates import Claims
 from tooldeps.observe.samples import Samples, Source
-from tooldeps.observe.wants import Kin, Target, Want
+from tooldeps.observe.wants import Kin, OpenArgument, Target
 
 Result = Literal["confirmed", "accepted", "refuted"]
 
 
 class LinkFinding(NamedTuple):
     target: Target
-    want: Want
+    want: OpenArgument
     source: Source
     result: Result
     via: Target | None = None  # the read that was called in the target's place
@@ -24,11 +24,13 @@ class LinkFinding(NamedTuple):
 class Knowledge:
     def __init__(self, targets: Iterable[Target]) -> None:
         self.samples = Samples()
-        self.claims: defaultdict[Want, Claims] = defaultdict(Claims)
-        self.findings: dict[Want, list[LinkFinding]] = {}
+        self.claims: defaultdict[OpenArgument, Claims] = defaultdict(Claims)
+        self.findings: dict[OpenArgument, list[LinkFinding]] = {}
         self.worked: defaultdict[Kin, dict[str, None]] = defaultdict(dict)  # values, as text
-        self.kindred: defaultdict[Kin, list[Want]] = defaultdict(list)
-        self.controls: dict[tuple[Want, bool], Outcome] = {}  # the replies to made-up values
+        self.kindred: defaultdict[Kin, list[OpenArgument]] = defaultdict(list)
+        self.controls: dict[
+            tuple[OpenArgument, bool], Outcome
+        ] = {}  # the replies to made-up values
         self._routes: set[tuple[str, ...]] = set()
         for target in targets:
             route = target.profile.route
@@ -36,7 +38,7 @@ class Knowledge:
             for want in target.wants:
                 self.kindred[want.kin].append(want)
 
-    def lessons(self, want: Want) -> list[LinkFinding]:
+    def lessons(self, want: OpenArgument) -> list[LinkFinding]:
         """What other reads showed of the same value: the strongest finding for each field."""
         best: dict[Source, LinkFinding] = {}
         others = (each for each in self.kindred[want.kin] if each is not want)
@@ -47,9 +49,9 @@ class Knowledge:
                     best.setdefault(finding.source, finding)
         return list(best.values())
 
-    def claimed(self, want: Want) -> Iterator[Source]:
+    def claimed(self, want: OpenArgument) -> Iterator[Source]:
         return map(self.samples.as_seen, self.claims[want].links)
 
-    def leads_elsewhere(self, want: Want, text: str) -> bool:
+    def leads_elsewhere(self, want: OpenArgument, text: str) -> bool:
         """A record named `logout` would turn `/users/{name}` into another operation."""
         return want.collection is not None and (*want.collection, text) in self._routes

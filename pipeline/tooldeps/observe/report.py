@@ -9,7 +9,7 @@ from tooldeps.catalog import Effect
 from tooldeps.observe.exploration import Exploration
 from tooldeps.observe.knowledge import LinkFinding
 from tooldeps.observe.samples import Source
-from tooldeps.observe.wants import Target, Want
+from tooldeps.observe.wants import OpenArgument, Target
 from tooldeps.plans.places import holds
 from tooldeps.support.grouping import grouped
 
@@ -92,7 +92,7 @@ def report_of(exploration: Exploration) -> LiveReport:
 
 
 def _fates(
-    target: Target, want: Want, claimed: Sequence[Source], found: Sequence[LinkFinding]
+    target: Target, want: OpenArgument, claimed: Sequence[Source], found: Sequence[LinkFinding]
 ) -> Iterator[tuple[str, Entry]]:
     """Against the graph as it was: a link that had no path is confirmed, and gains one."""
     working = {each.source.producer for each in found if each.result != "refuted"}
@@ -111,7 +111,7 @@ def _fates(
             yield "corrected", _entry(target, want, source, change, *notes)
 
 
-def _entry(target: Target, want: Want, source: Source | None, *notes: str) -> Entry:
+def _entry(target: Target, want: OpenArgument, source: Source | None, *notes: str) -> Entry:
     producer, path = (str(source.producer.job), source.path) if source else (None, None)
     name = want.slot.path or want.slot.input
     return Entry(str(target.job), name, producer, path, "; ".join(notes))

@@ -2,8 +2,8 @@
 
 import re
 
-from tooldeps.analysis.profiles import Profile
 from tooldeps.catalog import Effect
+from tooldeps.inference.profiles import Profile
 from tooldeps.language.lexicon import DELETE_VERBS, PLAIN_VERBS, SEARCH_SEGMENTS, word_set
 from tooldeps.language.prose import first_sentence
 from tooldeps.language.routes import VARIABLE

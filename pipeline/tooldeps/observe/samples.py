@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from tooldeps.language.words import Phrase, terms
 from tooldeps.observe.safety import CREDENTIALS
-from tooldeps.observe.wants import KEY_WORDS, Kin, Target, Want
+from tooldeps.observe.wants import KEY_WORDS, Kin, OpenArgument, Target
 from tooldeps.results.page_marks import records_in
 from tooldeps.results.result_fields import layout_of
 from tooldeps.results.sightings import as_text, placed_values, values_in
@@ -68,7 +68,7 @@ class SeenValue:
             if as_text(value) == self.text
         )
 
-    def is_echo(self, want: Want) -> bool:
+    def is_echo(self, want: OpenArgument) -> bool:
         return text_of(self.sample.bound.get(want.kin, "")) == self.text
 
 

@@ -17,8 +17,8 @@ from tooldeps.observe.candidates import (
 )
 from tooldeps.observe.knowledge import Knowledge, LinkFinding, Result
 from tooldeps.observe.samples import Sample, SeenValue, Source, is_empty
-from tooldeps.observe.verdicts import Showing, gives_the_record, judge, made_up
-from tooldeps.observe.wants import Kin, Target, Want
+from tooldeps.observe.verdicts import TrialResult, gives_the_record, judge, made_up
+from tooldeps.observe.wants import Kin, OpenArgument, Target
 from tooldeps.plans.places import holds
 from tooldeps.results.values import text_of
 from tooldeps.runs.picking import in_other_item
@@ -28,7 +28,7 @@ _MOST_COMPANIES = 5  # ways to fill the other inputs, for one value
 _MOST_BORROWED = 4  # links of the other operations that take the same value
 _ENOUGH_SAMPLES, _MOST_PARENTS = 3, 12
 
-Values = dict[Want, Any]
+Values = dict[OpenArgument, Any]
 # Takes a call that succeeded: its operation, arguments, result and scope.
 Keep = Callable[[Target, Mapping[str, Any], Any, Mapping[Kin, Any]], None]
 
@@ -69,10 +69,10 @@ class Trial:
             for values, scope in islice(self._companies(want, pick), 1):
                 await self._call(values, scope)
 
-    async def _settle(self, want: Want) -> None:
+    async def _settle(self, want: OpenArgument) -> None:
         lessons = {each.source: each.result for each in self._known.lessons(want)}
         claimed = list(self._known.claimed(want))
-        verdicts: dict[Source, Showing] = {}
+        verdicts: dict[Source, TrialResult] = {}
         found: dict[Source, Result] = {}
 
         async def tries(source: Source, is_believed: bool) -> bool:
@@ -84,10 +84,16 @@ class Trial:
                 return False
             verdicts[source] = verdict
             is_vouched = lessons.get(source) == "confirmed"
-            is_named = verdict is Showing.KNOWN and (is_believed or is_keylike(source, want))
-            if verdict is Showing.PROVEN or is_named or (verdict is Showing.TAKEN and is_vouched):
+            is_named = verdict is TrialResult.KNOWN and (is_believed or is_keylike(source, want))
+            if (
+                verdict is TrialResult.PROVEN
+                or is_named
+                or (verdict is TrialResult.TAKEN and is_vouched)
+            ):
                 found[source] = "confirmed"
-            elif verdict is Showing.TAKEN and is_believed and "confirmed" not in lessons.values():
+            elif (
+                verdict is TrialResult.TAKEN and is_believed and "confirmed" not in lessons.values()
+            ):
                 found[source] = "accepted"
             return source in found
 
@@ -110,7 +116,7 @@ class Trial:
         self._conclude(want, claimed, lessons, verdicts, found)
 
     def _near(
-        self, want: Want, claimed: Sequence[Source], lessons: Mapping[Source, Result]
+        self, want: OpenArgument, claimed: Sequence[Source], lessons: Mapping[Source, Result]
     ) -> dict[Target, list[Source]]:
         """The producers that links or paths lead to, each with its fields in the order to try."""
         known = self._known
@@ -130,10 +136,10 @@ class Trial:
 
     def _conclude(
         self,
-        want: Want,
+        want: OpenArgument,
         claimed: Sequence[Source],
         lessons: Mapping[Source, Result],
-        verdicts: Mapping[Source, Showing],
+        verdicts: Mapping[Source, TrialResult],
         found: Mapping[Source, Result],
     ) -> None:
         """A failure refutes a field only where another field worked in the same input."""
@@ -144,13 +150,13 @@ class Trial:
         # With another parent, the child that worked is not there, whatever the field.
         has_contrast = bool(found) and want in target.required[-1:]
         for source, verdict in verdicts.items():
-            if verdict is Showing.WRONG:
+            if verdict is TrialResult.WRONG:
                 findings.append(LinkFinding(target, want, source, "refuted"))
         for source in claimed:
             own = [v for s, v in verdicts.items() if s.producer is source.producer]
             failed = [verdicts.get(source)] if source.path else own
-            is_bad = failed and set(failed) <= {Showing.FAILED, Showing.WRONG}
-            is_told = source in lessons or verdicts.get(source) is Showing.WRONG
+            is_bad = failed and set(failed) <= {TrialResult.FAILED, TrialResult.WRONG}
+            is_told = source in lessons or verdicts.get(source) is TrialResult.WRONG
             # A read of something within a record also fails for a record that lacks that thing.
             is_plain = gives_the_record(target, want)
             is_replaced = any(each.producer is source.producer for each in found)
@@ -158,40 +164,42 @@ class Trial:
                 findings.append(LinkFinding(target, want, source, "refuted", is_plain=is_plain))
         self._known.findings[want] = findings
 
-    async def _try(self, source: Source, want: Want, most: int) -> Showing | None:
+    async def _try(self, source: Source, want: OpenArgument, most: int) -> TrialResult | None:
         """None where the field offers no value, or no reply was about the value."""
         verdicts = []
         for pick in islice(self._picks(source, want), most):
             verdict = await self._try_value(want, pick)
-            if verdict in (Showing.PROVEN, Showing.KNOWN, Showing.WRONG):
+            if verdict in (TrialResult.PROVEN, TrialResult.KNOWN, TrialResult.WRONG):
                 return verdict
             verdicts += [verdict] if verdict else []
-            if verdicts.count(Showing.TAKEN) >= _VALUES_OF_A_GUESS:
+            if verdicts.count(TrialResult.TAKEN) >= _VALUES_OF_A_GUESS:
                 break
-        if Showing.TAKEN in verdicts:
-            is_mostly = verdicts.count(Showing.TAKEN) > verdicts.count(Showing.FAILED)
-            return Showing.TAKEN if is_mostly else Showing.UNCLEAR
-        return Showing.UNCLEAR if Showing.UNCLEAR in verdicts else next(iter(verdicts), None)
+        if TrialResult.TAKEN in verdicts:
+            is_mostly = verdicts.count(TrialResult.TAKEN) > verdicts.count(TrialResult.FAILED)
+            return TrialResult.TAKEN if is_mostly else TrialResult.UNCLEAR
+        return (
+            TrialResult.UNCLEAR if TrialResult.UNCLEAR in verdicts else next(iter(verdicts), None)
+        )
 
-    async def _try_value(self, want: Want, pick: SeenValue) -> Showing | None:
+    async def _try_value(self, want: OpenArgument, pick: SeenValue) -> TrialResult | None:
         verdict = None
         for values, scope in islice(self._companies(want, pick), _MOST_COMPANIES):
             outcome = await self._call(values, scope)
             if outcome.status != "success":
-                verdict = verdict if says_nothing(outcome) else Showing.FAILED
+                verdict = verdict if says_nothing(outcome) else TrialResult.FAILED
                 continue
             control = await self._control(want, values)
             verdict = judge(self._target, want, pick, outcome.result, control)
-            if verdict is not Showing.WRONG and (
-                verdict is not Showing.UNCLEAR or not self._working
+            if verdict is not TrialResult.WRONG and (
+                verdict is not TrialResult.UNCLEAR or not self._working
             ):
                 self._working = values
-            if verdict is Showing.PROVEN:
+            if verdict is TrialResult.PROVEN:
                 self._known.worked[want.kin][pick.text] = None
             return verdict
         return verdict
 
-    async def _control(self, want: Want, values: Values) -> Outcome:
+    async def _control(self, want: OpenArgument, values: Values) -> Outcome:
         """One for each input and form of value."""
         key = (want, text_of(values[want]).isdecimal())
         if key not in self._known.controls:
@@ -215,7 +223,7 @@ class Trial:
     def _fruitful(self) -> list[Sample]:
         return [each for each in self._samples.of(self._target) if not is_empty(each.result)]
 
-    def _likeliest(self, want: Want) -> list[Source]:
+    def _likeliest(self, want: OpenArgument) -> list[Source]:
         """The fields that worked, or else those that other reads and the graph point to."""
         known = self._known
         own, lessons = known.findings.get(want, ()), known.lessons(want)
@@ -227,7 +235,7 @@ class Trial:
         refuted = {each.source for each in (*own, *lessons) if each.result == "refuted"}
         return [each for each in dict.fromkeys(sources) if each not in refuted]
 
-    def _picks(self, source: Source, want: Want) -> Iterator[SeenValue]:
+    def _picks(self, source: Source, want: OpenArgument) -> Iterator[SeenValue]:
         """Each value once: first those that are known to work, and those with no twin."""
         in_use = text_of((self._working or {}).get(want, ""))
         worked = self._known.worked[want.kin]
@@ -247,7 +255,9 @@ class Trial:
                 if fits(pick, want) or (want.collection and not pick.is_echo(want)):
                     yield pick
 
-    def _companies(self, want: Want, pick: SeenValue) -> Iterator[tuple[Values, Mapping[Kin, Any]]]:
+    def _companies(
+        self, want: OpenArgument, pick: SeenValue
+    ) -> Iterator[tuple[Values, Mapping[Kin, Any]]]:
         """Ways to fill the other inputs that go with this value, and the scope that results."""
         others = [each for each in self._target.required if each is not want]
         scope = pick.sample.bound
@@ -258,7 +268,7 @@ class Trial:
         for values in product(*offers):
             yield dict(zip(others, values, strict=True)) | {want: pick.value}, scope
 
-    def _companions(self, other: Want, pick: SeenValue) -> Iterator[Any]:
+    def _companions(self, other: OpenArgument, pick: SeenValue) -> Iterator[Any]:
         """The parent under which the value was listed, a field beside it, or any value."""
         for key in (other.kin, other.meaning):
             if key in pick.sample.bound:

@@ -10,7 +10,7 @@ from tooldeps.language.routes import VARIABLE
 from tooldeps.language.verbs import Role
 from tooldeps.observe.calling import says_nothing
 from tooldeps.observe.samples import SeenValue, is_empty
-from tooldeps.observe.wants import KEY_WORDS, Target, Want
+from tooldeps.observe.wants import KEY_WORDS, OpenArgument, Target
 from tooldeps.results.same_record import OWN_KEYS, is_same_record, record_in
 from tooldeps.results.values import is_distinctive, text_of
 
@@ -21,7 +21,7 @@ _FAR = 987_654_321  # and still a 32-bit number
 _SHIFTED = str.maketrans("0123456789abcdefABCDEF", "5678901234defabcDEFABC")
 
 
-class Showing(Enum):
+class TrialResult(Enum):
     PROVEN = auto()  # the value means this record, and a made-up one means none
     KNOWN = auto()  # a word that the service knows, perhaps as something else
     TAKEN = auto()  # it worked, but a number may by luck be another record's
@@ -44,25 +44,27 @@ def made_up(value: Any) -> Any:
     return changed if is_far else f"{text}9876"
 
 
-def judge(target: Target, want: Want, pick: SeenValue, result: Any, control: Outcome) -> Showing:
+def judge(
+    target: Target, want: OpenArgument, pick: SeenValue, result: Any, control: Outcome
+) -> TrialResult:
     """`control` is the same call with a made-up value."""
     same, is_getter = None, gives_the_record(target, want)
     if pick.record and (is_getter or not isinstance(result, list)):
         same = is_same_record(pick.record, result, pick.value)
         same = True if same is None and _is_alike(pick, result) else same
     if same is False and is_getter and _is_another(pick, result):
-        return Showing.WRONG
+        return TrialResult.WRONG
     if says_nothing(control):
-        return Showing.PROVEN if same else Showing.UNCLEAR
+        return TrialResult.PROVEN if same else TrialResult.UNCLEAR
     if control.status == "success" and not _is_richer(result, control.result):
-        return Showing.UNCLEAR
+        return TrialResult.UNCLEAR
     if not pick.text.isdecimal():
-        return Showing.PROVEN if same or is_distinctive(pick.text) else Showing.KNOWN
+        return TrialResult.PROVEN if same or is_distinctive(pick.text) else TrialResult.KNOWN
     is_sure = (same or len(pick.text) >= len(str(_FAR))) and not pick.has_twin
-    return Showing.PROVEN if is_sure else Showing.TAKEN
+    return TrialResult.PROVEN if is_sure else TrialResult.TAKEN
 
 
-def gives_the_record(target: Target, want: Want) -> bool:
+def gives_the_record(target: Target, want: OpenArgument) -> bool:
     profile = target.profile
     if want.collection is not None:
         return profile.route == (*want.collection, VARIABLE)

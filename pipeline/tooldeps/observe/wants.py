@@ -5,16 +5,16 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
-from tooldeps.analysis.inputs.need import Nature, Need
-from tooldeps.analysis.inputs.slots import Slot
-from tooldeps.analysis.profiles import Profile
 from tooldeps.catalog import Schema
+from tooldeps.chains.jobs import Job
+from tooldeps.inference.inputs.parameters import Parameter
+from tooldeps.inference.inputs.profile import InputProfile, Nature
+from tooldeps.inference.profiles import Profile
 from tooldeps.language.lexicon import KEYS, word_set
 from tooldeps.language.routes import VARIABLE, Route, collections_of
 from tooldeps.language.words import Phrase, terms
 from tooldeps.plans.arguments import fit, from_text
 from tooldeps.plans.places import fill, holds, missing_in
-from tooldeps.query.chains.jobs import Job
 from tooldeps.results.result_fields import is_plain, steps_of
 from tooldeps.results.same_record import OWN_KEYS
 from tooldeps.results.sightings import EACH_ITEM
@@ -34,13 +34,13 @@ Kin = tuple[str, ...]  # the same for inputs that take the same value
 
 
 @dataclass(eq=False, slots=True)
-class Want:
+class OpenArgument:
     """One value of a call that a result may supply."""
 
-    slot: Slot
+    slot: Parameter
     at: Location
     schema: Schema
-    need: Need | None
+    need: InputProfile | None
     collection: Route | None  # for a value in the path, the route before it
     meaning: Kin  # by name
     kin: Kin  # by the place in the path, or else by name
@@ -59,14 +59,16 @@ class Target:
     profile: Profile
     job: Job
     doubt: str  # why it is never called; empty for a read
-    wants: list[Want]  # every value that points at something
+    wants: list[OpenArgument]  # every value that points at something
     arguments: dict[str, Any] = field(default_factory=dict)
     extras: dict[Location, Any] = field(default_factory=dict)  # to add if a call finds nothing
-    required: list[Want] = field(default_factory=list)  # still open, the innermost last
+    required: list[OpenArgument] = field(default_factory=list)  # still open, the innermost last
     lacking: list[str] = field(default_factory=list)  # inputs that only the user can give
     assumes: bool = False  # whether a required input has a value of our choosing
 
-    def call_with(self, values: Mapping[Want, Any], *, extras: bool = False) -> dict[str, Any]:
+    def call_with(
+        self, values: Mapping[OpenArgument, Any], *, extras: bool = False
+    ) -> dict[str, Any]:
         arguments: dict[str, Any] = {}
         for at, value in self.extras.items() if extras else ():
             fill(arguments, at, value)
@@ -94,7 +96,7 @@ def target_of(profile: Profile, doubt: str, given: Mapping[str, str]) -> Target:
     return target
 
 
-def _wants(profile: Profile) -> Iterator[Want]:
+def _wants(profile: Profile) -> Iterator[OpenArgument]:
     needs = {(n.slot.input, n.slot.path): n for n in (*profile.doubtful, *profile.needs)}
     collections = collections_of(profile.tool.path)
     for slot in profile.slots:
@@ -111,10 +113,10 @@ def _wants(profile: Profile) -> Iterator[Want]:
         kin = meaning if collection is None else (profile.tool.toolkit, "/", *collection)
         if collection is not None and _is_part_of_a_key(slot, collection, profile):
             kin = (*kin, slot.name)
-        yield Want(slot, at, schema_at(profile.tool, at), need, collection, meaning, kin)
+        yield OpenArgument(slot, at, schema_at(profile.tool, at), need, collection, meaning, kin)
 
 
-def _is_part_of_a_key(slot: Slot, collection: Route, profile: Profile) -> bool:
+def _is_part_of_a_key(slot: Parameter, collection: Route, profile: Profile) -> bool:
     """`base` in `/pulls/{base}/{head}` is not the `index` of `/pulls/{index}`."""
     if [*collections_of(profile.tool.path).values()].count(collection) > 1:
         return True

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from tooldeps.schemas.paths import Location, compiled
-from tooldeps.support.records import Record
+from tooldeps.storage.records import Record
 
 MAX_NESTING = 64
 

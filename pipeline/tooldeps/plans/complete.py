@@ -13,7 +13,7 @@ from tooldeps.plans.checks import check_plan, takes
 from tooldeps.plans.conditions import with_conditions
 from tooldeps.plans.lookups import PlanBuilder
 from tooldeps.plans.plan import Plan, Step
-from tooldeps.support.records import faults_of
+from tooldeps.storage.records import faults_of
 
 
 def plan_tool(

@@ -9,6 +9,9 @@ from functools import cached_property
 from typing import Any
 
 from tooldeps.catalog import Effect, Tool
+from tooldeps.chains.demands import demands_of, is_bare_key, meanings_of
+from tooldeps.chains.jobs import Job
+from tooldeps.chains.needs import ChainStep, Needs, job_of, needs_of
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph, Link, Node
 from tooldeps.graph.names import name_words
@@ -17,9 +20,6 @@ from tooldeps.plans.arguments import fit, tool_of, typed
 from tooldeps.plans.bindings import FromStep, ask, binding_of
 from tooldeps.plans.places import fill, holds, missing_in, place_of
 from tooldeps.plans.plan import Step
-from tooldeps.query.chains.demands import demands_of, is_bare_key, meanings_of
-from tooldeps.query.chains.jobs import Job
-from tooldeps.query.chains.needs import ChainStep, Needs, job_of, needs_of
 from tooldeps.schemas.paths import Location, spell
 from tooldeps.schemas.walk import schema_at, stated_types
 

@@ -10,9 +10,9 @@ from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.plans.bindings import FromStep, bindings_in
-from tooldeps.support.files import parse_json, read_text, write_atomically
-from tooldeps.support.records import Record, Tokens, checked, faults_of
-from tooldeps.support.versions import require_version
+from tooldeps.storage.files import parse_json, read_text, write_atomically
+from tooldeps.storage.records import Record, Tokens, checked, faults_of
+from tooldeps.storage.versions import require_version
 
 PLAN_VERSION = 1
 MAX_STEPS = 1000

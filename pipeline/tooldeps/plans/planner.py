@@ -10,6 +10,8 @@ from pydantic import BaseModel, Field, create_model
 from rapidfuzz import fuzz
 
 from tooldeps.catalog import Tool
+from tooldeps.chains.jobs import Job
+from tooldeps.chains.needs import needs_of
 from tooldeps.clients.chat_model import ModelClient
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
@@ -19,11 +21,9 @@ from tooldeps.plans.forms import Filled, Form
 from tooldeps.plans.lookups import PlanBuilder, job_in, source_of
 from tooldeps.plans.places import fill, place_of
 from tooldeps.plans.plan import Plan, Step
-from tooldeps.query.chains.jobs import Job
-from tooldeps.query.chains.needs import needs_of
+from tooldeps.storage.records import Tokens
 from tooldeps.support.concurrency import together
 from tooldeps.support.quoting import brief
-from tooldeps.support.records import Tokens
 
 DEFAULT_TOOLS = 10
 MAX_REQUEST_CHARACTERS = 20_000
@@ -75,7 +75,7 @@ async def plan_request(
 
 def find_tools(graph: Graph, request: str, k: int = DEFAULT_TOOLS) -> list[str]:
     """Search for the whole request and for each clause, since one task can drown another."""
-    from tooldeps.query.retrieval.search import search
+    from tooldeps.retrieval.search import search
 
     clauses = [clause for clause in _CLAUSE_BREAK.split(request) if len(clause.split()) > 1]
     queries = dict.fromkeys([request, *clauses[:_MOST_CLAUSES]] if len(clauses) > 1 else [request])

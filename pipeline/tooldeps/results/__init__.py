@@ -1,1 +1,1 @@
-"""What calls returned, in conversations, logs and replies."""
+"""What a call returned: whether it failed, its values, its pages and its records."""

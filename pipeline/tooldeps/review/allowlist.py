@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tooldeps.errors import TooldepsError
-from tooldeps.support.files import parse_json, read_text
+from tooldeps.storage.files import parse_json, read_text
 from tooldeps.support.wildcards import matching
 
 _MAX_BYTES = 64 * 2**20

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from tooldeps.chains.demands import demands_of
+from tooldeps.chains.jobs import Job, jobs_of
 from tooldeps.graph.model import Graph, Requirement
-from tooldeps.query.chains.demands import demands_of
-from tooldeps.query.chains.jobs import Job, jobs_of
 
 
 class OpaqueInput(NamedTuple):

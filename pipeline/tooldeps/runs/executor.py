@@ -9,13 +9,13 @@ from itertools import count, takewhile
 from typing import Any
 
 from tooldeps.catalog import Tool
+from tooldeps.chains.needs import describe_effect
 from tooldeps.graph.model import Graph
 from tooldeps.invokers.paging.pages import paged
 from tooldeps.invokers.seam import Call, Invoker, Outcome
 from tooldeps.invokers.wrappers import NOT_APPROVED, guarded
 from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.plan import Step
-from tooldeps.query.chains.needs import describe_effect
 from tooldeps.runs.candidates import UnboundError
 from tooldeps.runs.depth import wants_every_page
 from tooldeps.runs.journal import events
@@ -26,7 +26,7 @@ from tooldeps.runs.read_back.checking import ReadBack
 from tooldeps.runs.resolve import resolve
 from tooldeps.runs.show import describe_call
 from tooldeps.schemas.validate import fault_in
-from tooldeps.support.cache import content_key
+from tooldeps.storage.cache import content_key
 from tooldeps.support.concurrency import together
 
 # Given a choice and its step, returns the option to take, or None to leave it to the person.

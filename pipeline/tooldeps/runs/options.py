@@ -13,8 +13,8 @@ from tooldeps.errors import TooldepsError
 from tooldeps.invokers.http.endpoint import only_names_a_variable
 from tooldeps.runs.journal.entries import Runs
 from tooldeps.runs.runner import DEFAULT_CONCURRENCY, DEFAULT_MAX_PAGES, DEFAULT_TIMEOUT
-from tooldeps.support.cache import JsonCache, content_key
-from tooldeps.support.records import Record
+from tooldeps.storage.cache import JsonCache, content_key
+from tooldeps.storage.records import Record
 from tooldeps.support.secrets import may_hold_secret
 
 _SECTION = "run-options"

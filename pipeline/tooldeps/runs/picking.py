@@ -8,11 +8,11 @@ from itertools import accumulate
 from operator import getitem
 from typing import Any
 
+from tooldeps.chains.demands import is_bare_key
 from tooldeps.graph.names import name_words
 from tooldeps.language.lexicon import ENVELOPES
 from tooldeps.language.words import Phrase
 from tooldeps.plans.bindings import FromStep
-from tooldeps.query.chains.demands import is_bare_key
 from tooldeps.results.values import could_be_key, walk
 from tooldeps.schemas.paths import Location, is_selective, select
 

@@ -19,7 +19,7 @@ from tooldeps.runs.picking import in_other_item
 from tooldeps.runs.replies import NONE_OF_THESE
 from tooldeps.schemas.paths import Location, is_selective, name_at, spell
 from tooldeps.schemas.walk import schema_at, stated_types
-from tooldeps.support.cache import content_key
+from tooldeps.storage.cache import content_key
 from tooldeps.support.quoting import brief
 
 MAX_FAN_OUT = 1000

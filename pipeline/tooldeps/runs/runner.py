@@ -19,7 +19,7 @@ from tooldeps.runs.journal.events import Question
 from tooldeps.runs.journal.state import FINISHED, Run
 from tooldeps.runs.replies import read_reply
 from tooldeps.schemas.walk import stated_types
-from tooldeps.support.records import Tokens
+from tooldeps.storage.records import Tokens
 
 DEFAULT_CONCURRENCY = 8
 DEFAULT_TIMEOUT = 60.0

@@ -8,8 +8,8 @@ from tooldeps.plans.bindings import FromStep, FromUser, binding_of
 from tooldeps.plans.plan import Plan, Step
 from tooldeps.runs.journal.events import BoundCall, Question
 from tooldeps.runs.journal.state import Run
+from tooldeps.storage.records import Tokens
 from tooldeps.support.quoting import brief, visible
-from tooldeps.support.records import Tokens
 
 _MOST_OPTIONS = 20
 _WHOLE = 10**9

@@ -10,11 +10,11 @@ from urllib.parse import unquote, urljoin
 from tooldeps.catalog import REF_PREFIX, Schema
 from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.schemas.dialects import clean_schema
-from tooldeps.support.files import read_text
+from tooldeps.storage.files import read_text
+from tooldeps.storage.parse import parse_documents
 from tooldeps.support.grouping import claim_name
 from tooldeps.support.limits import MAX_REF_CHAIN, MAX_REF_FILES
 from tooldeps.support.loose import as_dict, as_text
-from tooldeps.support.parse import parse_documents
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _NEEDS_ESCAPING = re.compile(r"[/~%#\s]")

@@ -11,12 +11,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from tooldeps.chains.needs import needs
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
+from tooldeps.guard.check import check
 from tooldeps.language.prose import first_sentence
-from tooldeps.query.chains.needs import needs
-from tooldeps.query.guard.check import check
-from tooldeps.query.retrieval.search import search
+from tooldeps.retrieval.search import search
 
 _INSTRUCTIONS = (
     "This server knows which tool of a catalog must run before which. It runs none of them. "

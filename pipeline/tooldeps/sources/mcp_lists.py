@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from tooldeps.errors import TooldepsError
-from tooldeps.support.files import read_json, read_text
+from tooldeps.storage.files import read_json, read_text
+from tooldeps.storage.versions import require_version
 from tooldeps.support.loose import as_dict
-from tooldeps.support.versions import require_version
 
 _VERSION_KEY = "mcpListsVersion"
 _VERSION = 1

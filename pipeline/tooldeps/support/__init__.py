@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of tools: files, caches, secrets, concurrency."""
+"""Small helpers that know nothing of tools."""

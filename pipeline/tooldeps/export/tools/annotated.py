@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tooldeps.catalog import Tool
+from tooldeps.chains.jobs import looks_up
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.export.subgraph import with_prerequisites
 from tooldeps.export.tools.providers import ExportedTool, export_tool, provider_for
 from tooldeps.graph.model import Graph, Link, Node
 from tooldeps.graph.selectors import spell_call, spell_selector
-from tooldeps.query.chains.jobs import looks_up
-from tooldeps.support.files import parse_json
+from tooldeps.storage.files import parse_json
 
 MAP_VERSION = 1
 

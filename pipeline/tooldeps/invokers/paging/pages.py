@@ -6,7 +6,7 @@ from tooldeps.invokers.paging.turning import Turn, next_turn
 from tooldeps.invokers.seam import Call, Invoker, Outcome
 from tooldeps.invokers.wrappers import MAX_RESULT_BYTES
 from tooldeps.results.page_marks import joined_pages, records_in
-from tooldeps.support.cache import content_key
+from tooldeps.storage.cache import content_key
 
 _AT_THE_CAP = "--max-pages allows no more"
 

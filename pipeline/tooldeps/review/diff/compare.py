@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tooldeps.chains.jobs import looks_up
+from tooldeps.chains.needs import prerequisites
 from tooldeps.graph.model import Graph, Link
-from tooldeps.query.chains.jobs import looks_up
-from tooldeps.query.chains.needs import prerequisites
 from tooldeps.review.diff.changes import KINDS, Change
 from tooldeps.review.diff.input_changes import input_changes
 from tooldeps.review.diff.operation_changes import link_changes, operation_changes

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from tooldeps.chains.jobs import Job, jobs_of
+from tooldeps.chains.needs import needs_of
 from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph
 from tooldeps.language.prose import prose_terms
 from tooldeps.language.words import terms
-from tooldeps.query.chains.jobs import Job, jobs_of
-from tooldeps.query.chains.needs import needs_of
 from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.diff.changes import listed
 from tooldeps.review.lint.findings import Fault, FaultSite

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tooldeps.analysis.profiles import Profile, profile_toolkit
 from tooldeps.catalog import Tool
+from tooldeps.inference.description.hints import passages
+from tooldeps.inference.description.mentions import Directory, Fit
+from tooldeps.inference.entity.matchmaker import Matchmaker
+from tooldeps.inference.profiles import Profile, profile_toolkit
+from tooldeps.inference.rulings import Rulings
 from tooldeps.language.verbs import is_verb
 from tooldeps.language.words import split_words
-from tooldeps.matchers.description.hints import passages
-from tooldeps.matchers.description.mentions import Directory, Fit
-from tooldeps.matchers.entity.candidates import Matchmaker
-from tooldeps.matchers.rules.rulings import Rulings
 from tooldeps.results.values import leaves
 from tooldeps.review.lint.findings import Fault, FaultSite
 from tooldeps.support.grouping import grouped

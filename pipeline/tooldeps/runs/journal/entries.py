@@ -15,9 +15,9 @@ from tooldeps.plans.plan import Plan
 from tooldeps.runs.journal.events import EVENTS, JOURNAL_VERSION, Event, Started
 from tooldeps.runs.journal.state import Run
 from tooldeps.runs.journal.stores import Store, open_store
-from tooldeps.support.files import decode_text, parse_json
-from tooldeps.support.records import faults_of
-from tooldeps.support.versions import require_version
+from tooldeps.storage.files import decode_text, parse_json
+from tooldeps.storage.records import faults_of
+from tooldeps.storage.versions import require_version
 
 Observer = Callable[[Run, Event], None]
 

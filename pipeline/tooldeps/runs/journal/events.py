@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from tooldeps.invokers.seam import Outcome
 from tooldeps.plans.plan import Plan
-from tooldeps.support.records import Record, Tokens
+from tooldeps.storage.records import Record, Tokens
 
 JOURNAL_VERSION = 1
 

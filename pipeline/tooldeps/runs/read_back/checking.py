@@ -18,7 +18,7 @@ from tooldeps.runs.replies import NONE_OF_THESE
 from tooldeps.runs.resolve import Resolution
 from tooldeps.schemas.paths import Location, name_at, spell
 from tooldeps.schemas.walk import schema_at
-from tooldeps.support.cache import content_key
+from tooldeps.storage.cache import content_key
 from tooldeps.support.concurrency import together
 from tooldeps.support.quoting import brief
 

@@ -7,13 +7,13 @@ from operator import getitem
 from typing import Any
 
 from tooldeps.catalog import Tool
+from tooldeps.chains.demands import is_bare_key
 from tooldeps.graph.model import Graph, Link
 from tooldeps.graph.names import name_words
 from tooldeps.plans.arguments import fit
 from tooldeps.plans.bindings import FromStep, bindings_in
 from tooldeps.plans.lookups import job_in
 from tooldeps.plans.plan import Step
-from tooldeps.query.chains.demands import is_bare_key
 from tooldeps.results.same_record import OWN_KEYS
 from tooldeps.results.values import could_be_key, leaves, text_of
 from tooldeps.runs.journal.events import BoundCall

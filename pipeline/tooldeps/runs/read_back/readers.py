@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from tooldeps.catalog import Effect, Tool
+from tooldeps.chains.demands import is_bare_key
 from tooldeps.graph.model import Graph, Node
 from tooldeps.graph.names import name_words
 from tooldeps.invokers.seam import Call
 from tooldeps.language.lexicon import KEYS, word_set
 from tooldeps.plans.arguments import fit, tool_of
 from tooldeps.plans.places import missing_in
-from tooldeps.query.chains.demands import is_bare_key
 from tooldeps.schemas.walk import schema_at
 
 _PLACEHOLDER = re.compile(r"\{\+?([^{}+]+)\+?\}")

@@ -13,7 +13,7 @@ from tooldeps.errors import TooldepsError
 from tooldeps.sources.lists.composio_records import stated_toolkit
 from tooldeps.sources.lists.tool_lists import read_tools
 from tooldeps.sources.reading import FetchOptions, FetchProgress, Reading
-from tooldeps.support.cache import JsonCache
+from tooldeps.storage.cache import JsonCache
 from tooldeps.support.limits import MAX_PAGES
 from tooldeps.support.loose import as_dict, as_text
 

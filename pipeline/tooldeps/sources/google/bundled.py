@@ -9,7 +9,7 @@ from tooldeps.errors import TooldepsError, did_you_mean, missing_extra
 from tooldeps.sources.google.discovery import read_discovery
 from tooldeps.sources.reading import FetchOptions, Reading
 from tooldeps.sources.vendors import bundled_defaults
-from tooldeps.support.files import read_json
+from tooldeps.storage.files import read_json
 
 
 def documents_folder() -> Path:

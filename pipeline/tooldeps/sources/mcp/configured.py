@@ -11,7 +11,7 @@ from typing import Any
 from tooldeps.clients.mcp_connection import McpServer, http_server
 from tooldeps.errors import TooldepsError, missing_extra
 from tooldeps.sources.mcp.client_config import server_entries, vs_code_section
-from tooldeps.support.files import read_text
+from tooldeps.storage.files import read_text
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>[^{}]+?)(?::-(?P<default>[^{}]*))?\}")

@@ -10,8 +10,8 @@ from tooldeps.clients.mcp_connection import McpServer, http_server, split_url
 from tooldeps.errors import TooldepsError
 from tooldeps.sources.mcp.client_config import is_toml, server_entries
 from tooldeps.sources.mcp.configured import servers_in
-from tooldeps.support.files import read_text
-from tooldeps.support.parse import parse_documents, parse_toml
+from tooldeps.storage.files import read_text
+from tooldeps.storage.parse import parse_documents, parse_toml
 
 _CONFIG_SUFFIXES = (".json", ".jsonc", ".yaml", ".yml", ".toml")
 _NAMED = re.compile(r"([a-z][a-z0-9_.-]*)=(.*)", re.DOTALL)

@@ -12,8 +12,8 @@ from tooldeps.sources.mcp_lists import SavedLists
 from tooldeps.sources.reading import Claim, FileFormat, NotACatalogError, Reading, Texts
 from tooldeps.sources.saved.detect import is_doubtful, is_lone_tool, read_values
 from tooldeps.sources.table import SCHEMES, SOURCES_HELP, file_formats, format_of
-from tooldeps.support.files import MAX_FILE_BYTES, decode_text, read_text
-from tooldeps.support.parse import (
+from tooldeps.storage.files import MAX_FILE_BYTES, decode_text, read_text
+from tooldeps.storage.parse import (
     first_line,
     looks_like_json,
     parse_documents,

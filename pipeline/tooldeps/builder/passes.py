@@ -1,0 +1,88 @@
+"""The passes of inference, in order: rules, a survey of each toolkit, a model, and the decision."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from copy import copy
+from typing import Self
+
+from tooldeps.builder.recipe import Recipe
+from tooldeps.catalog import Tool
+from tooldeps.evidence.rules.applying import apply_rules
+from tooldeps.graph.model import Input, Node
+from tooldeps.inference.decide import Decision, Sifted, choose, sift, with_more
+from tooldeps.inference.rulings import InputKey, Rulings
+from tooldeps.inference.seam import Evidence
+from tooldeps.inference.survey import SurveyContext, ToolSurvey
+from tooldeps.support.grouping import grouped
+
+_MAX_TITLE = 120
+
+
+class Inference:
+    """What a build knows of a catalog, with the candidates that it dropped."""
+
+    def __init__(self, tools: Iterable[Tool], recipe: Recipe) -> None:
+        self.tools = {tool.slug: tool for tool in sorted(tools, key=lambda tool: tool.slug)}
+        self.recipe = recipe
+        self.rulings = apply_rules(recipe.rules, list(self.tools.values()))
+        shapes = dict(grouped((each.tool, each) for each in recipe.shapes))
+        self.context = SurveyContext(
+            self.tools, self.rulings, _by_consumer(recipe.evidence), shapes
+        )
+        self.surveys: dict[str, ToolSurvey] = {}
+        self.nodes: dict[str, Node] = {}
+
+    def toolkits(self, only: Set[str] | None = None) -> list[list[Tool]]:
+        """The tools of each toolkit, or of those that hold one of `only`."""
+        by_name = grouped((tool.toolkit, tool) for tool in self.tools.values())
+        wanted = by_name if only is None else {self.tools[slug].toolkit for slug in only}
+        return [tools for name, tools in by_name.items() if name in wanted]
+
+    def afresh(self) -> Self:
+        """One with the same catalog and rulings that has surveyed nothing yet."""
+        other = copy(self)
+        other.surveys, other.nodes = {}, {}
+        return other
+
+    def record(self, surveys: Mapping[str, ToolSurvey]) -> None:
+        self.surveys |= surveys
+        for slug, survey in surveys.items():
+            self.nodes[slug] = _node(self.tools[slug], survey, self.rulings)
+
+    def admit(self, evidence: Sequence[Evidence]) -> None:
+        """Add what a model said about the inputs that the survey left open."""
+        self.recipe = self.recipe._replace(evidence=(*self.recipe.evidence, *evidence))
+        for (slug, name), said in grouped(((e.consumer, e.input), e) for e in evidence).items():
+            survey = self.surveys[slug]
+            known = survey.sifted.get(name, Sifted())
+            added = sift(said, survey.references.get(name, ()), self.rulings)
+            survey.sifted[name] = with_more(known, added)
+
+    def decision(self, key: InputKey) -> Decision:
+        sifted = self.surveys[key[0]].sifted.get(key[1])
+        return choose(sifted, self.nodes) if sifted else Decision()
+
+
+def _by_consumer(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
+    return dict(grouped((each.consumer, each) for each in evidence))
+
+
+def _node(tool: Tool, survey: ToolSurvey, rulings: Rulings) -> Node:
+    required = set(tool.required)
+    return Node(
+        slug=tool.slug,
+        name=tool.title if _is_a_name(tool) else tool.local_name,
+        toolkit=tool.toolkit,
+        service=rulings.services.get(tool.slug, survey.service),
+        effect=survey.effect,
+        inputs=tuple(Input(name, kind, name in required) for name, kind in survey.types.items()),
+        deprecated=survey.deprecated,
+        # Tags such as readOnlyHint restate `effect`, and vendors rework them wholesale.
+        tags=tuple(sorted(tag for tag in tool.tags if not tag.endswith("Hint"))),
+        operation=tool.operation,
+        operations=survey.operations,
+    )
+
+
+def _is_a_name(tool: Tool) -> bool:
+    """An operation's summary or a long title is vendor prose, which the artifacts leave out."""
+    return not tool.method and 0 < len(tool.title) <= _MAX_TITLE and tool.title != tool.description

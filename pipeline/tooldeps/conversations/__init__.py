@@ -1,0 +1,1 @@
+"""Reading conversations: the messages, logs and traces of each framework."""

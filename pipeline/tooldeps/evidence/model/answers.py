@@ -1,0 +1,117 @@
+"""A model's answers as JSON lines, to commit and to replay with no key."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+
+from tooldeps.catalog import Tool
+from tooldeps.evidence.model.question import ModelQuestion, mark_of
+from tooldeps.storage.files import read_json_lines, write_atomically
+from tooldeps.storage.records import checked
+from tooldeps.storage.versions import require_version
+
+ANSWERS_VERSION = 2
+
+AnswerKey = tuple[str, str, str]  # a tool, its input, and the path of a nested value
+
+
+class NamedSource(BaseModel, frozen=True):
+    tool: str
+    arguments: Mapping[str, Any] = {}  # those that pick its operation
+    mark: str  # a digest of its description
+
+    @classmethod
+    def of(cls, tool: Tool, arguments: Mapping[str, Any] | None = None) -> Self:
+        return cls(tool=tool.slug, arguments=arguments or {}, mark=mark_of(tool))
+
+    def is_current(self, question: ModelQuestion) -> bool:
+        tool = question.menu.tools.get(self.tool)
+        operations = (each.arguments for each in question.menu.sources.get(self.tool, ()))
+        offered = not self.arguments or self.arguments in operations
+        return tool is not None and mark_of(tool) == self.mark and offered
+
+
+class Answer(BaseModel, frozen=True):
+    """It holds names and digests, and none of the catalog's text."""
+
+    version: Literal[2]
+    tool: str
+    input: str
+    path: str | None = None
+    picks: tuple[NamedSource, ...] = ()  # best first; none where the model abstained
+    rejects: tuple[NamedSource, ...] = ()
+    model: str
+    question: str  # a digest of the tool's description and the input's schema
+    offer: str  # a digest of what there was to choose from
+
+    @classmethod
+    def to(
+        cls,
+        question: ModelQuestion,
+        model: str,
+        picks: Iterable[NamedSource],
+        rejects: Iterable[NamedSource] = (),
+    ) -> Self:
+        return cls(
+            version=2,
+            tool=question.tool.slug,
+            input=question.input,
+            path=question.path,
+            picks=tuple(picks),
+            rejects=tuple(rejects),
+            model=model,
+            question=question.digest,
+            offer=question.offer,
+        )
+
+    @property
+    def key(self) -> AnswerKey:
+        return self.tool, self.input, self.path or ""
+
+    def fits(self, question: ModelQuestion) -> bool:
+        """Whether the input, and each tool that is named, still read as they did."""
+        named = (*self.picks, *self.rejects)
+        return self.question == question.digest and all(e.is_current(question) for e in named)
+
+    def is_final(self, question: ModelQuestion) -> bool:
+        """An abstention is worth asking about again once there is more to choose from."""
+        return bool(self.picks) or not question.is_open or self.offer == question.offer
+
+
+class ShortlistAnswer(BaseModel, frozen=True):
+    """Version 1: one pick from a short list, which the line does not name."""
+
+    version: Literal[1]
+    tool: str
+    input: str
+    producer: str | None  # None where the model abstained
+    model: str
+    question: str  # a digest of the prompt
+
+    @property
+    def key(self) -> AnswerKey:
+        return self.tool, self.input, ""
+
+
+SavedAnswer = Answer | ShortlistAnswer
+
+
+def read_answers(path: Path) -> list[SavedAnswer]:
+    answers: list[SavedAnswer] = []
+    for number, record in read_json_lines(path):
+        require_version(record, ANSWERS_VERSION, f"{path}: line {number}", key="version")
+        fault = f"{path}: line {number}: not a model's answer"
+        if isinstance(record, dict) and record.get("version") == 1:
+            answers.append(checked(ShortlistAnswer, record, fault))
+        else:
+            answers.append(checked(Answer, record, fault))
+    return answers
+
+
+def write_answers(path: Path, answers: Iterable[SavedAnswer]) -> None:
+    ordered = sorted(answers, key=lambda answer: answer.key)
+    lines = (json.dumps(each.model_dump(exclude_defaults=True)) + "\n" for each in ordered)
+    write_atomically({path: lines})

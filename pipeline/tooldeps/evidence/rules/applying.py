@@ -1,0 +1,79 @@
+"""Applying rules to one catalog."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from tooldeps.catalog import Tool
+from tooldeps.evidence.rules.rule_file import RuleSet
+from tooldeps.evidence.rules.targets import Finder
+from tooldeps.inference.inputs.parameters import Parameter
+from tooldeps.inference.profiles import Alias
+from tooldeps.inference.rulings import ANY, Rule, Ruling, Rulings
+from tooldeps.language.words import terms
+
+
+def apply_rules(rules: RuleSet, tools: Sequence[Tool]) -> Rulings:
+    rulings = Rulings()
+    by_reach = defaultdict(list)
+    for tool in tools:
+        for reach in ((t, s) for t in (None, tool.toolkit) for s in (None, tool.source)):
+            by_reach[reach].append(tool)
+    finders = {reach: Finder(by_reach[reach]) for reach in {_reach(rule) for rule in rules.rules}}
+    for rule in rules.rules:
+        finder = finders[_reach(rule)]
+        if not finder.is_empty:
+            fault = _apply(rule, finder, rulings)
+        else:
+            fault = not rule.bundled and f"no tool is of {' '.join(filter(None, _reach(rule)))}"
+        if fault:
+            rulings.stale.append(f"{rule.origin}: {fault}")
+    return rulings
+
+
+def _reach(rule: Rule) -> tuple[str | None, str | None]:
+    return rule.toolkit, rule.source
+
+
+def _apply(rule: Rule, finder: Finder, rulings: Rulings) -> str | bool:
+    """Record what one rule says, and return what it failed to match."""
+    if rule.section == "services":
+        tools = finder.tools(rule.tools)
+        for tool in tools:
+            rulings.services.setdefault(tool.slug, rule.value)
+        return not tools and _no_tool(rule.tools)
+    producers = finder.tools(rule.producers) if rule.producers != ANY else None
+    named = (name for name in (*rule.producers, *rule.tools) if name != "*")
+    unknown = _no_tool([name for name in named if not finder.tools((name,))])
+    if rule.section == "order":
+        for after in finder.tools(rule.tools):
+            for before in (each for each in producers or () if each is not after):
+                rulings.orders.setdefault((before.slug, after.slug), rule)
+        return unknown
+    targets = list(finder.inputs(rule))
+    for tool, slot in targets:
+        _rule_on(rule, producers, tool, slot, rulings)
+    lacking = f"no tool {', '.join(rule.tools)} has an input {', '.join(rule.inputs)}"
+    return unknown or (not targets and lacking)
+
+
+def _rule_on(
+    rule: Rule, producers: list[Tool] | None, tool: Tool, slot: Parameter, rulings: Rulings
+) -> None:
+    key = (tool.slug, slot.input)
+    if rule.section == "aliases":
+        alias = Alias(slot, terms(rule.value) or (rule.value,))
+        rulings.aliases.setdefault(tool.slug, []).append(alias)
+    elif rule.section == "add":
+        # A rule for every tool must not make a tool that requires the value its producer.
+        named = tool.slug in rule.tools
+        others = (each for each in producers or () if each is not tool)
+        producers = [each for each in others if named or slot.name not in each.required]
+        overruled = rule.bundled and rulings.resolution(key, slot.path)
+        if overruled or not producers or rulings.exclusive(key, slot.path):
+            return
+    slugs = None if producers is None else tuple(each.slug for each in producers)
+    rulings.inputs.setdefault(key, []).append(Ruling(rule, slot.path, slugs))
+
+
+def _no_tool(patterns: Sequence[str]) -> str:
+    return f"no tool matches {', '.join(patterns)}" if patterns else ""

@@ -1,0 +1,253 @@
+"""Whether a value was seen as the id of the entity that an input takes, or of another."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from typing import Literal
+
+from tooldeps.graph.memo import per_graph, per_tool
+from tooldeps.graph.model import Graph
+from tooldeps.graph.names import name_words
+from tooldeps.guard.ledger import Ledger, Seen
+from tooldeps.guard.places import ArgumentProfile, split_key
+from tooldeps.language.lexicon import (
+    ASPECT_NOUNS,
+    GET_VERBS,
+    ID_KEYS,
+    LIST_VERBS,
+    PERSON_NOUNS,
+    PERSON_ROLES,
+    PREPOSITIONS,
+    RELATIVE_NOUNS,
+    STOP_WORDS,
+    VAGUE_NOUNS,
+    word_set,
+)
+from tooldeps.language.words import Phrase
+
+_VERBS = LIST_VERBS | GET_VERBS | {"create", "add", "insert"}
+_OPEN = VAGUE_NOUNS | word_set("node record content element asset entry document doc thing")
+_QUALIFIERS = (
+    (VAGUE_NOUNS - {"item", "template"})
+    | ASPECT_NOUNS
+    | STOP_WORDS
+    | word_set(
+        "created updated latest active own public private internal external global legacy numeric"
+    )
+)
+# Within each of these, many APIs take one's id for another's.
+_KIN = (
+    PERSON_NOUNS
+    | PERSON_ROLES
+    | word_set("""
+        account customer client employee agent profile receiver people player student teacher
+        patient doctor driver staff bot principal buyer seller me
+    """),
+    word_set("""
+        file folder directory document spreadsheet sheet presentation form page block database
+        datasource drive attachment note image video photo media upload workbook script
+    """),
+    word_set("issue pull merge request ticket task subtask story epic bug card todo work"),
+    word_set("channel conversation chat room group dm space"),
+    word_set("message thread email reply post tweet comment draft"),
+    word_set("organization workspace team tenant company account namespace group"),
+    word_set("run job build execution operation task process session"),
+    word_set("payment method card source instrument"),
+    word_set("booking reservation appointment event meeting"),
+)
+_POINTERS = word_set("relation mention link")
+_HASHES = word_set("sha hash digest")
+_HASHED = word_set("commit revision tree blob version image layer transaction block change")
+_LABEL = re.compile(r"""([A-Za-z][\w-]*)( [Ii][Dd]s?)?["'*`\\]{0,3} ?[:=][ \["'*`\\]{0,5}$""")
+_BARE_ID = re.compile(r"(?i)\bid\W{0,2}[:=]")
+_TITLED_ID = re.compile(r"(?i)\W*+\w[^{]*[^\w\s] ?id ?[:=]")
+
+# `other` is sure enough to stop a write.
+Fit = Literal["fits", "unknown", "seems other", "other"]
+
+
+@dataclass(frozen=True, slots=True)
+class Likeness:
+    fit: Fit
+    seen_as: str = ""
+
+
+_FITS, _UNKNOWN = Likeness("fits"), Likeness("unknown")
+
+
+def label_at(seen: Seen, start: int) -> str:
+    """The name of a value's field, or the word before its colon in a line of text."""
+    if found := _LABEL.search(seen.text, max(0, start - 60), start):
+        return found[1] + (found[2] or "")
+    return seen.label if start == 0 else ""
+
+
+class EntityCheck:
+    """The entity that one place of a call takes."""
+
+    def __init__(self, graph: Graph, ledger: Ledger, tool: str, place: ArgumentProfile) -> None:
+        self._graph = graph
+        self._ledger = ledger
+        self._place = place
+        self._producers = {link.producer for link in place.links}
+        # A runner-up that is named for another known entity is only a guess.
+        others = (_field_of(path) for link in place.links for path in link.other_paths)
+        self._fields = {
+            *(_field_of(link.output_path or "") for link in place.links),
+            *(field for field in others if entities_of(graph).isdisjoint(field[:-1])),
+        } - {("id",)}
+        named = _nouns(place.entity)
+        if not named and not _tool_nouns(graph, tool):  # as in `delete_object(type, id)`
+            named = _nouns(place.typed) & entities_of(graph)
+        linked = {word for link in place.links for word in _nouns(name_words(link.entity or ""))}
+        self.words = (named | linked) - {""} or _tool_nouns(graph, tool)
+        is_vague = not named and bool(place.entity)
+        # A `resource_id` is of one entity where the chosen operation has links of its own.
+        is_picked = bool(linked - {""}) and all(link.when for link in place.links)
+        self._is_stated = (
+            bool(named or linked - {""}) and not _OPEN.issuperset(self.words) and not is_vague
+        )
+        self._is_open = (
+            place.takes_others
+            or place.takes == "id or word"
+            or not self.words
+            or (is_vague and not is_picked)
+            or (not RELATIVE_NOUNS.isdisjoint(place.entity) and _OPEN.issuperset(place.entity))
+            or (bool(named) and _OPEN.issuperset(named) and not self._has_own)
+        )
+
+    @cached_property
+    def _has_own(self) -> bool:
+        """Whether results have had fields of just this name."""
+        names = (self._place.name, " ".join([*_nouns(self._place.entity), "id"]))
+        return any(seen.voice == "result" for n in names for seen in self._ledger.labelled(n))
+
+    def likeness(self, seen: Seen, start: int) -> Likeness:
+        label = label_at(seen, start)
+        entity, key = split_key(label) if label else ((), "")
+        named = _nouns(entity)
+        is_fed = seen.tool in self._producers
+        if self._is_id_for_number(seen):
+            return Likeness("seems other", "a record's `id`, where its `number` belongs")
+        if self._is_id_for_hash(key, named or self._around(seen)) and seen.voice == "result":
+            return Likeness("seems other", "an id, where a hash belongs")
+        if self._takes_cursor and named and key in ID_KEYS and seen.voice == "result":
+            return Likeness("seems other", " ".join(entity))
+        if self._is_open or named & self.words or (is_fed and name_words(label) in self._fields):
+            return _FITS
+        is_id = key in ID_KEYS or (seen.listed and not key)
+        if key in _HASHES and seen.voice == "result" and self._takes_no_hash:
+            return Likeness("seems other", "a hash, where an id belongs")
+        if seen.voice == "user" or not is_id or (entity and not named):  # such as `parent_id`
+            return _UNKNOWN
+        nouns = named or self._around(seen)
+        is_known = bool(nouns & entities_of(self._graph))
+        if nouns & self.words or (is_fed and not named and not is_known):
+            return _FITS
+        is_explicit = bool(named) and key in ID_KEYS and (start == 0 or " " not in label)
+        if not nouns or not (is_explicit or is_known or (self._producers and not named)):
+            return _UNKNOWN
+        name = " ".join(word for word in (entity or sorted(nouns)) if word in nouns)
+        if any(kin & nouns and kin & self.words for kin in _KIN):
+            is_apart = is_explicit and PERSON_ROLES.isdisjoint(nouns | self.words)
+            return Likeness("seems other", name) if is_apart and self._has_own else _UNKNOWN
+        if _OPEN.issuperset(nouns) and not self._has_own:
+            return _UNKNOWN
+        # A record of the wanted entity may hold another's id beside its own.
+        is_apart = is_known or self._has_own or (is_fed and bool(self._around(seen) & self.words))
+        # Where nothing is known to yield the wanted entity, it may be this one by another name.
+        is_listed = start == 0 and bool(self._producers)
+        is_sure = self._is_stated and is_apart and (is_explicit or is_listed)
+        return Likeness("other" if is_sure else "seems other", name)
+
+    def _is_id_for_hash(self, key: str, nouns: set[str]) -> bool:
+        """Some APIs call a commit's hash its `id`."""
+        is_hashed = not _HASHED.isdisjoint(nouns) or not self.words.isdisjoint(nouns)
+        return self._place.key in _HASHES and key in ID_KEYS and bool(nouns) and not is_hashed
+
+    @cached_property
+    def _takes_cursor(self) -> bool:
+        return self._place.key == "cursor" or name_words(self._place.name)[-2:] == ("page", "token")
+
+    @cached_property
+    def _takes_no_hash(self) -> bool:
+        is_fed = any(link.key in _HASHES for link in self._place.links)
+        return self._place.key in ID_KEYS and _HASHED.isdisjoint(self.words) and not is_fed
+
+    def _is_id_for_number(self, seen: Seen) -> bool:
+        """Records that have both go by the one that the input names."""
+        if self._place.key != "number" or seen.label != "id":
+            return False
+        fields = self._ledger.labelled("number")
+        numbers = {s.text for s in fields if (s.tool, s.parent) == (seen.tool, seen.parent)}
+        return bool(numbers) and seen.text not in numbers
+
+    def _around(self, seen: Seen) -> set[str]:
+        """What a bare `id` is of: the field that holds its record, or else its tool's nouns."""
+        if name_words(seen.parent)[-1] == "by":  # `created_by`
+            return {"user"}
+        if seen.parent:
+            nouns = _nouns(name_words(seen.parent))
+            # Such a field may point at anything, and one with a capital may be named by a user.
+            is_unclear = nouns <= _POINTERS or seen.parent.istitle()
+            return nouns & entities_of(self._graph) if is_unclear else nouns
+        if seen.tool not in self._graph.nodes or not _is_outermost(seen):
+            return set()
+        return self.words & _yielded(self._graph, seen.tool) or _subject(self._graph, seen.tool)
+
+
+def _field_of(path: str) -> Phrase:
+    return name_words(re.sub(r"\[.*?\]", "", path).rpartition(".")[2])
+
+
+def _is_outermost(seen: Seen) -> bool:
+    """In text, an indented `id:` may be of anything inside the record. One that follows a title,
+    and is the only one on its line, is the record's own."""
+    if seen.label or re.match(r"[-* ]{0,2}(?i:id)\W", seen.text):
+        return True
+    return len(_BARE_ID.findall(seen.text)) == 1 and bool(_TITLED_ID.match(seen.text))
+
+
+def _nouns(words: Phrase) -> set[str]:
+    if words[-2:] == ("data", "source"):  # two words that would each only qualify
+        return {"datasource"}
+    return {word for word in words if word not in _QUALIFIERS}
+
+
+@per_graph
+def entities_of(graph: Graph) -> frozenset[str]:
+    """The things that some input of the catalog takes the id of."""
+    keyed = (split_key(entry.name) for node in graph.nodes.values() for entry in node.inputs)
+    phrases = [entity for entity, key in keyed if key in ID_KEYS]
+    phrases += [name_words(link.entity) for link in graph.links if link.entity]
+    return frozenset(_nouns(tuple(phrase[-1] for phrase in phrases if phrase)))
+
+
+def _tool_nouns(graph: Graph, tool: str) -> set[str]:
+    """The known entities that a tool is named for, as `id` in its input may be of any."""
+    return {*name_words(graph.nodes[tool].local_name)} & entities_of(graph) - _VERBS
+
+
+@per_tool
+def _subject(graph: Graph, tool: str) -> set[str]:
+    """What a tool's own records are: issues, for `list_issues_for_user`."""
+    node = graph.nodes[tool]
+    words = [*takewhile(lambda word: word not in PREPOSITIONS, name_words(node.local_name))]
+    nouns = [word for word in words if word not in _VERBS and word not in _QUALIFIERS]
+    is_plain = not node.operations and not _VERBS.isdisjoint(words) and words[-1] not in _VERBS
+    if not nouns or not is_plain:
+        return set()
+    is_listed = "list" in words and nouns[-1] not in _OPEN
+    return {nouns[-1]} if nouns[-1] in entities_of(graph) or is_listed else set()
+
+
+@per_tool
+def _yielded(graph: Graph, tool: str) -> set[str]:
+    """Each thing that a tool's bare `id` may be of, by its name and its edges."""
+    words = {*name_words(graph.nodes[tool].local_name)}
+    for link in graph.links_from(tool):
+        if not link.output_path or link.output_path.endswith(".id"):
+            fed = "_".join(_field_of(link.input_path or link.input))
+            words.update(_nouns(name_words(link.entity or "")), _nouns(split_key(fed)[0]))
+    return words

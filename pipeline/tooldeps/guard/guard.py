@@ -1,0 +1,157 @@
+"""A guard that takes a conversation one event at a time."""
+
+import json
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+from tooldeps.conversations.events import Event, NotUnderstood, ToolResult, UserText
+from tooldeps.conversations.reader import EventReader
+from tooldeps.errors import TooldepsError
+from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
+from tooldeps.guard.intake import returned, said
+from tooldeps.guard.ledger import MAX_BYTES, Ledger, Seen
+from tooldeps.guard.review import CallReview, Policy
+from tooldeps.guard.verdict import Finding, Severity, Verdict
+from tooldeps.results.unwrap import plain, unwrap
+from tooldeps.results.values import parsed, text_of
+
+_MOST_SHAPES = 10
+
+
+class Guard:
+    """Remembers what the user gave and what tools returned, and checks calls against that.
+
+    An id from nowhere is a finding of confidence 0.8, or that of its edge, and blocks from
+    `block_at`. With `sees_user=False`, as in a gateway, it may be one that the user typed: a read
+    passes, and a write gets a verdict that `needs_confirming`. Past `max_bytes` of memory the
+    oldest entries are forgotten. Any thread may call any method.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        *,
+        block_at: float = BLOCKING_CONFIDENCE,
+        schema_faults: Severity = "block",
+        sees_user: bool = True,
+        max_bytes: int | None = MAX_BYTES,
+    ) -> None:
+        if schema_faults not in ("block", "warn"):
+            raise TooldepsError(f"schema_faults must be 'block' or 'warn', not {schema_faults!r}.")
+        self.graph = graph
+        self.block_at = block_at
+        self.schema_faults: Severity = schema_faults
+        self.sees_user = sees_user
+        self._lock = threading.RLock()
+        self._reader = EventReader()
+        self._ledger = Ledger(max_bytes)
+        self._called: set[str] = set()
+        self._not_understood: list[str] = []
+
+    def add_user(self, content: Any) -> None:
+        """Take in the user's words, a system prompt, or data that your program vouches for."""
+        self.add_event(UserText(plain(content)))
+
+    def add_result(self, tool: str, arguments: Any, result: Any, *, failed: bool = False) -> None:
+        """Take in what a call returned: a value, its JSON text or an MCP reply."""
+        reply = unwrap(result)
+        failed = failed or reply.seems_failed
+        self.add_event(ToolResult(reply.value, tool, parsed(plain(arguments)), failed, reply.rest))
+
+    def add(self, messages: Any) -> None:
+        """Take in a message, a streamed chunk, a list of them or a request body."""
+        with self._lock:
+            for event in self._reader.read(messages):
+                self.add_event(event)
+
+    def add_event(self, event: Event) -> None:
+        with self._lock:
+            if isinstance(event, UserText):
+                self._keep(said(event.content))
+            elif isinstance(event, ToolResult):
+                slug = self.graph.names.find(event.tool)
+                event = replace(event, tool=slug or event.tool[:200])
+                if slug and not event.failed:
+                    self._called.add(slug)
+                self._keep(returned(self.graph, event, trusts_reads=not self.sees_user))
+            elif isinstance(event, NotUnderstood):
+                shapes = dict.fromkeys([*self._not_understood, event.shape[:200]])
+                self._not_understood = [*shapes][:_MOST_SHAPES]
+
+    def confirm(self, verdict: Verdict) -> None:
+        """Record that a person vouched for the values that a verdict doubted."""
+        doubted = {finding.input for finding in verdict.findings}
+        with self._lock:
+            for each in verdict.values:
+                if each.input in doubted:
+                    name = each.input.rpartition(".")[2].partition("[")[0]
+                    self._keep(said({name: text_of(each.value)}))
+
+    def check(self, tool: str, arguments: Mapping[str, Any] | str) -> Verdict:
+        """Check a proposed call. `arguments` is a mapping or its JSON text."""
+        if (slug := self.graph.names.find(tool)) is None:
+            reason = self.graph.names.why_not(tool)
+            return Verdict(tool, (Finding("unknown-tool", "block", "", reason),))
+        given = parsed(plain(arguments)) or {}
+        if not isinstance(given, Mapping):
+            message = "The arguments must be one valid JSON object."
+            return Verdict(tool, (Finding("invalid", "block", "", message),))
+        policy = Policy(self.block_at, self.schema_faults, self.sees_user)
+        with self._lock:
+            review = CallReview(self.graph, self._ledger, self._called, policy, slug, given)
+            verdict = review.verdict()
+            gaps = [
+                f"Not understood, so it vouches for nothing: {shape}."
+                for shape in self._not_understood
+            ]
+            if self._ledger.has_forgotten and verdict.findings:
+                gaps.append("The guard's memory was full, so it has forgotten the oldest values.")
+        return replace(verdict, warnings=(*verdict.warnings, *gaps))
+
+    def save(self) -> str:
+        """All that it remembers, as JSON. That is the conversation's text: keep it as private."""
+        from tooldeps.guard.saved import FORMAT_VERSION, SavedGuard
+
+        with self._lock:
+            saved = SavedGuard.model_construct(
+                format_version=FORMAT_VERSION,
+                block_at=self.block_at,
+                schema_faults=self.schema_faults,
+                sees_user=self.sees_user,
+                max_bytes=self._ledger.max_bytes,
+                has_forgotten=self._ledger.has_forgotten,
+                called=sorted(self._called),
+                not_understood=self._not_understood,
+                reader=self._reader.state(),
+                ledger=list(self._ledger),
+            )
+            return json.dumps(saved.model_dump())
+
+    @classmethod
+    def restore(cls, graph: Graph, saved: str | Mapping[str, Any]) -> Self:
+        """Carry on from what `save` returned, with the same graph or a newer one."""
+        from tooldeps.guard.saved import SAVED_NAME, read_saved
+
+        state = read_saved(saved)
+        guard = cls(
+            graph,
+            block_at=state.block_at,
+            schema_faults=state.schema_faults,
+            sees_user=state.sees_user,
+            max_bytes=state.max_bytes,
+        )
+        try:
+            guard._reader = EventReader(state.reader)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise TooldepsError(f"{SAVED_NAME}: reader: not what `save` wrote") from None
+        guard._called = set(state.called)
+        guard._not_understood = state.not_understood
+        guard._ledger.has_forgotten = state.has_forgotten
+        guard._keep(state.ledger)
+        return guard
+
+    def _keep(self, entries: Iterable[Seen]) -> None:
+        for seen in entries:
+            self._ledger.add(seen)

@@ -1,0 +1,253 @@
+"""What one place in a call's arguments takes, by its name, its schema and the links into it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from tooldeps.catalog import Effect, Resolution, Schema, Tool
+from tooldeps.graph.memo import per_tool
+from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph, Link, required_of, selects
+from tooldeps.graph.names import name_words
+from tooldeps.graph.outlines import outlined_tool
+from tooldeps.guard.intake import is_query
+from tooldeps.language.lexicon import (
+    CALLERS_IDS,
+    CHOICE_NOUNS,
+    CONTENT_NOUNS,
+    ID_KEYS,
+    KEYS,
+    LIST_VERBS,
+    OPAQUE_KEYS,
+    PREPOSITIONS,
+    SCOPE_NOUNS,
+    word_set,
+)
+from tooldeps.language.words import Phrase
+from tooldeps.results.values import text_of
+from tooldeps.schemas.keywords import OFFERS, TAKES, allowed_values, is_number
+from tooldeps.schemas.paths import Location, name_at, select
+from tooldeps.schemas.walk import schemas_at
+
+# `id or word`: a branch will do for a sha, and a well-known name for a model's id.
+Takes = Literal["id", "id or name", "id or word", "name", "expression", "path", "content", "any"]
+
+_PATHS = word_set("path url uri href link file directory endpoint cwd")
+_PROSE = word_set("content body text message description note summary reason query sql")
+_POSITIONS = word_set("line row column cell range page step index offset position x y")
+_PUBLIC = CHOICE_NOUNS | word_set("model zone voice license runtime format style font template")
+_MAKING = word_set("create add new insert generate register make")
+_NEW_KEYS = word_set("name title slug key code label tag alias")
+_TYPE_WORDS = word_set("type kind")
+_LONGEST_TYPE = 40
+_WIDEST_CHOICE = 1000
+# `msgid` and `userid`, but not the English words that end so.
+_RUN_TOGETHER = re.compile(
+    r"(?!\w*(?:[aou]id|valid|solid|[gb]rid|bid|mid|rapid|vivid|rigid|acid|lipid|madrid)$)"
+    r"([a-z]{3,})ids?"
+)
+
+schema_of = per_tool(outlined_tool)
+
+
+@dataclass(frozen=True, slots=True)
+class ArgumentProfile:
+    name: str
+    takes: Takes
+    entity: Phrase  # the words of its name before `id`
+    key: str  # such as `id`, `sha` or `number`
+    typed: Phrase  # the words of an argument such as `type`, which may say whose id it takes
+    links: tuple[Link, ...]
+    offers: frozenset[str]
+    confidence: float  # that an id belongs here
+    is_chosen: bool  # the caller picks the value
+    is_nested: bool
+    is_free_form: bool  # a field that no schema declares, as in a document or a query
+    is_required: bool
+    is_query: bool
+    is_filter: bool  # it only narrows a listing, so a wrong name does no harm
+    is_numbered: bool
+    takes_others: bool  # its text allows the ids of several entities
+    counts: bool  # a number here is an amount
+    may_coin: bool  # the call adds a record, and this may be the id that it is to have
+    makes: bool  # the call makes a record, whose fields may hold anything
+    is_scope: bool  # it says where the call takes place, as an owner or a base branch does
+
+
+class ArgumentProfiles:
+    """The places of one call. The items of an array share theirs."""
+
+    def __init__(self, graph: Graph, tool: str, arguments: Mapping[str, Any]) -> None:
+        node = graph.nodes[tool]
+        self._definition: Tool | None = schema_of(graph, tool)
+        self._effect = node.effect_of(arguments)
+        operation = node.operation_for(arguments)
+        self._tool_words = {*name_words(node.local_name)}
+        self._tool_words.update(name_words(str(operation.when)) if operation else ())
+        self._picks_making = bool(operation and _MAKING & {*name_words(str(operation.when))})
+        self._lists = self._effect is Effect.READ and not LIST_VERBS.isdisjoint(self._tool_words)
+        self._required = set(required_of(node, operation))
+        self._resolutions = {r.name: r.resolution for r in graph.preconditions[tool].required}
+        self._links = [
+            (link, _fed_by(link, arguments))
+            for link in graph.links_into(tool)
+            if link.input in arguments and (selects(link.when, arguments) or not operation)
+        ]
+        self._typed = tuple(
+            word
+            for name, value in arguments.items()
+            if isinstance(value, str) and name_words(name)[-1] in _TYPE_WORDS
+            for word in name_words(value[:_LONGEST_TYPE])
+        )
+        self._known: dict[tuple[Location, tuple[int, ...]], ArgumentProfile] = {}
+
+    def at(self, location: Location) -> ArgumentProfile:
+        fed = tuple(n for n, (link, at) in enumerate(self._links) if _feeds(link, at, location))
+        key = tuple(0 if isinstance(step, int) else step for step in location), fed
+        if key not in self._known:
+            self._known[key] = self._read(key[0], tuple(self._links[n][0] for n in fed))
+        return self._known[key]
+
+    def _read(self, at: Location, links: tuple[Link, ...]) -> ArgumentProfile:
+        name = name_at(at)
+        entity, key = split_key(name)
+        is_nested = not all(isinstance(step, int) for step in at[1:])
+        resolution = None if is_nested else self._resolutions.get(name)
+        schemas = schemas_at(self._definition, at) if self._definition else []
+        forms = {form for schema in schemas for form in schema.get(TAKES, ())}
+        offers = [v for each in schemas for v in (*each.get(OFFERS, ()), *allowed_values(each))]
+        takes = _takes(entity, key, resolution, links, forms)
+        if key not in OPAQUE_KEYS and _is_small_range(schemas):
+            takes = "content"
+        is_fed = bool(links) or resolution in ("tool", "tool_or_user")
+        confidences = [link.confidence for link in links]
+        if key in OPAQUE_KEYS or not links:
+            confidences.append(BLOCKING_CONFIDENCE)
+        makes = not _MAKING.isdisjoint(self._tool_words)
+        is_made = makes and not links and self._tool_words.issuperset(entity)
+        return ArgumentProfile(
+            name,
+            takes,
+            entity,
+            key,
+            () if is_nested else self._typed,
+            links,
+            frozenset(map(text_of, offers)),
+            max(confidences),
+            is_chosen=("new" in forms and self._effect is not Effect.READ and not links)
+            or (key in ID_KEYS and self._upserts(entity))
+            or (is_made and key == "name" and self._picks_making and self._effect is Effect.CREATE)
+            or (not is_fed and self._is_chosen(entity, key, resolution, is_nested)),
+            is_nested=is_nested,
+            is_free_form=is_nested and not links and not self._is_declared(at),
+            is_required=at[0] in self._required,
+            is_query=is_query(name),
+            is_filter=self._lists and at[0] not in self._required,
+            is_numbered=key == "number" or any(link.key in ("number", *ID_KEYS) for link in links),
+            takes_others="another" in forms,
+            counts=key in OPAQUE_KEYS - ID_KEYS,
+            may_coin=makes
+            and key in ID_KEYS
+            and not entity
+            and PREPOSITIONS.isdisjoint(self._tool_words),
+            makes=makes,
+            is_scope=not (is_nested or is_made) and self._is_scope(entity),
+        )
+
+    def _is_declared(self, at: Location) -> bool:
+        field = max(n for n, step in enumerate(at) if isinstance(step, str))
+        around = schemas_at(self._definition, at[:field]) if self._definition else []
+        return not self._definition or any(at[field] in s.get("properties", ()) for s in around)
+
+    def _is_scope(self, entity: Phrase) -> bool:
+        is_origin = entity[:1] in (("from",), ("base",)) and entity[-1] in self._tool_words
+        return is_origin or not SCOPE_NOUNS.isdisjoint(entity[-1:])
+
+    def _upserts(self, entity: Phrase) -> bool:
+        """`upsert_point` takes an old `point_id` or a new one."""
+        return "upsert" in self._tool_words and self._tool_words.issuperset(entity)
+
+    def _is_chosen(
+        self, entity: Phrase, key: str, resolution: Resolution | None, is_nested: bool
+    ) -> bool:
+        """For a place that no tool feeds."""
+        if not CALLERS_IDS.isdisjoint(entity):
+            return True
+        if self._effect in (Effect.READ, Effect.DELETE):
+            return False
+        if key not in ID_KEYS:
+            return key in _NEW_KEYS or entity[:1] == ("new",)
+        is_own = self._tool_words.issuperset(entity) or entity == ("object",)
+        if entity[:1] == ("new",) or (entity[:1] in (("request",), ("trace",)) and not is_own):
+            return True
+        is_making = self._effect is Effect.CREATE and not _MAKING.isdisjoint(self._tool_words)
+        return is_own and (is_making or resolution == "user" or (is_nested and not entity))
+
+
+def split_key(name: str) -> tuple[Phrase, str]:
+    """`parentIssueIds` and `id_of_parent_issue` give parent, issue and the key `id`."""
+    words = name_words(name)
+    if len(words) > 1 and words[-1] in ("list", "array", "str") and words[-2] in KEYS:
+        words = words[:-1]
+    if words[-1] not in KEYS and (cut := [n for n in (1, 2) if words[n : n + 1] == ("to",)]):
+        words = words[: cut[0]]
+    if words[-1] in KEYS or words[-1] == "cursor":
+        return words[:-1], words[-1]
+    if run_together := _RUN_TOGETHER.fullmatch(words[-1]):
+        return (*words[:-1], *name_words(run_together[1])), "id"
+    if words[0] == "id" and words[-1] not in CONTENT_NOUNS:
+        return tuple(word for word in words[1:] if word not in PREPOSITIONS), "id"
+    return words, ""
+
+
+def _takes(
+    entity: Phrase, key: str, resolution: Resolution | None, links: Sequence[Link], forms: set[str]
+) -> Takes:
+    head = key or entity[-1]
+    if "expression" in forms and key not in ID_KEYS:
+        return "expression"
+    if head in _PATHS or (key == "name" and entity[-1:] in (("file",), ("directory",))):
+        return "path"
+    if key in ID_KEYS or key in ("arn", "urn"):
+        if not _PUBLIC.isdisjoint(entity[-1:]) and not links:
+            return "id or word"
+        return "id or name" if "name" in forms or resolution == "tool_or_user" else "id"
+    if key == "token" and links:
+        return "id"
+    if key in OPAQUE_KEYS or key == "cursor":
+        return "id or word"
+    if not _POSITIONS.isdisjoint(entity[-1:]) and key in ("", "number") and resolution != "tool":
+        return "content"
+    if head in _PROSE and resolution != "tool" and not any(each.key for each in links):
+        return "content"
+    if resolution == "user" or not (links or resolution):
+        return "content" if head in CONTENT_NOUNS or head == "title" else "any"
+    is_opaque = resolution == "tool" or any(link.key in OPAQUE_KEYS for link in links[:1])
+    return "id or name" if is_opaque else "name"
+
+
+def _is_small_range(schemas: Sequence[Schema]) -> bool:
+    """A whole number from 1 to 4 is a choice, whatever it is called."""
+    bounds = ((each.get("minimum"), each.get("maximum")) for each in schemas)
+    return any(
+        is_number(low) and is_number(high) and high - low <= _WIDEST_CHOICE  # type: ignore[operator]
+        for low, high in bounds
+    )
+
+
+def _fed_by(link: Link, arguments: Mapping[str, Any]) -> set[Location]:
+    if link.input_path is None:
+        return {(link.input,)}
+    try:
+        return {at for at, _ in select(link.input_path, dict(arguments))}
+    except ValueError:
+        return set()
+
+
+def _feeds(link: Link, places: set[Location], location: Location) -> bool:
+    """A link feeds the value at its place, each item there, or the key field of a record there."""
+    for length in range(1, len(location) + 1):
+        if location[:length] in places:
+            fields = [key for key in location[length:] if isinstance(key, str)]
+            return not fields or name_words(fields[-1])[-1] == (link.key or "id")
+    return False

@@ -1,0 +1,170 @@
+"""Which values in a call's arguments refer to something that must already exist."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from tooldeps.catalog import Tool
+from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
+from tooldeps.guard.entities import entities_of
+from tooldeps.guard.places import ArgumentProfile, ArgumentProfiles, schema_of
+from tooldeps.language.lexicon import ID_KEYS
+from tooldeps.results.values import (
+    LONGEST_VALUE,
+    UUID,
+    addresses_in,
+    could_be_key,
+    is_distinctive,
+    is_moment,
+    leaves,
+    looks_like_id,
+    looks_random,
+    parsed,
+    text_of,
+)
+from tooldeps.schemas.paths import Location
+from tooldeps.schemas.walk import schemas_at
+
+# An `id` can only be copied. A `name` can be put in other words, or be known by heart.
+# A `lookalike` counts only if it imitates an id that a tool has shown for such an input.
+Form = Literal["id", "address", "name", "lookalike"]
+
+_LONG_ID = 16
+_MARKS = ("sha", "cursor")
+_TOKEN = re.compile(r"[#@]?[\w.:=+-]+")
+_TAG = re.compile(r"[A-Za-z]{1,2}\d{0,2}")
+_COINED = re.compile(r"[A-Za-z][A-Za-z_-]*\d{0,3}")
+_OPERAND = re.compile(r"-?[01]|\$.*")  # as in {"$sort": {"user_id": -1}} and {"_id": "$city"}
+_HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,}")
+_WORDY = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*(?:[-_]?\d\d?[a-z]?)?", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"(?i:placeholder|(?<![a-z])(?:your|unknown|example|dummy|xxx+|todo|tbd)(?![a-z]))"
+    r"|(?:^|[ _-])(?i:id)$|^[<{\[$].*[>}\]]$"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class IdArgument:
+    location: Location
+    value: Any
+    text: str
+    form: Form
+    place: ArgumentProfile
+    confidence: float  # that it is meant to refer to something
+
+    @property
+    def identifies(self) -> bool:
+        """Whether another entity's id would be out of place here."""
+        place = self.place
+        is_coded = place.key in _MARKS or (place.key in ("number", "code") and bool(place.entity))
+        return self.form == "id" or (self.form != "address" and (place.takes == "id" or is_coded))
+
+    def as_id(self) -> "IdArgument":
+        """For a value that is plainly an id, however doubtful the edge into its place."""
+        return replace(self, form="id", confidence=max(self.confidence, BLOCKING_CONFIDENCE))
+
+
+def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iterator[IdArgument]:
+    definition = schema_of(graph, tool)
+    arguments = {name: _opened(definition, name, value) for name, value in arguments.items()}
+    places = ArgumentProfiles(graph, tool, arguments)
+    values = [
+        (at, value, text, places.at(at))
+        for at, value in leaves(arguments)
+        if could_be_key(value) and (text := text_of(value))
+    ]
+    # One call may make a thing under an id of its choice, and then refer to it.
+    coined = defaultdict(set)
+    for at, _, text, place in values:
+        if place.is_chosen and len(at) > 1:
+            coined[at[0] if text.isdigit() else ""].add(text)
+    for at, value, text, place in values:
+        if len(at) > 1 and text in coined[at[0] if text.isdigit() else ""]:
+            continue
+        form = _form_of(value, text, place)
+        if form and place.is_free_form and not _is_plainly_an_id(graph, text, place):
+            form = _form_in_data(text, form, place)
+        if place.is_filter and form in ("name", "address"):
+            form = "lookalike" if form == "name" and _has_digit(text) else None
+        if form:
+            reference = IdArgument(at, value, text, form, place, place.confidence)
+            yield reference.as_id() if form == "id" and looks_random(text) else reference
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.search(text))
+
+
+def _has_digit(text: str) -> bool:
+    return bool(_TOKEN.fullmatch(text)) and looks_like_id(text)
+
+
+def _is_plainly_an_id(graph: Graph, text: str, place: ArgumentProfile) -> bool:
+    is_known = not entities_of(graph).isdisjoint(place.entity[-1:])
+    is_made = UUID.fullmatch(text) or _HASH.fullmatch(text) or place.key in ID_KEYS
+    return bool(is_made and looks_random(text)) or (is_known and not _OPERAND.fullmatch(text))
+
+
+def _form_in_data(text: str, form: Form, place: ArgumentProfile) -> Form | None:
+    """A field of the user's own data may be called `customer_id`, and hold what they like."""
+    if _OPERAND.fullmatch(text) or (place.makes and form != "address"):
+        return None
+    return "name" if form == "id" else form
+
+
+def _opened(tool: Tool | None, name: str, value: Any) -> Any:
+    """Models often send an object, or a list of ids, as its JSON text."""
+    items = parsed(value)
+    if tool and items is not value:
+        schemas = schemas_at(tool, (name,))
+        if any("properties" in each or each.get("type") == "object" for each in schemas):
+            return items
+    is_flat = isinstance(items, list) and all(isinstance(item, str | int) for item in items)
+    return items if is_flat else value
+
+
+def _may_be_coined(text: str, place: ArgumentProfile) -> bool:
+    """Where no tool yields an id, a short or wordy one may be the caller's own tag."""
+    if place.is_nested:
+        return not is_distinctive(text) and not (text.isdigit() and len(text) > 3)
+    is_own = bool(_WORDY.fullmatch(text) or _TAG.fullmatch(text))
+    return not place.is_required and is_own and not is_placeholder(text)
+
+
+def _form_of(value: Any, text: str, place: ArgumentProfile) -> Form | None:
+    if addresses := addresses_in(text):
+        if place.takes == "id" and looks_random(addresses[0].partition("@")[0]):
+            return "id"
+        is_typed = place.takes == "content" and place.name == "value"  # as into a form
+        return None if place.is_query or is_typed else "address"
+    if place.is_chosen or (place.counts and not isinstance(value, str)):
+        return None
+    if place.takes == "id":
+        if place.may_coin and _COINED.fullmatch(text) and not is_placeholder(text):
+            return "name"
+        return "name" if not place.links and _may_be_coined(text, place) else "id"
+    if len(text) > LONGEST_VALUE or "\n" in text or is_moment(text):
+        return None
+    if place.takes == "content":
+        return "lookalike" if len(text) >= _LONG_ID and looks_random(text) else None
+    if place.takes == "path":
+        return "name" if place.links else None
+    is_random = looks_random(text) or _HASH.fullmatch(text)
+    if is_random and (place.links or place.takes != "any" or not place.makes):
+        return "id"
+    has_digit = _has_digit(text)
+    if place.takes in ("any", "expression"):
+        is_code = place.key == "number" and text.isalpha() and text.isupper()
+        return "lookalike" if has_digit or is_code else None
+    if is_placeholder(text) and place.takes != "name":
+        return "id"
+    if place.takes == "id or name":
+        return "id" if has_digit else "name"
+    if place.takes == "id or word":
+        is_hex = len(text) > 3 and re.fullmatch(r"[0-9a-f]+", text) and not text.isalpha()
+        if is_hex or (has_digit and len(text) > 15) or _HASH.fullmatch(re.split("[~^]", text)[0]):
+            return "id"
+        return "name" if place.links else "lookalike" if has_digit and place.key in _MARKS else None
+    return "id" if text.isdigit() and place.is_numbered else "name"

@@ -1,0 +1,1 @@
+"""Working out, from a catalog alone, what each tool needs and which tools yield it."""

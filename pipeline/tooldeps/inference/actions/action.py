@@ -1,0 +1,115 @@
+"""What a tool does, and to which entity, read from its name, path and first sentence."""
+
+from typing import NamedTuple
+
+from tooldeps.catalog import Effect, Tool
+from tooldeps.inference.actions.clauses import Clause, read_name, read_sentence
+from tooldeps.inference.actions.habits import Habits
+from tooldeps.language.lexicon import (
+    PLAIN_VERBS,
+    SEARCH_SEGMENTS,
+)
+from tooldeps.language.prose import first_sentence
+from tooldeps.language.routes import VARIABLE, Route, route_of
+from tooldeps.language.verbs import HTTP_WORDS, READERS, ROLES, Role
+from tooldeps.language.words import Phrase, is_plural, split_words, to_terms, variants
+
+_EFFECTS = {
+    Role.CREATE: Effect.CREATE,
+    Role.UPSERT: Effect.UPDATE,
+    Role.UPDATE: Effect.UPDATE,
+    Role.DELETE: Effect.DELETE,
+}
+_METHOD_ROLES = {"GET": Role.GET, "PUT": Role.UPDATE, "PATCH": Role.UPDATE, "DELETE": Role.DELETE}
+# These read in most names, but a tool that has only such a verb to show is not trusted to.
+_DOUBTFUL_READS = frozenset({"load", "receive", "scan", "obtain", "verify", "validate"})
+_CALLER_NOUNS = frozenset({"me", "self", "myself", "viewer", "whoami"})
+
+
+class Action(NamedTuple):
+    role: Role
+    verb: str
+    effect: Effect
+    subjects: tuple[Phrase, ...]  # by the tool's name and path
+    described: tuple[Phrase, ...]  # by its title and first sentence
+    context: Phrase
+    reached: Phrase  # the rest of its first sentence, as in "to another project"
+
+
+def read_action(tool: Tool, habits: Habits) -> Action:
+    route = route_of(tool.path)
+    named = read_name(tool, habits)
+    retold = " " not in tool.title or split_words(tool.title) == habits.words_of(tool)
+    titled = Clause() if retold else read_sentence(tool.title, habits)
+    told = read_sentence(first_sentence(tool.description), habits, named)
+    role = _role(tool, route, named, titled if titled.verb else told, told)
+    subjects = named.objects
+    if tool.path:
+        from_path = _route_objects(route)
+        generated = named.verb in HTTP_WORDS and route[-1:] == (VARIABLE,)
+        subjects = from_path + subjects if generated else subjects + from_path
+    about_caller = named.verb == "whoami" or any(s[-1] in _CALLER_NOUNS for s in subjects)
+    return Action(
+        role=role,
+        verb=named.verb or titled.verb or told.verb,
+        effect=_effect(tool, role, named.verb, told),
+        subjects=tuple(dict.fromkeys(subjects)),
+        described=tuple(dict.fromkeys(titled.objects + told.objects + (("user",),) * about_caller)),
+        context=named.context,
+        reached=told.context,
+    )
+
+
+def _route_objects(route: Route) -> tuple[Phrase, ...]:
+    names = [split_words(segment) for segment in route if segment != VARIABLE]
+    if len(names) > 1 and (route[-1].lower() in ROLES or route[-1] in SEARCH_SEGMENTS):
+        names.pop()
+    if not names or any(word in PLAIN_VERBS or word == "list" for word in names[-1][:1]):
+        return ()
+    return tuple(variants(to_terms(names[-1]))[:1])
+
+
+def _role(tool: Tool, route: Route, named: Clause, worded: Clause, told: Clause) -> Role:
+    role = named.role
+    if role is Role.OTHER or (named.verb == "post" and worded.verb):
+        role = worded.role
+    searches = tool.method in ("GET", "POST") and SEARCH_SEGMENTS.intersection(route[1:][-1:])
+    if searches and (role in READERS or (role is Role.OTHER and route[-1] != "all")):
+        return Role.LIST
+    if tool.method and (role is Role.OTHER or (named.verb in HTTP_WORDS and not worded.verb)):
+        collection = tool.method == "POST" and is_plural("".join(route[-1:]).lower())
+        by_method = Role.CREATE if collection else _METHOD_ROLES.get(tool.method, Role.OTHER)
+        role = role if named.role is Role.LIST else by_method
+    if tool.method == "DELETE":
+        return Role.DELETE
+    reads = tool.read_only or (tool.method == "GET" and named.verb not in PLAIN_VERBS)
+    if tool.read_only and named.role is Role.CREATE and named.verb != "post":
+        return Role.OTHER  # it makes something up, and stores nothing
+    if reads and role not in READERS and (tool.read_only or named.role is Role.OTHER):
+        role = Role.GET
+    if role is Role.GET and route[-1:] != (VARIABLE,):
+        plural_path = bool(route) and is_plural("".join(split_words(route[-1])[-1:]))
+        if (
+            named.plural
+            or plural_path
+            or told.role is Role.LIST
+            or (told.plural and not named.objects)
+        ):
+            return Role.LIST
+    return role
+
+
+def _effect(tool: Tool, role: Role, verb: str, told: Clause) -> Effect:
+    if tool.read_only:
+        return Effect.READ
+    if role not in READERS:
+        return _EFFECTS.get(role, Effect.UNKNOWN)
+    if tool.read_only is False or tool.destructive or tool.method in ("PUT", "PATCH"):
+        return Effect.UNKNOWN
+    if tool.method == "GET":
+        return Effect.READ
+    confirmed = told.role in READERS and told.verb not in _DOUBTFUL_READS
+    runs_code = not {"sql", "statement"}.isdisjoint(tool.inputs)
+    contradicted = told.role in (Role.DELETE, Role.UPDATE) and told.verb in PLAIN_VERBS
+    doubtful = runs_code or contradicted or (verb in _DOUBTFUL_READS and not confirmed)
+    return Effect.UNKNOWN if doubtful else Effect.READ

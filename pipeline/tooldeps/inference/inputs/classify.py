@@ -1,0 +1,290 @@
+"""Tells the inputs that point at an entity from content, choices and protocol."""
+
+import re
+from functools import lru_cache
+
+from tooldeps.catalog import Tool
+from tooldeps.inference.actions.action import Action
+from tooldeps.inference.inputs.entities import guess_entities, is_revision, reported_work
+from tooldeps.inference.inputs.novelty import is_new
+from tooldeps.inference.inputs.parameters import Parameter
+from tooldeps.inference.inputs.profile import Basis, Doubt, Guess, InputProfile, Nature
+from tooldeps.inference.vocabulary import Vocabulary
+from tooldeps.language.lexicon import (
+    ABBREVIATIONS,
+    CALLERS_IDS,
+    CHOICE_NOUNS,
+    CONTENT_NOUNS,
+    HANDLE_NOUNS,
+    ID_KEYS,
+    KEYS,
+    MEASURE_WORDS,
+    OPAQUE_KEYS,
+    PERSON_NOUNS,
+    PERSON_ROLES,
+    PERSON_WORDS,
+    PREPOSITIONS,
+    PROTOCOL_NOUNS,
+    RELATIVE_NOUNS,
+    VAGUE_NOUNS,
+)
+from tooldeps.language.prose import identified, plain
+from tooldeps.language.routes import VARIABLE, Route, collections_of, route_of, template_collections
+from tooldeps.language.words import Phrase, terms
+
+MAX_NEEDS = 200  # of one tool; each is compared with the others
+
+_SPOKEN_FORM = re.compile(
+    r"""(?:\b(?:[Uu]se|[Pp]ass|or|value|keyword|alias|to) |\()['"`]@?(?-i:[a-z]{2,12})['"`]"""
+    r"""|['"`]@?(?:me|self|current|default)['"`]"""
+    r"|\bor (?:the |an? |its )?(?:\w+ )?(?:name|slug|email|username|handle|alias|key)\b"
+    r"|\b(?:name|slug|email|key|address),? or (?:the |an? |its )?(?:\w+ )?ids?\b",
+    re.IGNORECASE,
+)
+_SET_BY_SERVICE = re.compile(r"(?:^|\. )(?:Read[- ]only\.|Output[- ]only\b|Auto[- ]generated )")
+_SAYS_ID = re.compile(r"\b(?:UU)?IDs?\b")
+_CALLER = re.compile(r"""['"`]me['"`]""")
+_FEW_VALUES = 20  # a number with no more values than this is a choice
+_ENDPOINTS = frozenset({"parent", "child", "source", "target", "destination"})
+_VALUE_FORMATS = frozenset({"date", "date-time", "time", "binary", "byte", "path"})
+# Optional inputs in these forms are nearly always content or filters.
+_CONTENT_KEYS = frozenset({"title", "code", "url", "uri", "timestamp", "path"})
+
+
+def read_needs(
+    tool: Tool, action: Action, slots: list[Parameter], vocabulary: Vocabulary
+) -> tuple[tuple[InputProfile, ...], tuple[InputProfile, ...]]:
+    """The inputs that look like references, and those that look like content."""
+    found = [need for slot in slots if (need := _read_input(tool, slot, vocabulary))]
+    if len(found) > MAX_NEEDS:
+        found = sorted(found, key=lambda need: (bool(need.doubt), not need.slot.required))
+        del found[MAX_NEEDS:]
+    needs = [need for need in found if not need.doubt]
+    for need in needs:
+        if not need.stated and need.slot.required and not need.slot.parent:
+            _read_unknown_key(need, vocabulary)
+    # An entity that another input names is not what a bare `id` stands for.
+    taken = {need.named[-1] for need in needs if need.named and need.by_id and not need.slot.parent}
+    reports = bool(reported_work(action, vocabulary))
+    for need in found:
+        need.reports = reports and not need.named
+        if need.nature is not Nature.SCOPE and not (need.guesses or _is_cursor(need)):
+            need.guesses = guess_entities(need, action, vocabulary, taken)
+    for need in needs:
+        if need.nature is not Nature.SCOPE and is_new(need, needs, action, vocabulary):
+            need.nature = Nature.NEW
+    for need in needs:
+        if not need.guesses and need.nature is Nature.KNOWN:
+            _doubted(need, Doubt.VAGUE)
+    return tuple(n for n in found if not n.doubt), tuple(n for n in found if n.doubt)
+
+
+def aliased(slot: Parameter, entity: Phrase) -> InputProfile:
+    """The need of an input whose entity a rule gives."""
+    named, keys = split_name(terms(slot.name))
+    nature = Nature.OPAQUE if OPAQUE_KEYS.intersection(keys) else Nature.KNOWN
+    return InputProfile(slot, named, keys, nature, (Guess(entity, 1.0, Basis.RULE),))
+
+
+def _doubted(need: InputProfile, doubt: Doubt) -> InputProfile:
+    need.nature, need.doubt = Nature.CONTENT, doubt
+    return need
+
+
+def _read_input(tool: Tool, slot: Parameter, vocabulary: Vocabulary) -> InputProfile | None:
+    shape = slot.shape
+    if shape.choices or shape.type == "boolean" or shape.span < _FEW_VALUES:
+        return None
+    if not slot.parent and vocabulary.is_scope(tool, slot.name) and not _takes_only_ids(slot):
+        return InputProfile(slot, nature=Nature.SCOPE)
+    named, keys = split_name(vocabulary.spell(terms(slot.name)))
+    if not (named or keys):  # a `to` or a `from`
+        named = ("target",)
+    need = InputProfile(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
+    if not shape.is_scalar:
+        return _doubted(need, Doubt.OBJECT)
+    if not slot.required and _SET_BY_SERVICE.search(slot.description, 0, 300):
+        return _doubted(need, Doubt.PROTOCOL)
+    if shape.format in _VALUE_FORMATS:
+        return _doubted(need, Doubt.FORMAT)
+    if shape.type in ("integer", "number") and keys == ("token",):
+        return _doubted(need, Doubt.MEASURE)
+    if _is_protocol(named, keys, slot.required, vocabulary) and not _is_subject(need, tool):
+        return _doubted(need, Doubt.PROTOCOL)
+    if template := _template(need):
+        need.collection = _template_route(tool.path, template)
+        need.guesses = (
+            Guess(vocabulary.spell(terms(template[-1])) or template[-1:], 1.0, Basis.TEMPLATE),
+        )
+        need.keys, need.nature = ("name", "id"), Nature.OPAQUE
+        return need
+    if tool.path and not slot.path:
+        need.collection = collections_of(tool.path).get(slot.name, ())
+    if not keys and (doubt := _read_bare_name(need, vocabulary)):
+        # Optional members of objects are many, and nearly all are content.
+        return _doubted(need, doubt) if slot.required or not slot.parent else None
+    of_caller = named and named[-1] in PERSON_NOUNS and _CALLER.search(slot.description)
+    if of_caller and (shape.has_default or not slot.required):
+        return InputProfile(slot, nature=Nature.SCOPE)
+    opaque = OPAQUE_KEYS.issuperset(need.keys) if need.keys else bool(need.collection)
+    credential = need.keys == ("token",) and (not named or not PROTOCOL_NOUNS.isdisjoint(named))
+    if _has_spoken_form(slot.description):
+        told = (key for key, _, sentence in identified(slot.description) if not sentence)
+        need.keys = tuple(dict.fromkeys((*need.keys, *told))) if need.keys else ()
+    elif opaque and not credential:
+        need.nature = Nature.OPAQUE
+    likely = slot.required or _is_likely_a_reference(need) or is_revision(need, vocabulary)
+    return need if likely else _doubted(need, Doubt.OPTIONAL)
+
+
+@lru_cache(1 << 14)
+def _has_spoken_form(description: str) -> bool:
+    """Whether a name or a keyword will do in place of the id."""
+    worth_a_look = any(sign in description for sign in (" or ", "'", '"', "`"))
+    return worth_a_look and bool(_SPOKEN_FORM.search(description, 0, 400))
+
+
+def _takes_only_ids(slot: Parameter) -> bool:
+    """An "identifier" does not count, since texts call a login that too."""
+    text = slot.description
+    if not _SAYS_ID.search(text, 0, 80) or _has_spoken_form(text):
+        return False
+    return all(key in ID_KEYS for key, _, _ in identified(text))
+
+
+def _is_likely_a_reference(need: InputProfile) -> bool:
+    if need.slot.parent:
+        return need.by_id and ((bool(need.named) and not need.generic) or need.keys == ("id",))
+    if need.by_id:
+        return True
+    if need.keys and _CONTENT_KEYS.issuperset(need.keys):
+        return False
+    return not need.generic or (need.stated and not RELATIVE_NOUNS.isdisjoint(need.named))
+
+
+def _read_bare_name(need: InputProfile, vocabulary: Vocabulary) -> Doubt | None:
+    """For an input such as `branch`: take its keys from its text, or say why it is no reference."""
+    head, slot = need.named[-1], need.slot
+    need.stated = False
+    if need.collection[-1:] == (VARIABLE,) and head in CONTENT_NOUNS:
+        return Doubt.CONTENT
+    if MEASURE_WORDS.intersection(need.named) and not need.collection:
+        return Doubt.MEASURE
+    told = identified(slot.description)
+    need.keys = tuple(dict.fromkeys(each[0] for each in told if _is_key_of(head, *each)))
+    if not need.keys and head in _ENDPOINTS and slot.shape.type == "integer":
+        need.keys = ("id",)
+    need.stated = bool(need.keys or need.collection)
+    plausible = head in vocabulary.entities or head in PERSON_WORDS
+    plausible = plausible or (head in HANDLE_NOUNS and need.stated)
+    if not (plausible or slot.required or head in VAGUE_NOUNS or need.by_id):
+        return Doubt.CONTENT if head in CONTENT_NOUNS else Doubt.UNKNOWN
+    if need.stated or (head in CHOICE_NOUNS and slot.required and head in vocabulary.entities):
+        return None
+    if slot.description.lower().startswith("the number of"):
+        return Doubt.MEASURE
+    return Doubt.CONTENT if head in CONTENT_NOUNS else Doubt.VAGUE if need.generic else None
+
+
+def _is_key_of(head: str, key: str, entity: Phrase, sentence: int) -> bool:
+    """Whether a key that a description speaks of is the form of the input itself."""
+    if key in _CONTENT_KEYS or key == "number":
+        return False
+    if sentence and not (head in VAGUE_NOUNS and key in OPAQUE_KEYS):
+        return False
+    if head in CONTENT_NOUNS:
+        return entity[-1:] == (head,) and (key in ID_KEYS or key in ("name", "key"))
+    of_person = head in PERSON_ROLES or (head in PERSON_NOUNS and key in ("username", "login"))
+    of_any_entity = key in OPAQUE_KEYS or of_person or head in VAGUE_NOUNS
+    return of_any_entity or entity[-1:] in ((), (head,))
+
+
+def _read_unknown_key(need: InputProfile, vocabulary: Vocabulary) -> None:
+    """Catalogs have their own words for a key: `parcel_barcode`, or the `isbn` of `get_book`."""
+    *owner, word = need.named
+    if (
+        word in vocabulary.entities
+        or word in PERSON_ROLES
+        or need.named not in vocabulary.selectors
+    ):
+        return
+    whole = Guess(need.named, 1.0, Basis.NAME)
+    if owner and owner[-1] in vocabulary.entities:
+        need.guesses = (Guess(tuple(owner), 1.0, Basis.NAME), whole)
+    elif not owner and (keyed := vocabulary.selectors[need.named]):
+        need.guesses = (whole, Guess(keyed, 0.8, Basis.TOOL))
+    else:
+        return
+    need.stated = True
+
+
+@lru_cache(1 << 14)
+def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
+    """`issueIdOrKey` gives the entity `issue` and the keys `id` and `key`."""
+    if words[-2:] == ("email", "address") or (len(words) > 1 and words[-1] in ("a", "b")):
+        words = words[:-1]
+    if words and words[-1].endswith("id") and words[-1][:-2] in ABBREVIATIONS:
+        words = (*words[:-1], *ABBREVIATIONS[words[-1][:-2]], "id")
+    if len(words) > 1 and words[-1] in ("list", "array") and words[-2] in KEYS:
+        words = words[:-1]
+    if words and words[-1] not in KEYS:
+        if len(words) > 1 and words[0] in ID_KEYS and words[-1] not in CONTENT_NOUNS:
+            return words[1:], words[:1]
+        if len(words) > 2 and words[-2] in ID_KEYS and words[-1].endswith("ed"):
+            return split_name(words[:-1])
+        cut = next((i for i, word in enumerate(words) if i and word in ("to", "for")), len(words))
+        words = words if words[-1] in ("date", "time") else words[:cut]
+    keys: list[str] = []
+    while words and words[-1] in KEYS:
+        keys.insert(0, words[-1])
+        words = words[:-1]
+        if words[-1:] != ("or",):
+            break
+        words = words[:-1]
+    return tuple(word for word in words if word not in PREPOSITIONS), tuple(keys)
+
+
+def _is_protocol(
+    named: Phrase, keys: tuple[str, ...], required: bool, vocabulary: Vocabulary
+) -> bool:
+    """Credentials, paging, and ids that the caller makes up."""
+    if not named:
+        return keys == ("token",) and not required
+    if keys == ("token",):
+        return not required and not PROTOCOL_NOUNS.isdisjoint(named)
+    if keys == ("id",):
+        if named == ("request",):
+            return not (required and "request" in vocabulary.nouns)
+        qualifies = len(named) > 1 and named[0] == "client"
+        return qualifies or named[0] in CALLERS_IDS or named[-1] in CALLERS_IDS
+    if keys == ("number",):
+        return named == ("page",)
+    return keys == ("key",) and named[-1] in PROTOCOL_NOUNS
+
+
+def _is_subject(need: InputProfile, tool: Tool) -> bool:
+    """The `request_id` of `get_request` is no part of the protocol."""
+    return need.keys == ("id",) and bool(need.named) and terms(tool.local_name)[-1:] == need.named
+
+
+def _is_cursor(need: InputProfile) -> bool:
+    """A `page_token` is no token of a page."""
+    return need.doubt is Doubt.PROTOCOL and "page" in need.named
+
+
+def _template(need: InputProfile) -> tuple[str, ...]:
+    """The collections of a composite name, unless the input is just one part of it."""
+    slot = need.slot
+    if slot.shape.pattern and (found := template_collections(slot.shape.pattern)):
+        return found
+    if need.keys[:1] not in ((), ("name",)) or "/" not in slot.description:
+        return ()
+    if need.named and need.named[-1] in CONTENT_NOUNS and not slot.required:
+        return ()
+    return template_collections(plain(slot.description))
+
+
+def _template_route(path: str, template: tuple[str, ...]) -> Route:
+    route = route_of(path)
+    ends = [i + 1 for i, segment in enumerate(route[:-1]) if segment == template[-1]]
+    return route[: ends[-1]] if ends else ()

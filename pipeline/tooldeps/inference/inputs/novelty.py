@@ -1,0 +1,135 @@
+"""Tells a value that the caller chooses from one that must be looked up.
+
+`name` is chosen when a label is created, and looked up when it is deleted.
+"""
+
+import re
+
+from tooldeps.inference.actions.action import Action
+from tooldeps.inference.inputs.entities import is_revision, names_listed_entity
+from tooldeps.inference.inputs.profile import Basis, InputProfile, Nature
+from tooldeps.inference.vocabulary import Vocabulary
+from tooldeps.language.lexicon import ID_KEYS, RELATIVE_NOUNS, word_set
+from tooldeps.language.prose import first_sentence
+from tooldeps.language.verbs import READERS, Role
+
+_CHOSEN = re.compile(
+    r"(?<!the )\bnew (?:name|title|id|key|slug)\b|^(?:the )?new |\bmust be unique\b"
+    r"|\bclient[- ](?:generated|specified|assigned|provided)|\byou (?:choose|assign)\b",
+    re.IGNORECASE,
+)
+_CALLERS = re.compile(
+    r"(?:an? |optional )*(?:client|caller)[- ](?:chosen|generated)", re.IGNORECASE
+)
+_ANY_ID = re.compile(r"An? (?:\w+ ){0,2}(?:UUID|ID|identifier|string that identifies)\b")
+_CHOSEN_ID = re.compile(r"\b(?:unique string|arbitrary|of your cho)")
+_EXISTING = re.compile(r"\bexisting\b|\balready exist|\bmust exist|\bparent\b", re.IGNORECASE)
+# These make one thing out of another, which must exist.
+_DERIVING = word_set("""
+    copy duplicate clone fork send submit start open launch invite schedule book reserve initiate
+    generate
+""")
+_ADDING = frozenset({"add", "insert", "upload", "post", "import"})
+_MAKING = frozenset({"create", "new", "make", "register"})
+
+
+def is_new(
+    need: InputProfile, siblings: list[InputProfile], action: Action, vocabulary: Vocabulary
+) -> bool:
+    offered = need.by_id and not need.named and _ANY_ID.match(need.slot.description)
+    if offered and action.role is not Role.DELETE and _CHOSEN_ID.search(need.slot.description):
+        return True
+    if action.role in (*READERS, Role.DELETE):
+        return False
+    if need.named[:1] == ("new",) and need.keys[:1] in (("name",), ("key",), ("slug",), ("path",)):
+        return True
+    if need.named[:1] == ("new",) and "rename" in need.slot.description.lower():
+        return True
+    if need.by_id and _CALLERS.match(need.slot.description):
+        return True
+    creates = action.role is Role.CREATE
+    if need.collection and not (creates and need.keys[:1] == ("name",) and not need.named):
+        return False
+    sentence = first_sentence(need.slot.description)
+    starts_from = is_revision(need, vocabulary) and ("reference",) not in action.subjects
+    if starts_from or _EXISTING.search(sentence):
+        return False
+    if need.by_id and need.keys[:1] != ("name",):
+        return _is_new_id(need, sentence, action, vocabulary)
+    if need.keys == ("title",) or (need.keys and need.named[:1] == ("new",)):
+        return True
+    if need.nature is Nature.KNOWN and need.keys and _CHOSEN.search(need.slot.description, 0, 300):
+        return True
+    if creates:
+        return _names_what_is_made(need, action, vocabulary)
+    # With the entity's id at hand, its name is the thing being changed.
+    return (
+        need.nature is Nature.KNOWN
+        and need.keys != ("number",)
+        and any(
+            other is not need
+            and other.slot.required
+            and other.by_id
+            and _is_about(need, other, action)
+            for other in siblings
+        )
+    )
+
+
+def _is_about(need: InputProfile, other: InputProfile, action: Action) -> bool:
+    acts_on_other = any(subject[-1:] == other.entity[-1:] for subject in action.subjects[:2])
+    if acts_on_other and need.keys and need.generic and RELATIVE_NOUNS.isdisjoint(need.named):
+        return need.keys[0] not in ("reference", "path")
+    return bool(need.entity) and need.entity[-1:] == other.entity[-1:]
+
+
+def _is_new_id(need: InputProfile, sentence: str, action: Action, vocabulary: Vocabulary) -> bool:
+    if not ID_KEYS.issuperset(need.keys):
+        return False
+    if action.role is not Role.CREATE:
+        return _ANY_ID.match(sentence) is not None and not names_listed_entity(
+            need.guesses, vocabulary
+        )
+    if not need.named and need.slot.parent and not need.slot.required:
+        return True
+    if need.generic and _CHOSEN.search(sentence):
+        return True
+    if _ANY_ID.match(sentence) and (not need.named or need.named[-1] not in vocabulary.nouns):
+        return True
+    # Callers seldom choose ids, so this takes a plain verb and the plain name of what it makes.
+    if action.verb in _ADDING:
+        plain = not need.named and not need.slot.required
+    else:
+        plain = action.verb in _MAKING and set(need.named) <= set().union(*action.subjects)
+    return plain and _is_made(need, action, vocabulary)
+
+
+def _names_what_is_made(need: InputProfile, action: Action, vocabulary: Vocabulary) -> bool:
+    if need.nature is Nature.OPAQUE:  # a resource name
+        return not need.named and _is_made(need, action, vocabulary)
+    if need.generic and need.keys and not RELATIVE_NOUNS.intersection(need.named):
+        told = [guess for guess in need.guesses if guess.basis is Basis.DESCRIPTION]
+        made = {word for subject in action.subjects or action.described for word in subject}
+        others = [guess for guess in told[:1] if made.isdisjoint(guess.entity)]
+        of_listed = need.keys[0] == "name" and names_listed_entity(others, vocabulary)
+        if not of_listed and (need.keys[0] in ("name", "url", "code", "slug") or not told):
+            return need.keys[0] not in ("reference", "email") or _is_made(need, action, vocabulary)
+    if action.verb in _ADDING and (action.context or need.keys[:1] in (("uri",), ("reference",))):
+        return False
+    return _is_made(need, action, vocabulary)
+
+
+def _is_made(need: InputProfile, action: Action, vocabulary: Vocabulary) -> bool:
+    if action.verb in _DERIVING or RELATIVE_NOUNS.intersection(need.named) or not need.entity:
+        return False
+    made = {
+        reading[-1]
+        for subject in action.subjects[:1]
+        for reading in vocabulary.readings(vocabulary.spell(subject))
+    }
+    if action.role is Role.CREATE and need.keys == ("email",) and need.generic:
+        return any(guess.entity[-1] in made for guess in need.guesses if guess.weight >= 0.8)
+    if need.generic:
+        listed = (g for g in need.guesses if g.entity[-1] in vocabulary.entities)
+        return next(listed, need.guesses[0]).entity[-1] in made
+    return need.entity[-1] in made

@@ -1,0 +1,89 @@
+"""Puts the evidence for a chosen producer together as one link."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter
+
+from tooldeps.graph.model import HIGH_CONFIDENCE, Link, Selector, Support, either
+from tooldeps.inference.seam import RULE_CONFIDENCE, Evidence
+
+LIKELY, SURE = 0.7, 0.9  # the probabilities at which confidence steps up
+_TIERS = {
+    "description": (0.65, 0.95, 0.95),
+    "schema": (0.65, 0.75, 0.9),
+    "targeted": (RULE_CONFIDENCE,) * 3,
+    "heuristic": (0.6, 0.7, 0.8),
+    "context": (0.6, 0.7, 0.8),
+}
+# Stated evidence is not fitted: what was seen or ruled is taken as nearly sure.
+_STATED, _STATED_WITH_DOUBT = 0.98, 0.85
+_STEPS = 20
+_CONFIDENCE, _OUTPUT_PATH, _ENTITY = map(attrgetter, ("confidence", "output_path", "entity"))
+
+
+def tiered(evidence: Evidence) -> Evidence:
+    chance = evidence.probability or 0
+    grade = (chance >= LIKELY) + (chance >= SURE)
+    if evidence.match_type == "description" and "field_absent" in (evidence.signals or ()):
+        grade = 0
+    return evidence._replace(confidence=_TIERS[evidence.match_type][grade])
+
+
+def stated_probability(evidence: Evidence) -> float:
+    if evidence.probability is not None:
+        return evidence.probability
+    return _STATED if evidence.confidence >= HIGH_CONFIDENCE else _STATED_WITH_DOUBT
+
+
+def stepped(probability: float) -> float:
+    """Finer steps would claim more than the fit knows, and move whenever a rival's text does."""
+    return min(max(round(probability * _STEPS) / _STEPS, 0.01), 0.99)
+
+
+def link_of(chosen: Evidence, evidence: Sequence[Evidence], when: Selector) -> Link:
+    """The most confident matcher speaks for the link, and the others support it."""
+    own = [each for each in evidence if each.producer == chosen.producer]
+    # A rule names a tool; which of its operations is meant is for the other evidence to say.
+    arguments = chosen.with_arguments or next(
+        (e.with_arguments for e in own if e.with_arguments), {}
+    )
+    own = [each for each in own if each.with_arguments in ({}, arguments)]
+    same_value = [each for each in own if each.input_path == chosen.input_path]
+    lead = max(same_value, key=_CONFIDENCE)
+    located = next(filter(_OUTPUT_PATH, same_value), None)
+    named = lead if lead.entity else next(filter(_ENTITY, same_value), lead)
+    others = {each.match_type: each for each in reversed(own)}
+    others.pop(lead.match_type)
+    return Link(
+        producer=lead.producer,
+        consumer=lead.consumer,
+        input=lead.input,
+        rank=0,
+        confidence=lead.confidence,
+        match_type=lead.match_type,
+        reason=lead.reason,
+        input_path=lead.input_path,
+        output_path=located.output_path if located else None,
+        many=(located or named).many,
+        entity=named.entity,
+        key=named.key,
+        support=tuple(
+            Support(each.match_type, each.confidence, each.reason)
+            for _, each in sorted(others.items())
+        ),
+        probability=stepped(max(map(stated_probability, same_value))),
+        other_paths=tuple(located.other_paths) if located else (),
+        with_arguments=arguments,
+        when=when,
+        observed=bool(located.observed if located else lead.observed),
+    )
+
+
+def merged(links: Iterable[Link]) -> list[Link]:
+    """Operations that take the same value from the same call share one link."""
+    found: dict[tuple[object, ...], Link] = {}
+    for link in links:
+        key = (link.producer, str(link.with_arguments), link.input_path, link.output_path)
+        known = found.get(key)
+        found[key] = replace(known, when=either((known.when, link.when))) if known else link
+    return list(found.values())

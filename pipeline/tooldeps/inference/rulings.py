@@ -1,0 +1,82 @@
+"""What rules say of one catalog's inputs, in the form that inference consults."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tooldeps.inference.profiles import Alias
+
+InputKey = tuple[str, str]  # a tool's slug and one of its top-level inputs
+ANY = ("*",)
+
+
+class Rule(NamedTuple):
+    """One entry of a file. Its section says which fields are set."""
+
+    section: str
+    origin: str  # the file's name and the section, for reports
+    toolkit: str | None
+    source: str | None  # the kind of catalog, where two kinds may share a toolkit's name
+    bundled: bool
+    producers: tuple[str, ...] = ANY
+    tools: tuple[str, ...] = ANY
+    inputs: tuple[str, ...] = ANY
+    value: str = ""  # an alias's entity, a resolution, or a service's name
+    reason: str = ""
+    only: bool = False
+    output_path: str | None = None
+    line: int = 0  # where the entry starts in its file
+
+    @property
+    def where(self) -> str:
+        return f"{self.origin} on line {self.line}" if self.line else self.origin
+
+
+class Ruling(NamedTuple):
+    """One rule, as it applies to one input."""
+
+    rule: Rule
+    path: str | None  # of a nested value; None for the whole input
+    producers: tuple[str, ...] | None  # None for all
+
+    def covers(self, path: str | None, producer: str | None = None) -> bool:
+        inside = self.path is None or f"{path}.".startswith((f"{self.path}.", f"{self.path}["))
+        return inside and (producer is None or self.producers is None or producer in self.producers)
+
+
+@dataclass(slots=True)
+class Rulings:
+    inputs: dict[InputKey, list[Ruling]] = field(default_factory=dict)  # in the rules' order
+    orders: dict[tuple[str, str], Rule] = field(default_factory=dict)  # by (before, after)
+    aliases: dict[str, list[Alias]] = field(default_factory=dict)
+    services: dict[str, str] = field(default_factory=dict)
+    stale: list[str] = field(default_factory=list)
+
+    def ban(self, key: InputKey, path: str | None, producer: str) -> Rule | None:
+        for ruling in self.inputs.get(key, ()):
+            if ruling.rule.section == "forbid" and ruling.covers(path, producer):
+                return ruling.rule
+        rule = self.resolution(key, path)
+        return rule if rule and rule.value == "user" else None
+
+    def banned(self, key: InputKey, path: str | None) -> list[str]:
+        """The producers that `forbid` rules name for a value."""
+        rulings = (each for each in self.inputs.get(key, ()) if each.rule.section == "forbid")
+        return [slug for each in rulings if each.covers(path) for slug in each.producers or ()]
+
+    def settle(self, key: InputKey, path: str | None) -> bool:
+        """Whether rules leave a value no inferred producer at all."""
+        rule = self.resolution(key, path)
+        return bool((rule and rule.value == "user") or self.exclusive(key, path))
+
+    def resolution(self, key: InputKey, path: str | None = None) -> Rule | None:
+        for ruling in self.inputs.get(key, ()):
+            if ruling.rule.section == "resolutions" and ruling.covers(path):
+                return ruling.rule
+        return None
+
+    def exclusive(self, key: InputKey, path: str | None = None) -> Rule | None:
+        """The `add` with `only`, which shuts out inferred producers and later rules."""
+        for ruling in self.inputs.get(key, ()):
+            if ruling.rule.only and ruling.covers(path):
+                return ruling.rule
+        return None

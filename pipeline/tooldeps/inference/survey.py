@@ -1,0 +1,128 @@
+"""One toolkit's part of a build: read its tools, run the matchers, and sift their evidence."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from tooldeps.catalog import Effect, Tool
+from tooldeps.graph.model import Operation
+from tooldeps.inference.decide import Sifted, sift
+from tooldeps.inference.input_groups import input_groups
+from tooldeps.inference.inputs.profile import InputProfile, Reference
+from tooldeps.inference.matchers import IN_ORDER, MATCHERS
+from tooldeps.inference.observed_shapes import SeenShape, apply_shapes
+from tooldeps.inference.profiles import Profile, profile_toolkit
+from tooldeps.inference.rulings import InputKey, Rulings
+from tooldeps.inference.seam import Evidence, Inquiry, Matcher
+from tooldeps.inference.services import services_of
+from tooldeps.support.grouping import grouped
+
+_BY_DANGER = (Effect.READ, Effect.CREATE, Effect.UPDATE, Effect.UNKNOWN, Effect.DELETE)
+_CONSUMER = attrgetter("consumer")
+
+
+class SurveyContext(NamedTuple):
+    """What the survey of every toolkit is told."""
+
+    catalog: Mapping[str, Tool]
+    rulings: Rulings
+    given: Mapping[str, Sequence[Evidence]]
+    shapes: Mapping[str, Sequence[SeenShape]] = {}  # by slug
+
+    def inquiry(self, tools: Sequence[Tool], only: Set[str] | None = None) -> Inquiry:
+        toolkit = profile_toolkit(tools, self.rulings.aliases)
+        apply_shapes(toolkit.profiles, self.shapes)
+        consumers = [each for each in toolkit.profiles if only is None or each.slug in only]
+        return Inquiry(consumers, toolkit, self.rulings, self.catalog, self.given)
+
+    def about(self, tools: Sequence[Tool]) -> list[object]:
+        """All that it says of these tools, the catalog aside. The build cache is keyed by it."""
+        slugs, rulings = {tool.slug for tool in tools}, self.rulings
+        return [
+            [each for each in rulings.inputs.items() if each[0][0] in slugs],
+            [
+                (slug, slot.input, slot.path, entity)
+                for slug, aliases in rulings.aliases.items()
+                if slug in slugs
+                for slot, entity in aliases
+            ],
+            [(rulings.services.get(tool.slug), self.given.get(tool.slug)) for tool in tools],
+            [self.shapes.get(tool.slug) for tool in tools],
+        ]
+
+
+@dataclass(slots=True)
+class ToolSurvey:
+    """What was learned of one tool, in plain values that can cross between processes."""
+
+    effect: Effect
+    operations: tuple[Operation, ...]
+    service: str
+    deprecated: bool
+    types: dict[str, str]
+    groups: tuple[tuple[str, ...], ...]
+    references: dict[str, list[Reference]]
+    sifted: dict[str, Sifted]
+
+
+def gather_evidence(
+    inquiry: Inquiry, matchers: Sequence[Matcher] = MATCHERS
+) -> Iterator[tuple[InputKey, list[Evidence]]]:
+    """A tool at a time, because most of a toolkit's evidence is dropped and would fill memory."""
+    streams = [
+        matcher(inquiry) if matcher in IN_ORDER else sorted(matcher(inquiry), key=_CONSUMER)
+        for matcher in matchers
+    ]
+    for slug, found in groupby(heapq.merge(*streams, key=_CONSUMER), _CONSUMER):
+        yield from grouped(((slug, each.input), each) for each in found).items()
+
+
+def survey_toolkit(
+    inquiry: Inquiry, *, keep_all: bool = False, matchers: Sequence[Matcher] = MATCHERS
+) -> dict[str, ToolSurvey]:
+    """Without `keep_all`, only the nearest of the dropped candidates are kept."""
+    services = services_of(inquiry.toolkit)
+    operations = inquiry.toolkit.operations
+    surveys = {t.slug: _survey(operations[t.slug], services[t.slug]) for t in inquiry.tools}
+    for (slug, name), found in gather_evidence(inquiry, matchers):
+        references = surveys[slug].references.get(name, ())
+        surveys[slug].sifted[name] = sift(found, references, inquiry.rulings, keep_all=keep_all)
+    return surveys
+
+
+def _survey(profiles: Sequence[Profile], service: str) -> ToolSurvey:
+    first = profiles[0]
+    tool = first.whole
+    groups, *others = map(input_groups, profiles)
+    references: defaultdict[str, dict[Reference, None]] = defaultdict(dict)
+    for need in (need for profile in profiles for need in profile.needs):
+        references[need.slot.input][_reference(need)] = None
+    return ToolSurvey(
+        effect=max((each.action.effect for each in profiles), key=_BY_DANGER.index),
+        operations=tuple(map(_operation, profiles)) if first.when else (),
+        service=service,
+        deprecated=first.deprecated,
+        types={name: first.shapes.of(schema).type for name, schema in tool.inputs.items()},
+        groups=tuple(group for group in groups if all(group in each for each in others)),
+        references={name: list(found) for name, found in references.items()},
+        sifted={},
+    )
+
+
+def _operation(profile: Profile) -> Operation:
+    more = (name for name in profile.tool.required if name not in profile.whole.required)
+    return Operation(profile.when, profile.action.effect, tuple(more))
+
+
+def _reference(need: InputProfile) -> Reference:
+    return Reference(
+        nature=need.nature,
+        entity=" ".join(need.entity) or None,
+        key=next(iter(need.keys), None),
+        path=need.slot.path,
+        required=need.slot.required,
+    )

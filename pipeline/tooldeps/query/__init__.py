@@ -1,1 +1,0 @@
-"""Questions that an agent puts to a built graph."""

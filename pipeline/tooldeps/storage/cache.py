@@ -1,0 +1,75 @@
+"""A disk cache of JSON values that never unpickles."""
+
+import hashlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import diskcache
+from diskcache.core import MODE_PICKLE
+
+from tooldeps.errors import TooldepsError
+from tooldeps.storage.derived import cache_folder
+
+CACHE_VERSION = 1
+
+
+def content_key(value: Any) -> str:
+    """A key that depends on what a JSON value holds, not on the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+class _NoPickleDisk(diskcache.JSONDisk):  # type: ignore[misc]
+    """JSONDisk alone still unpickles a row that is marked as a pickle (CVE-2025-69872)."""
+
+    def get(self, key: Any, raw: bool) -> Any:
+        if not raw:
+            raise ValueError("it holds a pickled key")
+        return super().get(key, raw)
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:
+        if mode == MODE_PICKLE:
+            raise ValueError("it holds a pickled value")
+        return super().fetch(mode, filename, value, read)
+
+
+class JsonCache:
+    """String keys and JSON values, in one named section of the cache folder."""
+
+    def __init__(self, section: str, folder: Path | None = None) -> None:
+        self.path = (folder or cache_folder()) / f"{section}-v{CACHE_VERSION}"
+        with self._explained():
+            self._cache = diskcache.Cache(self.path, disk=_NoPickleDisk, eviction_policy="none")
+
+    def get(self, key: str) -> Any:
+        """Return the stored value, or None."""
+        with self._explained():
+            return self._cache.get(key)
+
+    def set(self, key: str, value: Any) -> None:
+        with self._explained():
+            self._cache.set(key, value)
+
+    def keys(self) -> list[str]:
+        with self._explained():
+            return sorted(self._cache)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cache.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, sqlite3.Error, zlib.error) as error:
+            raise TooldepsError(
+                f"{self.path}: cannot use this cache: {error}. "
+                "Delete the folder, or set TOOLDEPS_CACHE to another."
+            ) from None

@@ -1,0 +1,142 @@
+"""Reading text however it was saved, and writing files so that nothing is lost."""
+
+import glob
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from tooldeps.errors import TooldepsError
+from tooldeps.storage.parse import json_values
+
+MAX_FILE_BYTES = 512 * 1024 * 1024
+_LOCK_WAIT_SECONDS, _LOCK_POLL_SECONDS = 120, 0.02
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "cp1252"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+)
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """By chardet: charset-normalizer takes some short UTF-8 files for Windows-1252."""
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None
+    )
+    try:
+        return data.decode(str(found["encoding"]))
+    except (LookupError, UnicodeDecodeError):
+        raise TooldepsError(
+            f"{name}: not text in UTF-8, UTF-16, UTF-32 or Windows-1252. Save it as UTF-8."
+        ) from None
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    return decode_text(read_bytes(path, limit), str(path))
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        if path.stat().st_size > limit:
+            raise TooldepsError(f"{path}: larger than the limit of {limit // 2**20} MiB")
+        return path.read_bytes()
+    except OSError as error:
+        raise TooldepsError(f"{path}: cannot read: {error.strerror}") from None
+
+
+def parse_json(text: str, name: str, first_line: int = 1) -> Any:
+    values = json_values(text, name, first_line)
+    if len(values) != 1:
+        cause = "more follows the first value" if values else "it is empty"
+        raise TooldepsError(f"{name}: line {first_line}: not valid JSON: {cause}")
+    return values[0]
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), str(path))
+
+
+def read_json_lines(path: Path) -> list[tuple[int, Any]]:
+    """Return each non-blank line's number and value."""
+    lines = enumerate(read_text(path).split("\n"), start=1)
+    return [(number, parse_json(line, str(path), number)) for number, line in lines if line.strip()]
+
+
+def write_atomically(files: Mapping[Path, str | Iterable[str]]) -> None:
+    """Write every file in full beside its target, and only then move them all into place.
+
+    Writers into one folder take turns, so its files never come from two of them.
+    """
+    staged: dict[Path, Path] = {}
+    path = None
+    with ExitStack() as stack:
+        try:
+            for path in files:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            # Everyone locks in one order, so no two wait for each other.
+            for path in sorted({each.parent.resolve() for each in files}):
+                if stack.enter_context(_folder_lock(path)):
+                    _remove_leftovers(each for each in files if each.parent.samefile(path))
+            for path, content in files.items():
+                staged[path] = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+                stack.callback(_remove, staged[path])
+                _write(staged[path], content)
+            for path, temporary in staged.items():
+                temporary.replace(path)
+        except OSError as error:
+            raise TooldepsError(f"{path}: cannot write: {error.strerror}") from None
+
+
+def _write(path: Path, content: str | Iterable[str]) -> None:
+    # A lone surrogate in catalog text becomes its JSON escape instead of a crash.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
+        stream.writelines([content] if isinstance(content, str) else content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # a read-only disk refuses even for a file that is not there
+        path.unlink()
+
+
+def _remove_leftovers(targets: Iterable[Path]) -> None:
+    """Under the folder's lock, a staged file is one that a killed writer left."""
+    for target in targets:
+        for each in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
+            _remove(each)
+
+
+@contextmanager
+def _folder_lock(folder: Path) -> Iterator[bool]:
+    """Lock the folder itself, which leaves no file behind and ends with the process.
+
+    Gives False where that cannot be done: on Windows, and on some network drives.
+    """
+    with ExitStack() as stack:
+        try:
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            for _ in range(int(_LOCK_WAIT_SECONDS / _LOCK_POLL_SECONDS)):
+                with suppress(BlockingIOError):
+                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                time.sleep(_LOCK_POLL_SECONDS)
+            else:
+                raise TooldepsError(f"{folder}: cannot write: another process keeps it locked")
+            is_held = True
+        except (ImportError, OSError):
+            is_held = False
+        yield is_held
+
+
+def bundled_path(relative: str) -> Path:
+    """Locate data that a wheel holds under `tooldeps/data` and a checkout at its top level."""
+    package = Path(__file__).parents[1]
+    installed = package / "data" / relative
+    return installed if installed.exists() else package.parent.parent / relative
