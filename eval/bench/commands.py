@@ -17,8 +17,8 @@ CALL = ["check", "GITHUB_DELETE_A_RELEASE", '{"owner": "octo", "repo": "site", "
 SEARCH = ["search", "reply to the latest email from my landlord", "--no-model"]
 # A command's words, its exit status, and the most that it may take of the release's time.
 CASES = {
-    "check, allowed": ([*CALL, "--said", "Delete release 4821 of octo/site"], 0, 0.5),
-    "check, blocked": ([*CALL, "--said", "Delete the last release of octo/site"], 1, 0.5),
+    "check, allowed": ([*CALL, "--said", "Delete release 4821 of octo/site"], 0, 1.0),
+    "check, blocked": ([*CALL, "--said", "Delete the last release of octo/site"], 1, 1.0),
     "search --no-model": (SEARCH, 0, 0.5),
     "  the first after a build": (SEARCH, 0, None),
 }

@@ -20,7 +20,7 @@ from mcp.server.subscriptions import (
 )
 from mcp.shared.message import ServerMessageMetadata
 
-from tooldeps.gateway.wire import AnyRequest, AnyResult
+from tooldeps.clients.mcp_session import AnyRequest, AnyResult
 
 STRING = {"type": "string"}
 IMAGE = {"type": "image", "data": "iVBORw0KGgo=", "mimeType": "image/png"}

@@ -1,8 +1,12 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
+import re
 from collections.abc import Collection, Iterable
 
 Location = tuple[str | int, ...]  # the keys and indexes that lead to a place in a JSON value
+
+_BEFORE_SENDING = re.compile("ConnectError|ConnectTimeout|ConnectionRefused|BrokenPipe|gaierror")
+_AFTER_SENDING = re.compile("Timeout|Reset|Aborted|Read|Protocol")
 
 
 class TooldepsError(Exception):
@@ -41,3 +45,26 @@ def missing_extra(feature: str, extra: str) -> TooldepsError:
         f"{feature} needs the '{extra}' extra. "
         f"In a tooldeps checkout, run: pip install '.[{extra}]'"
     )
+
+
+def describe(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def never_sent(error: BaseException | None) -> bool:
+    """Whether an error, or its cause, came before a request could leave.
+
+    By name, since HTTP clients share no base class.
+    """
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        names = " ".join(kind.__name__ for kind in type(error).__mro__)
+        if _BEFORE_SENDING.search(names):
+            return True
+        if _AFTER_SENDING.search(names):
+            return False
+        error = error.__cause__ or error.__context__
+    return False

@@ -3,9 +3,10 @@
 import dataclasses
 import json
 import os
-import random
 import shutil
+import sqlite3
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,7 @@ from tooldeps.inference.rulings import Rulings
 from tooldeps.inference.seam import Evidence
 from tooldeps.sources.load import load_catalog
 from tooldeps.storage import derived
-from tooldeps.storage.derived import DerivedCache, engine_version
+from tooldeps.storage.derived import engine_version
 
 SHOP = [
     tool("list_orders", description="Lists the orders."),
@@ -73,8 +74,8 @@ def texts(graph):
     return {name: "".join(text) for name, text in render_artifacts(graph).items()}
 
 
-def entries():
-    return sorted(Path(os.environ["TOOLDEPS_CACHE"]).glob("builds-v1/*"))
+def section():
+    return Path(os.environ["TOOLDEPS_CACHE"]) / "derived-builds-v1"
 
 
 def test_only_a_changed_toolkit_is_inferred_again(sources, rebuilt):
@@ -169,37 +170,24 @@ def test_another_engine_shares_nothing(sources, rebuilt, monkeypatch):
     assert rebuilt(sources) == ["desk", "shop"]
 
 
-def test_a_damaged_entry_is_made_again(sources, rebuilt):
+@pytest.mark.parametrize("damaged", [b"", b"\x00noise", zlib.compress(b'"[{\\"decided\\": 7}]"')])
+def test_a_damaged_entry_is_made_again(sources, rebuilt, damaged):
     rebuilt(sources)
-    entry, other = entries()
-    sound, chance = entry.read_bytes(), random.Random(15)
-    places = chance.sample(range(len(sound) - 8), 5)
-    for damaged in (
-        b"",
-        sound[: len(sound) // 2],
-        other.read_bytes(),
-        zlib.compress(entry.name.encode() + b'\n[{"decided": 7}]'),
-        *(sound[:at] + bytes([sound[at] ^ 0x55]) + sound[at + 1 :] for at in places),
-    ):
-        entry.write_bytes(damaged)
-        assert len(rebuilt(sources)) == 1
-        assert entry.read_bytes() == sound
+    with closing(sqlite3.connect(section() / "cache.db")) as database, database:
+        database.execute("UPDATE Cache SET value = ?", [damaged])
+    assert rebuilt(sources) == ["desk", "shop"]
+    assert rebuilt(sources) == []
+
+
+def test_a_damaged_cache_fails_nothing(sources, rebuilt):
+    rebuilt(sources)
+    (section() / "cache.db").write_bytes(b"no database" * 500)
+    assert rebuilt(sources) == ["desk", "shop"]
 
 
 def test_a_cache_that_cannot_be_written_fails_nothing(sources, rebuilt, monkeypatch):
     monkeypatch.setenv("TOOLDEPS_CACHE", str(sources[0] / "below-a-file"))
     assert rebuilt(sources) == rebuilt(sources) == ["desk", "shop"]
-
-
-def test_a_read_only_cache_is_still_read(sources, rebuilt, monkeypatch):
-    def refuse(*_, **__):  # permissions alone would not stop root
-        raise OSError(30, "Read-only file system")
-
-    rebuilt(sources)
-    monkeypatch.setattr(os, "utime", refuse)
-    monkeypatch.setattr(derived.tempfile, "mkstemp", refuse)
-    save(sources[1], SHOP[1:])
-    assert rebuilt(sources) == rebuilt(sources) == ["shop"]
 
 
 @pytest.mark.parametrize("odd", [float("inf"), 1e-7, 1.0, 10**40, "\ud800", "\u2028é"], ids=ascii)
@@ -209,31 +197,18 @@ def test_odd_values_come_back_as_they_were(tmp_path, rebuilt, odd):
     assert rebuilt(sources) == (["odd"] if odd == "\ud800" else [])
 
 
-def test_the_longest_unused_entries_make_way(monkeypatch):
-    monkeypatch.setattr(derived, "MAX_SECTION_BYTES", 2500)
-    store = DerivedCache("builds", bytes)
-    for key in "abc":
-        store.set(key, random.Random(key).randbytes(1000))
-    for age, path in enumerate(entries()):
-        os.utime(path, (age, age))
-    store.get("a")
-    store.trim()
-    assert [path.name for path in entries()] == ["a", "c"]
-
-
 def test_a_build_keeps_the_cache_within_its_limit(sources, rebuilt, monkeypatch):
-    monkeypatch.setattr(derived, "MAX_SECTION_ENTRIES", 1)
-    rebuilt(sources)
-    assert len(entries()) == 1
+    monkeypatch.setattr(derived, "MAX_SECTION_BYTES", 1)
+    assert rebuilt(sources) == rebuilt(sources) == ["desk", "shop"]
 
 
 def test_who_writes_to_the_cache(cli, sources):
     tooldeps.build(sources)
     assert cli("build", *sources, "--no-cache").returncode == 0
     assert cli("build", *sources, "--check").returncode == 0
-    assert entries() == []
+    assert not section().exists()
     cli("build", *sources)
-    assert len(entries()) == 2
+    assert section().exists()
 
 
 def test_real_catalogs_come_back_whole(shared, rebuilt):

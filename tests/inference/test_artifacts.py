@@ -61,7 +61,7 @@ def test_a_build_works_inside_a_callers_own_process_pool(tmp_path):
     ("old", "new", "message"),
     [
         ('"inputParam"', '"param"', r"params\[0\]: 'inputParam' is missing"),
-        ('"matchType": "', '"matchType": "no ', r"params\[0\]\.matchType: Invalid"),
+        ('"matchType": "', '"matchType": "no ', r"params\[0\]\.matchType: Input should be"),
     ],
 )
 def test_a_fault_in_a_link_is_named_by_its_key_in_the_file(tmp_path, old, new, message):

@@ -185,20 +185,14 @@ def first_answers(tmp_path):
     return Path(shutil.copy(RELEASE / "written/answers.jsonl", tmp_path))
 
 
-@pytest.mark.parametrize("name", ["redeem", "list_rewards"])
-def test_an_answer_of_version_1_lapses_with_its_text(build, desk, first_answers, name):
+def test_answers_of_version_1_hold_by_name_and_are_saved_as_version_2(build, desk, first_answers):
     assert picks(build(desk, answers=first_answers)) == [("list_rewards", "redeem")]
-    reworded = [each | {"description": "New."} if each["name"] == name else each for each in desk]
-    assert picks(build(reworded, answers=first_answers)) == []
-
-
-def test_in_a_large_toolkit_it_replays_by_name_until_a_model_renews_it(build, desk, first_answers):
-    tools = [*desk, *(tool(f"ping_{n}") for n in range(20))]
-    result = build(tools, answers=first_answers)
-    assert picks(result) == [("list_rewards", "redeem")]
-    assert any("of version 1 by name" in line for line in result.warnings)
+    without = [each for each in desk if each["name"] != "list_rewards"]
+    assert picks(build(without, answers=first_answers)) == []
     with ModelServer(answering()) as server:
-        build(tools, server, answers=first_answers)
+        build(desk, server, answers=first_answers)
     assert not [each for each in server.requests if asked(each)["tool"]["name"] == "redeem"]
-    result = build(tools, answers=first_answers)
-    assert (picks(result), result.warnings) == ([("list_rewards", "redeem")], [])
+    saved = [json.loads(line) for line in first_answers.read_text().splitlines()]
+    assert {each["version"] for each in saved} == {2}
+    assert "void_invoice" in {each["tool"] for each in saved}  # of a catalog that was not built
+    assert picks(build(desk, answers=first_answers)) == [("list_rewards", "redeem")]

@@ -61,7 +61,7 @@ def test_a_killed_build_takes_its_workers_with_it(tmp_path):
 def test_the_next_writer_clears_what_a_killed_one_left(tmp_path):
     (tmp_path / ".notes.0123abcd.tmp").touch()
     subprocess.run([sys.executable, "-c", KILLED_WRITER], cwd=tmp_path)
-    assert len(names(tmp_path)) == 2
+    assert len(names(tmp_path)) == 3  # with its lock
     write_atomically({tmp_path / "a[1].json": "whole"})
     assert names(tmp_path) == [".notes.0123abcd.tmp", "a[1].json"]
 

@@ -83,6 +83,7 @@ def test_answers_replay_with_no_model_and_no_cache(release, monkeypatch, tmp_pat
     assert skipped & {(each["tool"], each["input"]) for each in saved} == set()
 
 
+@since("0.2.0")
 def test_cached_answers_are_not_asked_for_again(release, monkeypatch):
     monkeypatch.chdir("with-model")  # its pyproject.toml names the model
     with ModelServer([]) as server:

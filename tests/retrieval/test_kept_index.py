@@ -1,6 +1,8 @@
 """The search index in the cache: a search that uses it answers as one that does not."""
 
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -33,7 +35,7 @@ def answers(graph):
 
 
 def entries():
-    return list(Path(os.environ["TOOLDEPS_CACHE"]).glob("search-v1/*"))
+    return list(Path(os.environ["TOOLDEPS_CACHE"]).glob("derived-search-v1/cache.db"))
 
 
 def test_a_second_load_reads_neither_tools_nor_synonyms(built, indexed, tmp_path):
@@ -68,7 +70,8 @@ def test_a_damaged_index_is_made_again(built, indexed, tmp_path):
     expected = answers(built())
     answers(tooldeps.load_graph(tmp_path / "out"))
     (entry,) = entries()
-    entry.write_bytes(entry.read_bytes()[:-9])
+    with closing(sqlite3.connect(entry)) as database, database:
+        database.execute("UPDATE Cache SET value = x'00'")
     indexed.clear()
     for _ in range(2):
         assert answers(tooldeps.load_graph(tmp_path / "out")) == expected

@@ -7,7 +7,7 @@ from support.runs import Bench, statuses, step
 from tooldeps import Call, Outcome, TooldepsError
 from tooldeps.invokers.router import ROUTES, open_router
 from tooldeps.invokers.seam import Route, Wiring
-from tooldeps.invokers.wrappers import dry_run, guarded, with_approval
+from tooldeps.invokers.wrappers import guarded
 from tooldeps.sources import parse_catalog
 
 READ, WRITE = parse_catalog(
@@ -60,24 +60,6 @@ def test_only_a_question_keeps_the_token_in_its_link():
     link = "https://example.org/consent?token=abc"
     assert through_guarded(Outcome(status="human", message=link)).message == link
     assert "abc" not in through_guarded(Outcome(status="error", message=link)).message
-
-
-async def is_read(call):
-    return call.tool is READ
-
-
-@pytest.mark.parametrize(
-    "wrap", [lambda i: with_approval(i, is_read), lambda i: dry_run(i, lambda tool: tool is READ)]
-)
-def test_a_call_that_is_held_back_never_reaches_the_invoker(wrap):
-    reached = []
-
-    async def invoke(call):
-        reached.append(call.tool)
-        return Outcome()
-
-    outcomes = [asyncio.run(wrap(invoke)(Call(tool, {}))) for tool in (READ, WRITE)]
-    assert ([each.status for each in outcomes], reached) == (["success", "failed"], [READ])
 
 
 def test_one_line_of_the_table_adds_an_invoker(monkeypatch):

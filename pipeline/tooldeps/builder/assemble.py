@@ -82,5 +82,3 @@ def _parts(
         if cache and (key := keys[name]):
             cache.set(key, part)
         yield part
-    if cache and missing:
-        cache.trim()

@@ -50,7 +50,7 @@ class _ToolkitQuestions:
                 for each in operations
                 for need in (*each.needs, *each.doubtful)
             )
-            # Answers of version 1 are about whole required inputs, however those are read now.
+            # A committed answer about a required input stands, however that input is read now.
             for name, path in dict.fromkeys((*values, *((name, None) for name in tool.required))):
                 if name in tool.inputs and not self._is_stated((tool.slug, name), path):
                     yield self._question(tool, name, path, values[name, path])

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from operator import attrgetter
 
-import msgspec
+from pydantic_core import to_json
 
 from tooldeps.builder.parts import ToolkitPart
 from tooldeps.catalog import Tool
@@ -23,7 +23,7 @@ class PartCache:
     def key(self, tools: Sequence[Tool], context: SurveyContext, *, deciding: bool) -> str | None:
         matchers = [(each.__module__, each.__qualname__) for each in MATCHERS]
         try:
-            told = msgspec.json.encode([matchers, deciding, _content(tools), context.about(tools)])
+            told = to_json([matchers, deciding, _content(tools), context.about(tools)])
             return _store.key(told)
         except (OSError, TypeError, ValueError):
             return None
@@ -34,10 +34,6 @@ class PartCache:
     def set(self, key: str, part: ToolkitPart) -> None:
         if self._writes and part.self_contained:
             _store.set(key, part)
-
-    def trim(self) -> None:
-        if self._writes:
-            _store.trim()
 
 
 def _content(tools: Sequence[Tool]) -> list[object]:

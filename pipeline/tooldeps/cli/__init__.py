@@ -4,13 +4,11 @@ import atexit
 import gc
 import importlib
 import sys
-from typing import TYPE_CHECKING
 
-from tooldeps.cli.basics import printable
+import typer
+
+from tooldeps.cli.common import printable
 from tooldeps.errors import TooldepsError
-
-if TYPE_CHECKING:
-    import typer
 
 # Command name -> module, in the order of `--help`. Each has a function named `<name>_command`.
 _COMMANDS = {
@@ -24,7 +22,7 @@ _COMMANDS = {
     "needs": "query",
     "search": "query",
     "expand": "query",
-    "check": "query",
+    "check": "check",
     "serve": "serve",
     "gateway": "gateway",
     "hook": "hook",
@@ -49,9 +47,8 @@ def _print_version(wanted: bool) -> None:
         sys.exit(0)
 
 
-def make_app(command: str | None = None) -> "typer.Typer":
+def make_app(command: str | None = None) -> typer.Typer:
     """Register only the command that was asked for, so that start-up stays short."""
-    import typer
 
     def root(
         version: bool = typer.Option(
@@ -78,11 +75,6 @@ def make_app(command: str | None = None) -> "typer.Typer":
 
 
 def _dispatch(words: list[str]) -> None:
-    if words[:1] == ["check"]:
-        from tooldeps.cli.checking import plain_options, run_check
-
-        if options := plain_options(words[1:]):
-            sys.exit(run_check(**options))
     if words == ["hook"]:  # every prompt waits for it, and parsing options would triple its time
         from tooldeps.cli.hook import hook_command
 

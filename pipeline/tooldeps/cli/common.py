@@ -1,17 +1,14 @@
 """Options and output that the commands share."""
 
+import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from tooldeps.cli.basics import graph_folder as graph_folder
-from tooldeps.cli.basics import printable as printable
-from tooldeps.cli.basics import say as say
-from tooldeps.cli.basics import say_json as say_json
-from tooldeps.cli.basics import say_lines as say_lines
-from tooldeps.cli.basics import warn as warn
+from tooldeps.support.quoting import visible
 
 GraphOption = Annotated[
     Path | None,
@@ -42,3 +39,42 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
 def own_command() -> list[str]:
     """How another program starts this very installation, whatever its PATH."""
     return [sys.executable, "-P", "-m", "tooldeps"]
+
+
+def graph_folder(option: Path | None) -> Path:
+    if option is not None:
+        return option
+    from tooldeps.config import load_config
+
+    return load_config().out
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that catalog text cannot drive a terminal."""
+    return visible(text, keep="\n\t")
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    """A line break inside a line, as in a tool's name, is spelt out."""
+    print("\n".join(map(visible, lines)))
+
+
+def warn(text: str) -> None:
+    print(f"warning: {visible(text)}", file=sys.stderr)
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def read_named(file: str) -> tuple[str, str]:
+    """The text of a file, or of stdin for `-`, and what a message calls it."""
+    from tooldeps.storage.files import decode_text, read_text
+
+    if file == "-":
+        return decode_text(sys.stdin.buffer.read(), "stdin"), "stdin"
+    return read_text(Path(file)), file

@@ -1,17 +1,17 @@
-"""`needs`, `search`, `expand` and `check`: the graph in an agent's loop."""
+"""`needs`, `search` and `expand`: the graph in an agent's loop."""
 
 import logging
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tooldeps.cli.basics import read_named
 from tooldeps.cli.common import (
     GraphOption,
     JsonOption,
     graph_folder,
     printable,
+    read_named,
     say,
     say_json,
     say_lines,
@@ -19,7 +19,6 @@ from tooldeps.cli.common import (
 )
 from tooldeps.cli.planning import pairs
 from tooldeps.errors import TooldepsError
-from tooldeps.graph.model import BLOCKING_CONFIDENCE
 from tooldeps.graph.read import load_graph
 from tooldeps.graph.selectors import spell_arguments
 from tooldeps.storage.files import parse_json
@@ -112,44 +111,6 @@ def expand_command(
     if names and not any(loaded.names.find(name, typed=True) for name in names):
         loaded.names.require(names[0], typed=True)
     _print(expand(loaded, names, k, max_tokens=max_tokens, have=_names(have)), as_json)
-
-
-def check_command(
-    tool: Annotated[str, typer.Argument(metavar="TOOL")],
-    arguments: Annotated[
-        str, typer.Argument(metavar="[ARGUMENTS]", help="A JSON object, or @FILE that holds one.")
-    ] = "{}",
-    conversation: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Messages, results or text; - is stdin. Repeatable."),
-    ] = None,
-    said: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="What the user said. Repeatable.")
-    ] = None,
-    block_at: Annotated[
-        float, typer.Option(min=0, max=1, help="The confidence from which a finding blocks.")
-    ] = BLOCKING_CONFIDENCE,
-    schema_faults: Annotated[
-        Literal["block", "warn"], typer.Option(help="What a call that breaks its schema gets.")
-    ] = "block",
-    graph: GraphOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Check a proposed call for invented ids and schema faults. Exits 1 if it is blocked."""
-    from tooldeps.cli.checking import run_check
-
-    raise typer.Exit(
-        run_check(
-            tool,
-            arguments,
-            conversation=conversation or (),
-            said=said or (),
-            block_at=block_at,
-            schema_faults=schema_faults,
-            graph=graph,
-            as_json=as_json,
-        )
-    )
 
 
 class _Notices(logging.Handler):

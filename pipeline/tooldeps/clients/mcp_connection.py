@@ -79,6 +79,14 @@ def split_url(url: str) -> SplitResult:
     return parts
 
 
+def require_sdk() -> None:
+    """Call it before importing `mcp_session`."""
+    try:
+        import mcp  # noqa: F401
+    except ImportError:
+        raise missing_extra("A live MCP server", "mcp") from None
+
+
 @asynccontextmanager
 async def connect(
     server: McpServer,
@@ -92,11 +100,8 @@ async def connect(
     A request that could not be made fails alone. `stderr` takes the server's standard error, and
     `wrap` may put something around the SDK's transport.
     """
-    try:
-        import httpx2
-        from mcp import Client, MCPError
-    except ImportError:
-        raise missing_extra("A live MCP server", "mcp") from None
+    import httpx2
+    from mcp import Client, MCPError
 
     connected, refusal = False, ""
     statuses: list[int] = []  # of the replies to POST

@@ -15,7 +15,8 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.message import ServerMessageMetadata
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from tooldeps.gateway.wire import AnyNotification, AnyRequest, AnyResult, Json
+from tooldeps.clients.mcp_session import AnyRequest, AnyResult
+from tooldeps.gateway.wire import AnyNotification, Json
 from tooldeps.storage.cache import content_key
 from tooldeps.support.loose import as_dict
 

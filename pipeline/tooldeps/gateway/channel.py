@@ -3,27 +3,23 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from mcp import Client, MCPError, types
+from mcp import MCPError, types
 from mcp.client.subscriptions import SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError
 from mcp.shared.subscriptions import ServerEvent, ToolsListChanged, event_from_wire
-from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from tooldeps.clients.mcp_connection import McpServer, connect
+from tooldeps.clients.mcp_connection import McpServer
+from tooldeps.clients.mcp_session import AnyRequest, AnyResult, McpSession
 from tooldeps.gateway.caller import Caller
-from tooldeps.gateway.listings import KINDS, sieved
-from tooldeps.gateway.wire import AnyRequest, AnyResult, Json, for_client, for_next_hop, needs_input
+from tooldeps.gateway.wire import Json, for_client, for_next_hop, needs_input
 
 _POLL_SECONDS = 0.25
 _LISTEN_AGAIN_SECONDS = 1
 _LONGEST_PAUSE_SECONDS = 30
 _PASSED_ON = ("notifications/message", "notifications/elicitation/complete")
-
-_current: ContextVar[Caller | None] = ContextVar("caller", default=None)
 
 
 @dataclass(slots=True)
@@ -35,70 +31,36 @@ class Audience:
     only_client: asyncio.Future[Caller] | None = None
 
 
-class _EndingStream:
-    """A stream of messages that reports its end. The SDK would tell only at the next call, and
-    then as it tells of a call that was lost on the way."""
-
-    def __init__(self, stream: Any, on_end: Callable[[], None]) -> None:
-        self._stream = stream
-        self._on_end = on_end
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
-
-    def __aiter__(self) -> Any:
-        return self._stream.__aiter__()
-
-    async def __aenter__(self) -> Any:
-        return await self._stream.__aenter__()
-
-    async def __aexit__(self, *raised: object) -> Any:
-        self._on_end()
-        return await self._stream.__aexit__(*raised)
-
-
 class Channel:
-    client: Client
-
     def __init__(
         self,
         server: McpServer,
         audience: Audience,
         on_event: Callable[[ServerEvent], Awaitable[None]],
     ) -> None:
-        self.lost = asyncio.Event()
-        self._server = server
+        self.session = McpSession[Caller](server)
         self._audience = audience
         self._on_event = on_event
-        self._in_flight: list[Caller] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._listening: dict[str | None, asyncio.Task[None]] = {}
-
-    @property
-    def is_modern(self) -> bool:
-        return self.client.protocol_version in MODERN_PROTOCOL_VERSIONS
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
         options = self._callbacks()
         options |= {"middleware": [self._around], "message_handler": self._notified}
-        async with connect(self._server, wrap=self._watching, **options) as client:
-            self.client = client
-            self.lost.clear()  # a first try, on the other HTTP transport, may have set it
+        async with self.session.opened(**options):
             try:
-                if self.is_modern:
+                if self.session.is_modern:
                     await self.watch(None)
                 yield
             finally:
-                self.lost.set()
                 for task in self._tasks:
                     task.cancel()
 
-    async def request(self, method: str, params: Json, caller: Caller) -> Json:
+    async def request(self, method: str, params: Json, caller: Caller, *, writes: bool) -> Json:
         """A new server's questions go to a new client as they are, and are put to an old one."""
-        self._in_flight.append(caller)
-        token = _current.set(caller)
-        try:
+
+        async def exchange() -> Json:
             result = await self._send(method, params, caller)
             while needs_input(result) and not caller.is_modern:
                 if not (questions := result.get("inputRequests") or {}):
@@ -107,13 +69,12 @@ class Channel:
                 again |= {key: result[key] for key in ("requestState",) if key in result}
                 result = await self._send(method, params | again, caller)
             return for_next_hop(result)
-        finally:
-            _current.reset(token)
-            self._in_flight.remove(caller)
+
+        return await self.session.send(exchange, caller, writes=writes)
 
     async def watch(self, uri: str | None) -> None:
         """Hear of changes to one resource, or with None, to a new server's lists."""
-        if not self.is_modern:
+        if not self.session.is_modern:
             await self._send("resources/subscribe", {"uri": uri})
         elif uri not in self._listening:
             has_begun = asyncio.Event()
@@ -126,20 +87,15 @@ class Channel:
             with suppress(MCPError):
                 await self._send("resources/unsubscribe", {"uri": uri})
 
-        if not self.is_modern:
+        if not self.session.is_modern:
             self._start(unsubscribe())
         elif listening := self._listening.pop(uri, None):
             listening.cancel()
 
-    @asynccontextmanager
-    async def _watching(self, transport: Any) -> AsyncIterator[tuple[Any, Any]]:
-        async with transport as (reading, writing):
-            yield _EndingStream(reading, self.lost.set), writing
-
     async def _send(self, method: str, params: Json, caller: Caller | None = None) -> Json:
         progress = caller.progress if caller and caller.wants_progress else None
         request = AnyRequest(method=method, params=params)
-        reply = await self.client.session.send_request(
+        reply = await self.session.client.session.send_request(
             request, AnyResult, progress_callback=progress
         )
         return reply.fields
@@ -158,7 +114,7 @@ class Channel:
             pause = _LISTEN_AGAIN_SECONDS
             while True:
                 with suppress(SubscriptionLost, ConnectionClosedError):
-                    async with self.client.listen(**wanted) as events:
+                    async with self.session.client.listen(**wanted) as events:
                         if has_begun.is_set() and uri is None:  # a restart may have changed them
                             await self._on_event(ToolsListChanged())
                         has_begun.set()
@@ -170,7 +126,7 @@ class Channel:
         has_begun.set()
 
     async def _around(self, message: Any, send: Callable[[Any], Awaitable[Json]]) -> Json:
-        caller = _current.get()
+        caller = self.session.sender
         if caller and types.PROTOCOL_VERSION_META_KEY in message.meta:
             entries = {
                 types.CLIENT_CAPABILITIES_META_KEY: caller.capabilities,
@@ -179,9 +135,7 @@ class Channel:
             message = message.with_meta(entries)
         reply = await send(message)
         # The SDK refuses a whole reply for one part that its revision does not allow.
-        if kind := KINDS.get(message.method):
-            return sieved(reply, kind, self._server.name, is_modern=self.is_modern)
-        if message.method == "tools/call" and not self.is_modern:
+        if message.method == "tools/call" and not self.session.is_modern:
             return for_client(reply, is_modern=False)
         return reply
 
@@ -224,11 +178,10 @@ class Channel:
 
     def _addressee(self) -> Caller | None:
         """Over stdio, a message does not say which call it is about. None goes to a stranger."""
-        if (caller := _current.get()) in self._in_flight:
-            return caller
-        if len({each.client for each in self._in_flight}) != 1:
+        callers = self.session.origins()
+        if len({each.client for each in callers}) != 1:
             return None
-        return min(reversed(self._in_flight), key=lambda each: each.asking.done())
+        return min(reversed(callers), key=lambda each: each.asking.done())
 
 
 def _fields(params: Any) -> Json:

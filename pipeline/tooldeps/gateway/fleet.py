@@ -12,9 +12,9 @@ from pathlib import Path
 from mcp.shared.subscriptions import ServerEvent
 
 from tooldeps.clients.mcp_connection import McpServer
+from tooldeps.clients.mcp_session import Kind
 from tooldeps.errors import TooldepsError
 from tooldeps.gateway.channel import Audience
-from tooldeps.gateway.listings import Kind
 from tooldeps.gateway.upstream import Upstream
 from tooldeps.storage.cache import JsonCache, content_key
 

@@ -11,17 +11,19 @@ from mcp.server.context import CallNext, HandlerResult
 from mcp.server.lowlevel.server import NotificationOptions, Server
 from mcp.server.models import InitializationOptions
 
+from tooldeps.clients.mcp_session import LIST_METHODS
 from tooldeps.errors import TooldepsError
 from tooldeps.gateway.caller import Caller, Context, WaitingRoom
 from tooldeps.gateway.channel import Audience
 from tooldeps.gateway.core import Gateway
-from tooldeps.gateway.listings import KINDS, for_old_clients
+from tooldeps.gateway.listings import for_old_clients
 from tooldeps.gateway.notices import Session
 from tooldeps.gateway.wire import AnyNotification, Json, for_client, for_next_hop, uncached
 from tooldeps.support.loose import as_dict, as_list
 
 Work = Callable[[Json, Caller], Coroutine[Any, Any, Json]]
 
+_KINDS = {method: kind for kind, method in LIST_METHODS.items()}
 _GREETING_SECONDS = 6  # some clients give up on a server after ten
 
 
@@ -40,7 +42,7 @@ class GatewayServer(Server[Any]):
         if identify:
             gateway.start(Audience({"elicitation": {"form": {}, "url": {}}, "sampling": {}}))
         relayed: dict[str, Work] = {
-            **dict.fromkeys(KINDS, self._list),
+            **dict.fromkeys(_KINDS, self._list),
             "tools/call": gateway.call_tool,
             "prompts/get": self._get_prompt,
             "resources/read": self._read_resource,
@@ -104,7 +106,7 @@ class GatewayServer(Server[Any]):
         return (toolset.record(tool) or {}).get("inputSchema") if tool else None
 
     async def _list(self, _: Json, caller: Caller) -> Json:
-        kind = KINDS[caller.context.method]
+        kind = _KINDS[caller.context.method]
         if kind != "tools":
             return uncached({kind: await self._gateway.resources.listing(kind)})
         tools = await self._gateway.list_tools()
@@ -158,6 +160,6 @@ class GatewayServer(Server[Any]):
     async def _pass_on(self, context: Context, _: Any) -> None:
         notice = cast(Any, AnyNotification(method=context.method, params={}))
         for upstream in self._gateway.fleet:
-            if upstream.channel and not upstream.channel.is_modern:
+            if upstream.channel and not upstream.channel.session.is_modern:
                 with suppress(MCPError):
-                    await upstream.channel.client.session.send_notification(notice)
+                    await upstream.channel.session.client.session.send_notification(notice)

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from tooldeps.storage.derived import cache_folder
+from tooldeps.storage.files import cache_folder
 
 MAX_PROMPT_BYTES = 2**20
 

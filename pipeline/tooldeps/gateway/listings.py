@@ -1,67 +1,47 @@
 """What a server lists: tools, prompts, resources and templates."""
 
 import logging
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
-from mcp import Client, MCPError, types
+from mcp import MCPError, types
 from mcp.types.methods import validate_server_result
 from mcp.types.version import LATEST_HANDSHAKE_VERSION
 from pydantic import ValidationError
 
-from tooldeps.clients.mcp_pages import Page, all_pages, cursor_in
-from tooldeps.gateway.wire import AnyRequest, AnyResult, Json
-from tooldeps.support.loose import as_dict, as_list, as_text
-
-Kind = Literal["tools", "prompts", "resources", "resourceTemplates"]
-METHODS: dict[Kind, str] = {
-    "tools": "tools/list",
-    "prompts": "prompts/list",
-    "resources": "resources/list",
-    "resourceTemplates": "resources/templates/list",
-}
-KINDS = {method: kind for kind, method in METHODS.items()}
+from tooldeps.clients.mcp_session import LIST_METHODS, Kind, McpSession
+from tooldeps.gateway.wire import Json
+from tooldeps.support.loose import as_dict, as_text
 
 logger = logging.getLogger(__name__)
 
 
-async def list_all(client: Client, kind: Kind) -> list[Json]:
-    """Every page of one list. The client's middleware must have `sieved` them."""
-
-    async def fetch(cursor: str | None) -> Page:
-        if kind == "tools":  # by this route the SDK learns which arguments travel in headers too
-            listed = await client.list_tools(cursor=cursor)
-            page = listed.model_dump(by_alias=True, mode="json", exclude_unset=True)
-        else:
-            params = {} if cursor is None else {"cursor": cursor}
-            request = AnyRequest(method=METHODS[kind], params=params)
-            page = (await client.session.send_request(request, AnyResult)).fields
-        return page[kind], cursor_in(page)
-
-    capability = kind.replace("Template", "")
+async def list_all(session: McpSession[Any], kind: Kind) -> list[Json]:
+    declared = getattr(session.client.server_capabilities, kind.replace("Template", ""))
     # Some servers have tools that they do not declare, and many declare lists that they lack.
-    if kind != "tools" and getattr(client.server_capabilities, capability) is None:
+    if kind != "tools" and declared is None:
         return []
     try:
-        return await all_pages(client, capability, fetch)
+        return await session.listed(kind, partial(_valid_entries, session, kind))
     except MCPError as error:
         if error.code != types.METHOD_NOT_FOUND:
             raise
         return []
 
 
-def sieved(page: Json, kind: Kind, server: str, *, is_modern: bool) -> Json:
+def _valid_entries(session: McpSession[Any], kind: Kind, entries: list[Any]) -> list[Json]:
     """Drop the entries that break the protocol: a client refuses a whole list for one."""
     kept = []
-    for entry in map(as_dict, as_list(page.get(kind))):
+    for entry in map(as_dict, entries):
         item = _mended_tool(entry) if kind == "tools" else entry
         if not _is_valid(kind, for_old_clients(item)):
             item.pop("outputSchema", None)  # a tool can do without it
         if _is_valid(kind, for_old_clients(item)):
-            kept.append(item if is_modern else for_old_clients(item))
+            kept.append(item if session.is_modern else for_old_clients(item))
         else:
-            name = as_text(item.get("name"))
+            server, name = session.server.name, as_text(item.get("name"))
             logger.warning("%s: left out %r, a malformed entry of its %s", server, name, kind)
-    return {**page, kind: kept, "nextCursor": cursor_in(page)}
+    return kept
 
 
 def for_old_clients(item: Json) -> Json:
@@ -92,7 +72,7 @@ def _mended_tool(tool: Json) -> Json:
 
 def _is_valid(kind: Kind, item: Any) -> bool:
     try:
-        validate_server_result(METHODS[kind], LATEST_HANDSHAKE_VERSION, {kind: [item]})
+        validate_server_result(LIST_METHODS[kind], LATEST_HANDSHAKE_VERSION, {kind: [item]})
     except ValidationError:
         return False
     return True

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from mcp import MCPError, types
 
+from tooldeps.clients.mcp_session import Kind
 from tooldeps.errors import did_you_mean
 from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.fleet import Fleet
-from tooldeps.gateway.listings import Kind
 from tooldeps.gateway.upstream import UnavailableError, Upstream
 from tooldeps.gateway.wire import Json
 from tooldeps.support.loose import as_dict
@@ -53,7 +53,10 @@ class Resources:
         reference = as_dict(params["ref"])
 
         async def complete_at(upstream: Upstream) -> Json:
-            if upstream.channel and upstream.channel.client.server_capabilities.completions is None:
+            if (
+                upstream.channel
+                and upstream.channel.session.client.server_capabilities.completions is None
+            ):
                 return {"completion": {"values": []}}
             asked = params | {"ref": reference}
             return await upstream.request("completion/complete", asked, caller, harmless=True)
@@ -95,7 +98,9 @@ class Resources:
     async def _owners(self, uri: str) -> list[Upstream]:
         """A tool may link to a resource that no list holds, and then any server may have it."""
         able = [
-            u for u in self._fleet if u.channel and u.channel.client.server_capabilities.resources
+            u
+            for u in self._fleet
+            if u.channel and u.channel.session.client.server_capabilities.resources
         ]
         if len(able) > 1 and not self._claimants(uri):
             await self._fleet.refresh("resources")

@@ -3,36 +3,30 @@
 import asyncio
 import contextvars
 import logging
-import re
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from httpx2 import HTTPStatusError
 from mcp import MCPError, types
-from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from mcp.shared.subscriptions import (
     PromptsListChanged,
     ResourcesListChanged,
     ServerEvent,
     ToolsListChanged,
 )
-from pydantic import ValidationError
 
-from tooldeps.clients.mcp_connection import McpServer, explain_failure, http_cause
-from tooldeps.errors import TooldepsError
+from tooldeps.clients.mcp_connection import McpServer
+from tooldeps.clients.mcp_session import Kind, NoReplyError
+from tooldeps.errors import TooldepsError, describe
 from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.channel import Audience, Channel
-from tooldeps.gateway.listings import Kind, list_all
+from tooldeps.gateway.listings import list_all
 from tooldeps.gateway.wire import Json
-from tooldeps.invokers.seam import describe, never_sent
 
 _RESTART_DELAYS = (0.2, 1, 3, 10, 30)  # after these, it is started only when it is needed
 _HEALTHY_SECONDS = 30
 _LAST_WORDS_SECONDS = 3
-# Servers that have forgotten a session often answer 400, where the protocol says 404.
-_FORGOTTEN_SESSION = re.compile(r"(?i)(valid|unknown|expired) session|server not initialized")
 _UNSENT = "Nothing was done; tell the user."
 _UNSURE = "The call may have taken effect, and was not sent again: check before you repeat it."
 
@@ -64,7 +58,8 @@ class Upstream:
 
     @property
     def channel(self) -> Channel | None:
-        return self._channel if self._channel and not self._channel.lost.is_set() else None
+        is_open = self._channel and not self._channel.session.lost.is_set()
+        return self._channel if is_open else None
 
     async def run(self, audience: Audience) -> None:
         delays = iter(_RESTART_DELAYS)
@@ -89,30 +84,27 @@ class Upstream:
                 await asyncio.wait_for(self._wanted.wait(), next(delays, None))
 
     async def request(self, method: str, params: Json, caller: Caller, *, harmless: bool) -> Json:
-        """Only what is `harmless`, or is known not to have arrived, is ever sent again."""
+        """Only what is `harmless`, or provably never left, is sent again, and only once."""
         may_resend = True
         while True:
             channel = await self._connected()
             closed = self._closed
             try:
-                return await channel.request(method, params, caller)
-            except ValidationError:
-                raise UnavailableError(f"{self.name} sent a malformed reply. {_UNSURE}") from None
-            except MCPError as error:
-                was_refused = isinstance(error, SessionNotFoundError)
-                if was_refused or self._has_forgotten(channel, error):
-                    channel.lost.set()
-                elif not isinstance(error, ConnectionClosedError):
-                    raise
-                elif cause := self._why_undelivered(error):
-                    raise UnavailableError(f"{cause}. {_UNSENT}") from None
-            if channel.lost.is_set() or self.server.command:  # else one HTTP request failed alone
+                return await channel.request(method, params, caller, writes=not harmless)
+            except NoReplyError as error:
+                cause, may_have_arrived = (
+                    f"MCP server {self.name!r}: {error}",
+                    error.may_have_arrived,
+                )
+            is_lost = channel.session.lost.is_set()
+            if is_lost:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(closed.wait(), _LAST_WORDS_SECONDS)
-            is_sure = harmless or was_refused
-            if not (may_resend and is_sure):
-                cause = self.fault or f"MCP server {self.name!r}: the connection broke"
-                raise UnavailableError(cause if is_sure else f"{cause.rstrip('.')}. {_UNSURE}")
+            cause = ((is_lost and self.fault) or cause).rstrip(".")
+            if may_have_arrived and not harmless:
+                raise UnavailableError(f"{cause}. {_UNSURE}")
+            if not (may_resend and (is_lost or may_have_arrived)):
+                raise UnavailableError(cause if may_have_arrived else f"{cause}. {_UNSENT}")
             may_resend = False
 
     def refresh(self, kind: Kind) -> asyncio.Task[None]:
@@ -137,8 +129,8 @@ class Upstream:
         self._closed = asyncio.Event()
         async with channel.opened():
             async with asyncio.timeout(self.server.timeout):
-                tools = await list_all(channel.client, "tools")
-            self.instructions = channel.client.instructions or ""
+                tools = await list_all(channel.session, "tools")
+            self.instructions = channel.session.client.instructions or ""
             self._channel, self.fault = channel, ""
             await self._keep("tools", tools)
             self._conclude()
@@ -147,7 +139,7 @@ class Upstream:
             for uri in list(self._watched):
                 with suppress(MCPError):
                     await channel.watch(uri)
-            await channel.lost.wait()
+            await channel.session.lost.wait()
             # Raised in here, it gains the server's last words.
             raise MCPError(types.CONNECTION_CLOSED, "the connection closed")
 
@@ -166,18 +158,6 @@ class Upstream:
             raise UnavailableError(f"{cause.rstrip('.')}. {_UNSENT}")
         return self.channel
 
-    def _why_undelivered(self, error: MCPError) -> str:
-        """Empty unless a remote server was out of reach, or turned the request away unread."""
-        cause = http_cause(error)
-        if not (isinstance(cause, HTTPStatusError) or never_sent(error.__cause__)):
-            return ""
-        said = self.server.redact(explain_failure(cause, self.server))
-        return f"MCP server {self.name!r}: {said}"
-
-    def _has_forgotten(self, channel: Channel, error: MCPError) -> bool:
-        has_session = bool(self.server.url) and not channel.is_modern
-        return has_session and bool(_FORGOTTEN_SESSION.search(error.message))
-
     async def _heard(self, event: ServerEvent) -> None:
         if isinstance(event, ToolsListChanged):
             self.refresh("tools")
@@ -194,7 +174,7 @@ class Upstream:
             self._stale.discard(kind)
             try:
                 async with asyncio.timeout(self.server.timeout):
-                    await self._keep(kind, await list_all(channel.client, kind))
+                    await self._keep(kind, await list_all(channel.session, kind))
             except (MCPError, TimeoutError) as error:
                 cause = self.server.redact(describe(error))
                 logger.warning("%s: its %s could not be listed: %s", self.name, kind, cause)

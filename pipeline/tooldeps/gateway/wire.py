@@ -5,25 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from mcp import types
-from pydantic import BaseModel, ConfigDict
 
 from tooldeps.support.loose import as_dict, as_list
 
 Json = dict[str, Any]
-AnyRequest = types.Request[Json, str]
 AnyNotification = types.Notification[Json, str]
 
 _RESERVED = "io.modelcontextprotocol/"
-
-
-class AnyResult(BaseModel):
-    """Keeps every field, where the SDK's own models keep those that they know."""
-
-    model_config = ConfigDict(extra="allow")
-
-    @property
-    def fields(self) -> Json:
-        return self.model_extra or {}
 
 
 def text_result(text: str, *, is_error: bool = False) -> Json:

@@ -2,15 +2,15 @@
 
 import logging
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic.alias_generators import to_camel
 
 from tooldeps.catalog import ResponseLink, Tool
 from tooldeps.errors import TooldepsError
@@ -28,7 +28,6 @@ from tooldeps.graph.model import (
     Ordering,
     Outlines,
     Precondition,
-    Requirement,
 )
 from tooldeps.graph.write import (
     FORMAT_VERSION,
@@ -38,27 +37,23 @@ from tooldeps.graph.write import (
     Record,
 )
 from tooldeps.storage.files import decode_text, parse_json, read_bytes, read_text
+from tooldeps.storage.records import faults_of
 from tooldeps.storage.versions import require_version
 
 T = TypeVar("T")
 _log = logging.getLogger("tooldeps")
 
-# The field that a key fills: the one of its name in snake case, but for the last few.
-_FIELDS = {
-    re.sub("_(.)", lambda found: found[1].upper(), each.name): each.name
-    for shape in (Link, Requirement, Tool)
-    for each in fields(shape)
-    if "_" in each.name
-} | {
-    "candidateTools": "candidates",
-    "conditionalInputs": "groups",
-    "inputParam": "input",
-    "isDeprecated": "deprecated",
-    "requiredInputs": "required",
-    "with": "with_arguments",
+# A field's key is its name in camel case, but for these.
+_KEYS: dict[type, dict[str, str]] = {
+    Node: {"deprecated": "isDeprecated"},
+    Tool: {"deprecated": "isDeprecated"},
+    Link: {"input": "inputParam", "with_arguments": "with"},
+    Precondition: {
+        "required": "requiredInputs",
+        "groups": "conditionalInputs",
+        "candidates": "candidateTools",
+    },
 }
-_KEYS = {name: key for key, name in _FIELDS.items() if name != "required"}  # also a key itself
-_HOLD_RECORDS = ("requiredInputs", "support")
 
 
 @dataclass
@@ -205,28 +200,13 @@ def _read_versioned(path: Path, text: str | None = None) -> Record:
 
 
 def _records(shape: type[T], key: str, records: Any) -> list[T]:
-    """Unknown keys are passed over, since a format may gain fields within a version.
-
-    By msgspec, because every `check` would otherwise wait for pydantic's slow import.
-    """
+    """Unknown keys are passed over, since a format may gain fields within a version."""
+    keys = _KEYS.get(shape, {})
+    config = ConfigDict(alias_generator=lambda name: keys.get(name) or to_camel(name))
     try:
-        return msgspec.convert(_renamed(records), list[shape], strict=False)  # type: ignore[valid-type]
-    except msgspec.ValidationError as error:
-        as_keyed = re.sub(r"(?<=[.`])\w+", lambda name: _KEYS.get(name[0], name[0]), str(error))
-        fault, _, place = as_keyed.partition(" - at `$")
-        fault = re.sub(r"Object missing required field `(.*)`", r"'\1' is missing", fault)
-        raise ValueError(f"{key}{place.rstrip('`')}: {fault}") from None
-
-
-def _renamed(records: Any) -> Any:
-    if not isinstance(records, list):
-        return records
-    return [
-        {_FIELDS.get(k, k): _renamed(v) if k in _HOLD_RECORDS else v for k, v in record.items()}
-        if isinstance(record, dict)
-        else record
-        for record in records
-    ]
+        return TypeAdapter(list[shape], config=config).validate_python(records)  # type: ignore[valid-type]
+    except ValidationError as error:
+        raise ValueError(f"{key}{faults_of(error)}") from None
 
 
 def _require_known(slugs: set[str], named: set[str]) -> None:

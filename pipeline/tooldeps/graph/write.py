@@ -11,8 +11,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from tooldeps.catalog import Tool
 from tooldeps.graph.fit import DIGEST_KEY, digest_of
 from tooldeps.graph.model import Graph, Link, Node, Outlines, Precondition
@@ -25,6 +23,8 @@ PRECONDITIONS_FILE = "preconditions.json"
 TOOLS_FILE = "tools.json"
 
 _EXPLICIT = frozenset({"trace", "description", "schema", "targeted"})
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
 
 Record = dict[str, Any]
 
@@ -51,9 +51,9 @@ def write_graph(graph: Graph, folder: Path, *, descriptions: bool = False) -> No
 def _dump(value: Any) -> str:
     """One line of JSON."""
     try:
-        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
-    except (TypeError, UnicodeEncodeError):  # a subclass of `str`, or a lone surrogate
-        return json.dumps(value, ensure_ascii=False)
+        return _encode(value)
+    except ValueError:  # JSON has no NaN or infinity, so they become null
+        return _encode(json.loads(json.dumps(value), parse_constant=lambda _: None))
 
 
 def _lines(records: Iterable[Any]) -> Iterator[str]:

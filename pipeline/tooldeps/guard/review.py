@@ -21,7 +21,7 @@ from tooldeps.guard.verdict import MOST_TOLD, Code, Finding, Severity, Sourced, 
 from tooldeps.guard.word_ids import may_need_no_source
 from tooldeps.results.values import is_distinctive
 from tooldeps.schemas.paths import spell
-from tooldeps.schemas.validate import schema_faults
+from tooldeps.schemas.validator import schema_faults
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,8 @@ from typing import Self
 from urllib.parse import quote
 
 from tooldeps.clients import composio_api
-from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, never_sent
+from tooldeps.errors import never_sent
+from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
 from tooldeps.results.unwrap import failure_in
 
 

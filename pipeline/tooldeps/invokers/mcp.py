@@ -1,36 +1,37 @@
 """Calling the tools of MCP servers."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import parse_qsl
 
 from tooldeps.catalog import Tool
-from tooldeps.clients.mcp_connection import McpServer, connect, new_log, split_url
-from tooldeps.invokers.mcp_line import Line
-from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
+from tooldeps.clients.mcp_connection import McpServer, require_sdk, split_url
+from tooldeps.errors import describe
+from tooldeps.invokers.seam import HTTP_OBSTACLES, Call, Outcome, Route, Wiring
+from tooldeps.results.unwrap import read_blocks, reason_in
 from tooldeps.sources.mcp.servers import names_servers, servers_from
 from tooldeps.support.secrets import hide_in, names_a_secret
 
 if TYPE_CHECKING:
     from mcp.types import ElicitResult
 
+    from tooldeps.clients.mcp_session import McpSession
+
 _SHORTEST_CREDENTIAL = 12
+_HEAD_START = 0.1  # the seconds for which a write has a pipe to itself
 
 
 @dataclass(eq=False, slots=True)
 class _Exchange:
     """One call in flight: the replies that it may use, and the question that it raised."""
 
-    server: str
     replies: Iterator[Any]
     asked: Outcome | None = None
-
-
-_current: ContextVar[_Exchange] = ContextVar("exchange")
 
 
 class McpInvoker:
@@ -38,22 +39,24 @@ class McpInvoker:
 
     def __init__(self, *sources: str) -> None:
         self._servers = {n: s for source in sources for n, s in servers_from(source).items()}
-        self._lines: dict[str, Line] = {}
-        self._in_flight: set[_Exchange] = set()
+        self._sessions: dict[str, McpSession[_Exchange]] = {}
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
             for name, server in self._servers.items():
-                log = stack.enter_context(new_log())
+                require_sdk()
+                from tooldeps.clients.mcp_session import McpSession
+
+                session = self._sessions[name] = McpSession(server)
                 # A result that breaks its own schema still means that the call took effect.
-                connection = connect(
-                    server,
-                    log,
-                    elicitation_callback=partial(self._elicit, name),
-                    validate_tool_results=False,
+                await stack.enter_async_context(
+                    session.opened(
+                        elicitation_callback=partial(self._elicit, name),
+                        validate_tool_results=False,
+                    )
                 )
-                self._lines[name] = Line(server, await stack.enter_async_context(connection), log)
             self._stack = stack.pop_all()
         return self
 
@@ -70,17 +73,19 @@ class McpInvoker:
 
     async def __call__(self, call: Call) -> Outcome:
         name = self.server_of(call.tool)
-        if name is None or name not in self._lines:
+        if name is None or name not in self._sessions:
             return Outcome(status="error", message=f"no connected server has {call.tool.slug}")
-        exchange = _Exchange(name, iter(call.replies))
-        token = _current.set(exchange)
-        self._in_flight.add(exchange)
-        try:
-            outcome = await self._lines[name].send(call)
-        finally:
-            self._in_flight.discard(exchange)
-            _current.reset(token)
-        outcome = exchange.asked or outcome
+        session = self._sessions[name]
+        if call.writes and session.server.command:
+            # A pipe accepts calls for a server that has died, and each would then be in doubt.
+            # So writes enter it one at a time, each after a ping. Slow ones still overlap.
+            async with asyncio.TaskGroup() as group, self._turns[name]:
+                await session.ping()
+                sending = group.create_task(_outcome(session, call))
+                await asyncio.wait([sending], timeout=_HEAD_START)
+            outcome = sending.result()
+        else:
+            outcome = await _outcome(session, call)
         server = self._servers[name]
         result = hide_in(outcome.result, _credentials(server))
         return outcome.model_copy(
@@ -91,11 +96,10 @@ class McpInvoker:
         """Give the person's saved reply, or cancel and note the question for them."""
         from mcp.types import ElicitResult
 
-        # Older servers ask outside any call, so theirs can be placed only if one is in flight.
-        candidates = [each for each in self._in_flight if each.server == server]
-        exchange = _current.get(candidates[0] if len(candidates) == 1 else None)
-        if exchange is None:
+        exchanges = self._sessions[server].origins()
+        if len(exchanges) != 1:
             return ElicitResult(action="cancel")
+        (exchange,) = exchanges
         form = getattr(request, "requested_schema", None) or {}
         fields = form.get("properties", {})
         only = next(iter(fields)) if len(fields) == 1 else None
@@ -111,6 +115,40 @@ class McpInvoker:
             status="human", message=text, reply_schema=schema
         )
         return ElicitResult(action="cancel")
+
+
+async def _outcome(session: "McpSession[_Exchange]", call: Call) -> Outcome:
+    exchange = _Exchange(iter(call.replies))
+    request = partial(session.client.call_tool, call.tool.local_name, call.arguments)
+    try:
+        result = await session.send(request, exchange, writes=call.writes)
+    except Exception as error:
+        return exchange.asked or _failure(error)
+    blocks = [block.model_dump(by_alias=True) for block in result.content]
+    reply = read_blocks(blocks, result.structured_content, is_error=bool(result.is_error))
+    if reply.failure:
+        return exchange.asked or Outcome(status="failed", message=reply.failure)
+    return exchange.asked or Outcome(result=reply.value)
+
+
+def _failure(error: Exception) -> Outcome:
+    from mcp import MCPError
+    from mcp.types import INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND
+
+    from tooldeps.clients.mcp_session import NoReplyError
+
+    facts: dict[str, Any] = {"message": describe(error), "uncertain": True}
+    if isinstance(error, NoReplyError):
+        facts = {"message": str(error), "uncertain": error.may_have_arrived}
+        if status := error.http_status:
+            facts |= {"http_status": status, "obstacle": HTTP_OBSTACLES.get(status, "credentials")}
+        elif not error.may_have_arrived:
+            facts = {"message": f"not sent: {error}", "obstacle": "unreachable"}
+    elif isinstance(error, MCPError):
+        facts["uncertain"] = error.code not in (INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND)
+        if error.data and str(error.data) not in facts["message"]:
+            facts["message"] += f": {reason_in(error.data, in_full=True)}"
+    return Outcome(status="error", **facts)
 
 
 def _credentials(server: McpServer) -> list[str]:

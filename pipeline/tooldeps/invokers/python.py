@@ -11,8 +11,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from tooldeps.catalog import Tool
-from tooldeps.errors import TooldepsError
-from tooldeps.invokers.seam import Call, Outcome, Route, Wiring, describe, never_sent
+from tooldeps.errors import TooldepsError, describe, never_sent
+from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
 from tooldeps.sources.python.find import find_functions, import_target, short_spec
 from tooldeps.sources.python.signature import Signature
 from tooldeps.storage.records import faults_of

@@ -1,6 +1,5 @@
 """The seam between a run and the world: an invoker runs one call."""
 
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
@@ -14,9 +13,13 @@ from tooldeps.storage.records import Record
 CallStatus = Literal["success", "failed", "partial", "human", "error"]
 # Failures that say nothing about the call's arguments.
 Obstacle = Literal["unreachable", "timeout", "credentials", "rate_limit"]
-
-_BEFORE_SENDING = re.compile("ConnectError|ConnectTimeout|ConnectionRefused|BrokenPipe|gaierror")
-_AFTER_SENDING = re.compile("Timeout|Reset|Aborted|Read|Protocol")
+HTTP_OBSTACLES: dict[int, Obstacle] = {
+    401: "credentials",
+    407: "credentials",
+    408: "timeout",
+    429: "rate_limit",
+    504: "timeout",
+}
 
 
 class Outcome(Record):
@@ -65,26 +68,3 @@ class Route:
     invoker_of: Callable[[Tool], Invoker | None]
     advice: Callable[[Tool], str]  # what to do about a tool that it cannot reach
     connection: AbstractAsyncContextManager[object] | None = None  # open while calls are made
-
-
-def describe(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
-
-
-def never_sent(error: BaseException | None) -> bool:
-    """Whether an error, or its cause, came before a request could leave.
-
-    By name, since HTTP clients share no base class.
-    """
-    seen = set()
-    while error is not None and id(error) not in seen:
-        seen.add(id(error))
-        names = " ".join(kind.__name__ for kind in type(error).__mro__)
-        if _BEFORE_SENDING.search(names):
-            return True
-        if _AFTER_SENDING.search(names):
-            return False
-        error = error.__cause__ or error.__context__
-    return False

@@ -1,20 +1,18 @@
-"""Invokers around an invoker: limits, approval and the dry run."""
+"""What is put around every invoker: a timeout, and one reading of its result."""
 
 import asyncio
 import json
 import logging
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 from pydantic_core import to_json
 
-from tooldeps.catalog import Tool
-from tooldeps.invokers.seam import Call, Invoker, Outcome, describe
+from tooldeps.errors import describe
+from tooldeps.invokers.seam import Call, Invoker, Outcome
 from tooldeps.results.unwrap import failure_in
 from tooldeps.support.secrets import hide
 
 MAX_RESULT_BYTES = 32 * 2**20
-NOT_APPROVED = Outcome(status="failed", message="not approved")
 
 _LONGEST_MESSAGE = 2000
 _log = logging.getLogger(__name__)
@@ -49,26 +47,6 @@ def guarded(invoker: Invoker, timeout: float) -> Invoker:
         # A question may hold a link that the person has to open.
         message = hide(outcome.message, keep_links=outcome.status == "human")
         return outcome.model_copy(update={"message": message[:_LONGEST_MESSAGE]})
-
-    return invoke
-
-
-def with_approval(invoker: Invoker, approves: Callable[[Call], Awaitable[bool]]) -> Invoker:
-    """Let through only the calls that `approves` allows. Put it outside `guarded`'s timeout."""
-
-    async def invoke(call: Call) -> Outcome:
-        return await invoker(call) if await approves(call) else NOT_APPROVED
-
-    return invoke
-
-
-def dry_run(invoker: Invoker, reads: Callable[[Tool], bool]) -> Invoker:
-    """Make the reads, and no other call."""
-
-    async def invoke(call: Call) -> Outcome:
-        if reads(call.tool):
-            return await invoker(call)
-        return Outcome(status="failed", message="not called: this is a dry run")
 
     return invoke
 

@@ -12,7 +12,7 @@ from tooldeps.observe.wants import KEY_WORDS, OpenArgument, Target
 from tooldeps.plans.arguments import fit
 from tooldeps.results.result_fields import steps_of
 from tooldeps.results.sightings import Position
-from tooldeps.schemas.validate import fault_in
+from tooldeps.schemas.validator import fault_in
 
 NAMED = 4.0  # the likeness of a field whose name says that it is the value
 _KEYLIKE = 1.0

@@ -6,7 +6,7 @@ from typing import Any
 
 from tooldeps.catalog import Schema, Tool
 from tooldeps.graph.model import Graph
-from tooldeps.schemas.validate import fault_in
+from tooldeps.schemas.validator import fault_in
 from tooldeps.schemas.walk import schema_at, stated_types
 
 _BOOLEANS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}

@@ -9,7 +9,7 @@ from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.bindings import bindings_in
 from tooldeps.plans.places import missing_in
 from tooldeps.plans.plan import Plan, Step
-from tooldeps.schemas.validate import fault_in
+from tooldeps.schemas.validator import fault_in
 from tooldeps.schemas.walk import schema_at
 
 _MOST_FAULTS = 20

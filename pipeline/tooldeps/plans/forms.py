@@ -18,7 +18,7 @@ from tooldeps.graph.model import Graph
 from tooldeps.plans.arguments import from_text
 from tooldeps.plans.bindings import bindings_in
 from tooldeps.results.values import SearchableText
-from tooldeps.schemas.validate import fault_in
+from tooldeps.schemas.validator import fault_in
 from tooldeps.schemas.walk import branches, schema_at, stated_types
 from tooldeps.support.quoting import brief
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,9 @@ _LONG_WORD = re.compile(r"\b[a-z]{6,}\b")
 @dataclass(frozen=True)
 class Postings:
     """Each term's BM25 score in the tools that have it, as bm25s works them out."""
+
+    # How the cache stores it.
+    __pydantic_config__: ClassVar = {"ser_json_bytes": "base64", "val_json_bytes": "base64"}
 
     columns: dict[str, int]
     starts: list[int]  # of each column, in the next two

@@ -42,7 +42,6 @@ def index_of(graph: Graph) -> SearchIndex:
     # Only now is it certain which `tools.json` was read. Without one, indexing is quick.
     if index.described and (key := _key(graph)):
         _store.set(key, index)
-        _store.trim()
     return index
 
 

@@ -13,7 +13,7 @@ from tooldeps.chains.needs import describe_effect
 from tooldeps.graph.model import Graph
 from tooldeps.invokers.paging.pages import paged
 from tooldeps.invokers.seam import Call, Invoker, Outcome
-from tooldeps.invokers.wrappers import NOT_APPROVED, guarded
+from tooldeps.invokers.wrappers import guarded
 from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.plan import Step
 from tooldeps.runs.candidates import UnboundError
@@ -25,13 +25,14 @@ from tooldeps.runs.journal.state import FINISHED, CallState, StepState
 from tooldeps.runs.read_back.checking import ReadBack
 from tooldeps.runs.resolve import resolve
 from tooldeps.runs.show import describe_call
-from tooldeps.schemas.validate import fault_in
+from tooldeps.schemas.validator import fault_in
 from tooldeps.storage.cache import content_key
 from tooldeps.support.concurrency import together
 
 # Given a choice and its step, returns the option to take, or None to leave it to the person.
 Chooser = Callable[[Question, Step], Awaitable[Option | None]]
 
+_NOT_APPROVED = Outcome(status="failed", message="not approved")
 _APPROVAL_OPTIONS = (Option(value="yes"), Option(value="no"))
 _UNCERTAIN_OPTIONS = (
     Option(value="done", label="it took effect; go on"),
@@ -164,7 +165,7 @@ class Executor:
             )
         if answer != "yes":
             for index in due:
-                self._settle(state, index, NOT_APPROVED)
+                self._settle(state, index, _NOT_APPROVED)
         return None
 
     async def _call(self, state: StepState, index: int, tool: Tool) -> Question | None:

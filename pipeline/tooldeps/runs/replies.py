@@ -5,7 +5,7 @@ from typing import Any
 
 from tooldeps.plans.arguments import fit, from_text
 from tooldeps.runs.journal.events import Question
-from tooldeps.schemas.validate import fault_in
+from tooldeps.schemas.validator import fault_in
 from tooldeps.support.quoting import brief
 
 NONE_OF_THESE = None

@@ -1,4 +1,4 @@
-"""jsonschema, for a schema that may be broken or hostile.
+"""Checking a value with jsonschema, against a schema that may be broken or hostile.
 
 References resolve only to the tool's own definitions, patterns run on a linear-time engine, and
 the work is bounded. Whatever part of a schema cannot be applied is skipped.
@@ -15,9 +15,10 @@ from jsonschema import Draft202012Validator, ValidationError, validators
 from jsonschema.exceptions import best_match
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-from tooldeps.catalog import REF_PREFIX, Schema
+from tooldeps.catalog import REF_PREFIX, Schema, Tool
 from tooldeps.errors import did_you_mean
-from tooldeps.schemas.paths import Location
+from tooldeps.schemas.paths import Location, spell
+from tooldeps.support.quoting import brief
 
 _MAX_STEPS = 50_000
 _MAX_FAULTS = 20
@@ -34,6 +35,17 @@ _steps_left: ContextVar[Iterator[int]] = ContextVar("steps_left")
 
 class _TooCostlyError(Exception):
     pass
+
+
+def schema_faults(tool: Tool, arguments: Mapping[str, Any]) -> list[tuple[Location, str]] | None:
+    return faults(tool.standalone(tool.input_schema), arguments)
+
+
+def fault_in(value: Any, schema: Schema) -> str | None:
+    """Why a value does not fit a standalone schema. A broken schema blocks nothing."""
+    for at, fault in faults(schema, value) or ():
+        return f"{spell(at) or brief(value, 60)} {fault}".removesuffix(".")
+    return None
 
 
 def faults(schema: Schema, value: Any) -> list[tuple[Location, str]] | None:

@@ -6,14 +6,13 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, Self
 
 import diskcache
 from diskcache.core import MODE_PICKLE
 
 from tooldeps.errors import TooldepsError
-from tooldeps.storage.derived import cache_folder
+from tooldeps.storage.files import cache_folder
 
 CACHE_VERSION = 1
 
@@ -38,12 +37,18 @@ class _NoPickleDisk(diskcache.JSONDisk):  # type: ignore[misc]
 
 
 class JsonCache:
-    """String keys and JSON values, in one named section of the cache folder."""
+    """String keys and JSON values, in one named section of the cache folder.
 
-    def __init__(self, section: str, folder: Path | None = None) -> None:
-        self.path = (folder or cache_folder()) / f"{section}-v{CACHE_VERSION}"
+    Past `max_bytes`, the longest unused entries go. Without it, none ever does.
+    """
+
+    def __init__(self, section: str, *, max_bytes: int | None = None) -> None:
+        self.path = cache_folder() / f"{section}-v{CACHE_VERSION}"
+        settings: dict[str, Any] = {"eviction_policy": "none"}
+        if max_bytes:
+            settings = {"eviction_policy": "least-recently-used", "size_limit": max_bytes}
         with self._explained():
-            self._cache = diskcache.Cache(self.path, disk=_NoPickleDisk, eviction_policy="none")
+            self._cache = diskcache.Cache(self.path, disk=_NoPickleDisk, **settings)
 
     def get(self, key: str) -> Any:
         """Return the stored value, or None."""

@@ -2,17 +2,18 @@
 
 import glob
 import os
-import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from tooldeps.errors import TooldepsError
+from tooldeps.storage.lock import locked
 from tooldeps.storage.parse import json_values
 
 MAX_FILE_BYTES = 512 * 1024 * 1024
-_LOCK_WAIT_SECONDS, _LOCK_POLL_SECONDS = 120, 0.02
+_LOCK_FILE = ".tooldeps.lock"
+_LOCK_WAIT_SECONDS = 120
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "cp1252"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
@@ -78,14 +79,16 @@ def write_atomically(files: Mapping[Path, str | Iterable[str]]) -> None:
                 path.parent.mkdir(parents=True, exist_ok=True)
             # Everyone locks in one order, so no two wait for each other.
             for path in sorted({each.parent.resolve() for each in files}):
-                if stack.enter_context(_folder_lock(path)):
-                    _remove_leftovers(each for each in files if each.parent.samefile(path))
+                stack.enter_context(locked(path / _LOCK_FILE, _LOCK_WAIT_SECONDS))
+                _remove_leftovers(each for each in files if each.parent.samefile(path))
             for path, content in files.items():
                 staged[path] = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
                 stack.callback(_remove, staged[path])
                 _write(staged[path], content)
             for path, temporary in staged.items():
                 temporary.replace(path)
+        except TimeoutError:
+            raise TooldepsError(f"{path}: cannot write: another process keeps it locked") from None
         except OSError as error:
             raise TooldepsError(f"{path}: cannot write: {error.strerror}") from None
 
@@ -110,29 +113,11 @@ def _remove_leftovers(targets: Iterable[Path]) -> None:
             _remove(each)
 
 
-@contextmanager
-def _folder_lock(folder: Path) -> Iterator[bool]:
-    """Lock the folder itself, which leaves no file behind and ends with the process.
-
-    Gives False where that cannot be done: on Windows, and on some network drives.
-    """
-    with ExitStack() as stack:
-        try:
-            import fcntl
-
-            descriptor = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
-            for _ in range(int(_LOCK_WAIT_SECONDS / _LOCK_POLL_SECONDS)):
-                with suppress(BlockingIOError):
-                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                time.sleep(_LOCK_POLL_SECONDS)
-            else:
-                raise TooldepsError(f"{folder}: cannot write: another process keeps it locked")
-            is_held = True
-        except (ImportError, OSError):
-            is_held = False
-        yield is_held
+def cache_folder() -> Path:
+    """`$TOOLDEPS_CACHE`, or else the user's cache folder."""
+    if chosen := os.environ.get("TOOLDEPS_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tooldeps"
 
 
 def bundled_path(relative: str) -> Path:

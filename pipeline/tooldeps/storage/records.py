@@ -1,8 +1,6 @@
 """What the stored formats share: camelCase keys, strict reading, and errors that say where."""
 
-from collections.abc import Callable
-from functools import cache
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -19,6 +17,7 @@ from tooldeps.errors import TooldepsError, did_you_mean, spell
 T = TypeVar("T")
 OneOrMore = Annotated[tuple[T, ...], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
 
+_adapters: dict[Any, TypeAdapter[Any]] = {}
 _MOST_FAULTS = 5
 _NOT_A_MAPPING = ("model_type", "dict_type", "dataclass_type")
 
@@ -69,15 +68,18 @@ class Tokens(Record):
         return Tokens(**{name: count + sign * getattr(other, name) for name, count in self})
 
 
+def adapter_for(shape: type[T]) -> TypeAdapter[T]:
+    if shape not in _adapters:
+        _adapters[shape] = TypeAdapter(shape)
+    return _adapters[shape]
+
+
 def checked(shape: type[T], document: Any, name: str) -> T:
     """The document as a `shape`, or else an error that opens with `name` and says where."""
     try:
-        return cast(T, _adapter(shape).validate_python(document))
+        return adapter_for(shape).validate_python(document)
     except ValidationError as error:
         raise TooldepsError(f"{name}: {faults_of(error)}") from None
-
-
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def faults_of(error: Exception) -> str:

@@ -21,7 +21,7 @@ AnswerKey = tuple[str, str, str]  # a tool, its input, and the path of a nested 
 class NamedSource(BaseModel, frozen=True):
     tool: str
     arguments: Mapping[str, Any] = {}  # those that pick its operation
-    mark: str  # a digest of its description
+    mark: str = ""  # a digest of its description
 
     @classmethod
     def of(cls, tool: Tool, arguments: Mapping[str, Any] | None = None) -> Self:
@@ -31,7 +31,7 @@ class NamedSource(BaseModel, frozen=True):
         tool = question.menu.tools.get(self.tool)
         operations = (each.arguments for each in question.menu.sources.get(self.tool, ()))
         offered = not self.arguments or self.arguments in operations
-        return tool is not None and mark_of(tool) == self.mark and offered
+        return tool is not None and self.mark in ("", mark_of(tool)) and offered
 
 
 class Answer(BaseModel, frozen=True):
@@ -44,8 +44,9 @@ class Answer(BaseModel, frozen=True):
     picks: tuple[NamedSource, ...] = ()  # best first; none where the model abstained
     rejects: tuple[NamedSource, ...] = ()
     model: str
-    question: str  # a digest of the tool's description and the input's schema
-    offer: str  # a digest of what there was to choose from
+    # An answer that was converted from version 1 has no digests, and holds by its names alone.
+    question: str = ""  # a digest of the tool's description and the input's schema
+    offer: str = ""  # a digest of what there was to choose from
 
     @classmethod
     def to(
@@ -74,44 +75,38 @@ class Answer(BaseModel, frozen=True):
     def fits(self, question: ModelQuestion) -> bool:
         """Whether the input, and each tool that is named, still read as they did."""
         named = (*self.picks, *self.rejects)
-        return self.question == question.digest and all(e.is_current(question) for e in named)
+        is_same = self.question in ("", question.digest)
+        return is_same and all(each.is_current(question) for each in named)
 
     def is_final(self, question: ModelQuestion) -> bool:
         """An abstention is worth asking about again once there is more to choose from."""
-        return bool(self.picks) or not question.is_open or self.offer == question.offer
+        return bool(self.picks) or not question.is_open or self.offer in ("", question.offer)
 
 
-class ShortlistAnswer(BaseModel, frozen=True):
-    """Version 1: one pick from a short list, which the line does not name."""
-
-    version: Literal[1]
+class _Version1(BaseModel):
     tool: str
     input: str
     producer: str | None  # None where the model abstained
     model: str
-    question: str  # a digest of the prompt
 
-    @property
-    def key(self) -> AnswerKey:
-        return self.tool, self.input, ""
-
-
-SavedAnswer = Answer | ShortlistAnswer
+    def converted(self) -> Answer:
+        picks = (NamedSource(tool=self.producer),) if self.producer else ()
+        return Answer(version=2, tool=self.tool, input=self.input, picks=picks, model=self.model)
 
 
-def read_answers(path: Path) -> list[SavedAnswer]:
-    answers: list[SavedAnswer] = []
+def read_answers(path: Path) -> list[Answer]:
+    answers = []
     for number, record in read_json_lines(path):
         require_version(record, ANSWERS_VERSION, f"{path}: line {number}", key="version")
         fault = f"{path}: line {number}: not a model's answer"
         if isinstance(record, dict) and record.get("version") == 1:
-            answers.append(checked(ShortlistAnswer, record, fault))
+            answers.append(checked(_Version1, record, fault).converted())
         else:
             answers.append(checked(Answer, record, fault))
     return answers
 
 
-def write_answers(path: Path, answers: Iterable[SavedAnswer]) -> None:
+def write_answers(path: Path, answers: Iterable[Answer]) -> None:
     ordered = sorted(answers, key=lambda answer: answer.key)
     lines = (json.dumps(each.model_dump(exclude_defaults=True)) + "\n" for each in ordered)
     write_atomically({path: lines})

@@ -7,15 +7,12 @@ from pathlib import Path
 from tooldeps.clients.chat_model import ModelClient, ModelError, ModelUnavailableError, Usage
 from tooldeps.evidence.model.answers import (
     Answer,
-    NamedSource,
-    ShortlistAnswer,
     read_answers,
     write_answers,
 )
 from tooldeps.evidence.model.prompt import SYSTEM, BatchReply, QuestionBatch, calls_for
 from tooldeps.evidence.model.question import ModelQuestion
 from tooldeps.evidence.model.report import CostEstimate, ModelReport
-from tooldeps.evidence.model.shortlist_digests import ShortlistCache, can_be_checked, is_outdated
 from tooldeps.inference.seam import Evidence
 from tooldeps.storage.cache import JsonCache, content_key
 from tooldeps.storage.records import checked
@@ -81,12 +78,7 @@ class ModelMatcher:
         answer = self._saved.get((question.tool.slug, question.input, question.path or ""))
         if answer is None or (self._client and answer.model != self._client.model):
             return False
-        if isinstance(answer, ShortlistAnswer):
-            if is_outdated(answer, question):
-                return False
-            self.report.unchecked += not (can_be_checked(question) or self._client)
-            answer = _renewed(answer, question)
-        elif not answer.fits(question):
+        if not answer.fits(question):
             return False
         self._answered[question] = answer  # it stands if asking again fails
         if self._client and not answer.is_final(question):
@@ -99,30 +91,18 @@ class ModelMatcher:
             for call in queue:
                 await self._ask_one(client, cache, call)
 
-        with JsonCache("model-answers") as cache, JsonCache("answers") as first:
-            earlier = ShortlistCache(client.model, first)
-            calls = calls_for(q for q in questions if not self._recall(q, client, cache, earlier))
+        with JsonCache("model-answers") as cache:
+            calls = calls_for(q for q in questions if not self._recall(q, client, cache))
             if calls:
                 self.report.estimate = _estimate(calls, client)
                 self._announce(self.report.estimate.line(client.model, client.max_calls))
             queue = iter(calls)
             await asyncio.gather(*(work(queue) for _ in range(self._concurrency)))
 
-    def _recall(
-        self,
-        question: ModelQuestion,
-        client: ModelClient,
-        cache: JsonCache,
-        earlier: ShortlistCache,
-    ) -> bool:
-        key = _cache_key(client, question)
-        if (record := cache.get(key)) is not None:
-            answer = checked(Answer, record, f"{cache.path}: a damaged answer; delete the folder")
-        elif (found := earlier.find(question)) and not is_outdated(found, question):
-            answer = _renewed(found, question)
-            cache.set(key, answer.model_dump())
-        else:
+    def _recall(self, question: ModelQuestion, client: ModelClient, cache: JsonCache) -> bool:
+        if (record := cache.get(_cache_key(client, question))) is None:
             return False
+        answer = checked(Answer, record, f"{cache.path}: a damaged answer; delete the folder")
         if not (answer.fits(question) and answer.is_final(question)):
             return False
         self._answered[question] = answer
@@ -176,11 +156,6 @@ def _estimate(calls: Sequence[QuestionBatch], client: ModelClient) -> CostEstima
     tokens = sum(call.tokens_in for call in calls), sum(call.tokens_out for call in calls)
     questions = sum(len(call.questions) for call in calls)
     return CostEstimate(questions, len(calls), *tokens, client.list_price(*tokens))
-
-
-def _renewed(answer: ShortlistAnswer, question: ModelQuestion) -> Answer:
-    picks = [NamedSource.of(question.menu.tools[answer.producer])] if answer.producer else []
-    return Answer.to(question, answer.model, picks)
 
 
 def _evidence(question: ModelQuestion, answer: Answer) -> Iterator[Evidence]:

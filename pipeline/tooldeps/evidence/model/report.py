@@ -49,7 +49,6 @@ class ModelReport:
     asked: int = 0
     picked: int = 0
     rejected: int = 0
-    unchecked: int = 0  # answers of version 1 that were replayed by their names alone
     estimate: CostEstimate | None = None
     skipped: list[tuple[str, str, str]] = field(default_factory=list)  # tool, input, cause
 
@@ -59,20 +58,14 @@ class ModelReport:
 
     @property
     def warnings(self) -> list[str]:
-        lines = []
-        if self.skipped:
-            tool, name, _ = min(self.skipped)
-            causes = Counter(cause for _, _, cause in self.skipped).most_common(2)
-            lines.append(
-                f"skipped {len(self.skipped)} of {self.questions} questions for the model, "
-                f"such as {tool} [{name}]: {'; '.join(cause for cause, _ in causes)}"
-            )
-        if self.unchecked:
-            lines.append(
-                f"replayed {self.unchecked} answers of version 1 by name: they do not show whether "
-                "their tools were reworded since. A build with --llm ties them to today's text."
-            )
-        return lines
+        if not self.skipped:
+            return []
+        tool, name, _ = min(self.skipped)
+        causes = Counter(cause for _, _, cause in self.skipped).most_common(2)
+        return [
+            f"skipped {len(self.skipped)} of {self.questions} questions for the model, "
+            f"such as {tool} [{name}]: {'; '.join(cause for cause, _ in causes)}"
+        ]
 
     def summary(self) -> str:
         return (

@@ -12,7 +12,7 @@ from tooldeps.catalog import Tool
 from tooldeps.clients.composio_api import advised_wait
 from tooldeps.invokers.http.endpoint import Endpoint
 from tooldeps.invokers.http.sequences import is_sequence, read_sequence
-from tooldeps.invokers.seam import Obstacle, Outcome
+from tooldeps.invokers.seam import HTTP_OBSTACLES, Obstacle, Outcome
 from tooldeps.invokers.wrappers import MAX_RESULT_BYTES
 from tooldeps.results.page_marks import is_link, next_link_in
 from tooldeps.results.unwrap import reason_in
@@ -22,13 +22,6 @@ from tooldeps.support.secrets import hide_in
 _LONGEST_REASON = 500
 _TEXT = re.compile("^text/|^$|json|xml|yaml|javascript|urlencoded")
 _NOT_CARRIED_OUT = (501, 503)
-_OBSTACLES: dict[int, Obstacle] = {
-    401: "credentials",
-    407: "credentials",
-    408: "timeout",
-    429: "rate_limit",
-    504: "timeout",
-}
 
 
 async def outcome_of(response: httpx.Response, tool: Tool, endpoint: Endpoint) -> Outcome:
@@ -64,7 +57,7 @@ def _obstacle(response: httpx.Response) -> Obstacle | None:
     is_spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
     if response.status_code == 403 and is_spent:
         return "rate_limit"
-    return _OBSTACLES.get(response.status_code)
+    return HTTP_OBSTACLES.get(response.status_code)
 
 
 async def _value(response: httpx.Response) -> Any:

@@ -2,18 +2,18 @@
 
 import os
 import re
-import sqlite3
 import subprocess
 import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from tooldeps.errors import TooldepsError, did_you_mean, missing_extra
+from tooldeps.storage.lock import locked
 
 _RUN_ID = re.compile(r"[0-9a-z][0-9a-z-]{0,63}")
 _LMDB_PREFIX = "lmdb:"
@@ -77,39 +77,24 @@ class Store(ABC):
         self.require(run_id)
         with self.lock(run_id), self._explained():
             self._erase(run_id)
-        with self._explained():
-            self._lock_path(run_id).unlink(missing_ok=True)
 
     @contextmanager
     def lock(self, run_id: str) -> Iterator[None]:
-        """Hold a run. SQLite's lock is portable, and dies with its process.
-
-        Version 0.1 takes this lock, and would not see another kind, such as `filelock`'s.
-        """
+        """Hold a run, until the block or the process ends."""
         if not _RUN_ID.fullmatch(run_id):
             raise TooldepsError(f"{run_id!r}: a run id is lower-case letters, digits and hyphens.")
-        path = self._lock_path(run_id)
-        with self._explained():
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.parent.mkdir(exist_ok=True)
-            connection = sqlite3.connect(path, timeout=0, isolation_level=None)
-        with closing(connection):
+        with ExitStack() as stack:
             with self._explained():
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 try:
-                    connection.execute("PRAGMA journal_mode = OFF")
-                    connection.execute("BEGIN EXCLUSIVE")
-                except sqlite3.OperationalError as error:
-                    if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                        raise
+                    stack.enter_context(locked(self.folder / "locks" / run_id, wait=0))
+                except TimeoutError:
                     raise TooldepsError(f"Run {run_id} is in use by another process.") from None
             yield
 
-    def _lock_path(self, run_id: str) -> Path:
-        return self.folder / "locks" / run_id
-
     @contextmanager
     def _explained(self, *also: type[Exception]) -> Iterator[None]:
-        expected: tuple[type[Exception], ...] = (OSError, sqlite3.Error, *also)
+        expected: tuple[type[Exception], ...] = (OSError, *also)
         try:
             yield
         except expected as error:

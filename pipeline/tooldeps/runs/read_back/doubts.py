@@ -20,7 +20,7 @@ from tooldeps.runs.journal.events import BoundCall
 from tooldeps.runs.journal.state import Run
 from tooldeps.runs.picking import Match, in_other_item
 from tooldeps.schemas.paths import Location, name_at, select
-from tooldeps.schemas.validate import fault_in
+from tooldeps.schemas.validator import fault_in
 from tooldeps.schemas.walk import schema_at
 
 SURE_ENOUGH = 0.7  # of a link's probability

@@ -1,18 +1,17 @@
 """Listing the tools of live MCP servers."""
 
 import dataclasses
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from tooldeps.clients.mcp_connection import McpServer, connect
-from tooldeps.clients.mcp_pages import Page, all_pages, cursor_in
+from tooldeps.clients.mcp_connection import McpServer, require_sdk
 from tooldeps.sources.lists.tool_lists import read_tools
 from tooldeps.sources.mcp.servers import servers_from
 from tooldeps.sources.mcp_lists import SavedLists
 from tooldeps.sources.reading import FetchOptions, Reading
 from tooldeps.support.concurrency import run_to_completion, side_by_side
-from tooldeps.support.loose import as_dict, as_list, as_text
+from tooldeps.support.loose import as_dict, as_text
 
 
 def read_named_servers(specs: Sequence[str], options: FetchOptions) -> list[Reading]:
@@ -44,20 +43,9 @@ def server_reading(server: McpServer, records: Iterable[Any]) -> Reading:
 
 
 async def _list_tools(server: McpServer) -> list[Any]:
-    taken: list[list[Any]] = []
+    require_sdk()
+    from tooldeps.clients.mcp_session import McpSession
 
-    async def take_tools(message: Any, send: Callable[[Any], Awaitable[Any]]) -> Any:
-        """Take tools as they were sent: the SDK refuses a whole page for one that is broken."""
-        reply = await send(message)
-        if message.method != "tools/list":
-            return reply
-        taken.append(as_list(reply.get("tools")))
-        return {**reply, "tools": [], "nextCursor": cursor_in(reply)}
-
-    async def fetch(cursor: str | None) -> Page:
-        following = (await client.list_tools(cursor=cursor)).next_cursor
-        return taken.pop(), following
-
-    options: dict[str, Any] = {"middleware": [take_tools], "read_timeout_seconds": server.timeout}
-    async with connect(server, **options) as client:
-        return await all_pages(client, "tools", fetch)
+    session = McpSession[None](server)
+    async with session.opened(read_timeout_seconds=server.timeout):
+        return await session.listed("tools")
