@@ -35,6 +35,8 @@ RULES = {
     "add": [{"from": "list_tickets", "to": "refund", "input": "voucher"}],
     "aliases": [{"tool": "refund", "input": "voucher", "entity": "order"}],
     "resolutions": [{"tool": "cancel_order", "input": "order_id", "resolution": "user"}],
+    "effects": [{"tool": "refund", "effect": "delete"}],
+    "paging": [{"tool": "search_orders", "cursor": "query"}],
     "services": [{"name": "till", "tool": "refund"}],
 }
 
@@ -141,7 +143,7 @@ def test_the_key_covers_all_that_a_survey_is_told():
     """A new field of either belongs in `SurveyContext.about`, unless no survey reads it."""
     assert survey.SurveyContext._fields == ("catalog", "rulings", "given", "shapes")
     names = {field.name for field in dataclasses.fields(Rulings)}
-    assert names - {"orders", "stale"} == {"inputs", "aliases", "services"}
+    assert names - {"orders", "stale"} == {"inputs", "aliases", "services", "effects", "paging"}
 
 
 def test_nothing_is_kept_if_a_matcher_reads_the_whole_catalog(sources, rebuilt, monkeypatch):

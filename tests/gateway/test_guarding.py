@@ -100,10 +100,14 @@ async def test_the_person_is_asked_once_where_the_client_can_ask(gateway, mode):
     assert actions(gateway.log) == ["confirmed", "declined", "blocked"]
 
 
-async def test_an_id_that_no_lookup_could_vouch_for_is_no_dead_end(gateway):
+async def test_an_id_that_no_lookup_could_vouch_for_waits_for_the_person(gateway):
     async with over_http(gateway.url) as client:
+        refusal = await said(client, "redeem_voucher", voucher_id="vch_7Hq2LmX9")
+        assert lines_of(gateway.calls) == []
+        command = refusal.rpartition("terminal of their own: ")[2].replace("VALUE", "vch_7Hq2LmX9")
+        subprocess.run(command, shell=True, check=True, env={}, capture_output=True)
         assert "done" in await said(client, "redeem_voucher", voucher_id="vch_7Hq2LmX9")
-    assert actions(gateway.log) == ["unchecked"]
+    assert actions(gateway.log) == ["blocked"]
 
 
 async def test_the_last_id_of_a_long_result_is_known_to_the_next_write(gateway):
@@ -120,9 +124,16 @@ async def test_the_last_id_of_a_long_result_is_known_to_the_next_write(gateway):
 
 async def test_schema_faults_are_the_servers_to_judge(gateway):
     async with over_http(gateway.url) as client:
-        await client.call_tool("cancel_order", {"surplus": 1})
-    assert lines_of(gateway.calls) == ["cancel_order"]
+        await client.call_tool("get_order", {"surplus": 1})
+    assert lines_of(gateway.calls) == ["get_order"]
     assert actions(gateway.log) == []
+
+
+@pytest.mark.parametrize("arguments", [{}, {"order_id": " "}, {"order_id": None}, {"order": 7}])
+async def test_a_write_that_has_lost_its_target_is_not_sent(gateway, arguments):
+    async with over_http(gateway.url) as client:
+        assert "`order_id` is required" in await said(client, "cancel_order", **arguments)
+    assert lines_of(gateway.calls) == []
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,12 @@ def test_an_id_that_a_search_echoed_as_its_query_is_not_grounded(shape):
 
 @every_shape
 def test_a_guess_that_came_back_with_its_record_is_real(shape):
-    assert reply("t-7", shape("get_thread", {"thread_id": "t-7"}, {"id": "t-7"})).status == "ok"
+    assert (
+        reply(
+            "t-7", shape("get_thread", {"thread_id": "t-7"}, {"id": "t-7", "subject": "Tea"})
+        ).status
+        == "ok"
+    )
 
 
 @every_shape

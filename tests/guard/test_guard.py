@@ -120,11 +120,8 @@ def test_an_id_passes_as_people_write_it(text, value):
         (orders({"orders": [{"id": 88, "lines": 2}]}), 2),
         (orders("1,234 in all"), 234),
         (orders('{"id": "ab12cd... [truncated]'), "ab12cd"),
-        (orders({"order_id": "ab12cd"}), "order_id"),
-        (orders({"id": "ab12cd", "note": "the latest one"}), "latest"),
         (orders({"id": "ab12cd34"}), "AB12CD34"),
         (orders({"id": "ab12cd"}), "ab12cd\n"),
-        (("", None, "Order ab12cd does not exist"), "ab12cd"),
         ("Drop it", 0),
     ],
 )
@@ -324,7 +321,7 @@ def test_blind_to_the_user_a_read_passes_and_its_success_vouches_for_the_write()
     guard.add_result("get_order", call, "No such order")
     guard.add_result("search_orders", {"query": "ord_55ZZ"}, {"query": "ord_55ZZ", "took": 3})
     assert guard.check("delete_order", call).needs_confirming
-    guard.add_result("get_order", call, "A blue chair")
+    guard.add_result("get_order", call, {"item": "chair", "colour": "blue"})
     assert guard.check("delete_order", call).status == "ok"
 
 

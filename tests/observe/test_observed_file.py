@@ -79,7 +79,9 @@ def test_a_key_that_may_be_data_is_not_kept(result):
 
 
 def test_fields_become_the_schema_that_a_tool_could_have_declared():
-    fields = fields_of({"hits": [{"id": 1, "name": None}], "notes": []}, {"id", "name", "note"})
+    fields = fields_of(
+        {"hits": [{"id": 1, "name": None}], "notes": []}, {"id", "name", "note", "hit"}
+    )
     record = {"type": "object", "properties": {"id": {"type": "integer"}, "name": {}}}
     assert schema_of(fields)["properties"] == {
         "hits": {"type": "array", "items": record},

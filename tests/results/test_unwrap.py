@@ -76,12 +76,6 @@ def test_a_flagged_reply_gives_its_reason_wherever_it_is():
     assert unwrap(mcp(isError=True)).failure == "it gave no reason"
 
 
-def test_wording_is_a_hint_and_never_a_refusal():
-    reply = unwrap(mcp("Error handling, chapter 3"))
-    assert (reply.failure, reply.seems_failed) == ("", True)
-    assert not unwrap("failover-7731").seems_failed
-
-
 KEYS = ["content", "type", "text", "resource", "structuredContent", "isError", "error", "result"]
 
 

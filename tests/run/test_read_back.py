@@ -104,7 +104,12 @@ def test_an_observed_link_needs_no_check():
 
 @pytest.mark.parametrize(
     ("link", "options"),
-    [({}, []), ({"probability": 0.4}, [5]), ({"other_paths": ("$[*].place.row",)}, [5, 8])],
+    [
+        ({"stated": True}, []),
+        ({"observed": True}, []),
+        ({"probability": 0.99}, [5]),
+        ({"other_paths": ("$[*].place.row",)}, [5, 8]),
+    ],
 )
 def test_the_graphs_own_doubts_count(monkeypatch, link, options):
     rows = [{"id": n, "title": t, "place": {"row": n + 3}} for n, t in [(4, "Door"), (5, "Lamp")]]

@@ -53,10 +53,10 @@ def test_queries_read_mutations_write_and_subscriptions_are_no_tools(graph):
     assert graph.node("deleteComment").effect is tooldeps.Effect.DELETE
 
 
-def test_the_operation_outranks_the_name(tmp_path):
+def test_a_read_takes_a_query_whose_name_says_no_more(tmp_path):
     text = "type Query { deleteLog: Int } type Mutation { getToken: String }"
     graph = tooldeps.build(save(tmp_path, {"s.graphql": text}))
-    assert (graph.node("deleteLog").read_only, graph.node("getToken").read_only) == (True, False)
+    assert (graph.node("deleteLog").read_only, graph.node("getToken").read_only) == (False, False)
 
 
 def test_deprecations_defaults_and_abstract_types(graph):

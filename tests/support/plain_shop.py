@@ -29,7 +29,7 @@ TOOLS = [
     tool("frobnicate", "Does what it does."),
     tool("get_pids", "Get the ids of this server's processes.", annotations=READ),
     tool("create_crash", "Take effect, and then stop without a reply."),
-    tool("get_after_crash", "Stop the first time.", annotations=READ),
+    tool("get_after_crash", "Get it, the second time.", annotations=READ),
     tool("add_refunds", "Offer one more tool."),
 ]
 

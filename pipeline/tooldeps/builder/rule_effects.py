@@ -10,7 +10,7 @@ from tooldeps.evidence.rules.applying import apply_rules
 from tooldeps.evidence.rules.rule_file import RuleSet
 from tooldeps.graph.model import Graph
 from tooldeps.inference.decide import choose
-from tooldeps.inference.rulings import Rule, Ruling
+from tooldeps.inference.rulings import TOOL_SECTIONS, Rule, Ruling
 from tooldeps.inference.survey import survey_toolkit
 
 _MOST_NAMED = 3
@@ -44,7 +44,7 @@ class RuleEffect:
 
 def rule_effects(graph: Graph, rules: RuleSet) -> list[RuleEffect]:
     """Decide the inputs that a team's rules touch once more, without those rules."""
-    own = (rule for rule in rules.rules if not rule.bundled and rule.section != "services")
+    own = (rule for rule in rules.rules if not rule.bundled and rule.section not in TOOL_SECTIONS)
     effects = {rule: RuleEffect(rule.where) for rule in own}
     if not effects:
         return []

@@ -36,11 +36,6 @@ HeaderOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
 
 
-def own_command() -> list[str]:
-    """How another program starts this very installation, whatever its PATH."""
-    return [sys.executable, "-P", "-m", "tooldeps"]
-
-
 def graph_folder(option: Path | None) -> Path:
     if option is not None:
         return option

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from tooldeps.cli.common import BaseUrlOption, HeaderOption, own_command, printable, say
+from tooldeps.cli.common import BaseUrlOption, HeaderOption, printable, say
 from tooldeps.cli.logged import show_logged_warnings
 from tooldeps.cli.query import ModelOption
 from tooldeps.cli.run import AccountOption, UserOption
@@ -122,7 +122,7 @@ def gateway_command(
         read_gateway_sources(settings)  # a fault is easier to see here than in a client's log
         env = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         words = _without_options(sys.argv[1:], ("--print-config", "--directory"))
-        command = [*own_command(), *words, "--directory", str(Path.cwd())]
+        command = [*entry.own_command(), *words, "--directory", str(Path.cwd())]
         say(entry.stdio_entry(print_config, command, env))
 
 

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from typer import Option
 
-from tooldeps.cli.common import own_command, say
+from tooldeps.cli.common import say
 from tooldeps.errors import TooldepsError
-from tooldeps.gateway.entry import Client, hook_entry
+from tooldeps.gateway.entry import Client, hook_entry, own_command
 from tooldeps.gateway.inbox import deliver
 
 _CURSOR_EVENT = "beforeSubmitPrompt"

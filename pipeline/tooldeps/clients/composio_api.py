@@ -1,5 +1,6 @@
 """Talking to Composio's API: the key, the address, retries and errors."""
 
+import math
 import os
 import random
 import sys
@@ -29,9 +30,10 @@ _MOST_DETAILS = 5
 class ComposioError(TooldepsError):
     """A request failed. `status` is the HTTP status, or None if no reply came."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, wait: float | None = None) -> None:
         super().__init__(message)
         self.status = status
+        self.wait = wait  # the seconds that the reply asks for
 
 
 def api_key() -> str:
@@ -144,7 +146,8 @@ def _body(response: "httpx.Response") -> dict[str, Any]:
     if request_id := as_text(fault.get("request_id")):
         said += f" (request {_redacted(request_id)})"
     advice = f". Check {KEY_VARIABLE}" if status in (401, 403) else ""
-    raise ComposioError(f"Composio answered HTTP {status}: {said}{advice}", status)
+    wait = advised_wait(response.headers, math.inf)
+    raise ComposioError(f"Composio answered HTTP {status}: {said}{advice}", status, wait)
 
 
 def _redacted(message: str) -> str:

@@ -1,7 +1,10 @@
 """What happens in a conversation, whichever framework recorded it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+from tooldeps.results.grading import Grade, grade
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +30,14 @@ class ModelCall:
     call_id: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ToolResult:
     """What a call returned. `tool` is "" and `arguments` is None where the call is unknown."""
 
     value: Any  # unwrapped: what an output schema describes
     tool: str = ""
     arguments: Any = None
-    failed: bool = False
+    failed: bool = False  # a flag says so; `seems_failed` reads its words too
     rest: tuple[Any, ...] = ()  # content blocks that hold more than `value` does
     call_id: str = ""
 
@@ -42,6 +45,14 @@ class ToolResult:
     def content(self) -> list[Any]:
         """All that the model saw."""
         return [self.value, *self.rest]
+
+    @cached_property
+    def grade(self) -> Grade:
+        return Grade.FAILED if self.failed else grade(self.value, self.arguments)
+
+    @property
+    def seems_failed(self) -> bool:
+        return self.grade.seems_failed
 
 
 @dataclass(frozen=True, slots=True)

@@ -94,7 +94,7 @@ def score_conversations(graph: Graph, recordings: Recordings) -> ConversationRep
         known = [pair for pair in arguments_of(conversation) if pair[0].tool in slugs]
         replay.add(conversation, known)
         for call, arguments in known:
-            for argument in () if call.result.failed else arguments:
+            for argument in () if call.result.seems_failed else arguments:
                 uses[slugs[call.tool], argument.input].append(argument)
     report = ConversationReport(len(recordings.conversations), recordings.calls, replay)
     report.flows = list(_flows(graph, uses, slugs))

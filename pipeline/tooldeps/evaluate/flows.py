@@ -51,7 +51,7 @@ def arguments_of(conversation: Recorded) -> Iterator[tuple[RecordedCall, list[Ar
     for place, event in enumerate(conversation.events):
         if isinstance(event, UserText):
             history.add(event.content)
-        elif isinstance(event, ToolResult) and not event.failed:
+        elif isinstance(event, ToolResult) and not event.seems_failed:
             history.add(event.content, event.tool, event.arguments)
         elif isinstance(event, ModelCall) and (call := calls.get(place)):
             values = [pair for pair in leaves(call.arguments) if _is_particular(pair[1])]

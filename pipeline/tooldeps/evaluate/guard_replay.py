@@ -67,14 +67,14 @@ class GuardReplay:
                 call, arguments = asked[place]
                 verdict = guard.check(call.tool, call.arguments)
                 self._note(talk, call, arguments, verdict)
-                if verdict.status == "ok" and not call.result.failed:
+                if verdict.status == "ok" and not call.result.seems_failed:
                     self._try_typos(guard, call, arguments, seen)
             guard.add_event(event)
 
     def _note(
         self, talk: Recorded, call: RecordedCall, arguments: list[Argument], verdict: Verdict
     ) -> None:
-        failed = call.result.failed
+        failed = call.result.seems_failed
         unseen = any(each.origin == "nowhere" and is_named_as_id(each.at) for each in arguments)
         self._count("failed" if failed else "accepted", verdict, by_baseline=unseen)
         if verdict.status != "ok":

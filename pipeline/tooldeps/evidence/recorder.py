@@ -32,16 +32,16 @@ class Recorder:
 
     def add_call(self, tool: str, arguments: Mapping[str, Any], result: Any) -> None:
         """A call that succeeded, with its result unwrapped, as an `Outcome` holds it."""
-        call = RecordedCall(
-            tool, dict(arguments), ToolResult(result), next(self._clock), next(self._clock)
-        )
+        reply = ToolResult(result, tool, arguments)
+        call = RecordedCall(tool, dict(arguments), reply, next(self._clock), next(self._clock))
         self.observer.follow(call, self._trail)
-        self.add_shape(tool, arguments, result)
+        if not reply.seems_failed:
+            self.add_shape(tool, arguments, result)
 
     def add_conversation(self, conversation: Recorded) -> None:
         self.observer.observe(conversation)
         for call in conversation.calls:
-            if not call.result.failed:
+            if not call.result.seems_failed:
                 self.add_shape(call.tool, call.arguments, call.result.value)
 
     def add_shape(self, tool: str, arguments: Mapping[str, Any], result: Any) -> None:

@@ -21,6 +21,7 @@ from tooldeps.language.lexicon import (
     STOP_WORDS,
 )
 from tooldeps.language.words import terms
+from tooldeps.results.grading import Grade
 from tooldeps.results.sightings import Position, as_text, could_be_name, is_telling, values_in
 from tooldeps.results.values import walk
 from tooldeps.schemas.shapes import Shapes
@@ -59,6 +60,7 @@ class Sightings:
     times: int = 0
     values: set[str] = field(default_factory=set)
     is_telling: bool = False  # whether one of the values was too particular for chance
+    was_taken: bool = False  # whether a reply showed that the call had worked
 
 
 @dataclass(slots=True)
@@ -95,7 +97,7 @@ class Observer:
         self._note_given({value for value, _ in values_in([content], self._common)}, trail)
 
     def follow(self, call: RecordedCall, trail: Trail) -> None:
-        if not (job := self.job(call.tool, call.arguments)) or call.result.failed:
+        if not (job := self.job(call.tool, call.arguments)) or call.result.seems_failed:
             return
         given = self._trace_back(call, job, trail)
         for value, at in values_in(call.result.value, job.vocabulary):
@@ -124,10 +126,10 @@ class Observer:
                 for (producer, output), held in trail.yielded.get(value, {}).items():
                     is_other = producer is not job and producer.tool.toolkit == job.tool.toolkit
                     if is_other and held < call.asked:
-                        self._credit(ValueRoute(producer, output, job, into), value)
+                        self._credit(ValueRoute(producer, output, job, into), value, call)
         return given
 
-    def _credit(self, route: ValueRoute, value: str) -> None:
+    def _credit(self, route: ValueRoute, value: str, call: RecordedCall) -> None:
         producer, output, consumer, into = route
         if (seen := self.seen.get(route)) is None:
             agree = bool(output and _names_agree(producer.named, output, consumer.named, into))
@@ -137,6 +139,7 @@ class Observer:
             seen.times += 1
             seen.values.add(value)
             seen.is_telling |= telling
+            seen.was_taken |= call.result.grade > Grade.UNCLEAR
 
     def job(self, tool: str, arguments: Mapping[str, Any]) -> TracedJob | None:
         slug = tool if tool in self._tools else self._names.find(tool)

@@ -77,7 +77,7 @@ def traced_links(observer: Observer) -> Iterator[TracedLink]:
 def _outcome(route: ValueRoute, seen: Sightings, observer: Observer) -> LinkOutcome | None:
     """One word may match by chance. Not so several, by one route, in most of an input's calls."""
     if seen.is_telling:
-        return "confirmed"
+        return "confirmed" if seen.was_taken else "matched"
     if seen.names_agree:
         return "matched"
     is_usual = 2 * seen.times > observer.uses[route.consumer, route.input]

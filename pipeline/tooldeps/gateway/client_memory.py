@@ -2,16 +2,19 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tooldeps.errors import TooldepsError
+from tooldeps.gateway.control import UnjudgedRead
 from tooldeps.gateway.wire import compact
 from tooldeps.guard.guard import Guard
 from tooldeps.support.concurrency import in_thread
 
 _LONGEST_READ_AT_ONCE = 8192  # characters
+_MOST_READS = 32
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +25,7 @@ class ClientMemory:
     used: float
     prompts_heard: int = 0
     backlog: int = 0  # while there is any, a thread holds the guard's lock
+    reads: deque[UnjudgedRead] = field(default_factory=lambda: deque(maxlen=_MOST_READS))
     _reading: asyncio.Task[None] | None = None
 
     def hear(self, words: Any) -> None:

@@ -153,26 +153,38 @@ class Gateway:
 
     async def _call(self, tool: Tool, arguments: Json, params: Json, caller: Caller) -> Json:
         toolset = self.toolset
+
+        async def read(slug: str, given: Json) -> Json:
+            try:
+                return await self._send(toolset, toolset.graph.tools[slug], given, {}, caller)
+            except (MCPError, TooldepsError) as error:
+                return refusal(str(error))
+
         if objection := await self.gatekeeper.objection(
-            toolset.graph, tool.slug, arguments, caller
+            toolset.graph, tool.slug, arguments, caller, read
         ):
             return refusal(toolset.respelt(objection))
-        if toolset.record(tool) is None:
-            result = await invoke(self._invoker, Call(tool, arguments), caller)
-        else:
-            upstream = self.fleet.upstreams[tool.call["server"]]
-            sent = params | {"name": tool.local_name, "arguments": arguments}
-            try:
-                # Only the server's own word, and no inference, lets a call be sent again.
-                harmless = bool(tool.read_only)
-                result = await upstream.request("tools/call", sent, caller, harmless=harmless)
-            except TooldepsError as error:
-                return refusal(str(error))
+        try:
+            result = await self._send(toolset, tool, arguments, params, caller)
+        except TooldepsError as error:
+            return refusal(str(error))
         if not needs_input(result):
             self.gatekeeper.learn(toolset.graph, tool.slug, arguments, result, caller)
             if self._recording:
                 self._recording.add_call(toolset.graph, tool.slug, arguments, result)
         return result
+
+    async def _send(
+        self, toolset: Toolset, tool: Tool, arguments: Json, params: Json, caller: Caller
+    ) -> Json:
+        reads = toolset.graph.nodes[tool.slug].reads(arguments)
+        if toolset.record(tool) is None:
+            return await invoke(self._invoker, Call(tool, arguments, writes=not reads), caller)
+        upstream = self.fleet.upstreams[tool.call["server"]]
+        sent = params | {"name": tool.local_name, "arguments": arguments}
+        # To be sent again, a call needs the server's own word too, and not only its verb.
+        harmless = reads and bool(tool.read_only)
+        return await upstream.request("tools/call", sent, caller, harmless=harmless)
 
     async def _find(self, name: str) -> Tool | None:
         if self.toolset.find(name) is None:

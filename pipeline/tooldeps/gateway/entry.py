@@ -2,8 +2,12 @@
 
 import json
 import secrets
+import shlex
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
+
+from tooldeps.storage.files import cache_folder
 
 Client = Literal["claude", "cursor", "vscode", "codex", "gemini"]
 
@@ -12,6 +16,17 @@ TOKEN_VARIABLE = "TOOLDEPS_GATEWAY_TOKEN"
 CLIENT_HEADER = "Tooldeps-Client"
 
 _NAME = "tooldeps"
+
+
+def own_command() -> list[str]:
+    """How another program starts this very installation, whatever its PATH."""
+    return [sys.executable, "-P", "-m", "tooldeps"]
+
+
+def vouching_command() -> str:
+    """It reaches this process's gateway from any terminal, whichever variables that has."""
+    cache = shlex.quote(str(cache_folder().absolute()))
+    return f"TOOLDEPS_CACHE={cache} {shlex.join(own_command())} hook --text"
 
 
 def url_at(port: int) -> str:

@@ -11,11 +11,14 @@ from mcp import MCPError
 from tooldeps.chains.cheapest import orderings_by_tool
 from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.client_memory import ClientMemory
+from tooldeps.gateway.control import Send, UnjudgedRead, knew
+from tooldeps.gateway.entry import vouching_command
 from tooldeps.gateway.verdict_log import VerdictLog
 from tooldeps.gateway.wire import Json, compact, without_media
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
 from tooldeps.guard.guard import Guard
+from tooldeps.guard.intake import is_query
 from tooldeps.guard.verdict import Finding, Verdict
 from tooldeps.support.quoting import visible
 
@@ -23,7 +26,7 @@ MAX_CLIENTS = 256
 MAX_PROMPTS = 100
 IDLE_SECONDS = 12 * 3600
 
-_LEFT_TO_THE_SERVER = ("invalid", "missing", "unknown-input")
+_SCHEMA_CODES = ("invalid", "missing", "unknown-input")  # for the server, unless they stop a write
 _MOST_UNREAD = 16
 _MOST_SHOWN = 10
 _LONGEST_SHOWN = 200
@@ -42,15 +45,27 @@ class Gatekeeper:
         self._prompts.appendleft((time.monotonic(), prompt))
         self._prompts_heard += 1
 
-    async def objection(self, graph: Graph, slug: str, arguments: Json, caller: Caller) -> str:
-        """What to tell the model in place of making the call, or else nothing."""
+    async def objection(
+        self, graph: Graph, slug: str, arguments: Json, caller: Caller, send: Send
+    ) -> str:
+        """What to tell the model in place of making the call, or else nothing.
+
+        `send` makes a read of the gateway's own.
+        """
         ledger = self._ledger(graph, caller)
         if 0 < ledger.backlog < _MOST_UNREAD and _always_passes(graph, slug, arguments):
             return ""
         await ledger.caught_up()
-        guard = ledger.guard
+        guard, is_read = ledger.guard, graph.nodes[slug].reads(arguments)
         verdict = guard.check(slug, arguments)
-        findings = [each for each in verdict.findings if each.code not in _LEFT_TO_THE_SERVER]
+        if verdict.needs_confirming and not self._watch_only:
+            await _settle_by_control(ledger, verdict, send)
+            verdict = guard.check(slug, arguments)
+        findings = [
+            each
+            for each in verdict.findings
+            if each.code not in _SCHEMA_CODES or (each.severity == "block" and not is_read)
+        ]
         if not findings:
             return ""
         verdict = replace(verdict, findings=tuple(findings))
@@ -61,6 +76,8 @@ class Gatekeeper:
     def learn(self, graph: Graph, slug: str, arguments: Json, result: Json, caller: Caller) -> None:
         reply, failed = without_media(result), bool(result.get("isError"))
         ledger = self._ledger(graph, caller)
+        if arguments and not failed and graph.nodes[slug].reads(arguments):
+            ledger.reads.appendleft(UnjudgedRead(slug, arguments, reply))
         ledger.take_in(
             reply, lambda: ledger.guard.add_result(slug, arguments, reply, failed=failed)
         )
@@ -92,12 +109,6 @@ class Gatekeeper:
             if is_confirmed is False:
                 return "declined", f"{verdict.message}\nThe user did not confirm it."
         readers = [_readers(guard.graph, verdict.tool, each) for each in blocking]
-        can_be_vouched_for = any(readers) or any(
-            each.call_first and guard.graph.nodes[each.call_first[-1]].read_only
-            for each in blocking
-        )
-        if not (can_be_vouched_for or self._prompts_heard):
-            return "unchecked", ""  # only the user can have given it, and there is no way to ask
         return "blocked", "\n".join([verdict.message, *_ways_out(blocking, readers)])
 
     def _ledger(self, graph: Graph, caller: Caller) -> ClientMemory:
@@ -122,6 +133,17 @@ class Gatekeeper:
 def _always_passes(graph: Graph, slug: str, arguments: Json) -> bool:
     """Nothing but a rule of order can stop a read."""
     return graph.nodes[slug].reads(arguments) and slug not in orderings_by_tool(graph)
+
+
+async def _settle_by_control(ledger: ClientMemory, verdict: Verdict, send: Send) -> None:
+    """Only when a write waits for it, since it costs a call."""
+    doubted = {each.input for each in verdict.findings if each.severity == "block"}
+    for each in (each for each in verdict.values[:_MOST_SHOWN] if each.input in doubted):
+        for read in [*ledger.reads]:
+            taker = next((k for k, v in read.arguments.items() if v == each.value), None)
+            if taker and not is_query(taker) and await knew(read, each.value, send):
+                ledger.guard.add_result(read.slug, {}, {taker: each.value})
+                break
 
 
 async def _confirms(caller: Caller, verdict: Verdict, findings: list[Finding]) -> bool | None:
@@ -171,9 +193,12 @@ def _readers(graph: Graph, slug: str, finding: Finding) -> list[tuple[str, str]]
 def _ways_out(findings: list[Finding], readers: list[list[tuple[str, str]]]) -> list[str]:
     ways = {
         f"If the user gave `{finding.input.partition('[')[0]}`, call {reads[0][0]} with it as "
-        f"`{reads[0][1]}`: once that succeeds, this call will pass.": None
+        f"`{reads[0][1]}`: once that returns its record, this call will pass.": None
         for finding, reads in zip(findings, readers, strict=True)
         if reads
     }
-    by_hand = "The user can also vouch for a value by running: tooldeps hook --text VALUE"
+    by_hand = (
+        "Otherwise show the user the value, and ask them to vouch for it by running this in a "
+        f"terminal of their own: {vouching_command()} VALUE"
+    )
     return [*islice(ways, _MOST_SHOWN), by_hand]

@@ -90,7 +90,7 @@ class Recording:
         try:
             for prompt in prompts:
                 self._recorder.add_user(prompt)
-            if not (reply := unwrap(call.result)).seems_failed:
+            if not (reply := unwrap(call.result)).failure:
                 self._recorder.add_call(call.slug, call.arguments, reply.value)
                 self._due = self._due or monotonic() + _SAVE_SECONDS
         except TooldepsError as error:

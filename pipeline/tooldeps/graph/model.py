@@ -79,6 +79,7 @@ class Node:
     tags: tuple[str, ...] = ()
     operation: str = ""  # the HTTP method and path
     operations: tuple[Operation, ...] = ()  # `effect` is the most dangerous of theirs
+    paging: Mapping[str, str] = field(default_factory=dict, hash=False)  # as a rule gave it
 
     @property
     def read_only(self) -> bool:
@@ -140,6 +141,7 @@ class Link:
     with_arguments: Mapping[str, Any] = field(default_factory=dict, hash=False)  # for the producer
     when: Selector = field(default_factory=dict, hash=False)  # the consumer's calls that need it
     observed: bool = False  # whether a real call confirmed it
+    stated: bool = False  # whether a rule or the catalog itself gave `output_path`
 
 
 @dataclass(frozen=True, slots=True)

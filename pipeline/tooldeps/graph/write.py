@@ -105,6 +105,8 @@ def _node_record(graph: Graph, node: Node, described: Tool | None) -> Record:
     }
     if node.operation:
         record["operation"] = node.operation
+    if node.paging:
+        record["paging"] = dict(node.paging)
     if node.operations:
         record["operations"] = list(map(dataclasses.asdict, node.operations))
     if own := [link for link in graph.links_from(node.slug) if link.consumer == node.slug]:
@@ -156,6 +158,7 @@ def _param_record(link: Link) -> Record:
         "key": link.key,
         "inputPath": link.input_path,
         "outputPath": link.output_path,
+        "stated": link.stated or None,
         "otherPaths": link.other_paths or None,
         "many": link.many,
         "with": link.with_arguments or None,

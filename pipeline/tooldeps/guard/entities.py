@@ -13,6 +13,7 @@ from tooldeps.guard.ledger import Ledger, Seen
 from tooldeps.guard.places import ArgumentProfile, split_key
 from tooldeps.language.lexicon import (
     ASPECT_NOUNS,
+    ENVELOPES,
     GET_VERBS,
     ID_KEYS,
     LIST_VERBS,
@@ -24,7 +25,7 @@ from tooldeps.language.lexicon import (
     VAGUE_NOUNS,
     word_set,
 )
-from tooldeps.language.words import Phrase
+from tooldeps.language.words import Phrase, terms
 
 _VERBS = LIST_VERBS | GET_VERBS | {"create", "add", "insert"}
 _OPEN = VAGUE_NOUNS | word_set("node record content element asset entry document doc thing")
@@ -60,6 +61,9 @@ _POINTERS = word_set("relation mention link")
 _HASHES = word_set("sha hash digest")
 _HASHED = word_set("commit revision tree blob version image layer transaction block change")
 _LABEL = re.compile(r"""([A-Za-z][\w-]*)( [Ii][Dd]s?)?["'*`\\]{0,3} ?[:=][ \["'*`\\]{0,5}$""")
+_REACH = 120  # characters
+_SIGN = re.compile(r"#|\b(?:no|nr|numbers?|ids?)\b", re.IGNORECASE)
+_AHEAD_OF_A_NUMBER = re.compile(rf"(?:[-_\d\s,.:'\"(]|{_SIGN.pattern}|\b(?:and|or|is)\b)+$", re.I)
 _BARE_ID = re.compile(r"(?i)\bid\W{0,2}[:=]")
 _TITLED_ID = re.compile(r"(?i)\W*+\w[^{]*[^\w\s] ?id ?[:=]")
 
@@ -123,6 +127,31 @@ class EntityCheck:
         names = (self._place.name, " ".join([*_nouns(self._place.entity), "id"]))
         return any(seen.voice == "result" for n in names for seen in self._ledger.labelled(n))
 
+    def may_be_in(self, label: str, seen: Seen) -> bool:
+        """Whether a field of this name could hold the value, were it only a word."""
+        words = name_words(label)
+        is_own = words[-1] in self.words or words == name_words(self._place.name)
+        is_fed = seen.tool in self._producers and words in self._fields
+        is_list = seen.listed and (words[-1] in ENVELOPES or seen.tool in self._producers)
+        return is_own or is_fed or is_list or bool(split_key(label)[1])
+
+    def is_named_at(self, seen: Seen, start: int, letters: str) -> bool:
+        """Whether the user wrote a number as this entity's, whose ids start with `letters`."""
+        prefix = letters.strip("#-_").lower()
+        word, is_joined, has_sign = _word_before(seen.text, start)
+        if not prefix or word == prefix or word in self.words or seen.text.strip("#. ").isdigit():
+            return not self._is_another(word)
+        if is_joined or self._is_another(word):
+            return False
+        return self._is_akin(word) or has_sign
+
+    def _is_akin(self, word: str) -> bool:
+        return any(word in kin and kin & self.words for kin in _KIN)
+
+    def _is_another(self, word: str) -> bool:
+        is_a_thing = word in entities_of(self._graph) or any(word in kin for kin in _KIN)
+        return is_a_thing and not (self._is_open or word in self.words or self._is_akin(word))
+
     def likeness(self, seen: Seen, start: int) -> Likeness:
         label = label_at(seen, start)
         entity, key = split_key(label) if label else ((), "")
@@ -139,6 +168,10 @@ class EntityCheck:
         is_id = key in ID_KEYS or (seen.listed and not key)
         if key in _HASHES and seen.voice == "result" and self._takes_no_hash:
             return Likeness("seems other", "a hash, where an id belongs")
+        if seen.voice == "user" and seen.text[start : start + 1].isdigit():
+            word, is_joined, _ = _word_before(seen.text, start)
+            if self._is_another(word):
+                return Likeness("other" if is_joined else "seems other", word)
         if seen.voice == "user" or not is_id or (entity and not named):  # such as `parent_id`
             return _UNKNOWN
         nouns = named or self._around(seen)
@@ -195,6 +228,18 @@ class EntityCheck:
         if seen.tool not in self._graph.nodes or not _is_outermost(seen):
             return set()
         return self.words & _yielded(self._graph, seen.tool) or _subject(self._graph, seen.tool)
+
+
+def _word_before(text: str, start: int) -> tuple[str, bool, bool]:
+    """The noun ahead of a number, whether a hyphen joins the two, and whether a sign marks it.
+
+    It is `order` in "order no. 12" and, for each number, in "orders 12, 13 and 14".
+    """
+    before = text[max(0, start - _REACH) : start]
+    gap = _AHEAD_OF_A_NUMBER.search(before)
+    head, between = (before[: gap.start()], gap[0]) if gap else (before, "")
+    word = "".join(terms("".join(re.findall(r"[A-Za-z]+$", head)))[-1:])
+    return word, bool(word) and between in ("-", "_"), bool(_SIGN.search(between))
 
 
 def _field_of(path: str) -> Phrase:

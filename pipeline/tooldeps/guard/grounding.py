@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from tooldeps.graph.names import name_words
 from tooldeps.guard.counts import number_doubt
 from tooldeps.guard.entities import EntityCheck, label_at
 from tooldeps.guard.ledger import Ledger, Seen
 from tooldeps.guard.references import IdArgument
 from tooldeps.guard.verdict import Origin
-from tooldeps.language.lexicon import KEYS, word_set
+from tooldeps.language.lexicon import word_set
 from tooldeps.language.words import is_plural
 from tooldeps.results.mentions import atoms, lowered, readings, stands_alone
 from tooldeps.results.values import (
@@ -122,11 +121,10 @@ class Tracer:
     def _judged(self, reference: IdArgument, text: str, seen: Seen, start: int) -> Grounds:
         end = start + len(text)
         is_id = reference.form in ("id", "lookalike")
-        if seen.is_echo_of(text):
-            # Beside a small number that was sent, a listing may hold the same one as an id.
-            is_labelled = name_words(label_at(seen, start) or "-")[-1] in KEYS
-            if not (_is_brief(text) and is_labelled and seen.voice == "result"):
-                return NOWHERE
+        if seen.is_echo_of(text) or seen.voice == "disputed":
+            return NOWHERE
+        if reference.form == "id" and not self._could_be_an_id(text, seen, start):
+            return NOWHERE
         if seen.voice == "written" and reference.form == "id":
             return NOWHERE
         is_exact = reference.form != "name" or text.isdigit()
@@ -142,10 +140,18 @@ class Tracer:
         why = self._doubt_in(reference, text, seen, start) if is_id or text.isdigit() else ""
         return _doubt(seen, why) if why else _sound(seen)
 
+    def _could_be_an_id(self, text: str, seen: Seen, start: int) -> bool:
+        """A field's name is none. Nor is a plain word, unless a result gave it as a key."""
+        if seen.voice == "key":
+            return seen.listed
+        if seen.voice == "user" or not is_plain_word(text):
+            return True
+        if label := label_at(seen, start):
+            return self._wanted.may_be_in(label, seen)
+        return seen.text == text or _is_set_off(seen, start, start + len(text))
+
     def _doubt_in(self, reference: IdArgument, text: str, seen: Seen, start: int) -> str:
         end = start + len(text)
-        if seen.voice == "disputed":
-            return "was seen only in what reads like a refusal"
         if _CUT_OFF.match(seen.text, end):
             return "was cut off in the result that held it"
         if text.isdigit():
@@ -170,11 +176,8 @@ class Tracer:
                 yield found
         if found_number := _NUMBERED.fullmatch(text):
             letters, number = found_number.groups()
-            is_marked = (
-                len(number) > 4 or not letters or any(self._ledger.find(letters.strip("-_")))
-            )
-            for seen, start in self._ledger.find(number) if is_marked else ():
-                if seen.voice == "user":
+            for seen, start in self._ledger.find(number):
+                if seen.voice == "user" and self._wanted.is_named_at(seen, start, letters):
                     yield self._judged(reference, number, seen, start)
         if _HEX.fullmatch(text):  # the short form of a commit's or a container's hash
             whole = re.compile(rf"\b(?={text})(?:[0-9a-f]{{40}}|[0-9a-f]{{64}})\b")

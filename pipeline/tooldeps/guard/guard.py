@@ -57,7 +57,7 @@ class Guard:
     def add_result(self, tool: str, arguments: Any, result: Any, *, failed: bool = False) -> None:
         """Take in what a call returned: a value, its JSON text or an MCP reply."""
         reply = unwrap(result)
-        failed = failed or reply.seems_failed
+        failed = failed or bool(reply.failure)
         self.add_event(ToolResult(reply.value, tool, parsed(plain(arguments)), failed, reply.rest))
 
     def add(self, messages: Any) -> None:
@@ -73,9 +73,9 @@ class Guard:
             elif isinstance(event, ToolResult):
                 slug = self.graph.names.find(event.tool)
                 event = replace(event, tool=slug or event.tool[:200])
-                if slug and not event.failed:
+                if slug and not event.seems_failed:
                     self._called.add(slug)
-                self._keep(returned(self.graph, event, trusts_reads=not self.sees_user))
+                self._keep(returned(self.graph, event))
             elif isinstance(event, NotUnderstood):
                 shapes = dict.fromkeys([*self._not_understood, event.shape[:200]])
                 self._not_understood = [*shapes][:_MOST_SHAPES]

@@ -8,7 +8,7 @@ from tooldeps.graph.names import name_words
 from tooldeps.results.mentions import atoms, lowered, places
 
 # `key` is a field's name. `written` is what the model sent to a write that went through.
-# `disputed` is from a reply that reads like a refusal, to a call that is not known.
+# `disputed` is only in saved guards of release 0.2, and vouches for nothing.
 Voice = Literal["user", "result", "key", "written", "disputed"]
 
 MAX_BYTES = 256 * 2**20

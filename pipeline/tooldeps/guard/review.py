@@ -8,6 +8,7 @@ from typing import Any
 
 from tooldeps.catalog import Effect
 from tooldeps.chains.cheapest import orderings_by_tool
+from tooldeps.chains.write_target import is_blank, lost_targets
 from tooldeps.errors import did_you_mean
 from tooldeps.graph.model import Graph
 from tooldeps.guard.advice import Advice, Adviser
@@ -98,6 +99,7 @@ class CallReview:
             warnings.append("Schemas were not checked: run `tooldeps build` to make tools.json.")
         if faults is None:
             warnings.append("The schema was not checked: it or the arguments are too intricate.")
+        lost = list(self._lost_targets())
         findings = list(self._missing())
         for reference, grounds in self._traced:
             if finding := self._on_value(reference, grounds, len(findings) < 2 * MOST_TOLD):
@@ -109,6 +111,8 @@ class CallReview:
                 message = f"{f'`{place}`' if place else 'The arguments'} {fault}"
                 findings.append(Finding("invalid", self._policy.schema_faults, place, message))
         findings += [*self._unknown_inputs(), *self._out_of_order()]
+        told = {each.input for each in lost}
+        findings = [*lost, *(each for each in findings if each.input not in told)]
         values = tuple(
             Sourced(spell(reference.location), reference.value, grounds.origin, grounds.tool)
             for reference, grounds in self._traced
@@ -192,9 +196,21 @@ class CallReview:
         sound = {
             name: value
             for name, value in self._arguments.items()
-            if name not in doubted and not _is_blank(value)
+            if name not in doubted and not is_blank(value)
         }
         return Adviser(self._graph, self._ledger, self._called, self._node.slug, sound)
+
+    def _lost_targets(self) -> Iterator[Finding]:
+        for kind, at, meant in lost_targets(
+            self._graph, self._node.slug, self._definition, self._arguments
+        ):
+            place = spell(at)
+            if kind == "missing":
+                advice = self._adviser.on(str(at[0]), place)
+                yield _advised(kind, "block", place, f"`{place}` is required.", advice)
+            else:
+                message = f"`{place}` is not an input. Did you mean {meant!r}?"
+                yield Finding(kind, "block", place, message)
 
     def _missing(self) -> Iterator[Finding]:
         precondition = self._graph.preconditions[self._node.slug]
@@ -205,7 +221,9 @@ class CallReview:
             severity: Severity | None = None
             if is_absent and required:
                 severity = self._policy.schema_faults
-            elif name in looked_up and _is_blank(self._arguments.get(name)):
+            elif (
+                name in looked_up and (value := self._arguments.get(name)) != [] and is_blank(value)
+            ):
                 severity = "block"
             elif is_absent and operation and name in operation.requires:
                 severity = "warn"
@@ -240,7 +258,3 @@ class CallReview:
 def _advised(code: Code, severity: Severity, place: str, fault: str, advice: Advice) -> Finding:
     message = f"{fault} {advice.text}"
     return Finding(code, severity, place, message, advice.call_first, advice.arguments)
-
-
-def _is_blank(value: Any) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())

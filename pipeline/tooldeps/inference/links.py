@@ -17,6 +17,7 @@ _TIERS = {
 }
 # Stated evidence is not fitted: what was seen or ruled is taken as nearly sure.
 _STATED, _STATED_WITH_DOUBT = 0.98, 0.85
+_STATING = ("targeted", "schema")
 _STEPS = 20
 _CONFIDENCE, _OUTPUT_PATH, _ENTITY = map(attrgetter, ("confidence", "output_path", "entity"))
 
@@ -76,6 +77,7 @@ def link_of(chosen: Evidence, evidence: Sequence[Evidence], when: Selector) -> L
         with_arguments=arguments,
         when=when,
         observed=bool(located.observed if located else lead.observed),
+        stated=bool(located and not located.signals and located.match_type in _STATING),
     )
 
 

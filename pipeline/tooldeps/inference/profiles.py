@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from tooldeps.catalog import Tool
+from tooldeps.catalog import Effect, Tool
+from tooldeps.graph.model import Selector, selects
 from tooldeps.inference.actions.action import Action, read_action
 from tooldeps.inference.actions.habits import Habits, is_deprecated, without_boilerplate
 from tooldeps.inference.actions.operations import Variant, operations_of
@@ -93,6 +94,11 @@ class Alias(NamedTuple):
     entity: Phrase
 
 
+class RuledEffect(NamedTuple):
+    effect: Effect
+    when: Selector  # the operations that it is about; empty for all
+
+
 class Toolkit(NamedTuple):
     profiles: tuple[Profile, ...]  # sorted by slug
     operations: Mapping[str, list[Profile]]  # those of each tool
@@ -108,9 +114,11 @@ def value_name(need: InputProfile) -> str:
 
 
 def profile_toolkit(
-    tools: Sequence[Tool], aliases: Mapping[str, Sequence[Alias]] | None = None
+    tools: Sequence[Tool],
+    aliases: Mapping[str, Sequence[Alias]] | None = None,
+    effects: Mapping[str, Sequence[RuledEffect]] | None = None,
 ) -> Toolkit:
-    """`aliases` gives the entity of some inputs, by tool slug."""
+    """`aliases` and `effects` are what rules say, by tool slug."""
     tools = sorted(tools, key=lambda tool: tool.slug)
     habits = Habits.of(tools)
     shapes = {id(tool.definitions): Shapes(tool.definitions) for tool in tools}
@@ -121,7 +129,10 @@ def profile_toolkit(
         or [Variant({}, {}, tool)]
     ]
     derived = [variant.tool for _, variant in operations]
-    actions = [read_action(tool, habits) for tool in derived]
+    actions = [
+        _action(whole, variant, habits, (effects or {}).get(whole.slug, ()))
+        for whole, variant in operations
+    ]
     reader = _Reader(habits, Vocabulary(derived, actions, habits), usual_texts(tools), {})
     profiles = tuple(
         _profile(
@@ -136,6 +147,18 @@ def profile_toolkit(
     )
     by_slug = {slug: list(group) for slug, group in groupby(profiles, lambda each: each.slug)}
     return Toolkit(profiles, by_slug, habits, reader.vocabulary)
+
+
+def _action(whole: Tool, variant: Variant, habits: Habits, ruled: Sequence[RuledEffect]) -> Action:
+    # A sentence that many tools open with says nothing of their entities, but may of their effect.
+    action = read_action(variant.tool, habits, variant.gloss if variant.when else whole.description)
+    for effect, when in ruled:
+        if selects(when, variant.arguments):
+            is_news = effect is Effect.READ and action.role not in READERS
+            return action._replace(
+                effect=effect, doubt="", role=Role.GET if is_news else action.role
+            )
+    return action
 
 
 class _Reader(NamedTuple):

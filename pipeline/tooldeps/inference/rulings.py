@@ -1,12 +1,14 @@
 """What rules say of one catalog's inputs, in the form that inference consults."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
-from tooldeps.inference.profiles import Alias
+from tooldeps.inference.profiles import Alias, RuledEffect
 
 InputKey = tuple[str, str]  # a tool's slug and one of its top-level inputs
 ANY = ("*",)
+TOOL_SECTIONS = ("services", "effects", "paging")  # about a tool, and none of its links
 
 
 class Rule(NamedTuple):
@@ -20,11 +22,22 @@ class Rule(NamedTuple):
     producers: tuple[str, ...] = ANY
     tools: tuple[str, ...] = ANY
     inputs: tuple[str, ...] = ANY
-    value: str = ""  # an alias's entity, a resolution, or a service's name
+    value: str = ""  # an alias's entity, a resolution, an effect, or a service's name
     reason: str = ""
     only: bool = False
     output_path: str | None = None
     line: int = 0  # where the entry starts in its file
+    when: tuple[tuple[str, Any], ...] = ()  # arguments that pick the operations that it is about
+    paging: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def selector(self) -> dict[str, Any]:
+        selector: dict[str, Any] = {}
+        for name, value in self.when:
+            *outer, last = name.split(".")
+            holder = reduce(lambda inner, key: inner.setdefault(key, {}), outer, selector)
+            holder.setdefault(last, []).append(value)
+        return selector
 
     @property
     def where(self) -> str:
@@ -49,6 +62,8 @@ class Rulings:
     orders: dict[tuple[str, str], Rule] = field(default_factory=dict)  # by (before, after)
     aliases: dict[str, list[Alias]] = field(default_factory=dict)
     services: dict[str, str] = field(default_factory=dict)
+    effects: dict[str, list[RuledEffect]] = field(default_factory=dict)
+    paging: dict[str, dict[str, str]] = field(default_factory=dict)
     stale: list[str] = field(default_factory=list)
 
     def ban(self, key: InputKey, path: str | None, producer: str) -> Rule | None:

@@ -34,7 +34,7 @@ class SurveyContext(NamedTuple):
     shapes: Mapping[str, Sequence[SeenShape]] = {}  # by slug
 
     def inquiry(self, tools: Sequence[Tool], only: Set[str] | None = None) -> Inquiry:
-        toolkit = profile_toolkit(tools, self.rulings.aliases)
+        toolkit = profile_toolkit(tools, self.rulings.aliases, self.rulings.effects)
         apply_shapes(toolkit.profiles, self.shapes)
         consumers = [each for each in toolkit.profiles if only is None or each.slug in only]
         return Inquiry(consumers, toolkit, self.rulings, self.catalog, self.given)
@@ -51,6 +51,7 @@ class SurveyContext(NamedTuple):
                 for slot, entity in aliases
             ],
             [(rulings.services.get(tool.slug), self.given.get(tool.slug)) for tool in tools],
+            [(rulings.effects.get(t.slug), rulings.paging.get(t.slug)) for t in tools],
             [self.shapes.get(tool.slug) for tool in tools],
         ]
 

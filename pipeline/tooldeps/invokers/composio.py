@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from tooldeps.clients import composio_api
 from tooldeps.errors import never_sent
-from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
+from tooldeps.invokers.seam import HTTP_OBSTACLES, Call, Outcome, Route, Wiring
 from tooldeps.results.unwrap import failure_in
 
 
@@ -38,7 +38,13 @@ class ComposioInvoker:
             if never_sent(error):
                 return Outcome(status="error", message=f"not sent: {error}", obstacle="unreachable")
             refused = error.status is not None and 400 <= error.status < 500 and error.status != 408
-            return Outcome(status="error", message=str(error), uncertain=not refused)
+            return Outcome(
+                status="error",
+                message=str(error),
+                uncertain=not refused,
+                obstacle=HTTP_OBSTACLES.get(error.status or 0),
+                retry_after=error.wait,
+            )
         # Output paths start at the envelope, so it stays.
         result = {key: reply.get(key) for key in ("data", "error", "successful")}
         if reply.get("successful") is True:

@@ -1,6 +1,6 @@
 """The seam between a run and the world: an invoker runs one call."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -34,6 +34,7 @@ class Outcome(Record):
     http_status: int | None = None
     retry_after: float | None = None  # the seconds that the server asks a client to wait
     next_page: str = ""  # where the server links to more, for `Call.page`
+    page_headers: dict[str, str] = Field(default_factory=dict)  # such as a cursor or a total
     cut_short: bool = False  # there may be more records than `result` holds; `message` says why
 
 
@@ -44,6 +45,7 @@ class Call:
     replies: tuple[Any, ...] = ()  # a person's replies to what this call asked, in order
     page: str = ""  # an earlier outcome's `next_page`, to fetch in place of the first
     writes: bool = False  # it may change something, so it matters whether it arrived
+    paging: Mapping[str, str] = field(default_factory=dict)  # what a rule says of its pages
 
 
 Invoker = Callable[[Call], Awaitable[Outcome]]

@@ -44,6 +44,11 @@ GET_VERBS = word_set("""
     get fetch retrieve read show describe view lookup look load inspect return obtain check
     receive download count preview validate verify compare is has whoami
 """)
+# Those that are evidence of a read by themselves.
+READ_VERBS = word_set("""
+    list search find browse enumerate ls get fetch retrieve read show describe view lookup look
+    inspect count preview compare whoami
+""")
 CREATE_VERBS = word_set("""
     create add insert new make register upload import copy duplicate clone fork post send submit
     generate provision book place schedule open start launch invite compose reserve allocate

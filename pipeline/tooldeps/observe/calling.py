@@ -1,7 +1,6 @@
 """The exploration's calls: each made once, under the caps, until the service stands in the way."""
 
 import asyncio
-import re
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -12,7 +11,8 @@ from typing import Any
 from tooldeps.invokers.seam import Call, Invoker, Outcome
 from tooldeps.invokers.wrappers import guarded
 from tooldeps.observe.wants import Target
-from tooldeps.results.unwrap import Reply
+from tooldeps.results.grading import grade
+from tooldeps.results.unwrap import reason_in
 from tooldeps.results.values import LONGEST_VALUE
 from tooldeps.storage.cache import content_key
 
@@ -21,7 +21,6 @@ _MOST_REFUSED = 10  # tools that refuse the key, beyond the number that took it
 _MOST_WAITS, _LONGEST_WAIT = 3, 30.0  # for one call that is rate limited
 _RECOVERY = 0.95  # of a gap that a rate limit widened, with each call
 _MOST_ITEMS, _DEEPEST = 50, 12  # kept of a result
-_NOT_FOUND = re.compile(r"[^\n]{0,100}\b(not found|does not exist|unknown \w+ id)\b.{0,100}", re.I)
 _STOPS = {
     "unreachable": "the service cannot be reached",
     "timeout": "the service does not answer",
@@ -67,7 +66,7 @@ class CappedCaller:
         if self.is_closed(target):
             return self.failures[target]
         call = Call(target.profile.whole, dict(arguments))
-        outcome = self._known[key] = _judged(await self._patiently(call))
+        outcome = self._known[key] = _judged(call, await self._patiently(call))
         if outcome.status == "success":
             self.worked.add(target)
             self._last_good = call
@@ -147,13 +146,11 @@ def _stop(outcome: Outcome) -> StoppedError:
     return StoppedError(f"{_STOPS[outcome.obstacle or 'unreachable']}: {outcome.message}")
 
 
-def _judged(outcome: Outcome) -> Outcome:
-    """Where no status code speaks, a tool often reports a miss as an ordinary text."""
+def _judged(call: Call, outcome: Outcome) -> Outcome:
+    """A tool often reports a miss as an ordinary text."""
     result = outcome.result
-    if outcome.status == "success" and not outcome.http_status:
-        only = result["result"] if isinstance(result, dict) and [*result] == ["result"] else result
-        if Reply(only).seems_failed or (isinstance(only, str) and _NOT_FOUND.fullmatch(only)):
-            return Outcome(status="failed", message=str(only)[:200])
+    if outcome.status == "success" and grade(result, call.arguments).seems_failed:
+        return Outcome(status="failed", message=reason_in(result)[:200])
     return outcome.model_copy(update={"result": _trimmed(result, _DEEPEST)})
 
 

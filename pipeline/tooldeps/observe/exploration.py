@@ -6,7 +6,7 @@ from typing import Any
 
 from tooldeps.builder.passes import Inference
 from tooldeps.builder.recipe import Recipe
-from tooldeps.catalog import Tool
+from tooldeps.catalog import Effect, Tool
 from tooldeps.chains.jobs import Job
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.evidence.observed.document import Observed, SeenLink, union
@@ -14,14 +14,15 @@ from tooldeps.evidence.observed.reading import observations
 from tooldeps.evidence.recorder import Recorder
 from tooldeps.evidence.rules.rule_file import RuleSet
 from tooldeps.graph.model import Link, selects
+from tooldeps.inference.profiles import Profile
 from tooldeps.inference.survey import survey_toolkit
 from tooldeps.invokers.seam import Invoker
 from tooldeps.language.verbs import Role
+from tooldeps.language.words import split_words
 from tooldeps.observe.calling import CappedCaller, Caps, StoppedError
 from tooldeps.observe.carrying import carried
 from tooldeps.observe.knowledge import Knowledge, LinkFinding
-from tooldeps.observe.safety import doubt_about
-from tooldeps.observe.samples import Source
+from tooldeps.observe.samples import CREDENTIALS, Source
 from tooldeps.observe.trials import Trial
 from tooldeps.observe.verdicts import gives_the_record
 from tooldeps.observe.wants import Kin, OpenArgument, Target, target_of
@@ -56,7 +57,7 @@ class Exploration:
         ]
         skipped = _skipped(tools, skip)
         self.targets = [
-            target_of(each, doubt_about(each) or SKIPPED * (each.slug in skipped), given)
+            target_of(each, _why_not_called(each) or SKIPPED * (each.slug in skipped), given)
             for each in profiles
         ]
         _check_given(given, self.targets)
@@ -206,3 +207,10 @@ def _check_given(given: Mapping[str, str], targets: Sequence[Target]) -> None:
     }
     for name in given.keys() - names:
         logger.warning("--arg %s: no tool has this input.%s", name, did_you_mean(name, names))
+
+
+def _why_not_called(operation: Profile) -> str:
+    if operation.action.effect is not Effect.READ:
+        return operation.action.doubt or "it may write"
+    name = "".join(operation.route[-1:]) or operation.tool.local_name
+    return "" if CREDENTIALS.isdisjoint(split_words(name)[-1:]) else "it gives a credential"

@@ -8,14 +8,17 @@ from functools import cached_property, reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
+from tooldeps.language.lexicon import word_set
 from tooldeps.language.words import Phrase, terms
-from tooldeps.observe.safety import CREDENTIALS
 from tooldeps.observe.wants import KEY_WORDS, Kin, OpenArgument, Target
 from tooldeps.results.page_marks import records_in
 from tooldeps.results.result_fields import layout_of
+from tooldeps.results.same_record import item_of
 from tooldeps.results.sightings import as_text, placed_values, values_in
 from tooldeps.results.values import text_of
 from tooldeps.schemas.paths import Location, name_at
+
+CREDENTIALS = word_set("token secret password credential credentials otp nonce")
 
 _LONGEST_KEY = 300
 _MOST_SAMPLES, _MOST_EMPTY = 12, 3  # of one operation
@@ -60,11 +63,20 @@ class SeenValue:
         return holder if self.at and isinstance(holder, dict) else {}
 
     @cached_property
+    def item(self) -> Mapping[str, Any]:
+        """The listed record that the value is in, perhaps as a field of one of its parts."""
+        holder = reduce(getitem, item_of(self.at), self.sample.result)
+        return holder if self.at and isinstance(holder, dict) else {}
+
+    @cached_property
     def has_twin(self) -> bool:
         """Whether another key of its record has the same value: no call tells them apart."""
+        own = self.at[len(item_of(self.at)) :]
+        fields: list[tuple[Location, Any]] = [((name,), value) for name, value in self.item.items()]
+        fields += [((*own[:-1], name), value) for name, value in self.record.items()]
         return any(
-            name != self.at[-1] and len(terms(name)) == 1 and terms(name)[0] in KEY_WORDS
-            for name, value in self.record.items()
+            at != own and len(terms(name_at(at))) == 1 and terms(name_at(at))[0] in KEY_WORDS
+            for at, value in fields
             if as_text(value) == self.text
         )
 

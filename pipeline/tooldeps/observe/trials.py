@@ -17,9 +17,10 @@ from tooldeps.observe.candidates import (
 )
 from tooldeps.observe.knowledge import Knowledge, LinkFinding, Result
 from tooldeps.observe.samples import Sample, SeenValue, Source, is_empty
-from tooldeps.observe.verdicts import TrialResult, gives_the_record, judge, made_up
+from tooldeps.observe.verdicts import TrialResult, gives_the_record, judge
 from tooldeps.observe.wants import Kin, OpenArgument, Target
 from tooldeps.plans.places import holds
+from tooldeps.results.made_up import made_up
 from tooldeps.results.values import text_of
 from tooldeps.runs.picking import in_other_item
 
@@ -27,6 +28,7 @@ _VALUES_OF_A_LINK, _VALUES_OF_A_GUESS = 6, 2
 _MOST_COMPANIES = 5  # ways to fill the other inputs, for one value
 _MOST_BORROWED = 4  # links of the other operations that take the same value
 _ENOUGH_SAMPLES, _MOST_PARENTS = 3, 12
+_WORKED = (TrialResult.TAKEN, TrialResult.TWINNED)
 
 Values = dict[OpenArgument, Any]
 # Takes a call that succeeded: its operation, arguments, result and scope.
@@ -88,11 +90,13 @@ class Trial:
             if (
                 verdict is TrialResult.PROVEN
                 or is_named
-                or (verdict is TrialResult.TAKEN and is_vouched)
+                or (verdict in (TrialResult.TAKEN, TrialResult.TWINNED) and is_vouched)
             ):
                 found[source] = "confirmed"
             elif (
-                verdict is TrialResult.TAKEN and is_believed and "confirmed" not in lessons.values()
+                verdict is TrialResult.TWINNED
+                and is_believed
+                and "confirmed" not in lessons.values()
             ):
                 found[source] = "accepted"
             return source in found
@@ -172,11 +176,11 @@ class Trial:
             if verdict in (TrialResult.PROVEN, TrialResult.KNOWN, TrialResult.WRONG):
                 return verdict
             verdicts += [verdict] if verdict else []
-            if verdicts.count(TrialResult.TAKEN) >= _VALUES_OF_A_GUESS:
+            if sum(each in _WORKED for each in verdicts) >= _VALUES_OF_A_GUESS:
                 break
-        if TrialResult.TAKEN in verdicts:
-            is_mostly = verdicts.count(TrialResult.TAKEN) > verdicts.count(TrialResult.FAILED)
-            return TrialResult.TAKEN if is_mostly else TrialResult.UNCLEAR
+        if worked := [each for each in verdicts if each in _WORKED]:
+            is_mostly = len(worked) > verdicts.count(TrialResult.FAILED)
+            return min(worked, key=_WORKED.index) if is_mostly else TrialResult.UNCLEAR
         return (
             TrialResult.UNCLEAR if TrialResult.UNCLEAR in verdicts else next(iter(verdicts), None)
         )

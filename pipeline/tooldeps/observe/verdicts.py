@@ -1,7 +1,6 @@
 """What a call that succeeded says about the value that it was given."""
 
 import json
-import re
 from enum import Enum, auto
 from typing import Any
 
@@ -11,45 +10,34 @@ from tooldeps.language.verbs import Role
 from tooldeps.observe.calling import says_nothing
 from tooldeps.observe.samples import SeenValue, is_empty
 from tooldeps.observe.wants import KEY_WORDS, OpenArgument, Target
-from tooldeps.results.same_record import OWN_KEYS, is_same_record, record_in
-from tooldeps.results.values import is_distinctive, text_of
+from tooldeps.results.made_up import FAR_NUMBER
+from tooldeps.results.same_record import OWN_KEYS, is_of_its_kind, is_same_record, record_in
+from tooldeps.results.values import is_distinctive
 
 _SMALLER = 0.8  # of the real result's size, for the reply to a made-up value
-_LEAST_CHANGED = 4  # characters; with fewer, `user1` becomes another real name
 _NOISE = 16  # characters
-_FAR = 987_654_321  # and still a 32-bit number
-_SHIFTED = str.maketrans("0123456789abcdefABCDEF", "5678901234defabcDEFABC")
 
 
 class TrialResult(Enum):
     PROVEN = auto()  # the value means this record, and a made-up one means none
     KNOWN = auto()  # a word that the service knows, perhaps as something else
     TAKEN = auto()  # it worked, but a number may by luck be another record's
+    TWINNED = auto()  # the record came back, but another of its fields has the same value
     UNCLEAR = auto()
     FAILED = auto()
     WRONG = auto()  # another record came back
-
-
-def made_up(value: Any) -> Any:
-    """Shaped like the value, so that a refusal is about existence and not about form."""
-    text = text_of(value)
-    if text.isdecimal() and len(text) < len(str(_FAR)):
-        return str(_FAR) if isinstance(value, str) else _FAR
-    changed = text[:-8] + text[-8:].translate(_SHIFTED)
-    if not isinstance(value, str):
-        return int(changed) if changed.isdecimal() and changed[0] != "0" else _FAR
-    if not re.search(r"\d", text):
-        return f"{text}zq"
-    is_far = sum(a != b for a, b in zip(text, changed, strict=True)) >= _LEAST_CHANGED
-    return changed if is_far else f"{text}9876"
 
 
 def judge(
     target: Target, want: OpenArgument, pick: SeenValue, result: Any, control: Outcome
 ) -> TrialResult:
     """`control` is the same call with a made-up value."""
-    same, is_getter = None, gives_the_record(target, want)
-    if pick.record and (is_getter or not isinstance(result, list)):
+    same: bool | None = None
+    is_getter = gives_the_record(target, want)
+    if pick.item is not pick.record and is_getter and is_of_its_kind(pick.item, result):
+        # A part's id may fetch the whole, as a user's does a membership. A parent's must not.
+        same = is_same_record(pick.item, result, pick.value) or None
+    elif pick.record and (is_getter or not isinstance(result, list)):
         same = is_same_record(pick.record, result, pick.value)
         same = True if same is None and _is_alike(pick, result) else same
     if same is False and is_getter and _is_another(pick, result):
@@ -60,8 +48,9 @@ def judge(
         return TrialResult.UNCLEAR
     if not pick.text.isdecimal():
         return TrialResult.PROVEN if same or is_distinctive(pick.text) else TrialResult.KNOWN
-    is_sure = (same or len(pick.text) >= len(str(_FAR))) and not pick.has_twin
-    return TrialResult.PROVEN if is_sure else TrialResult.TAKEN
+    if not same and len(pick.text) < len(str(FAR_NUMBER)):
+        return TrialResult.TAKEN
+    return TrialResult.TWINNED if pick.has_twin else TrialResult.PROVEN
 
 
 def gives_the_record(target: Target, want: OpenArgument) -> bool:

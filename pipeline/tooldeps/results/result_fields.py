@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal
 
 from tooldeps.catalog import Schema
-from tooldeps.language.words import is_plural, terms
-from tooldeps.results.sightings import EACH_ENTRY, EACH_ITEM, Position, field_names
+from tooldeps.results.sightings import EACH_ENTRY, EACH_ITEM, Position, field_names, repeated_keys
 
 FieldType = Literal["array", "boolean", "integer", "null", "number", "string"]
 
@@ -23,45 +22,38 @@ _STEP = re.compile(r"(\[\*\]|\.\*)|\.([A-Za-z_]\w*)|\['((?:[^'\\]|\\.)*)'\]", re
 def fields_of(result: Any, vocabulary: Set[str]) -> dict[str, set[FieldType]]:
     """The path of each scalar and each empty list.
 
-    A key may be data, so one in words that the catalog never uses is left out. Inference could
-    not have matched it with anything.
+    A key that may be data becomes `.*`, or is left out if it holds a scalar.
     """
-    found = defaultdict(set)
-    for steps, kind in _ends(result, (), vocabulary):
+    found, repeated = defaultdict(set), repeated_keys(result)
+
+    def names_in(entries: dict[str, Any]) -> Set[str]:
+        return field_names(entries, vocabulary, repeated.get(id(entries), ()))
+
+    for steps, kind in _ends(result, (), names_in):
         found[Position(steps).path].add(kind)
     return dict(found)
 
 
 def _ends(
-    value: Any, steps: tuple[str, ...], vocabulary: Set[str]
+    value: Any, steps: tuple[str, ...], names_in: Callable[[dict[str, Any]], Set[str]]
 ) -> Iterator[tuple[tuple[str, ...], FieldType]]:
     if len(steps) > _DEEPEST:
         return
     if isinstance(value, dict):
-        names = field_names(value, vocabulary)
+        names = names_in(value)
         for key in names:
-            if _is_familiar(key, value[key], vocabulary):
-                yield from _ends(value[key], (*steps, key), vocabulary)
+            yield from _ends(value[key], (*steps, key), names_in)
         entries = (each for key, each in value.items() if key not in names)
         for each in islice(entries, _MOST_MEMBERS):
             if isinstance(each, dict | list):
-                yield from _ends(each, (*steps, EACH_ENTRY), vocabulary)
+                yield from _ends(each, (*steps, EACH_ENTRY), names_in)
     elif not isinstance(value, list):
         yield steps, _TYPES.get(type(value), "null")
     elif not value:
         yield steps, "array"
     else:
         for each in value[:_MOST_MEMBERS]:
-            yield from _ends(each, (*steps, EACH_ITEM), vocabulary)
-
-
-def _is_familiar(key: str, value: Any, vocabulary: Set[str]) -> bool:
-    """A list of records may have a name of its own, such as `matches`."""
-    words = terms(key)
-    if key in vocabulary or (words and set(words) <= vocabulary):
-        return True
-    holds_records = isinstance(value, list) and all(isinstance(each, dict) for each in value[:1])
-    return holds_records and key[:1].islower() and is_plural(key)
+            yield from _ends(each, (*steps, EACH_ITEM), names_in)
 
 
 @lru_cache(1 << 14)

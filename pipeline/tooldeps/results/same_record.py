@@ -6,6 +6,7 @@ from typing import Any
 from tooldeps.language.lexicon import ID_KEYS, word_set
 from tooldeps.language.words import split_words
 from tooldeps.results.values import SearchableText, could_be_key, is_distinctive, text_of, walk
+from tooldeps.schemas.paths import Location
 
 # A record has one value for each of these, and no other record of its kind has that value.
 OWN_KEYS = ID_KEYS | word_set("number index key")
@@ -19,11 +20,12 @@ def is_same_record(listed: Mapping[str, Any], fetched: Any, used: Any) -> bool |
     keys, names = _fields(listed, OWN_KEYS), _fields(listed, _NAMES)
     if isinstance(fetched, str):
         text = SearchableText(fetched)
-        return True if names and all(map(text.holds, names.values())) else None
-    record = record_in(fetched, {*keys, *names})
+        others = [name for name in names.values() if name != text_of(used)]
+        return True if others and all(map(text.holds, others)) else None
+    record = record_in(fetched, {*keys, *names} or set(listed))
     same_keys, same_names = (
         {
-            name: text_of(record[name]) == value
+            name: _agree(text_of(record[name]), value, may_be_cut=fields is names)
             for name, value in fields.items()
             if could_be_key(record.get(name))
         }
@@ -31,9 +33,31 @@ def is_same_record(listed: Mapping[str, Any], fetched: Any, used: Any) -> bool |
     )
     if not all(same_keys.values()):
         return False
-    if any(keys[name] != text_of(used) or is_distinctive(keys[name]) for name in same_keys):
-        return True  # a list may shorten a title, and someone may have changed it since
-    return all(same_names.values()) if same_names else None
+    if (
+        any(is_distinctive(keys[name]) for name in same_keys)
+        or len({*map(keys.get, same_keys)}) > 1
+    ):
+        return True  # someone may have changed its title since
+    if same_names:
+        return all(same_names.values())
+    # A membership has no name, and is known by its user's.
+    parts = [
+        is_same_record(part, record[name], used)
+        for name, part in listed.items()
+        if isinstance(part, dict) and isinstance(record.get(name), dict)
+    ]
+    if False in parts:
+        return False
+    if any(keys[name] != text_of(used) for name in same_keys):
+        return True
+    return True if not keys and parts and all(parts) else None
+
+
+def _agree(fetched: str, listed: str, *, may_be_cut: bool) -> bool:
+    stem = listed.removesuffix("...").removesuffix("\u2026")
+    return fetched == listed or (
+        may_be_cut and stem not in ("", listed) and fetched.startswith(stem)
+    )
 
 
 def _fields(record: Mapping[str, Any], words: frozenset[str]) -> dict[str, str]:
@@ -55,3 +79,14 @@ def record_in(result: Any, fields: set[str]) -> Mapping[str, Any]:
     ]
     fitting = (each for each in objects if not fields.isdisjoint(each[1]))
     return min(fitting, key=lambda each: each[0], default=(0, {}))[1]
+
+
+def item_of(at: Location) -> Location:
+    """Where the listed record is that holds a value; outside any list, the object around it."""
+    places = [n for n, key in enumerate(at[:-1], 1) if isinstance(key, int)]
+    return at[: places[-1]] if places else at[:-1]
+
+
+def is_of_its_kind(listed: Mapping[str, Any], fetched: Any) -> bool:
+    """Whether most of a listed record's fields came back. A user's `id` is no membership's."""
+    return 2 * len(listed.keys() & record_in(fetched, set(listed)).keys()) > len(listed)

@@ -1,11 +1,13 @@
 """Where each value of a recorded call sits, told in field names and never in data."""
 
 import re
-from collections.abc import Iterator, Set
+from collections import Counter
+from collections.abc import Container, Iterator, Set
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
+from tooldeps.language.lexicon import KEYS
 from tooldeps.language.words import terms
 from tooldeps.results.values import LONGEST_VALUE, could_be_key, is_distinctive, text_of, walk
 from tooldeps.schemas.paths import Location, child_path
@@ -55,7 +57,7 @@ def values_in(value: Any, vocabulary: Set[str]) -> Iterator[tuple[str, Position 
             if block is value:
                 return
     for _, item, position in _scalars(value, vocabulary):
-        yield (text_of(item) if position else item), position
+        yield text_of(item), position
 
 
 def placed_values(value: Any, vocabulary: Set[str]) -> Iterator[tuple[Location, Any, Position]]:
@@ -64,17 +66,20 @@ def placed_values(value: Any, vocabulary: Set[str]) -> Iterator[tuple[Location, 
 
 
 def _scalars(value: Any, vocabulary: Set[str]) -> Iterator[tuple[Location, Any, Position | None]]:
-    """A key that is data comes too, with no position."""
+    """A key that may be data comes too, with no position."""
     fields: dict[Location, Set[str]] = {}
+    repeated = repeated_keys(value)
     for at, item in walk(value):
         if len(at) > _MAX_DEPTH:
             continue
         if isinstance(item, dict):
-            fields[at] = field_names(item, vocabulary)
+            fields[at] = field_names(item, vocabulary, repeated.get(id(item), ()))
             yield from ((at, key, None) for key in item if key not in fields[at])
         elif as_text(item):
             steps = tuple(_step(key, fields.get(at[:n])) for n, key in enumerate(at))
-            yield at, item, Position(steps)
+            # Beside named fields, `.*` would select those too.
+            is_among_fields = steps[-1:] == (EACH_ENTRY,) and fields[at[:-1]]
+            yield at, item, None if is_among_fields else Position(steps)
 
 
 def is_telling(value: str, vocabulary: Set[str]) -> bool:
@@ -99,24 +104,39 @@ def as_text(value: Any) -> str | None:
     return text if 0 < len(text) <= LONGEST_VALUE else None
 
 
-def field_names(entries: dict[str, Any], vocabulary: Set[str]) -> Set[str]:
-    """Tell an object's field names from keys that are data, as in {"alice": {...}}.
+def field_names(
+    entries: dict[str, Any], vocabulary: Set[str], repeated: Container[str]
+) -> Set[str]:
+    """The keys that are surely names of fields, and not data as in `{"alice": {...}}`.
 
-    A name with a word that the catalog never uses passes only beside familiar names, in an
-    object that does not look like a table, and when it is not also a value nearby.
+    Those are the keys that a schema declares, that are made of the catalog's words, or that are
+    `repeated` across records.
     """
-    declared = {key for key in entries if key in vocabulary}
-    named = declared | {k for k in entries if _FIELD_NAME.fullmatch(k) and not is_distinctive(k)}
-    familiar = declared | {key for key in named if set(terms(key)) <= vocabulary}
-    if all(isinstance(item, dict) for item in entries.values()):
-        return familiar
-    if not any(word in vocabulary for key in named for word in terms(key)):
-        return familiar
-    return familiar | {key for key in named if not _repeats(key, entries[key])}
+    return {
+        key
+        for key in entries
+        if key in vocabulary
+        or (
+            _FIELD_NAME.fullmatch(key)
+            and not is_distinctive(key)
+            and (key in repeated or set(terms(key)) <= vocabulary)
+        )
+    }
 
 
-def _repeats(key: str, item: Any) -> bool:
-    return key in item.values() if isinstance(item, dict) else key == item
+def repeated_keys(value: Any) -> dict[int, Set[str]]:
+    """For each record of a list, by its `id()`, the keys that other records of the list have too.
+
+    Rows that have nothing else in common may be a table with a column for each person.
+    """
+    found: dict[int, Set[str]] = {}
+    for _, members in walk(value):
+        records = [m for m in members if isinstance(m, dict)] if isinstance(members, list) else []
+        counts = Counter(key for record in records for key in record)
+        shared = {key for key, count in counts.items() if count > 1}
+        if any(not KEYS.isdisjoint(terms(key)[-1:]) for key in shared):
+            found |= dict.fromkeys(map(id, records), shared)
+    return found
 
 
 def _extended(path: str, step: str) -> str:

@@ -1,4 +1,4 @@
-"""What a call returned, and whether it failed. Traces, the guard and the invokers all ask here."""
+"""What a call returned, and whether a flag or a status in it says that it failed."""
 
 import json
 import re
@@ -29,13 +29,6 @@ _SCALAR = re.compile(
     r"-?(0|[1-9][0-9]{0,18})|-?(0|[1-9][0-9]{0,5})\.(0|[0-9]{0,8}[1-9])"
     r'|true|false|null|"[^"\\\x00-\x1f]*"'
 )
-_FAILURE_TEXT = re.compile(
-    r"\W*(?!error (report|log|rate|budget|page|summary)"
-    r"|failed (?!to|with|on|for|at|in|while|due|because|after|when|\w+ing)[a-z]+ [a-z])"
-    r"((\w*error|\w*exception|traceback|blocked|fail(ed|ure)?)\b|invalid|not found|no such"
-    r"|[45]\d\d:? [a-z])",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,12 +36,6 @@ class Reply:
     value: Any  # the payload, which is what an output schema describes
     failure: str = ""  # the reason, if the reply says that the call failed
     rest: tuple[Any, ...] = ()  # content blocks that hold more than `value` does
-
-    @property
-    def seems_failed(self) -> bool:
-        """For logs, which seldom flag a failure. A run must not fail on a page that opens so."""
-        first = self.value[0] if isinstance(self.value, list) and self.value else self.value
-        return bool(self.failure or (isinstance(first, str) and _FAILURE_TEXT.match(first[:200])))
 
 
 def plain(value: Any) -> Any:

@@ -11,7 +11,7 @@ from tooldeps.schemas.paths import name_at, steps
 
 def wants_every_page(run: Run, step: Step, call: Call) -> bool:
     users = run.users[step.id]
-    if call.writes or starts_midway(call) or all(_is_one_item(s.path) for _, s in users):
+    if starts_midway(call) or all(_is_one_item(s.path) for _, s in users):
         return False
     if any(user.tool == step.tool and _takes_a_cursor(user) for user, _ in users):
         return False  # the plan turns the pages itself
@@ -20,7 +20,9 @@ def wants_every_page(run: Run, step: Step, call: Call) -> bool:
 
 
 def _takes_a_cursor(step: Step) -> bool:
-    return any(CURSOR.fullmatch(squeezed(name_at(at))) for at, _ in bindings_in(step.arguments))
+    return any(
+        CURSOR.names.fullmatch(squeezed(name_at(at))) for at, _ in bindings_in(step.arguments)
+    )
 
 
 def _is_one_item(path: str | None) -> bool:

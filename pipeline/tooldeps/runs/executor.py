@@ -10,12 +10,15 @@ from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.chains.needs import describe_effect
+from tooldeps.chains.write_target import lost_targets
 from tooldeps.graph.model import Graph
 from tooldeps.invokers.paging.pages import paged
 from tooldeps.invokers.seam import Call, Invoker, Outcome
 from tooldeps.invokers.wrappers import guarded
 from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.plan import Step
+from tooldeps.results.grading import Grade, grade
+from tooldeps.results.unwrap import reason_in
 from tooldeps.runs.candidates import UnboundError
 from tooldeps.runs.depth import wants_every_page
 from tooldeps.runs.journal import events
@@ -25,9 +28,11 @@ from tooldeps.runs.journal.state import FINISHED, CallState, StepState
 from tooldeps.runs.read_back.checking import ReadBack
 from tooldeps.runs.resolve import resolve
 from tooldeps.runs.show import describe_call
+from tooldeps.schemas.paths import spell
 from tooldeps.schemas.validator import fault_in
 from tooldeps.storage.cache import content_key
 from tooldeps.support.concurrency import together
+from tooldeps.support.quoting import brief
 
 # Given a choice and its step, returns the option to take, or None to leave it to the person.
 Chooser = Callable[[Question, Step], Awaitable[Option | None]]
@@ -138,7 +143,14 @@ class Executor:
     def _refuse_invalid(self, state: StepState, tool: Tool) -> None:
         schema = tool.standalone(tool.input_schema)
         for index, call in enumerate(state.calls):
-            if _is_due(call) and (fault := fault_in(call.bound.arguments, schema)):
+            if not _is_due(call):
+                continue
+            lost = lost_targets(self._graph, tool.slug, tool, call.bound.arguments)
+            faults = (
+                f"{spell(at)} is {f'no input, and may mean {meant}' if meant else 'blank'}"
+                for _, at, meant in lost
+            )
+            if fault := fault_in(call.bound.arguments, schema) or next(faults, ""):
                 self._settle(state, index, Outcome(status="failed", message=f"not called: {fault}"))
 
     def _approval(self, state: StepState, tool: Tool) -> Question | None:
@@ -187,14 +199,14 @@ class Executor:
                     text=call.outcome.message,
                     reply_schema=call.outcome.reply_schema,
                 )
-            writes = not self._graph.node(tool.slug).reads(call.bound.arguments)
-            request = Call(tool, copy.deepcopy(call.bound.arguments), replies, writes=writes)
-            is_paged = not writes and wants_every_page(self._run, step, request)
+            node, arguments = self._graph.node(tool.slug), copy.deepcopy(call.bound.arguments)
+            writes = not node.reads(arguments)
+            request = Call(tool, arguments, replies, writes=writes, paging=node.paging)
+            is_paged = wants_every_page(self._run, step, request)
             async with self._slots:
                 await self._announce(state, index, request)
-                self._settle(
-                    state, index, await (self._paged if is_paged else self._invoker)(request)
-                )
+                outcome = await (self._paged if is_paged else self._invoker)(request)
+                self._settle(state, index, _as_worded(request, outcome))
         return None
 
     async def _announce(self, state: StepState, index: int, call: Call) -> None:
@@ -221,6 +233,14 @@ class Executor:
 
     def _settle(self, state: StepState, index: int, outcome: Outcome) -> None:
         self._record(events.Called(step=state.step.id, index=index, outcome=outcome))
+
+
+def _as_worded(call: Call, outcome: Outcome) -> Outcome:
+    """A refusal in words alone fails a read. Of a write it leaves open what was done."""
+    if outcome.status != "success" or grade(outcome.result, call.arguments) is not Grade.REFUSED:
+        return outcome
+    said = f"it answered {brief(reason_in(outcome.result), 300)}"
+    return Outcome(status="error" if call.writes else "failed", message=said, uncertain=call.writes)
 
 
 def _is_due(call: CallState) -> bool:

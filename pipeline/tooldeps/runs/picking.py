@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import accumulate
+from itertools import accumulate, islice
 from operator import getitem
 from typing import Any
 
@@ -13,7 +13,8 @@ from tooldeps.graph.names import name_words
 from tooldeps.language.lexicon import ENVELOPES
 from tooldeps.language.words import Phrase
 from tooldeps.plans.bindings import FromStep
-from tooldeps.results.values import could_be_key, walk
+from tooldeps.results.same_record import item_of
+from tooldeps.results.values import could_be_key, leaves, walk
 from tooldeps.schemas.paths import Location, is_selective, select
 
 _WRAPPERS = ENVELOPES | {"page", "search"}  # as in `search_results`
@@ -21,7 +22,10 @@ _THINGS = {("document",), ("collection",), ("page",)}  # no envelopes within a r
 _PLAIN_NAMES = frozenset({(), ("data",), ("result",)})
 _LABEL_FIELDS = 5
 _LABEL_VALUE = 60
-_TELLING = re.compile("name|title|subject|summary|label|email|description|text", re.IGNORECASE)
+_MOST_READ = 500  # fields of one record
+_TELLING = re.compile(
+    "name|title|subject|summary|label|email|login|description|text", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -38,18 +42,32 @@ class Match:
         return [holder for holder in reversed(list(holders)) if isinstance(holder, dict)]
 
     @property
+    def item_at(self) -> Location:
+        return item_of(self.location)
+
+    @property
+    def item(self) -> Any:
+        return reduce(getitem, self.item_at, self.result)
+
+    @property
     def label(self) -> str:
-        """The fields around the value, by which a person tells matches apart."""
-        if not self.location or not isinstance(own := self.location[-1], str):
+        """The fields by which a person knows its record, such as a name or a member's address."""
+        if not self.location or not isinstance(self.location[-1], str):
             return ""
-        record = reduce(getitem, self.location[:-1], self.result)
         fields = [
-            (name, " ".join(str(value).split())[:_LABEL_VALUE])
-            for name, value in record.items()
-            if name != own and isinstance(value, str | int | float) and value != ""
+            (".".join(map(str, at)), " ".join(str(value).split())[:_LABEL_VALUE])
+            for at, value in islice(leaves(self.item), _MOST_READ)
+            if isinstance(value, str | int | float)
+            and value != ""
+            and (*self.item_at, *at) != self.location
+            and (len(at) == 1 or (_is_near(at) and _TELLING.search(str(at[-1]))))
         ]
-        fields.sort(key=lambda field: not _TELLING.search(field[0]))
+        fields.sort(key=lambda field: (not _TELLING.search(field[0]), "." in field[0]))
         return ", ".join(f"{name}: {text}" for name, text in fields[:_LABEL_FIELDS])
+
+
+def _is_near(at: Location) -> bool:
+    return len(at) <= 3 and all(isinstance(key, str) for key in at)
 
 
 def find(source: FromStep, input_name: str, result: Any, producer: str) -> list[Match] | None:

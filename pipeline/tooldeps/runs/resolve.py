@@ -128,7 +128,8 @@ class _Resolver:
                 v for value in values for v in (value if isinstance(value, list) else [value])
             ]
         locations = tuple(each.pick.locations[0] for each in candidates)
-        pick = Pick(step=source.step, input=name_at(at), locations=locations)
+        label = "; ".join(filter(None, (each.pick.label for each in candidates)))
+        pick = Pick(step=source.step, input=name_at(at), locations=locations, label=label)
         return [self._with(row, at, values, (pick,))]
 
     def _choice(

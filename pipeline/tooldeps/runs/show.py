@@ -6,8 +6,10 @@ from typing import Any
 from tooldeps.graph.model import Graph
 from tooldeps.plans.bindings import FromStep, FromUser, binding_of
 from tooldeps.plans.plan import Plan, Step
+from tooldeps.results.values import leaves
 from tooldeps.runs.journal.events import BoundCall, Question
 from tooldeps.runs.journal.state import Run
+from tooldeps.schemas.paths import name_at
 from tooldeps.storage.records import Tokens
 from tooldeps.support.quoting import brief, visible
 
@@ -67,8 +69,13 @@ def plan_lines(plan: Plan, graph: Graph) -> list[str]:
 def describe_call(step: Step, call: BoundCall) -> str:
     """A call in full, since it is what a person approves, with what each id stands for."""
     labels = {pick.input: f" [{pick.label}]" for pick in call.picks if pick.label}
+
+    def told(name: str, value: Any) -> str:
+        inner = dict.fromkeys(name_at((name, *at)) for at, _ in leaves(value))
+        return "".join(labels.get(each, "") for each in inner)
+
     arguments = (
-        f"{name}={brief(value, _WHOLE)}{labels.get(name, '')}"
+        f"{name}={brief(value, _WHOLE)}{told(name, value)}"
         for name, value in call.arguments.items()
     )
     return visible(f"{step.tool}({', '.join(arguments)})")

@@ -108,7 +108,7 @@ class MessageReading:
         self._was_answered = True
         reply = _reply(content)
         raised = isinstance(reply.value, str) and reply.value.startswith(_RAISED)
-        failed = failed or raised or reply.seems_failed or flags_failure(message)
+        failed = failed or raised or bool(reply.failure) or flags_failure(message)
         tool, call_id = word(message, *NAME_KEYS), word(message, *CALL_ID_KEYS)
         result = ToolResult(reply.value, tool, None, failed, reply.rest, call_id)
         self.events.append(self._calls.paired(result))

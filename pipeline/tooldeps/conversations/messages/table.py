@@ -121,7 +121,7 @@ class AnyReading(MessageReading):
     def _keep(self, value: Any, call: Record) -> None:
         """Take a bare result, or a line of a log that has the call beside it."""
         reply = unwrap(value)
-        failed = reply.seems_failed or flags_failure(call)
+        failed = bool(reply.failure) or flags_failure(call)
         arguments = parsed(call.get("arguments"))
         self.events.append(
             ToolResult(reply.value, word(call, "tool"), arguments, failed, reply.rest)

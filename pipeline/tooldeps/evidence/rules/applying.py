@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tooldeps.catalog import Tool
+from tooldeps.catalog import Effect, Tool
 from tooldeps.evidence.rules.rule_file import RuleSet
 from tooldeps.evidence.rules.targets import Finder
 from tooldeps.inference.inputs.parameters import Parameter
-from tooldeps.inference.profiles import Alias
-from tooldeps.inference.rulings import ANY, Rule, Ruling, Rulings
+from tooldeps.inference.profiles import Alias, RuledEffect
+from tooldeps.inference.rulings import ANY, TOOL_SECTIONS, Rule, Ruling, Rulings
 from tooldeps.language.words import terms
 
 
@@ -36,11 +36,10 @@ def _reach(rule: Rule) -> tuple[str | None, str | None]:
 
 def _apply(rule: Rule, finder: Finder, rulings: Rulings) -> str | bool:
     """Record what one rule says, and return what it failed to match."""
-    if rule.section == "services":
+    if rule.section in TOOL_SECTIONS:
         tools = finder.tools(rule.tools)
-        for tool in tools:
-            rulings.services.setdefault(tool.slug, rule.value)
-        return not tools and _no_tool(rule.tools)
+        faults = [_rule_on_tool(rule, tool, rulings) for tool in tools]
+        return _no_tool(rule.tools) if not tools else all(faults) and faults[0]
     producers = finder.tools(rule.producers) if rule.producers != ANY else None
     named = (name for name in (*rule.producers, *rule.tools) if name != "*")
     unknown = _no_tool([name for name in named if not finder.tools((name,))])
@@ -54,6 +53,22 @@ def _apply(rule: Rule, finder: Finder, rulings: Rulings) -> str | bool:
         _rule_on(rule, producers, tool, slot, rulings)
     lacking = f"no tool {', '.join(rule.tools)} has an input {', '.join(rule.inputs)}"
     return unknown or (not targets and lacking)
+
+
+def _rule_on_tool(rule: Rule, tool: Tool, rulings: Rulings) -> str:
+    paging = dict(rule.paging)
+    named = [*(paging.get(key) for key in ("cursor", "offset", "page")), *dict(rule.when)]
+    for name in filter(None, named):
+        if name not in tool.inputs and name.partition(".")[0] not in tool.inputs:
+            return f"{tool.slug} has no input {name}"
+    if rule.section == "services":
+        rulings.services.setdefault(tool.slug, rule.value)
+    elif rule.section == "paging":
+        rulings.paging.setdefault(tool.slug, paging)
+    else:
+        effect = Effect.UNKNOWN if rule.value == "write" else Effect(rule.value)
+        rulings.effects.setdefault(tool.slug, []).append(RuledEffect(effect, rule.selector))
+    return ""
 
 
 def _rule_on(

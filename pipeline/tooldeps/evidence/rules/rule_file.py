@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field
 from tooldeps.catalog import Resolution
 from tooldeps.errors import TooldepsError
 from tooldeps.inference.rulings import ANY, Rule
+from tooldeps.results.values import leaves
 from tooldeps.storage.files import bundled_path, read_text
 from tooldeps.storage.parse import without_fence
 from tooldeps.storage.records import OneOrMore, Strict, checked
@@ -27,6 +28,8 @@ class RuleSet(NamedTuple):
 
 _Text = Annotated[str, Field(min_length=1)]
 _Names = Annotated[OneOrMore[_Text], Field(min_length=1)]
+_Path = Annotated[str, Field(pattern=r"^\$")]
+_Arguments = dict[str, Any]
 
 
 class _Entry(Strict):
@@ -70,6 +73,25 @@ class _Service(_Entry):
     tools: _Names = Field(alias="tool")
 
 
+class _Effect(_Entry):
+    tools: _Names = Field(alias="tool")
+    value: Literal["read", "write", "create", "update", "delete", "unknown"] = Field(alias="effect")
+    when: _Arguments = Field(default_factory=dict)
+
+
+class _Paging(_Entry):
+    """`cursor`, `offset` and `page` name an input. `next` and `total` are paths in the result."""
+
+    tools: _Names = Field(alias="tool")
+    cursor: _Text | None = None
+    offset: _Text | None = None
+    page: _Text | None = None
+    next: _Text | None = None
+    total: _Path | None = None
+    records: _Path | None = None
+    whole: bool = False  # one call gives the whole list
+
+
 _SECTIONS: dict[str, type[_Entry]] = {
     "add": _Add,
     "forbid": _Forbid,
@@ -77,6 +99,8 @@ _SECTIONS: dict[str, type[_Entry]] = {
     "aliases": _Alias,
     "resolutions": _Resolution,
     "services": _Service,
+    "effects": _Effect,
+    "paging": _Paging,
 }
 
 
@@ -91,6 +115,8 @@ class _Part(Strict):
     aliases: list[Any] | None = None
     resolutions: list[Any] | None = None
     services: list[Any] | None = None
+    effects: list[Any] | None = None
+    paging: list[Any] | None = None
 
 
 def load_rules(paths: Sequence[Path] = (), *, bundled: bool = True) -> RuleSet:
@@ -122,8 +148,27 @@ def _read(path: Path, bundled: bool) -> Iterator[Rule]:
                     raise TooldepsError(f"{place}: give from, to or input")
                 if section in ("add", "order") and "*" in values["producers"]:
                     raise TooldepsError(f"{place}: name the producer, not *")
+                if section == "paging":
+                    values = _with_paging(values, place)
+                values["when"] = _flattened(values.get("when", {}))
                 origin = f"{path.name}: {section}"
                 yield Rule(section, origin, part.toolkit, part.source, bundled, line=line, **values)
+
+
+def _with_paging(values: dict[str, Any], place: str) -> dict[str, Any]:
+    own = {key: values.pop(key) for key in ("tools", "reason") if key in values}
+    settings = tuple((key, str(value)) for key, value in values.items() if value)
+    if not settings:
+        raise TooldepsError(f"{place}: give cursor, offset, page, next or whole")
+    return own | {"paging": settings}
+
+
+def _flattened(arguments: dict[str, Any]) -> tuple[tuple[str, Any], ...]:
+    """A rule is hashed, so `{a: {b: [1, 2]}}` is kept as the pairs of `a.b` with 1 and with 2."""
+    return tuple(
+        (".".join(key for key in at if isinstance(key, str)), value)
+        for at, value in leaves(arguments)
+    )
 
 
 def _parts(document: Any) -> list[Any]:

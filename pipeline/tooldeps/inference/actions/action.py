@@ -1,9 +1,11 @@
 """What a tool does, and to which entity, read from its name, path and first sentence."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from tooldeps.catalog import Effect, Tool
 from tooldeps.inference.actions.clauses import Clause, read_name, read_sentence
+from tooldeps.inference.actions.effects import read_effect
 from tooldeps.inference.actions.habits import Habits
 from tooldeps.language.lexicon import (
     PLAIN_VERBS,
@@ -14,15 +16,7 @@ from tooldeps.language.routes import VARIABLE, Route, route_of
 from tooldeps.language.verbs import HTTP_WORDS, READERS, ROLES, Role
 from tooldeps.language.words import Phrase, is_plural, split_words, to_terms, variants
 
-_EFFECTS = {
-    Role.CREATE: Effect.CREATE,
-    Role.UPSERT: Effect.UPDATE,
-    Role.UPDATE: Effect.UPDATE,
-    Role.DELETE: Effect.DELETE,
-}
 _METHOD_ROLES = {"GET": Role.GET, "PUT": Role.UPDATE, "PATCH": Role.UPDATE, "DELETE": Role.DELETE}
-# These read in most names, but a tool that has only such a verb to show is not trusted to.
-_DOUBTFUL_READS = frozenset({"load", "receive", "scan", "obtain", "verify", "validate"})
 _CALLER_NOUNS = frozenset({"me", "self", "myself", "viewer", "whoami"})
 
 
@@ -30,13 +24,15 @@ class Action(NamedTuple):
     role: Role
     verb: str
     effect: Effect
+    doubt: str  # why it is not taken for a read, though it looks like one
     subjects: tuple[Phrase, ...]  # by the tool's name and path
     described: tuple[Phrase, ...]  # by its title and first sentence
     context: Phrase
     reached: Phrase  # the rest of its first sentence, as in "to another project"
 
 
-def read_action(tool: Tool, habits: Habits) -> Action:
+def read_action(tool: Tool, habits: Habits, gloss: str | None = None) -> Action:
+    """`gloss` is the part of the description that is about one operation."""
     route = route_of(tool.path)
     named = read_name(tool, habits)
     retold = " " not in tool.title or split_words(tool.title) == habits.words_of(tool)
@@ -49,10 +45,15 @@ def read_action(tool: Tool, habits: Habits) -> Action:
         generated = named.verb in HTTP_WORDS and route[-1:] == (VARIABLE,)
         subjects = from_path + subjects if generated else subjects + from_path
     about_caller = named.verb == "whoami" or any(s[-1] in _CALLER_NOUNS for s in subjects)
+    own = tool if gloss is None else replace(tool, description=gloss)
+    effect, doubt = read_effect(
+        own, role, habits.words_of(tool), named, told if told.verb else titled
+    )
     return Action(
         role=role,
         verb=named.verb or titled.verb or told.verb,
-        effect=_effect(tool, role, named.verb, told),
+        effect=effect,
+        doubt=doubt,
         subjects=tuple(dict.fromkeys(subjects)),
         described=tuple(dict.fromkeys(titled.objects + told.objects + (("user",),) * about_caller)),
         context=named.context,
@@ -97,19 +98,3 @@ def _role(tool: Tool, route: Route, named: Clause, worded: Clause, told: Clause)
         ):
             return Role.LIST
     return role
-
-
-def _effect(tool: Tool, role: Role, verb: str, told: Clause) -> Effect:
-    if tool.read_only:
-        return Effect.READ
-    if role not in READERS:
-        return _EFFECTS.get(role, Effect.UNKNOWN)
-    if tool.read_only is False or tool.destructive or tool.method in ("PUT", "PATCH"):
-        return Effect.UNKNOWN
-    if tool.method == "GET":
-        return Effect.READ
-    confirmed = told.role in READERS and told.verb not in _DOUBTFUL_READS
-    runs_code = not {"sql", "statement"}.isdisjoint(tool.inputs)
-    contradicted = told.role in (Role.DELETE, Role.UPDATE) and told.verb in PLAIN_VERBS
-    doubtful = runs_code or contradicted or (verb in _DOUBTFUL_READS and not confirmed)
-    return Effect.UNKNOWN if doubtful else Effect.READ

@@ -1,4 +1,4 @@
-"""One value of a selector as a job: its name, and whether it surely only reads."""
+"""One value of a selector as a job: its name, and whether that name is evidence of a read."""
 
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from tooldeps.language.lexicon import (
     LIST_VERBS,
     PLAIN_VERBS,
     PREPOSITIONS,
+    READ_VERBS,
     word_set,
 )
 from tooldeps.language.prose import first_sentence, prose_words
@@ -20,10 +21,6 @@ from tooldeps.language.words import Phrase, is_plural, singular, split_words
 _GENERIC = word_set("""
     manage manager management tool tools operation operations ops action write writer reader
     updater editor handle handler control crud admin service services
-""")
-_SURE_READS = word_set("""
-    list search find browse enumerate ls get fetch retrieve read show describe view lookup inspect
-    count preview compare whoami
 """)
 _REPORTS = word_set("""
     status info information details detail history versions stats statistics metrics logs diff
@@ -47,7 +44,7 @@ def specific_write(name_words: Phrase, description: str) -> str:
     verb = _verb(name_words)
     if not verb or _reads(verb) or verb in _GENERIC:
         return ""
-    is_noun = verb != name_words[0] and _opening_verb(description) in _SURE_READS
+    is_noun = verb != name_words[0] and _opening_verb(description) in READ_VERBS
     return "" if is_noun else verb
 
 
@@ -58,7 +55,7 @@ def _reads(verb: str) -> bool:
 def _verb(words: Phrase) -> str:
     """The verb of `list_runs`, `bulk_delete`, `memory_list_snapshots` or `profiler_start`."""
     words = tuple(word for word in words if word not in ADVERBS)
-    if words and words[0] in PLAIN_VERBS | _SURE_READS:
+    if words and words[0] in PLAIN_VERBS | READ_VERBS:
         return words[0]
     plain = (word for word in words if word in PLAIN_VERBS)
     placed = (word for word in (*words[:1], *words[-1:], *words) if word in ROLES)
@@ -92,8 +89,8 @@ def job_name(value: str, name_words: Phrase, *, reads: bool) -> Phrase:
     return (verb, *nouns, *things, *rest[end:])
 
 
-def surely_reads(value: str, gloss: str, tool: Tool) -> bool:
-    """Any sign of a write outweighs every sign of a read, the tool's own hint included."""
+def names_a_read(value: str, gloss: str, tool: Tool) -> bool:
+    """It stands in for a hint on the operation, which `read_effect` judges like any tool."""
     words = split_words(value)
     verb, told = _verb(words), _opening_verb(gloss)
     if tool.method in ("PUT", "PATCH", "DELETE"):
@@ -109,11 +106,11 @@ def surely_reads(value: str, gloss: str, tool: Tool) -> bool:
     opening = tuple(prose_words(first_sentence(gloss))[:6])
     if (told and not _reads(told)) or _joins_a_write(opening):
         return False
-    if verb in _SURE_READS:
+    if verb in READ_VERBS:
         return verb == words[0] or verb == words[-1] or verb in PLAIN_VERBS | LIST_VERBS
     if verb in ("query", "load", "return", "receive", "download"):
         return False  # these may run a statement, or change what is open or on disk
-    if told in _SURE_READS - {"show", "view"}:  # "show it again" undoes a hiding
+    if told in READ_VERBS - {"show", "view"}:  # "show it again" undoes a hiding
         return True
     if verb:
         return False

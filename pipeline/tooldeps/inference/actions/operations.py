@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tooldeps.catalog import Effect, Schema, Tool
 from tooldeps.inference.actions.action import read_action
 from tooldeps.inference.actions.habits import Habits
-from tooldeps.inference.actions.jobs import job_name, surely_reads
+from tooldeps.inference.actions.jobs import job_name, names_a_read
 from tooldeps.inference.actions.selectors import Choice, Switch, find_switch
 from tooldeps.inference.actions.value_texts import InputUsage, Use, ValueTexts
 from tooldeps.language.lexicon import DELETE_VERBS, ID_KEYS, LIST_VERBS, PLAIN_VERBS
@@ -27,6 +27,7 @@ class Variant(NamedTuple):
     when: Mapping[str, Any]  # {"action": ["get"]}
     arguments: Mapping[str, Any]  # {"action": "get"}
     tool: Tool
+    gloss: str | None = None  # what the description says of this operation alone
 
 
 def operations_of(tool: Tool, shapes: Shapes, habits: Habits) -> list[Variant]:
@@ -56,7 +57,7 @@ def operations_of(tool: Tool, shapes: Shapes, habits: Habits) -> list[Variant]:
         )
         said.pop(switch.description, None)
         gloss = ". ".join(said)
-        reads = surely_reads(value, gloss, tool)
+        reads = names_a_read(value, gloss, tool)
         name = job_name(value, name_words, reads=reads)
         uses = {key: usage_of(schema) for key, schema in choice.properties.items()}
         opening = gloss or " ".join(name)
@@ -69,8 +70,9 @@ def operations_of(tool: Tool, shapes: Shapes, habits: Habits) -> list[Variant]:
             written_schema=None,
             read_only=reads,
             destructive=name[0] in DELETE_VERBS,
+            tags=(),  # they speak of the tool as a whole
         )
-        variants.append(Variant(_at(switch, [value]), _at(switch, value), derived))
+        variants.append(Variant(_at(switch, [value]), _at(switch, value), derived, gloss))
     # With values left unsaid, the reads among them are no proof that the whole tool reads.
     if not switch.complete and all(variant.tool.read_only for variant in variants):
         return variants if read_action(tool, habits).effect is Effect.READ else []

@@ -14,7 +14,7 @@ from tooldeps.invokers.http.endpoint import Endpoint
 from tooldeps.invokers.http.sequences import is_sequence, read_sequence
 from tooldeps.invokers.seam import HTTP_OBSTACLES, Obstacle, Outcome
 from tooldeps.invokers.wrappers import MAX_RESULT_BYTES
-from tooldeps.results.page_marks import is_link, next_link_in
+from tooldeps.results.page_marks import is_page_header, next_link_in
 from tooldeps.results.unwrap import reason_in
 from tooldeps.results.values import parsed
 from tooldeps.support.secrets import hide_in
@@ -39,6 +39,8 @@ async def outcome_of(response: httpx.Response, tool: Tool, endpoint: Endpoint) -
         return Outcome(status="error", message=lost, **facts)
     if response.is_success:
         page = hide_in(_next_page(response, value, endpoint), endpoint.secrets)
+        headers = {name: text for name, text in response.headers.items() if is_page_header(name)}
+        facts["page_headers"] = hide_in(headers, endpoint.secrets)
         return Outcome(result=value, message=lost, next_page=page, **facts)
     said = f"HTTP {status} {response.reason_phrase}".strip()
     said = ": ".join(filter(None, [said, _said_in(value)]))
@@ -121,8 +123,9 @@ def linked_url(response: httpx.Response, reference: str) -> httpx.URL | None:
 def _next_page(response: httpx.Response, value: Any, endpoint: Endpoint) -> str:
     """A path and query on this host, or else another host's bare address, which is refused."""
     links = [k["url"] for k in response.links.values() if "next" in k.get("rel", "").split()]
-    reference = links[0] if links else response.headers.get("next-page") or next_link_in(value)
-    url = linked_url(response, reference) if is_link(reference) or links else None
+    headers = {name: text for name, text in response.headers.items() if is_page_header(name)}
+    reference = links[0] if links else next_link_in(headers) or next_link_in(value)
+    url = linked_url(response, reference) if reference else None
     if url is None:
         return ""
     # Behind a proxy, a server often links to itself under another name.

@@ -10,16 +10,50 @@ from tooldeps.results.page_marks import as_count, squeezed
 from tooldeps.schemas.paths import Location
 from tooldeps.schemas.walk import branches, schema_at, stated_types
 
-CURSOR = re.compile(
-    "(next|start|page|pagination|after)?cursor|(next|nextpage|page|pagination|continuation|skip)token"
-    "|continuation|continue|(next)?marker|(starting|page)?after|nextpage|offset|page"
-)
-NUMBER = re.compile("page(number|num|no|index)?")
-OFFSET = re.compile("(page)?offset|skip|start(at|index)")
-PAGE_SIZE = re.compile("(items|results)?perpage|page(size|len)")
-LIMIT = re.compile("limit|max(results?|items|count|records)?|top|first|count|size|take|n")
 
-_WRAPPERS = re.compile("params|parameters|args|arguments|input|request|options|pagination|paging")
+@dataclass(frozen=True, slots=True)
+class Style:
+    """One kind of paging input, known by a rule, by its name or by its description."""
+
+    key: str  # in a rule
+    names: re.Pattern[str]
+    words: re.Pattern[str] | None = None
+
+
+CURSOR = Style(
+    "cursor",
+    re.compile(
+        "(next|start|page|pagination|after)?cursor|continuation|continue|(next)?marker"
+        "|(next|nextpage|page|pagination|continuation|skip)token"
+        "|(starting|page)?after|nextpage|offset|page|bookmark|scrollid"
+    ),
+    re.compile(r"\bcursor\b|\b(?:continuation|pagination|paging|page) (?:token|key)|\bnext page\b"),
+)
+NUMBER = Style(
+    "page",
+    re.compile("(current)?page(number|num|no|nr|index)?"),
+    re.compile(r"\bpage (?:number|index)\b|\b(?:which|the) page (?:of results )?to\b"),
+)
+OFFSET = Style(
+    "offset",
+    re.compile("(page)?offset|skip|start(at|index|position|row|record)"),
+    re.compile(
+        r"\b(?:pagination|paging|results?) offset"
+        r"|\boffset (?:for|of|into) (?:the )?(?:pagina|first)"
+        r"|^offset\W*$|\b(?:records|items|results|rows|entries) to skip\b"
+        r"|\b(?:index|position) of the first\b|\bstart(?:ing)? (?:index|offset)\b"
+    ),
+)
+LAST_ID = Style("", re.compile("startingafter|after(id)?"))
+PAGE_SIZE = Style("", re.compile("(items|results)?perpage|page(size|len)"), re.compile("per page"))
+LIMIT = Style(
+    "", re.compile("limit|max(results?|items|count|records)?|top|first|count|size|take|n")
+)
+
+_LONGEST_TEXT = 200
+_WRAPPERS = re.compile(
+    "params|body|query|page|parameters|args|arguments|input|request|options|pagination|paging"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +62,10 @@ class PagingInput:
     schema: Schema
     given: Any
 
+    @property
+    def name(self) -> str:
+        return squeezed(str(self.at[-1]))
+
     def stated(self, keyword: str) -> int | None:
         counts = (as_count(branch.get(keyword)) for branch in branches(self.schema))
         return next((count for count in counts if count is not None), None)
@@ -35,6 +73,12 @@ class PagingInput:
     @property
     def counts(self) -> bool:
         return bool(stated_types(self.schema) & {"integer", "number"})
+
+    @property
+    def may_count(self) -> bool:
+        """Many specs type every query parameter as a string."""
+        is_token = _mentions(CURSOR, self.schema) and not _mentions(NUMBER, self.schema)
+        return self.counts or not (is_token or "token" in str(self.schema.get("description")))
 
     def set_in(self, call: Call, value: Any) -> Call:
         if self.counts and as_count(value) is not None:
@@ -47,7 +91,7 @@ class PagingInput:
         return replace(call, arguments={**call.arguments, name: value})
 
 
-def inputs_named(call: Call, pattern: re.Pattern[str]) -> list[PagingInput]:
+def paging_inputs(call: Call, style: Style | None = None) -> list[PagingInput]:
     """At the top, or inside a wrapper such as `params`."""
     places: list[tuple[Location, Any]] = [((n,), call.arguments.get(n)) for n in call.tool.inputs]
     for name, schema in call.tool.inputs.items():
@@ -55,18 +99,34 @@ def inputs_named(call: Call, pattern: re.Pattern[str]) -> list[PagingInput]:
         if _WRAPPERS.fullmatch(squeezed(name)) and isinstance(given, dict):
             for branch in branches(schema, call.tool.definitions):
                 places += [((name, key), given.get(key)) for key in branch.get("properties", ())]
-    return [
-        PagingInput(at, schema_at(call.tool, at), given)
-        for at, given in places
-        if pattern.fullmatch(squeezed(str(at[-1])))
-    ]
+    found = [PagingInput(at, schema_at(call.tool, at), given) for at, given in places]
+    if style is None:
+        return found
+    if style.key and not call.paging.keys().isdisjoint(("cursor", "offset", "page")):
+        ruled = call.paging.get(style.key)
+        return [each for each in found if ".".join(map(str, each.at)) == ruled]
+    if named := [each for each in found if style.names.fullmatch(each.name)]:
+        return named
+    return [each for each in found if _mentions(style, each.schema) and not _is_other(each, style)]
+
+
+def _mentions(style: Style, schema: Schema) -> bool:
+    text = str(schema.get("description", ""))[:_LONGEST_TEXT].lower()
+    return bool(style.words and style.words.search(text))
+
+
+def _is_other(found: PagingInput, style: Style) -> bool:
+    """The description of `limit` may well mention the cursor."""
+    others = (each for each in (CURSOR, NUMBER, OFFSET, PAGE_SIZE, LIMIT) if each is not style)
+    is_choice = "enum" in found.schema or "boolean" in stated_types(found.schema)
+    return is_choice or any(each.names.fullmatch(found.name) for each in others)
 
 
 def starts_midway(call: Call) -> bool:
     """Whether the caller asked for one particular page."""
-    found = [each for kind in (CURSOR, NUMBER, OFFSET) for each in inputs_named(call, kind)]
+    found = [each for kind in (CURSOR, NUMBER, OFFSET) for each in paging_inputs(call, kind)]
     return any(
-        each.given not in (None, "", 0)
+        each.given not in (None, "", 0, "0", {})
         # A required number has to start somewhere, and `after` is as often a date.
         and not (each.given == 1 and each.at[0] in call.tool.required)
         and each.at[-1] != "after"
@@ -76,4 +136,4 @@ def starts_midway(call: Call) -> bool:
 
 def is_limited(call: Call) -> bool:
     """Whether the caller asked for no more than so many records."""
-    return any(as_count(each.given) for each in inputs_named(call, LIMIT))
+    return any(as_count(each.given) for each in paging_inputs(call, LIMIT))

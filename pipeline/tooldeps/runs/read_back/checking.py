@@ -5,10 +5,12 @@ from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import Graph
+from tooldeps.graph.names import name_words
 from tooldeps.invokers.seam import Invoker
 from tooldeps.plans.bindings import with_value
 from tooldeps.plans.plan import Step
-from tooldeps.results.same_record import is_same_record
+from tooldeps.results.grading import grade
+from tooldeps.results.same_record import is_of_its_kind, is_same_record
 from tooldeps.runs.candidates import UnboundError
 from tooldeps.runs.journal.events import BoundCall, Option, Question
 from tooldeps.runs.journal.state import Run
@@ -101,12 +103,13 @@ class ReadBack:
         refuted, reasons = set(), []
         for field, value in doubt.readings.items():
             outcome = await self._invoker(reader.call(arguments, value))
-            if outcome.status != "success":
-                reasons.append(f"{reader.tool.slug} failed ({outcome.message})")
+            if outcome.status != "success" or grade(outcome.result).seems_failed:
+                said = outcome.message or brief(outcome.result)
+                reasons.append(f"{reader.tool.slug} failed ({said})")
                 if outcome.obstacle:
                     break
                 continue
-            is_same = is_same_record(doubt.match.records[0], outcome.result, value)
+            is_same = _is_one_of(doubt.records[field], outcome.result, value, field)
             if is_same:
                 return _Finding(row, doubt, confirmed=field)
             if is_same is False:
@@ -139,6 +142,17 @@ class ReadBack:
             options=tuple(options),
             reply_schema=schema_at(self._tool, doubt.at),
         )
+
+
+def _is_one_of(records: list[Any], fetched: Any, used: Any, field: str) -> bool | None:
+    verdicts = []
+    for listed in records:
+        is_kind = isinstance(fetched, str) or is_of_its_kind(listed, fetched)
+        is_same = is_same_record(listed, fetched, used)
+        # For `user_id`, a user comes back, which says nothing of the record that pointed to it.
+        is_pointer = len(name_words(field)) > 1
+        verdicts.append(is_same if is_kind or (not is_pointer and len(records) == 1) else None)
+    return next((each for each in verdicts if each is not None), None)
 
 
 def _most_telling(unsure: list[_Finding]) -> _Finding:

@@ -8,14 +8,16 @@ from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.chains.demands import is_bare_key
-from tooldeps.graph.model import Graph, Link
+from tooldeps.graph.model import MEDIUM_CONFIDENCE, Graph, Link
 from tooldeps.graph.names import name_words
+from tooldeps.language.lexicon import ENVELOPES, ID_KEYS, KEYS, RELATIVE_NOUNS
+from tooldeps.language.words import Phrase
 from tooldeps.plans.arguments import fit
 from tooldeps.plans.bindings import FromStep, bindings_in
 from tooldeps.plans.lookups import job_in
 from tooldeps.plans.plan import Step
 from tooldeps.results.same_record import OWN_KEYS
-from tooldeps.results.values import could_be_key, leaves, text_of
+from tooldeps.results.values import could_be_key, is_distinctive, leaves, text_of
 from tooldeps.runs.journal.events import BoundCall
 from tooldeps.runs.journal.state import Run
 from tooldeps.runs.picking import Match, in_other_item
@@ -23,7 +25,7 @@ from tooldeps.schemas.paths import Location, name_at, select
 from tooldeps.schemas.validator import fault_in
 from tooldeps.schemas.walk import schema_at
 
-SURE_ENOUGH = 0.7  # of a link's probability
+_MOST_FIELDS = 6  # of one record, that are tried
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,7 @@ class Suspect:
     match: Match
     fields: dict[str, Any]  # the one in use comes first
     is_grave: bool  # unless a read settles it, a person has to
+    records: dict[str, list[Any]]  # for each field, what a read of its value should bring back
 
     @property
     def readings(self) -> dict[str, Any]:
@@ -54,17 +57,18 @@ def doubts_in(call: BoundCall, step: Step, tool: Tool, run: Run, graph: Graph) -
         link = min(serving, key=lambda each: each.output_path != source.path, default=None)
         # A path that is not the graph's was set by a person.
         is_by_hand = source.path is not None and (link is None or source.path != link.output_path)
-        if is_by_hand or (link and link.observed and source.path == link.output_path):
+        if is_by_hand or (
+            link and (link.observed or link.stated) and source.path == link.output_path
+        ):
             continue
         given = leaves(reduce(getitem, binding, call.arguments))  # type: ignore[arg-type]
         places = {text_of(value): (*binding, *at) for at, value in given}
         for match in _picked(call, source, name_at(binding), run):
             if (at := places.pop(text_of(match.value), None)) and not _has_worked(call, at, run):
                 entity = source.entity or (link and link.entity) or ""
-                fields = _fields(match, link, entity, tool, at)
-                is_grave = _is_grave(match, link, name_at(at), fields)
-                if is_grave or _differ(fields):
-                    yield Suspect(binding, at, source, entity, match, fields, is_grave)
+                producer = run.steps[source.step].step.tool or ""
+                if suspect := _suspect(match, link, entity, tool, at, producer):
+                    yield Suspect(binding, at, source, entity, match, *suspect)
 
 
 def _picked(call: BoundCall, source: FromStep, name: str, run: Run) -> Iterator[Match]:
@@ -84,27 +88,88 @@ def _has_worked(call: BoundCall, at: Location, run: Run) -> bool:
     return any(each.bound.arguments.get(name) == call.arguments[name] for each in lookups)
 
 
-def _fields(
-    match: Match, link: Link | None, entity: str, tool: Tool, at: Location
-) -> dict[str, Any]:
-    others = [
+def _suspect(
+    match: Match, link: Link | None, entity: str, tool: Tool, at: Location, producer: str
+) -> tuple[dict[str, Any], bool, dict[str, list[Any]]] | None:
+    """None for a value that could not be another record's."""
+    wanted, field = name_words(name_at(at)), name_words(name_at(match.location))
+    nouns = set(wanted) - KEYS - OWN_KEYS or set(name_words(entity))
+    schema = schema_at(tool, at)
+    likely = _likely_rivals(match, link, entity, nouns)
+    fields: dict[str, Any] = {}
+    records: dict[str, list[Any]] = {}
+    doubted = {text_of(match.value)}
+    for location, value in [(match.location, match.value), *likely, *_other_keys(match)]:
+        is_fit = could_be_key(value) and not fault_in(fit(value, schema), schema)
+        name = _field_name(location, match)
+        if (is_fit or not fields) and name not in fields and len(fields) < _MOST_FIELDS:
+            fields[name] = fit(value, schema)
+            records[name] = _records_meant(match, location, nouns)
+            doubted |= {text_of(value)} if (location, value) in likely else set()
+    is_short = text_of(match.value).isdecimal() or not is_distinctive(text_of(match.value))
+    if wanted == field and not is_bare_key(wanted):  # the catalog gives both one name
+        is_own = _is_own_key(name_at(match.location), entity) and len(doubted) > 1
+        is_listed = not nouns.isdisjoint(name_words(producer))
+        return (fields, False, records) if is_listed and (is_own or is_short) else None
+    is_likely = not link or link.probability is None or link.probability >= MEDIUM_CONFIDENCE
+    if not is_short and len(doubted) == 1 and is_likely:
+        return None  # a long id of another kind of thing names nothing, so a guess does no harm
+    is_plain = is_likely and _is_plainly_meant(match, wanted, nouns, producer)
+    return fields, len(doubted) > 1 or not is_plain, records
+
+
+def _is_plainly_meant(match: Match, wanted: Phrase, nouns: set[str], producer: str) -> bool:
+    """Whether names alone say so, as for the `id` of `list_orders` and an `order_id`."""
+    names = [name_words(key) for key in match.location if isinstance(key, str)]
+    *owner, key = names[-1]
+    holders = [name for name in names[:-1] if not ENVELOPES.issuperset(name)]
+    whose = owner or (holders[-1] if holders else name_words(producer))
+    is_key = key == wanted[-1] or wanted[-1] not in KEYS | OWN_KEYS or {key, wanted[-1]} <= ID_KEYS
+    return is_key and not nouns.isdisjoint(whose) and RELATIVE_NOUNS.isdisjoint({*whose} - nouns)
+
+
+def _likely_rivals(
+    match: Match, link: Link | None, entity: str, nouns: set[str]
+) -> list[tuple[Location, Any]]:
+    """The graph's other paths, the record's other keys, and the ids that name the entity."""
+    rivals = [
         (location, value)
         for path in (link.other_paths if link else ())
         for location, value in select(path, match.result)
         if not in_other_item(location, match.location)
     ]
     if isinstance(match.location[-1], str) and _is_own_key(match.location[-1], entity):
-        others += [
+        rivals += [
             ((*match.location[:-1], name), value)
             for name, value in match.records[0].items()
             if _is_own_key(name, entity)
         ]
-    schema = schema_at(tool, at)
-    fields = {_field_name(match.location, match): fit(match.value, schema)}
-    for location, value in others:
-        if could_be_key(value) and not fault_in(fit(value, schema), schema):
-            fields.setdefault(_field_name(location, match), fit(value, schema))
-    return fields
+    for location, value in _other_keys(match):
+        owner = name_words("_".join(map(str, location[len(match.item_at) :])))[:-1]
+        if owner and nouns.issuperset(owner):
+            rivals.append((location, value))
+    return rivals
+
+
+def _other_keys(match: Match) -> list[tuple[Location, Any]]:
+    """Every id of the record, its own first."""
+    found = [
+        ((*match.item_at, *at), value)
+        for at, value in leaves(match.item)
+        if 0 < len(at) <= 2
+        and all(isinstance(key, str) for key in at)
+        and name_words(name_at(at))[-1] in OWN_KEYS
+    ]
+    return sorted(found, key=lambda each: len(each[0]))
+
+
+def _records_meant(match: Match, location: Location, nouns: set[str]) -> list[Any]:
+    """The record that was chosen, or a part of it such as its user. Never its parent."""
+    holder = reduce(getitem, location[:-1], match.result)
+    name = name_words(name_at(location[:-1]) or "-")
+    is_meant = location == match.location or nouns.issuperset(name) or ENVELOPES.issuperset(name)
+    is_part = is_meant and (RELATIVE_NOUNS - nouns).isdisjoint(name) and holder is not match.item
+    return [each for each in (match.item, *[holder] * is_part) if isinstance(each, dict)]
 
 
 def _is_own_key(name: str, entity: str) -> bool:
@@ -117,16 +182,3 @@ def _field_name(location: Location, match: Match) -> str:
     is_beside = location[:-1] == match.location[:-1]
     names = [key for key in location if isinstance(key, str)]
     return ".".join(names[-1:] if is_beside else names)
-
-
-def _differ(fields: dict[str, Any]) -> bool:
-    return len(set(map(text_of, fields.values()))) > 1
-
-
-def _is_grave(match: Match, link: Link | None, input_name: str, fields: dict[str, Any]) -> bool:
-    wanted, field = name_words(input_name), name_words(name_at(match.location))
-    if wanted == field and not is_bare_key(wanted):
-        return False
-    if link and link.probability is not None and link.probability < SURE_ENOUGH:
-        return True
-    return _differ(fields) and bool((link and link.other_paths) or field[-1] not in wanted)

@@ -1,0 +1,169 @@
+"""Does a call write? Builds, runs, `observe`, the guard and the gateway all take this answer.
+
+A tool is a read only if there is evidence for that (a hint, its HTTP method or its verb) and
+nothing in its name, path, tags, inputs or description says more. Anything else counts as a write.
+"""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from tooldeps.catalog import Effect, Tool
+from tooldeps.inference.actions.clauses import Clause
+from tooldeps.inference.actions.side_effects import CHANGING_VERBS, stated_change, stems
+from tooldeps.language.lexicon import (
+    CONJUNCTIONS,
+    DELETE_VERBS,
+    PLAIN_VERBS,
+    READ_VERBS,
+    SEARCH_SEGMENTS,
+    word_set,
+)
+from tooldeps.language.prose import first_sentence, prose_words
+from tooldeps.language.routes import VARIABLE, route_of
+from tooldeps.language.verbs import HTTP_WORDS, READERS, ROLES, Role
+from tooldeps.language.words import Phrase, is_plural, split_words
+
+_BY_ROLE = {
+    Role.CREATE: Effect.CREATE,
+    Role.UPSERT: Effect.UPDATE,
+    Role.UPDATE: Effect.UPDATE,
+    Role.DELETE: Effect.DELETE,
+}
+# These read if the name and the description agree.
+_USUALLY_READ = word_set("""
+    check query scan discover autocomplete typeahead is has
+    analyze analyse calculate compute estimate extract ping detect explain summarize
+""")
+# Rarely nouns, so they say what a call does even on a GET or beside a read-only hint.
+_ACTS = (PLAIN_VERBS - READ_VERBS) | word_set("""
+    login logout signin signout logoff authorize callback confirm verify activate deactivate
+    shutdown restart reboot reload reset refresh flush purge clear execute start stop kill
+    cancel abort sync rebuild reindex migrate upgrade subscribe unsubscribe consume pop dequeue
+    ack acknowledge regenerate rotate revoke send approve reject accept quit pause resume retry
+    erase wipe terminate mark
+""")
+_MORE_ACTS = word_set("like unlike vote upvote downvote bump increment checkout enroll rsvp mute")
+_NOT_FOR_A_HINT = word_set("execute verify start refresh create callback sync add")
+_ALSO_NOUNS = word_set("commit record flag change store charge trigger")
+_ISSUED = word_set("token otp nonce")
+_SAFE_METHODS = ("GET", "HEAD", "QUERY", "OPTIONS")
+_WRITE_TAG = re.compile(r"(?i)(create|update|delete|write|destructive)[-_ ]?hint|write|mutation")
+_SUBJECT = re.compile(r"(?i)^(?:[\w&.-]+ ){1,9}?(?:api|endpoint) (?:returns|lists|retrieves)\b")
+_CODE_INPUTS = word_set("sql statement script")
+
+
+class EffectReading(NamedTuple):
+    effect: Effect
+    doubt: str = ""  # why a tool that looks like a read is not taken for one
+
+
+def read_effect(
+    tool: Tool, role: Role, words: Phrase, named: Clause, told: Clause
+) -> EffectReading:
+    """`words` are those of its name. `named` and `told` read its name and its first sentence."""
+    if not _has_evidence(tool, role, words, named, told):
+        doubt = "only its wording suggests that it reads" if role in READERS else ""
+        return EffectReading(_BY_ROLE.get(role, Effect.UNKNOWN), doubt)
+    doubt = _hinted(tool) or _named(tool, words, named) or _routed(tool, named, told)
+    if doubt := doubt or _described(tool, told) or _switched_on(tool):
+        deletes = tool.method == "DELETE" or named.role is Role.DELETE
+        return EffectReading(Effect.DELETE if deletes else Effect.UNKNOWN, doubt)
+    return EffectReading(Effect.READ)
+
+
+def _has_evidence(tool: Tool, role: Role, words: Phrase, named: Clause, told: Clause) -> bool:
+    if tool.read_only or tool.method in _SAFE_METHODS:
+        return True
+    if not _CODE_INPUTS.isdisjoint(tool.inputs):
+        return False
+    opening = first_sentence(tool.description)
+    said = stems("".join(prose_words(opening)[:1])) | {told.verb}
+    says_so = not said.isdisjoint(READ_VERBS | {"return"})
+    if tool.method:  # a POST usually writes, so its path has to say otherwise too
+        ending = split_words("".join(route_of(tool.path)[-1:]))
+        in_path = not (SEARCH_SEGMENTS | READ_VERBS).isdisjoint((*ending[:1], *ending[-1:]))
+        return role in READERS and (in_path or (says_so and named.verb in READ_VERBS))
+    if named.verb in READ_VERBS:
+        return role in READERS
+    is_unnamed = not named.verb or (named.role in READERS and role in READERS)
+    if not _USUALLY_READ.isdisjoint((named.verb, *words[:1])):
+        is_sure = named.verb in ("check", "query", "is", "has")
+        return is_unnamed and (is_sure or says_so or not said.isdisjoint(_USUALLY_READ))
+    if named.verb:  # `load_model` and `verify_domain` often write
+        return (
+            named.verb in ("load", "obtain", "verify", "validate") and role in READERS and says_so
+        )
+    is_told = role in READERS and (says_so or not said.isdisjoint(("check", "query")))
+    computes = not said.isdisjoint(("calculate", "compute", "analyze", "analyse"))
+    is_implied = named.role in READERS and not told.verb  # as in `orders.index`
+    return is_told or computes or is_implied or bool(_SUBJECT.match(opening))
+
+
+def _hinted(tool: Tool) -> str:
+    if tool.method in ("PUT", "PATCH", "DELETE"):
+        return f"its method is {tool.method}"
+    # Many servers leave `destructiveHint` at its default beside `readOnlyHint`.
+    if tool.read_only is False or (tool.destructive and not tool.read_only):
+        return "the catalog marks it as a write"
+    tag = next(filter(_WRITE_TAG.fullmatch, tool.tags), "")
+    return f"it is tagged {tag}" if tag else ""
+
+
+def _named(tool: Tool, words: Phrase, named: Clause) -> str:
+    acts = _ACTS - _NOT_FOR_A_HINT if tool.read_only else _ACTS - {"verify"}
+    if named.verb in acts or (not named.verb and not acts.isdisjoint(words[:1])):
+        return f"it is named {named.verb or words[0]}"
+    for link, word in pairwise(words):
+        if link in CONJUNCTIONS | {"then"} and word in _ACTS | CHANGING_VERBS - _ALSO_NOUNS:
+            return f"its name says that it may also {word}"
+    ending = split_words("".join(route_of(tool.path)[-1:])) if tool.path else words
+    issues = not _ISSUED.isdisjoint(ending[-1:]) or ending[-2:] in (("login", "link"),)
+    if issues and not tool.read_only and (tool.path or not tool.required or not tool.description):
+        return "it may issue a credential"
+    return ""
+
+
+def _routed(tool: Tool, named: Clause, told: Clause) -> str:
+    """Some services act on a GET: `/notes/{id}/trash`, `/delete/{id}`."""
+    route = route_of(tool.path)
+    is_explained = told.verb in READ_VERBS | {"return", "check", "download"} or (
+        named.verb in READ_VERBS - HTTP_WORDS
+    )
+    literal = [each for each in route if each != VARIABLE]
+    for segment in literal[-1:]:
+        words = split_words(segment)
+        if not words or is_plural(words[-1]) or words[0] in READ_VERBS:
+            continue  # as `/retry-policies`
+        verbs = {"".join(words), words[0], words[-1]}
+        is_last = route[-1] == segment
+        if verbs & (_ACTS if is_last else PLAIN_VERBS - READ_VERBS) - {words[-1]} or (
+            words[-1] in (_ACTS if is_last else _ACTS & DELETE_VERBS)
+            and (len(words) == 1 or not is_explained)
+        ):
+            return f"its path ends in {segment}"
+        may_act = any(ROLES.get(each, Role.GET) not in READERS for each in verbs)
+        # After an id, `archive` and `release` are nouns only if some text says so.
+        is_in_doubt = is_last and VARIABLE in route[-2:-1] and not is_explained
+        if is_in_doubt and (may_act or verbs & (CHANGING_VERBS | _MORE_ACTS)):
+            return f"its path ends in {segment}"
+    return ""
+
+
+def _described(tool: Tool, told: Clause) -> str:
+    acts = (_ACTS | CHANGING_VERBS) - _NOT_FOR_A_HINT if tool.read_only else _ACTS | CHANGING_VERBS
+    if told.verb in acts - {"verify", "execute"}:
+        return f"its description opens with {told.verb}"
+    word = stated_change(tool.description) or stated_change(tool.title if tool.method else "")
+    return f"its description says {word!r}" if word else ""
+
+
+def _switched_on(tool: Tool) -> str:
+    """An input such as `mark_as_read` makes it a write, since a caller may set it."""
+    for name, schema in tool.inputs.items():
+        words = split_words(name)
+        is_switch = schema.get("type") == "boolean" and len(words) > 1
+        verb = "".join(words[words[:1] == ("auto",) :][:1])
+        if is_switch and verb in ("mark", "delete", "ack", "consume"):
+            return f"its input {name} changes something"
+    return ""

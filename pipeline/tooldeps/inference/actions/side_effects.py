@@ -1,0 +1,139 @@
+"""Finding, in a description, the statement that a call changes something.
+
+A read's description often mentions writes ("use it before deleting", "lists closed tickets"), so
+a verb counts only where the call itself does the thing, in whichever grammatical form.
+"""
+
+import re
+from functools import lru_cache
+
+from tooldeps.language.lexicon import DELETE_VERBS, word_set
+from tooldeps.language.sentences import split_sentences, without_tags
+
+# Verbs that change stored state whatever their object is.
+CHANGING_VERBS = (DELETE_VERBS - {"empty", "rm", "del"}) | word_set("""
+    mark flag update modify change alter edit overwrite replace rename move create insert save
+    write persist store record reset increment decrement consume acknowledge ack dequeue pop drain
+    flush claim reserve lease lock unlock invalidate expire rotate regenerate renew close reopen
+    publish unpublish send notify trigger start stop restart launch charge deduct assign unassign
+    enable disable activate deactivate subscribe unsubscribe dismiss approve reject advance set
+    upload install commit submit register toggle burn redeem
+""")
+# What a read may do with its result: "gets the rows and sorts them".
+_HARMLESS = word_set("""
+    return list get fetch retrieve read show display present print output sort order rank filter
+    group format convert parse render summarize summarise analyze analyse compare count check
+    validate verify describe explain include provide give yield stream use pass find search view
+    inspect extract decode match map combine merge join aggregate translate transform process
+    organize categorize classify score evaluate review resolve paginate treat call reference
+    identify report expose deliver serve wrap turn split truncate highlight locate follow query
+    of in on to for from with by about between among within without under around into at over
+    if when whether how what where who why that which whom all both each be is are was has have do
+    then so as because unless until after before while since make let keep leave need want
+""")
+_IRREGULAR = {"sent": "send", "written": "write", "overwritten": "overwrite", "burnt": "burn"}
+_LONGEST = 3000  # characters that are read
+
+_ADVERB = r"(?:(?:\w+ly|also|then|now|always|thereby|first|thus) )*"
+_OBJECT = r"(?= (?:it|them|the|an?|its|their|this|that|these|those|each|every|all|any|your|one)\b)"
+_THE_CALL = r"(?:it|this|(?:this|the|each|every|a) (?:tool|call|endpoint|request|operation|method))"
+_OWN_ACT = re.compile(
+    "|".join(
+        [
+            # "Marks it as read", "This also clears the flag", "Reading a message marks it"
+            rf"(?:^\W*|\b(?:and|but|also|then|{_THE_CALL})\b,? |[,:(\u2014-] ?(?:which )?){_ADVERB}"
+            rf"(\w+s)(?:{_OBJECT}|(?= \w+s\b))",
+            r"\b(\w+s)(?= (?:it|them)\b)",
+            rf"^\W*\w+ing (?:[\w'-]+ ){{1,6}}?{_ADVERB}(\w+s){_OBJECT}",
+            # ", marking it as read", "while clearing the flag"
+            rf"(?:[,(] ?|\b(?:while|thereby|effect of|also) ){_ADVERB}"
+            rf"(?!enabling)(\w+ing){_OBJECT}",
+            rf"\band {_ADVERB}(\w+ing)(?= (?:it|them)\b)",
+            # "will delete the message", "may be removed"
+            rf"\b(?:will|may|would|shall) {_ADVERB}(?:be|get) {_ADVERB}(\w+)",
+            rf"\b(?:will|may|would|shall) {_ADVERB}(\w+)(?:{_OBJECT}|(?= [a-z]+s\b))",
+            # "The message is marked as read"
+            rf"\b(?:is|are|gets?|becomes?) {_ADVERB}(\w+ed|sent|set|reset|written)\b",
+        ]
+    )
+)
+# In the opening sentence, whatever is joined to the first verb is done too.
+_JOINED = re.compile(
+    rf"(?:\b(?:and|or|then)\b|&|\+) {_ADVERB}([a-z]+)(?:{_OBJECT}|(?= as )|\W*$)"
+    r"|\b(?:and|then) (?:also|automatically|permanently|immediately) ([a-z]+)"
+)
+_DONE_TO_IT = re.compile(rf"(?:\b(?:and|then)|,) {_ADVERB}([a-z]+)(?= (?:it|them)\b)")
+_AS_A_NOUN = re.compile(r"\bside[- ]effects?\b|\bdestructive\b|\birreversibl|\bcannot be undone")
+# What follows these is denied, is a condition, or is about another tool.
+_NOT_ASSERTED = re.compile(
+    r"\b(?:not?|non|never|without|nothing|none|neither|nor|\w+n't|free|if|whether|when|unless"
+    r"|that|who|whose|where|what|how|before|until|instead|use|see|call \w+_\w+)\b"
+    r"|(?<!, )\bwhich\b"
+)
+_CLAUSE = re.compile(r"\bbut\b|\bhowever\b|[:\u2014]| - ")
+_OPENING_CONDITION = re.compile(r"^\W*(?:when|if|once|after|unless)\b[^,]*,|\bnote that\b")
+# Of these, the passive describes the data and not the call: "the limit is set to ten".
+_DESCRIBING = word_set("""
+    set store record create update change modify send start stop enable disable assign publish
+    register install write save replace submit trigger launch close approve commit upload
+""")
+_WITH_TIME = re.compile(r"\b(?:future|deprecated|sunset|version|(?:hour|day|week|month|year)s?)\b")
+_WITH_THE_CALL = re.compile(
+    r"\b(?:after|once|upon|on|when|as) (?:\w+ ){0,3}"
+    r"(?:read|reading|fetch\w*|retriev\w+|return\w*|call\w*|view\w*|access\w*|open\w*|deliver\w*)\b"
+    r"|\bas a result\b|\bby this\b|\b(?:to|as) \W?(?:read|seen|viewed|opened)\b"
+)
+
+
+def stems(word: str) -> set[str]:
+    """The verbs that a word may be a form of."""
+    found = {word, _IRREGULAR.get(word, word)}
+    for ending in ("s", "es", "ed", "ing", "ies", "ied"):
+        if word.endswith(ending) and len(stem := word[: -len(ending)]) > 1:
+            found |= {stem + "y"} if ending[0:2] == "ie" else {stem, stem + "e"}
+            found |= {stem[:-1]} if stem[-1] == stem[-2] else set()
+    return found
+
+
+@lru_cache(1 << 12)
+def stated_change(description: str) -> str:
+    """The word by which a description says that the call changes something, or nothing."""
+    text = without_tags(description[:_LONGEST])
+    for number, sentence in enumerate(split_sentences(text)):
+        plain = _OPENING_CONDITION.sub("", " ".join(sentence.lower().replace("*", "").split()))
+        for clause in _CLAUSE.split(plain):
+            if word := _change_in(clause.strip(), sentence.lower(), is_opening=not number):
+                return word
+    return ""
+
+
+def _change_in(clause: str, sentence: str, *, is_opening: bool) -> str:
+    def is_asserted(found: re.Match[str]) -> bool:
+        # "Gets the mail that is new, and marks it" returns to the main clause.
+        before = re.split(r", (?=and |then )", clause[: found.end()])[-1]
+        is_about_it = is_opening and re.match(r" (?:it|them)\b", clause[found.end() :])
+        denial = _NOT_ASSERTED.search(before)
+        return not denial or bool(is_about_it and denial[0] in ("that", "which", "whose"))
+
+    for found in (*_OWN_ACT.finditer(clause), *(_JOINED.finditer(clause) if is_opening else ())):
+        word = found[found.lastindex or 0]
+        verbs = stems(word) & CHANGING_VERBS
+        is_passive = re.search(r"\b(?:is|are|be|gets?|becomes?) ", found[0])
+        is_last = found.re is _JOINED and not clause[found.end(1) :].strip(" .")
+        is_aside = verbs <= _DESCRIBING or _WITH_TIME.search(sentence)
+        if is_passive and is_aside and not _WITH_THE_CALL.search(sentence):
+            continue
+        if verbs and is_asserted(found) and not (is_last and _may_be_a_noun(word, verbs)):
+            return word
+    # An unknown verb is no proof of a read.
+    for found in _DONE_TO_IT.finditer(clause) if is_opening else ():
+        if stems(found[1]).isdisjoint(_HARMLESS) and is_asserted(found):
+            return found[1]
+    noun = _AS_A_NOUN.search(clause)
+    is_denied = noun and re.match(r"\W*(?:free|none|no\b|false)", sentence.partition(noun[0])[2])
+    return noun[0] if noun and is_asserted(noun) and not is_denied else ""
+
+
+def _may_be_a_noun(word: str, verbs: set[str]) -> bool:
+    """As the last word of "lists commits and changes" is."""
+    return word not in verbs or verbs.isdisjoint(DELETE_VERBS | {"acknowledge", "consume"})
