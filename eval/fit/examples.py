@@ -75,7 +75,7 @@ def bare(tools: list[Tool]) -> list[Tool]:
 def examples_of(source: str, catalog: str, tools: list[Tool], truth: dict) -> Iterator[Example]:
     inference = Inference(tools, Recipe())
     for toolkit in inference.toolkits():
-        everything = inference.brief.inquiry(toolkit)
+        everything = inference.context.inquiry(toolkit)
         inference.record(survey_toolkit(everything, matchers=()))
         asked = [each for each in everything.consumers if each.slug in truth]
         evidence = dict(gather_evidence(everything._replace(consumers=asked)))

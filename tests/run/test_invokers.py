@@ -167,6 +167,18 @@ def test_composio_gets_the_found_id_the_user_and_the_schemas_version(cli, compos
     assert composio.seen[1:] == [("/api/v3.1/tools/execute/MAIL_DELETE_DRAFT", KEY, body)]
 
 
+@pytest.mark.parametrize(("status", "obstacle"), [(401, "credentials"), (429, "rate_limit")])
+def test_composio_tells_an_obstacle_from_a_fault_of_the_call(composio, tmp_path, status, obstacle):
+    composio.reply = status, {"error": {"message": "no"}}
+    tool = tooldeps.load_graph(tmp_path / "output").tools["MAIL_DELETE_DRAFT"]
+
+    async def go():
+        async with tooldeps.ComposioInvoker() as invoker:
+            return await invoker(tooldeps.Call(tool, {"draft_id": "r-1"}))
+
+    assert asyncio.run(go()).obstacle == obstacle
+
+
 @pytest.mark.parametrize(
     ("reply", "status", "message"),
     [

@@ -64,7 +64,9 @@ def lost_targets(
             suspects = absent if effect is Effect.DELETE else [n for n in absent if n in targets]
             for name in (str(key) for key in given if key not in declared):
                 meant = _resembling(name, absent) or (suspects[0] if is_wary and suspects else "")
-                if meant and given[name] is not None:
+                # A command that has its target loses no data by an option that is ignored.
+                is_option = effect is Effect.UNKNOWN and is_aimed and meant not in targets
+                if meant and given[name] is not None and not is_option:
                     yield LostTarget("unknown-input", (*at, name), meant)
 
 

@@ -24,8 +24,9 @@ _LABEL_FIELDS = 5
 _LABEL_VALUE = 60
 _MOST_READ = 500  # fields of one record
 _TELLING = re.compile(
-    "name|title|subject|summary|label|email|login|description|text", re.IGNORECASE
+    "name|title|subject|summary|label|email|^login|description|text", re.IGNORECASE
 )
+_NAMING = re.compile(r"\w*name|title|subject|summary|e?mail(_?address)?|login", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,11 @@ class Match:
             if isinstance(value, str | int | float)
             and value != ""
             and (*self.item_at, *at) != self.location
-            and (len(at) == 1 or (_is_near(at) and _TELLING.search(str(at[-1]))))
+            and (len(at) == 1 or (_is_near(at) and _NAMING.fullmatch(str(at[-1]))))
         ]
-        fields.sort(key=lambda field: (not _TELLING.search(field[0]), "." in field[0]))
+        fields.sort(
+            key=lambda field: (not _TELLING.search(field[0].rpartition(".")[2]), "." in field[0])
+        )
         return ", ".join(f"{name}: {text}" for name, text in fields[:_LABEL_FIELDS])
 
 

@@ -45,7 +45,7 @@ _ACTS = (PLAIN_VERBS - READ_VERBS) | word_set("""
 """)
 _MORE_ACTS = word_set("like unlike vote upvote downvote bump increment checkout enroll rsvp mute")
 _NOT_FOR_A_HINT = word_set("execute verify start refresh create callback sync add")
-_ALSO_NOUNS = word_set("commit record flag change store charge trigger")
+_ALSO_NOUNS = word_set("patch commit record flag change store charge trigger")
 _ISSUED = word_set("token otp nonce")
 _SAFE_METHODS = ("GET", "HEAD", "QUERY", "OPTIONS")
 _WRITE_TAG = re.compile(r"(?i)(create|update|delete|write|destructive)[-_ ]?hint|write|mutation")
@@ -115,7 +115,7 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
     if named.verb in acts or (not named.verb and not acts.isdisjoint(words[:1])):
         return f"it is named {named.verb or words[0]}"
     for link, word in pairwise(words):
-        if link in CONJUNCTIONS | {"then"} and word in _ACTS | CHANGING_VERBS - _ALSO_NOUNS:
+        if link in CONJUNCTIONS | {"then"} and word in (_ACTS | CHANGING_VERBS) - _ALSO_NOUNS:
             return f"its name says that it may also {word}"
     ending = split_words("".join(route_of(tool.path)[-1:])) if tool.path else words
     issues = not _ISSUED.isdisjoint(ending[-1:]) or ending[-2:] in (("login", "link"),)
