@@ -28,7 +28,8 @@ _HARMLESS = word_set("""
     organize categorize classify score evaluate review resolve paginate treat call reference
     identify report expose deliver serve wrap turn split truncate highlight locate follow query
     of in on to for from with by about between among within without under around into at over
-    if when whether how what where who why that which whom all both each be is are was has have do
+    if when whether how what where who why that which whom
+    all both each be is are was has have do
     and or but then so as because unless until after before while since make let keep leave need want
 """)
 _IRREGULAR = {"sent": "send", "written": "write", "overwritten": "overwrite", "burnt": "burn"}
