@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from tooldeps.graph.model import Operation as Operation
     from tooldeps.graph.model import Ordering as Ordering
     from tooldeps.graph.model import Precondition as Precondition
+    from tooldeps.graph.model import Reading as Reading
     from tooldeps.graph.model import Requirement as Requirement
     from tooldeps.graph.model import Support as Support
     from tooldeps.graph.read import load_graph as load_graph
@@ -86,7 +87,7 @@ _NAMES = {
     "export.tools.annotated": "ToolExport export_tools",
     "export.tools.functions": "function_graph function_schemas",
     "graph.model": "Graph Input InputGroup Link NearMiss Node Operation Ordering "
-    "Precondition Requirement Support",
+    "Precondition Reading Requirement Support",
     "graph.read": "load_graph",
     "invokers.composio": "ComposioInvoker",
     "invokers.http.invoker": "OpenApiInvoker",

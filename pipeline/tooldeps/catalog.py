@@ -29,6 +29,8 @@ class ResponseLink:
     target: str  # the other tool's `local_name`
     input: str
     output_path: str  # JSONPath
+    input_path: str | None = None  # JSONPath into the arguments, for a nested input
+    arguments: tuple[tuple[str, Any], ...] = ()  # that this tool must be given
 
 
 @dataclass(frozen=True, slots=True)

@@ -143,7 +143,14 @@ def test_the_key_covers_all_that_a_survey_is_told():
     """A new field of either belongs in `SurveyContext.about`, unless no survey reads it."""
     assert survey.SurveyContext._fields == ("catalog", "rulings", "given", "shapes")
     names = {field.name for field in dataclasses.fields(Rulings)}
-    assert names - {"orders", "stale"} == {"inputs", "aliases", "services", "effects", "paging"}
+    assert names - {"orders", "stale"} == {
+        "inputs",
+        "aliases",
+        "services",
+        "effects",
+        "paging",
+        "requires",
+    }
 
 
 def test_nothing_is_kept_if_a_matcher_reads_the_whole_catalog(sources, rebuilt, monkeypatch):
@@ -155,7 +162,7 @@ def test_nothing_is_kept_if_a_matcher_reads_the_whole_catalog(sources, rebuilt, 
 
 
 @pytest.mark.parametrize(
-    "name", ["inference/decide.py", "language/lexicon.py", "inference/entity/weights.toml"]
+    "name", ["inference/decide.py", "language/lexicon.py", "inference/entity/model.json"]
 )
 def test_the_engines_version_follows_its_code_words_and_weights(tmp_path, name):
     package = Path(tooldeps.__file__).parent
@@ -222,7 +229,7 @@ def test_real_catalogs_come_back_whole(shared, rebuilt):
 def test_shares_of_a_toolkit_give_what_the_whole_gives(sources, monkeypatch, inferred):
     whole = texts(tooldeps.build(sources[:1]))
     monkeypatch.setattr(workers, "_forkable_cores", lambda: 3)
-    monkeypatch.setattr(workers, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(workers, "_WORTH_A_SHARE", 1)
     monkeypatch.setattr(workers, "_worked", lambda work, shares, _: (work(s) for s in shares))
     inferred.clear()
     assert texts(tooldeps.build(sources[:1], fork=True)) == whole

@@ -48,5 +48,7 @@ def test_the_builders_promises_hold(catalog):
             assert len(set(each.candidates)) == len(found) <= 3
             assert slug not in each.candidates
             assert all(producer.effect is not Effect.DELETE for producer in found)
-            assert found == sorted(found, key=lambda producer: not producer.read_only)
+            links = graph.links_into(slug, each.name)
+            order = [(not k.is_likely, not graph.nodes[k.producer].read_only) for k in links]
+            assert order == sorted(order)
             assert not (found and each.resolution == "user")

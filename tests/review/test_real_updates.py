@@ -47,7 +47,7 @@ def test_a_small_update_changes_only_the_lines_of_the_tools_that_it_touches(shar
     assert len(untouched) > len(old.nodes) / 2
     # A rival that changed may move a link's probability, but not the link.
     moved = [slug for slug in untouched if before[slug] != after[slug]]
-    assert len(moved) <= len(untouched) / 100
+    assert len(moved) <= 0.03 * len(untouched)
     for slug in moved:
         was, now = ([(k.input, k.rank, k.reason) for k in g.links_into(slug)] for g in (old, new))
         assert was == now

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from tooldeps.builder.explanation import Considered, Explanation, InputReading
 from tooldeps.builder.passes import Inference
@@ -13,7 +14,7 @@ from tooldeps.evidence.rules.targets import Finder
 from tooldeps.graph.model import Graph, Precondition, either
 from tooldeps.graph.read import load_graph
 from tooldeps.inference.decide import Decision, Sifted, choose
-from tooldeps.inference.entity.weights import WEIGHTS
+from tooldeps.inference.entity.model import fitted_model
 from tooldeps.inference.inputs.parameters import Parameter
 from tooldeps.inference.inputs.profile import Doubt, InputProfile, Nature
 from tooldeps.inference.links import stepped
@@ -23,6 +24,7 @@ from tooldeps.inference.seam import Evidence, Inquiry
 from tooldeps.inference.survey import survey_toolkit
 from tooldeps.support.grouping import grouped
 
+_MOST_SIGNALS = 8
 _NATURES = {
     Nature.OPAQUE: "an opaque value, which nobody knows by heart",
     Nature.KNOWN: "a value that a person may know, and a tool may look up",
@@ -167,7 +169,7 @@ def _considered(decision: Decision, slot: Parameter, input: str) -> Iterator[Con
 def _candidate(evidence: list[Evidence], fate: str, cause: str, rule: str | None) -> Considered:
     weighed = next((each for each in evidence if each.signals), None)
     signals = weighed.signals or {} if weighed else {}
-    shares = {name: round(WEIGHTS[name] * value, 2) for name, value in signals.items()}
+    shares = fitted_model().shares(signals) if signals else {}
     return Considered(
         tool=evidence[0].producer,
         fate=fate,
@@ -175,7 +177,10 @@ def _candidate(evidence: list[Evidence], fate: str, cause: str, rule: str | None
         rule=rule,
         evidence=tuple(dict.fromkeys((each.match_type, each.reason) for each in evidence)),
         score=weighed.score if weighed else None,
-        signals={n: s for n, s in sorted(shares.items(), key=lambda each: -abs(each[1])) if s},
+        signals={
+            name if signals.get(name) else f"no_{name}": share
+            for name, share in islice(shares.items(), _MOST_SIGNALS)
+        },
         probability=stepped(weighed.probability or 0) if weighed else None,
         arguments=(weighed or evidence[0]).with_arguments,
     )

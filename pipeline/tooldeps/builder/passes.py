@@ -80,6 +80,7 @@ def _node(tool: Tool, survey: ToolSurvey, rulings: Rulings) -> Node:
         tags=tuple(sorted(tag for tag in tool.tags if not tag.endswith("Hint"))),
         operation=tool.operation,
         operations=survey.operations,
+        requires=tuple(name for name in survey.required if name not in required),
         paging=rulings.paging.get(tool.slug, {}),
     )
 

@@ -2,11 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
-from typing import cast
+from typing import Any, cast
 
 from tooldeps.builder.passes import Inference
 from tooldeps.catalog import Resolution
-from tooldeps.graph.model import Input, InputGroup, Link, NearMiss, Precondition, Requirement
+from tooldeps.graph.model import (
+    Input,
+    InputGroup,
+    Link,
+    NearMiss,
+    Precondition,
+    Reading,
+    Requirement,
+)
 from tooldeps.inference.decide import Decision
 from tooldeps.inference.inputs.profile import Nature, Reference
 
@@ -19,7 +27,17 @@ def precondition(inference: Inference, slug: str, made: Mapping[str, Decision]) 
         for entry in inference.nodes[slug].inputs
         if entry.required
     )
-    return Precondition(slug, required, tuple(map(InputGroup, inference.surveys[slug].groups)))
+    survey = inference.surveys[slug]
+    readings = (
+        Reading(name, cast(Any, each.nature.value), each.entity, each.key, each.path)
+        for name, references in survey.references.items()
+        for each in references
+        if not (
+            (rule := inference.rulings.resolution((slug, name), each.path)) and rule.value == "user"
+        )
+    )
+    groups = tuple(map(InputGroup, survey.groups))
+    return Precondition(slug, required, groups, tuple(dict.fromkeys(readings)))
 
 
 def _requirement(inference: Inference, slug: str, entry: Input, made: Decision) -> Requirement:

@@ -13,6 +13,7 @@ from tooldeps.errors import TooldepsError
 
 MAX_WORKERS = 8
 _WORTH_A_PROCESS = 200  # tools
+_WORTH_A_SHARE = 1000
 
 Work = Callable[[Share], ToolkitPart]
 _inherited: tuple[Work, Sequence[Share]]
@@ -60,7 +61,7 @@ def _shares(toolkits: Sequence[Sequence[Tool]], cores: int) -> list[Share]:
     total = sum(map(len, toolkits))
     shares = []
     for tools in sorted(toolkits, key=len, reverse=True):
-        count = max(1, min(len(tools) * cores // total, len(tools) // _WORTH_A_PROCESS))
+        count = max(1, min(len(tools) * cores // total, len(tools) // _WORTH_A_SHARE))
         shares += [Share(tools, start, count) for start in range(count)]
     return shares
 

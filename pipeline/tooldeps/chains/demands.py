@@ -70,6 +70,8 @@ def _demands(graph: Graph, job: Job, include: Sequence[str]) -> list[Demand]:
             if name not in wanted or (wanted[name][0] == "user" and any(k.when for k in links)):
                 reason = f"{spell_arguments(arguments)} needs it"
                 wanted[name] = (_resolution_of(name, links), reason)
+    for name in graph.nodes[job.tool].requires:
+        wanted[name] = (_resolution_of(name, job.links(graph, name)), "it gives nothing without it")
     for name in include:
         resolution: Resolution = "tool" if job.links(graph, name) else "user"
         wanted.setdefault(name, (resolution, "no tool is known to yield it"))

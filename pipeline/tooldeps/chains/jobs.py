@@ -9,6 +9,8 @@ from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph, Link, Node, required_of, selects
 from tooldeps.graph.selectors import example_of, leaves, spell_call
 
+_STATED = ("targeted", "trace")
+
 
 class Job(NamedTuple):
     """With no arguments, it stands for the whole tool, whichever operation is meant."""
@@ -46,7 +48,17 @@ class Job(NamedTuple):
         return self.effect(graph) is Effect.READ
 
     def links(self, graph: Graph, input: str | None = None) -> list[Link]:
-        """The links that feed this job, best first."""
+        """The links that are fit to follow or to advise, best first."""
+        deletes = self.effect(graph) is Effect.DELETE
+        return [
+            link
+            for link in self.all_links(graph, input)
+            # Nobody makes a thing in order to delete it, unless a rule or a real call says so.
+            if link.is_likely
+            and not (deletes and link.match_type not in _STATED and _makes(graph, link))
+        ]
+
+    def all_links(self, graph: Graph, input: str | None = None) -> list[Link]:
         links = graph.links_into(self.tool, input)
         if not self.key or not graph.nodes[self.tool].operation_for(arguments := self.arguments):
             return links
@@ -107,3 +119,7 @@ def chosen_job(node: Node, arguments: Mapping[str, Any]) -> tuple[Job, list[str]
         elif not any(at[0] == given[0] for at in values):
             others.append(given[0])
     return Job.of_call(node, picked), others
+
+
+def _makes(graph: Graph, link: Link) -> bool:
+    return graph.nodes[link.producer].effect_of(link.with_arguments) is Effect.CREATE

@@ -80,6 +80,7 @@ class Node:
     operation: str = ""  # the HTTP method and path
     operations: tuple[Operation, ...] = ()  # `effect` is the most dangerous of theirs
     paging: Mapping[str, str] = field(default_factory=dict, hash=False)  # as a rule gave it
+    requires: tuple[str, ...] = ()  # optional inputs that it does not work without
 
     @property
     def read_only(self) -> bool:
@@ -107,7 +108,7 @@ class Node:
 
 def required_of(node: Node, operation: Operation | None) -> list[str]:
     """The inputs that a call cannot do without: its tool's, and its operation's."""
-    return [*node.required, *(operation.requires if operation else ())]
+    return [*node.required, *node.requires, *(operation.requires if operation else ())]
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +143,11 @@ class Link:
     when: Selector = field(default_factory=dict, hash=False)  # the consumer's calls that need it
     observed: bool = False  # whether a real call confirmed it
     stated: bool = False  # whether a rule or the catalog itself gave `output_path`
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether it has even odds or better. No other link is offered as advice."""
+        return self.probability is None or self.probability >= 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,10 +189,22 @@ class InputGroup:
 
 
 @dataclass(frozen=True, slots=True)
+class Reading:
+    """What inference took one value of a call to be. Content and choices have none."""
+
+    input: str
+    kind: Literal["opaque", "known", "scope", "new"]
+    entity: str | None = None  # what it identifies, such as "pull request"
+    key: str | None = None  # its form, such as "id" or "number"
+    input_path: str | None = None  # JSONPath into the arguments, for a nested value
+
+
+@dataclass(frozen=True, slots=True)
 class Precondition:
     tool: str
     required: tuple[Requirement, ...] = ()
     groups: tuple[InputGroup, ...] = ()
+    readings: tuple[Reading, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

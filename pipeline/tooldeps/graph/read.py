@@ -226,7 +226,10 @@ def _tools(path: Path, content: bytes) -> list[Tool]:
             replace(
                 tool,
                 definitions=document["definitions"][digest] if (digest := r["definitions"]) else {},
-                links=tuple(ResponseLink(*link) for link in r["links"]),
+                links=tuple(
+                    ResponseLink(*link[:4], *(tuple(map(tuple, a)) for a in link[4:]))
+                    for link in r["links"]
+                ),
             )
             for tool, r in zip(tools, records, strict=True)
         ]

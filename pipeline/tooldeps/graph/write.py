@@ -13,7 +13,7 @@ from typing import Any
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.fit import DIGEST_KEY, digest_of
-from tooldeps.graph.model import Graph, Link, Node, Outlines, Precondition
+from tooldeps.graph.model import Graph, Link, Node, Outlines, Precondition, Reading
 from tooldeps.graph.outlines import outlines_of
 from tooldeps.storage.files import write_atomically
 
@@ -105,6 +105,8 @@ def _node_record(graph: Graph, node: Node, described: Tool | None) -> Record:
     }
     if node.operation:
         record["operation"] = node.operation
+    if node.requires:
+        record["requires"] = node.requires
     if node.paging:
         record["paging"] = dict(node.paging)
     if node.operations:
@@ -204,11 +206,19 @@ def _precondition_record(node: Node, precondition: Precondition) -> Record:
             for requirement in precondition.required
         ],
     }
+    if precondition.readings:
+        record["readings"] = list(map(_reading_record, precondition.readings))
     if precondition.groups:
         record["conditionalInputs"] = [
             {"condition": group.condition, "params": group.params} for group in precondition.groups
         ]
     return record
+
+
+def _reading_record(reading: Reading) -> Record:
+    record = {"input": reading.input, "inputPath": reading.input_path, "kind": reading.kind}
+    record |= {"entity": reading.entity, "key": reading.key}
+    return {key: value for key, value in record.items() if value is not None}
 
 
 def _render_tools(

@@ -26,6 +26,7 @@ from tooldeps.language.lexicon import (
     word_set,
 )
 from tooldeps.language.words import Phrase, terms
+from tooldeps.results.field_match import Wanted, field_cost
 
 _VERBS = LIST_VERBS | GET_VERBS | {"create", "add", "insert"}
 _OPEN = VAGUE_NOUNS | word_set("node record content element asset entry document doc thing")
@@ -130,10 +131,11 @@ class EntityCheck:
     def may_be_in(self, label: str, seen: Seen) -> bool:
         """Whether a field of this name could hold the value, were it only a word."""
         words = name_words(label)
-        is_own = words[-1] in self.words or words == name_words(self._place.name)
+        wanted = Wanted(name_words(self._place.name), frozenset(self.words))
+        is_own = field_cost(wanted, words, is_own=True) is not None
         is_fed = seen.tool in self._producers and words in self._fields
         is_list = seen.listed and (words[-1] in ENVELOPES or seen.tool in self._producers)
-        return is_own or is_fed or is_list or bool(split_key(label)[1])
+        return is_own or is_fed or is_list
 
     def is_named_at(self, seen: Seen, start: int, letters: str) -> bool:
         """Whether the user wrote a number as this entity's, whose ids start with `letters`."""

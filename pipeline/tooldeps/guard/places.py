@@ -1,22 +1,21 @@
 """What one place in a call's arguments takes, by its name, its schema and the links into it."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from tooldeps.catalog import Effect, Resolution, Schema, Tool
 from tooldeps.graph.memo import per_tool
-from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph, Link, required_of, selects
+from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph, Link, Reading, required_of, selects
 from tooldeps.graph.names import name_words
 from tooldeps.graph.outlines import outlined_tool
 from tooldeps.guard.intake import is_query
+from tooldeps.language.input_names import split_name
 from tooldeps.language.lexicon import (
     CALLERS_IDS,
     CHOICE_NOUNS,
     CONTENT_NOUNS,
     ID_KEYS,
-    KEYS,
     LIST_VERBS,
     OPAQUE_KEYS,
     PREPOSITIONS,
@@ -26,7 +25,7 @@ from tooldeps.language.lexicon import (
 from tooldeps.language.words import Phrase
 from tooldeps.results.values import text_of
 from tooldeps.schemas.keywords import OFFERS, TAKES, allowed_values, is_number
-from tooldeps.schemas.paths import Location, name_at, select
+from tooldeps.schemas.paths import Location, name_at, select, steps
 from tooldeps.schemas.walk import schemas_at
 
 # `id or word`: a branch will do for a sha, and a well-known name for a model's id.
@@ -40,12 +39,6 @@ _MAKING = word_set("create add new insert generate register make")
 _NEW_KEYS = word_set("name title slug key code label tag alias")
 _TYPE_WORDS = word_set("type kind")
 _LONGEST_TYPE = 40
-_WIDEST_CHOICE = 1000
-# `msgid` and `userid`, but not the English words that end so.
-_RUN_TOGETHER = re.compile(
-    r"(?!\w*(?:[aou]id|valid|solid|[gb]rid|bid|mid|rapid|vivid|rigid|acid|lipid|madrid)$)"
-    r"([a-z]{3,})ids?"
-)
 
 schema_of = per_tool(outlined_tool)
 
@@ -88,6 +81,7 @@ class ArgumentProfiles:
         self._lists = self._effect is Effect.READ and not LIST_VERBS.isdisjoint(self._tool_words)
         self._required = set(required_of(node, operation))
         self._resolutions = {r.name: r.resolution for r in graph.preconditions[tool].required}
+        self._readings = _readings(graph, tool)
         self._links = [
             (link, _fed_by(link, arguments))
             for link in graph.links_into(tool)
@@ -116,8 +110,10 @@ class ArgumentProfiles:
         schemas = schemas_at(self._definition, at) if self._definition else []
         forms = {form for schema in schemas for form in schema.get(TAKES, ())}
         offers = [v for each in schemas for v in (*each.get(OFFERS, ()), *allowed_values(each))]
+        reading = self._readings.get(tuple(step for step in at if isinstance(step, str)))
+        is_new = reading is not None and reading.kind == "new"
         takes = _takes(entity, key, resolution, links, forms)
-        if key not in OPAQUE_KEYS and _is_small_range(schemas):
+        if key not in OPAQUE_KEYS and not reading and _is_bounded(schemas):
             takes = "content"
         is_fed = bool(links) or resolution in ("tool", "tool_or_user")
         confidences = [link.confidence for link in links]
@@ -134,7 +130,8 @@ class ArgumentProfiles:
             links,
             frozenset(map(text_of, offers)),
             max(confidences),
-            is_chosen=("new" in forms and self._effect is not Effect.READ and not links)
+            is_chosen=(is_new and not links)
+            or ("new" in forms and self._effect is not Effect.READ and not links)
             or (key in ID_KEYS and self._upserts(entity))
             or (is_made and key == "name" and self._picks_making and self._effect is Effect.CREATE)
             or (not is_fed and self._is_chosen(entity, key, resolution, is_nested)),
@@ -187,17 +184,10 @@ class ArgumentProfiles:
 def split_key(name: str) -> tuple[Phrase, str]:
     """`parentIssueIds` and `id_of_parent_issue` give parent, issue and the key `id`."""
     words = name_words(name)
-    if len(words) > 1 and words[-1] in ("list", "array", "str") and words[-2] in KEYS:
-        words = words[:-1]
-    if words[-1] not in KEYS and (cut := [n for n in (1, 2) if words[n : n + 1] == ("to",)]):
-        words = words[: cut[0]]
-    if words[-1] in KEYS or words[-1] == "cursor":
-        return words[:-1], words[-1]
-    if run_together := _RUN_TOGETHER.fullmatch(words[-1]):
-        return (*words[:-1], *name_words(run_together[1])), "id"
-    if words[0] == "id" and words[-1] not in CONTENT_NOUNS:
-        return tuple(word for word in words[1:] if word not in PREPOSITIONS), "id"
-    return words, ""
+    if words[-1] == "cursor":
+        return words[:-1], "cursor"
+    entity, keys = split_name(words)
+    return (entity, keys[0]) if keys else (entity or words, "")
 
 
 def _takes(
@@ -226,13 +216,21 @@ def _takes(
     return "id or name" if is_opaque else "name"
 
 
-def _is_small_range(schemas: Sequence[Schema]) -> bool:
-    """A whole number from 1 to 4 is a choice, whatever it is called."""
-    bounds = ((each.get("minimum"), each.get("maximum")) for each in schemas)
+def _is_bounded(schemas: Sequence[Schema]) -> bool:
     return any(
-        is_number(low) and is_number(high) and high - low <= _WIDEST_CHOICE  # type: ignore[operator]
-        for low, high in bounds
+        is_number(each.get("minimum")) and is_number(each.get("maximum")) for each in schemas
     )
+
+
+@per_tool
+def _readings(graph: Graph, tool: str) -> dict[tuple[str, ...], Reading]:
+    """By the names that lead to each value."""
+    return {
+        tuple(s for s in steps(each.input_path) if isinstance(s, str))
+        if each.input_path
+        else (each.input,): each
+        for each in reversed(graph.preconditions[tool].readings)
+    }
 
 
 def _fed_by(link: Link, arguments: Mapping[str, Any]) -> set[Location]:

@@ -4,47 +4,29 @@
 know every tool's effect, since a rule or a trace may cross toolkits.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
 from tooldeps.graph.model import Link, Node
-from tooldeps.inference.entity.weights import (
-    INDIRECT_READS,
-    probability_of,
-    stakes_of,
-    standings_of,
-)
-from tooldeps.inference.inputs.profile import Nature, Reference
+from tooldeps.inference.inputs.profile import Reference
 from tooldeps.inference.links import LIKELY, link_of, merged, stated_probability, tiered
 from tooldeps.inference.reconcile import reconciled
 from tooldeps.inference.rulings import Rule, Rulings
 from tooldeps.inference.seam import Evidence
 
 MAX_PRODUCERS = 3
-MAX_CONTENDERS = 8  # for one value
-WORTH = 0.97  # the least probability of a link that adds nothing but a choice
-PLAUSIBLE = 0.2  # the least of any link, and enough for a read that spares a write
-_TIED_CHANCE, _TIED_SCORE = 0.85, 0.4
-_PLAUSIBLE_UNNAMED = 0.5  # for a read that is not named for the entity
-_OF_ANOTHER_THING = INDIRECT_READS | {"oauth_disjoint"}
-_RESCUED = 0.6  # links fail together, as where the input is no reference, so a second helps less
+# The least probability of a link:
+FIRST = 0.45  # for a value's first producer
+FIRST_IF_CHEAP = 0.3  # the same for an optional input, or a declared field that a call can test
+SPARES_A_WRITE = 0.25  # for a read, where the other producers write
+FURTHER = 0.8  # for any other, unless it is within _NEAR of the first or the text points to it
+_EVEN, _NEAR = 0.5, 0.05
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
-# Places, and the least probability, for the sound producers that the best one would crowd out.
-_STANDBY = {
-    "hinted": (3, 0.85),
-    "twin": (3, 0.5),
-    "lister": (2, 0.8),
-    "creator": (1, 0.85),
-    "holder": (2, 0.55),
-}
 # What was seen to work outranks a rule, a rule the catalog's own links, and those a model's choice.
 _AUTHORITY = {"trace": 0, "targeted": 1, "description": 2, "schema": 3, "llm": 4}
 _UNLIKELY = "it is too unlikely to be right"
-
-Call = tuple[str, str]  # a producer, and the arguments that pick its operation
 
 
 class Rejection(NamedTuple):
@@ -90,35 +72,25 @@ def sift(
 ) -> Sifted:
     """Apply the rules' bans, then the matchers' objections, and only then any score."""
     values = {reference.path: reference for reference in references}
-    stated, rejected, vetoes = [], [], []
-    weighed: defaultdict[tuple[str | None, str], list[Evidence]] = defaultdict(list)
+    stated, weighed, weak, rejected, vetoes = [], [], [], [], []
     for each in sorted(reconciled(evidence), key=lambda each: (-each.score, each.producer)):
         if each.against:
             vetoes.append(each)
         elif rejection := _barred(each, rulings):
             rejected.append(rejection)
+        elif each.signals is not None and (each.probability or 0) < SPARES_A_WRITE:
+            weak.append(Rejection(each, _UNLIKELY))
         elif each.signals is not None:
-            weighed[each.input_path, str(each.when)].append(each)
+            weighed.append(tiered(each))
         elif (value := values.get(each.input_path)) and not each.entity:
             # Rules, traces and models name a producer only; a run also needs the entity.
             stated.append(each._replace(entity=value.entity, key=value.key))
         else:
             stated.append(each)
     stated.sort(key=_authority)
-    demanding = any(each.required and each.nature is Nature.OPAQUE for each in references)
-    contenders, weak = [], []
-    for found in weighed.values():
-        for each, place, standing in standings(found):
-            each = each._replace(probability=probability_of(standing))
-            if cause := _too_weak(each, place, demanding):
-                weak.append(Rejection(each, cause))
-            else:
-                contenders.append(tiered(each))
-    contenders.sort(key=lambda each: (-each.score, each.producer))
-    weak.sort(key=lambda each: -each.evidence.score)
     if not keep_all:
         weak, rejected = weak[:_MAX_REJECTED], rejected[:_MAX_REJECTED]
-    return Sifted(stated, contenders, weak + rejected, vetoes)
+    return Sifted(stated, weighed, weak + rejected, vetoes)
 
 
 def with_more(known: Sifted, added: Sifted) -> Sifted:
@@ -154,27 +126,6 @@ def _barred(evidence: Evidence, rulings: Rulings) -> Rejection | None:
     elif not named and (rule := rulings.exclusive(key, evidence.input_path)):
         return Rejection(evidence, f"a rule names the only producers ({rule.where})", rule)
     return Rejection(evidence, evidence.objection) if evidence.objection else None
-
-
-def _call(evidence: Evidence) -> Call:
-    return evidence.producer, str(evidence.with_arguments or "")
-
-
-def standings(found: Sequence[Evidence]) -> Iterator[tuple[Evidence, int, dict[str, float]]]:
-    """One value's evidence, best first, with the place and the standing of its candidate."""
-    calls = {_call(each): (each.score, each.signals or {}) for each in found}
-    placed = dict(zip(calls, enumerate(standings_of(list(calls.values()))), strict=True))
-    return ((each, *placed[_call(each)]) for each in found)
-
-
-def _too_weak(evidence: Evidence, place: int, demanding: bool) -> str:
-    if (evidence.probability or 0) < PLAUSIBLE:
-        return _UNLIKELY
-    if place >= MAX_CONTENDERS and not evidence.standby:
-        return f"{MAX_CONTENDERS} others score higher"
-    if demanding and evidence.input_path and "input_optional" in (evidence.signals or ()):
-        return "three producers cannot cover a whole object, so its required values come first"
-    return ""
 
 
 def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
@@ -233,48 +184,34 @@ def _by_value(
 def _for_one_value(
     stated: Sequence[Evidence], weighed: Sequence[Evidence], nodes: Mapping[str, Node]
 ) -> list[Evidence]:
-    """Keep a link while it is worth its risk: a doubtful one helps only where no other does."""
+    """A doubtful link is kept only where there is no other."""
 
     def reads(each: Evidence) -> bool:
-        return nodes[each.producer].reads(each.with_arguments)
+        node = nodes[each.producer]
+        return node.reads(each.with_arguments) and not node.operation.startswith("POST")
 
-    def looks_up(each: Evidence) -> bool:
-        return reads(each) and not nodes[each.producer].deprecated
-
-    chosen: dict[str, Evidence] = {}
-    unserved = 1.0  # the chance that every link so far is wrong
-    for each in stated:
-        chosen.setdefault(each.producer, each)
-        unserved = min(unserved, 1 - stated_probability(each))
+    declaring = {each.producer for each in weighed if each.output_path}
+    chosen = {each.producer: each for each in reversed(stated)}
+    chosen = {each.producer: chosen[each.producer] for each in stated}
     for each in weighed:
-        chance = each.probability or 0
-        worthwhile = chance * (1 + stakes_of(each.signals or {}) * unserved) >= WORTH
-        # Between near equals, the caller knows better than we do which one it can use.
-        tied = chosen and chance >= _TIED_CHANCE and each.score >= weighed[0].score - _TIED_SCORE
-        if (worthwhile or tied) and each.producer not in chosen:
-            chosen[each.producer] = each
-            unserved *= (1 - chance) * _RESCUED
-    # Nobody should have to write in order to look something up.
-    started = any("starts_family" in (each.signals or ()) for each in chosen.values())
-    lookup = next((e for e in weighed if looks_up(e) and _is_plausible(e, started)), None)
-    if chosen and lookup and not any(map(looks_up, chosen.values())):
-        chosen = {lookup.producer: lookup} | {
-            k: v for k, v in chosen.items() if k != lookup.producer or v in stated
-        }
-    for kind, (places, least) in _STANDBY.items():
-        sound = (e for e in weighed if e.standby == kind and (e.probability or 0) >= least)
-        for producer, each in list({e.producer: e for e in sound}.items())[:places]:
-            chosen.setdefault(producer, each)
+        signals = each.signals or {}
+        rivals = [other for other in chosen.values() if reads(other) or not reads(each)]
+        is_current = any(reads(r) and not nodes[r.producer].deprecated for r in rivals)
+        if not chosen:
+            is_cheap = each.producer in declaring or not signals.get("required")
+            least = FIRST_IF_CHEAP if is_cheap else FIRST
+        elif not rivals:
+            least = SPARES_A_WRITE
+        elif signals.get("pointed_to"):
+            least = _EVEN
+        else:
+            # Between near equals, the caller knows better than we do which one it can use.
+            least = min(FURTHER, max(stated_probability(rivals[0]) - _NEAR, _EVEN))
+        if (each.probability or 0) >= least and not (
+            is_current and nodes[each.producer].deprecated
+        ):
+            chosen.setdefault(each.producer, each)
     return list(chosen.values())
-
-
-def _is_plausible(read: Evidence, started: bool) -> bool:
-    """A read that is named for the entity, or declares it, has the benefit of the doubt.
-
-    Not so beside the call that starts the work: a handle is not there to be looked up before it.
-    """
-    unnamed = started or not _OF_ANOTHER_THING.isdisjoint(read.signals or ())
-    return (read.probability or 0) >= (_PLAUSIBLE_UNNAMED if unnamed else PLAUSIBLE)
 
 
 def _in_turn(by_value: Sequence[Sequence[Evidence]]) -> list[Evidence]:
@@ -286,10 +223,10 @@ def _in_turn(by_value: Sequence[Sequence[Evidence]]) -> list[Evidence]:
 
 
 def _ranked(links: Sequence[Link], nodes: Mapping[str, Node]) -> list[Link]:
-    """Reads come first. The sort is stable, so the order of choice holds among equals."""
+    """Likely links come first, and among them reads. Otherwise the order of choice holds."""
 
-    def order(link: Link) -> tuple[bool, bool]:
+    def order(link: Link) -> tuple[bool, ...]:
         node = nodes[link.producer]
-        return not node.reads(link.with_arguments), node.deprecated
+        return not link.is_likely, not node.reads(link.with_arguments), node.deprecated
 
     return [replace(link, rank=rank) for rank, link in enumerate(sorted(links, key=order), 1)]

@@ -25,8 +25,6 @@ _CONFIDENCE, _OUTPUT_PATH, _ENTITY = map(attrgetter, ("confidence", "output_path
 def tiered(evidence: Evidence) -> Evidence:
     chance = evidence.probability or 0
     grade = (chance >= LIKELY) + (chance >= SURE)
-    if evidence.match_type == "description" and "field_absent" in (evidence.signals or ()):
-        grade = 0
     return evidence._replace(confidence=_TIERS[evidence.match_type][grade])
 
 

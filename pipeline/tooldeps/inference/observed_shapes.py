@@ -16,6 +16,7 @@ class SeenShape(NamedTuple):
     tool: str  # a slug
     arguments: Mapping[str, Any]  # pick the operation
     fields: Mapping[str, Sequence[str]]  # the types seen at each path
+    requires: Sequence[str] = ()  # optional inputs without which it gave nothing
 
 
 def apply_shapes(profiles: Iterable[Profile], shapes: Mapping[str, Sequence[SeenShape]]) -> None:

@@ -38,6 +38,7 @@ class Field(NamedTuple):
     type: str = "any"
     holder: Phrase = ()  # the name of the record that it is in
     assumed: bool = False  # the `id` of a record whose fields are not declared
+    of: frozenset[str] = frozenset()  # the nouns that name its record
 
 
 class _Record(NamedTuple):
@@ -86,7 +87,9 @@ def read_output(schema: Schema, shapes: Shapes) -> Output:
             elif shape.is_scalar and (shape.type != "any" or label[-1] in KEYS):
                 if shape.type != "boolean" and not shape.choices:
                     found = _field(record, entities, name, is_array, wraps)
-                    fields.append(found._replace(type=shape.type, holder=record.label))
+                    fields.append(
+                        found._replace(type=shape.type, holder=record.label, of=_heads(entities))
+                    )
             elif not shape.properties:
                 complete = complete and not (wraps or (is_array and not record.nesting))
                 if is_array and child and shape.type == "object":
@@ -119,6 +122,7 @@ def _bare(record: _Record) -> Field:
         inherits=place is Standing.MAIN,
         type="any" if assumed else record.shape.type,
         assumed=assumed,
+        of=_heads(_entities(record)),
     )
 
 
@@ -139,8 +143,12 @@ def _entities(record: _Record) -> tuple[Phrase, ...]:
     return tuple(dict.fromkeys(p for p in found if len(p) > 1 or p[0] not in _NO_ENTITY))
 
 
+def _heads(entities: tuple[Phrase, ...]) -> frozenset[str]:
+    return frozenset(entity[-1] for entity in entities)
+
+
 def _has_identity(record: _Record, entities: tuple[Phrase, ...]) -> bool:
-    heads = {entity[-1] for entity in entities}
+    heads = _heads(entities)
     for name in record.shape.properties:
         label = terms(name)
         if label and label[-1] in KEYS:

@@ -11,6 +11,19 @@ ANY = ("*",)
 TOOL_SECTIONS = ("services", "effects", "paging")  # about a tool, and none of its links
 
 
+Pairs = tuple[tuple[str, Any], ...]  # dotted names of arguments, each with a value
+
+
+def nested(pairs: Pairs) -> dict[str, Any]:
+    """A selector: shaped like a call's arguments, with a list of values at each leaf."""
+    selector: dict[str, Any] = {}
+    for name, value in pairs:
+        *outer, last = name.split(".")
+        holder = reduce(lambda inner, key: inner.setdefault(key, {}), outer, selector)
+        holder.setdefault(last, []).append(value)
+    return selector
+
+
 class Rule(NamedTuple):
     """One entry of a file. Its section says which fields are set."""
 
@@ -27,17 +40,14 @@ class Rule(NamedTuple):
     only: bool = False
     output_path: str | None = None
     line: int = 0  # where the entry starts in its file
-    when: tuple[tuple[str, Any], ...] = ()  # arguments that pick the operations that it is about
-    paging: tuple[tuple[str, str], ...] = ()
+    when: Pairs = ()  # arguments that pick the operations that it is about
+    paging: Pairs = ()
+    arguments: Pairs = ()  # that its producers must be given
+    requires: tuple[str, ...] = ()  # optional inputs that its producers cannot do without
 
     @property
     def selector(self) -> dict[str, Any]:
-        selector: dict[str, Any] = {}
-        for name, value in self.when:
-            *outer, last = name.split(".")
-            holder = reduce(lambda inner, key: inner.setdefault(key, {}), outer, selector)
-            holder.setdefault(last, []).append(value)
-        return selector
+        return nested(self.when)
 
     @property
     def where(self) -> str:
@@ -64,6 +74,7 @@ class Rulings:
     services: dict[str, str] = field(default_factory=dict)
     effects: dict[str, list[RuledEffect]] = field(default_factory=dict)
     paging: dict[str, dict[str, str]] = field(default_factory=dict)
+    requires: dict[str, list[str]] = field(default_factory=dict)
     stale: list[str] = field(default_factory=list)
 
     def ban(self, key: InputKey, path: str | None, producer: str) -> Rule | None:

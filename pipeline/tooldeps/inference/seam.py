@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from tooldeps.catalog import MatchType, Tool
 from tooldeps.inference.profiles import Profile, Toolkit
 from tooldeps.inference.rulings import InputKey, Rulings
 
-Standby = Literal["hinted", "twin", "lister", "creator", "holder"] | None
 RULE_CONFIDENCE = 0.85
 
 
@@ -33,7 +32,6 @@ class Evidence(NamedTuple):
     signals: Mapping[str, float] | None = None
     objection: str = ""  # a fact that rules the producer out, whatever speaks for it
     against: bool = False  # an opinion that the producer is wrong; it drops only a weak link
-    standby: Standby = None  # sound, though it may score far under the best
     other_paths: tuple[str, ...] = ()  # fields nearly as plausible as `output_path`
     with_arguments: Mapping[str, Any] = {}  # pick the producer's operation
     when: Mapping[str, Any] = {}  # the consumer's operations that need it; empty for all

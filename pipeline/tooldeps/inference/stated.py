@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from tooldeps.graph.selectors import example_of
+from tooldeps.inference.rulings import nested
 from tooldeps.inference.seam import RULE_CONFIDENCE, Evidence, Inquiry
 
 CONFIDENCE = 0.9
@@ -30,6 +32,8 @@ def rule_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
                         input_path=ruling.path,
                         output_path=rule.output_path,
                         many="[*]" in rule.output_path if rule.output_path else None,
+                        with_arguments=example_of(nested(rule.arguments)),
+                        when=rule.selector,
                     )
 
 
@@ -48,6 +52,8 @@ def link_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
                     confidence=CONFIDENCE,
                     reason=f"The catalog links {link.output_path} of this tool to {link.input}.",
                     output_path=link.output_path,
+                    input_path=link.input_path,
+                    with_arguments={k: v for k, v in link.arguments if k in producer.tool.inputs},
                     many="[*]" in link.output_path,
                     objection="" if producer.can_produce else "it deletes or destroys",
                 )

@@ -3,7 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -34,10 +34,20 @@ class SurveyContext(NamedTuple):
     shapes: Mapping[str, Sequence[SeenShape]] = {}  # by slug
 
     def inquiry(self, tools: Sequence[Tool], only: Set[str] | None = None) -> Inquiry:
-        toolkit = profile_toolkit(tools, self.rulings.aliases, self.rulings.effects)
+        toolkit = profile_toolkit(
+            [*map(self._as_it_works, tools)], self.rulings.aliases, self.rulings.effects
+        )
         apply_shapes(toolkit.profiles, self.shapes)
         consumers = [each for each in toolkit.profiles if only is None or each.slug in only]
         return Inquiry(consumers, toolkit, self.rulings, self.catalog, self.given)
+
+    def _as_it_works(self, tool: Tool) -> Tool:
+        """With the optional inputs required that a rule, or a real call, shows it to need."""
+        seen = (name for shape in self.shapes.get(tool.slug, ()) for name in shape.requires)
+        if not (more := [*self.rulings.requires.get(tool.slug, ()), *seen]):
+            return tool
+        required = [*dict.fromkeys([*tool.required, *filter(tool.inputs.__contains__, more)])]
+        return replace(tool, input_schema=tool.input_schema | {"required": required})
 
     def about(self, tools: Sequence[Tool]) -> list[object]:
         """All that it says of these tools, the catalog aside. The build cache is keyed by it."""
@@ -52,7 +62,7 @@ class SurveyContext(NamedTuple):
             ],
             [(rulings.services.get(tool.slug), self.given.get(tool.slug)) for tool in tools],
             [(rulings.effects.get(t.slug), rulings.paging.get(t.slug)) for t in tools],
-            [self.shapes.get(tool.slug) for tool in tools],
+            [(self.shapes.get(tool.slug), rulings.requires.get(tool.slug)) for tool in tools],
         ]
 
 
@@ -62,6 +72,7 @@ class ToolSurvey:
 
     effect: Effect
     operations: tuple[Operation, ...]
+    required: tuple[str, ...]
     service: str
     deprecated: bool
     types: dict[str, str]
@@ -105,6 +116,7 @@ def _survey(profiles: Sequence[Profile], service: str) -> ToolSurvey:
     return ToolSurvey(
         effect=max((each.action.effect for each in profiles), key=_BY_DANGER.index),
         operations=tuple(map(_operation, profiles)) if first.when else (),
+        required=tuple(tool.required),
         service=service,
         deprecated=first.deprecated,
         types={name: first.shapes.of(schema).type for name, schema in tool.inputs.items()},

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
-from tooldeps.language.lexicon import ENVELOPES, ID_KEYS
+from tooldeps.language.lexicon import ENVELOPES
 from tooldeps.language.routes import VARIABLE
 from tooldeps.language.words import terms
 from tooldeps.observe.samples import Samples, SeenValue, Source
 from tooldeps.observe.wants import KEY_WORDS, OpenArgument, Target
 from tooldeps.plans.arguments import fit
+from tooldeps.results.field_match import FITS, LAST_RESORT, Wanted, field_cost
 from tooldeps.results.result_fields import steps_of
 from tooldeps.results.sightings import Position
 from tooldeps.schemas.validator import fault_in
@@ -39,22 +40,23 @@ def likeness(source: Source, want: OpenArgument) -> float:
     position = Position(steps_of(source.path))
     names = [terms(name) for name in position.fields]
     own, holders = (names[-1] if names else ()), [n for n in names[:-1] if {*n} - ENVELOPES]
-    wanted, entity = terms(want.slot.name), set(want.entity[-1:])
+    name = terms(want.slot.name)
+    nouns = frozenset({*want.entity[-1:], *name} - KEY_WORDS)
+    wanted = Wanted(name, nouns, want.need.keys if want.need else ())
     subjects = {word for each in source.producer.profile.action.subjects for word in each[-1:]}
-    is_key = bool(own) and own[-1] in KEY_WORDS
-    owner = {*own[:-1]} if is_key else {*own}
-    owner = owner or ({*holders[-1]} if holders else subjects)
-    is_about = bool(owner & (entity | {*wanted} - KEY_WORDS))
     is_bare = not position.steps[-1:] or position.steps[-1] not in position.fields
-    if own == wanted and (len(own) > 1 or not is_key):
-        score = NAMED + 2
-    elif is_key:
-        keys = (*wanted[-1:], *(want.need.keys if want.need else ()))
-        score = 2 * _KEYLIKE + 2 * is_about + (own[-1] in keys) + 0.3 * (own[-1] in ID_KEYS)
-        score -= len(own) > 1 and not is_about
-        score += 2 * (holders[-1:] == [wanted])  # `base` is at `base.ref`
-    else:
-        score = 2 * _KEYLIKE * is_bare + 2 * is_about * (is_bare or len(own) <= 2)
+    cost = field_cost(
+        wanted, own, is_own=not nouns.isdisjoint(holders[-1] if holders else subjects)
+    )
+    # The key of some other record is worth a try too: the graph may have the wrong entity.
+    other = field_cost(wanted, () if is_bare else own, is_own=True)
+    score = max(
+        NAMED + 1.5 - min(cost, FITS + 0.5) if cost is not None else 0,
+        max(3.3 - other, 2 * _KEYLIKE if other <= LAST_RESORT else _KEYLIKE)
+        if other is not None
+        else 0,
+    )
+    score += holders[-1:] == [name]  # `base` is at `base.ref`
     return score - 0.7 * len(holders) + 0.5 * position.many
 
 

@@ -9,7 +9,7 @@ from tooldeps.builder.recipe import Recipe
 from tooldeps.catalog import Effect, Tool
 from tooldeps.chains.jobs import Job
 from tooldeps.errors import TooldepsError, did_you_mean
-from tooldeps.evidence.observed.document import Observed, SeenLink, union
+from tooldeps.evidence.observed.document import Observed, SeenLink, SeenResult, union
 from tooldeps.evidence.observed.reading import observations
 from tooldeps.evidence.recorder import Recorder
 from tooldeps.evidence.rules.rule_file import RuleSet
@@ -124,7 +124,11 @@ class Exploration:
                 self.findings if findings is None else findings
             )
         )
-        return union([self._recorder.observed(), Observed(links=tuple(links))])
+        filters = tuple(
+            SeenResult(of=seen(target.profile.whole, {}), fields={}, requires=(name,))
+            for target, name in self.known.filters.items()
+        )
+        return union([self._recorder.observed(), Observed(results=filters, links=tuple(links))])
 
     def _keep(
         self, of: Target, arguments: Mapping[str, Any], result: Any, scope: Mapping[Kin, Any]

@@ -31,6 +31,7 @@ class Knowledge:
         self.controls: dict[
             tuple[OpenArgument, bool], Outcome
         ] = {}  # the replies to made-up values
+        self.filters: dict[Target, str] = {}  # the optional input that a read worked only with
         self._routes: set[tuple[str, ...]] = set()
         for target in targets:
             route = target.profile.route

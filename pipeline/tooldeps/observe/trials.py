@@ -59,7 +59,11 @@ class Trial:
             is_open = not want.slot.required and not holds(self._target.arguments, want.at)
             if is_open and self._known.claims[want].links:
                 self._afar, self._working = False, None
+                has_failed = self._target in self._caller.failures and not self._target.required
+                was_barren = has_failed and self._target not in self._caller.worked
                 await self._settle(want)
+                if was_barren and self._fruitful() and not self._target.job.key:
+                    self._known.filters[self._target] = want.slot.input
 
     async def gather(self) -> None:
         """List under more parents: the first may have no children, or no grandchildren."""

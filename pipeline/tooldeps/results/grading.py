@@ -43,6 +43,11 @@ _CONTENT = word_set("""
     name title subject summary description body content text label note comment address snippet
 """)
 _LABELLED_LINE = re.compile(r"^[-*\s#\d.]*([^\W\d][\w ]{0,30})\**:\** *(.*)$", re.MULTILINE)
+# "Plans for March, id 7": a title in English, in which a refusal would have been understood.
+_TITLED = re.compile(
+    r"(?i)(?!.*\b(?:not?|none|nothing|missing|wrong|bad|\w+n't)\b)"
+    r"[\w ]* (?:for|of|the|with|from|about) [\w ]+(?:, | \()id:? ([\w-]+)\)?"
+)
 _MOST_READ = 200  # members of one list or object, and lines of a text
 _DEEPEST = 8
 
@@ -112,7 +117,10 @@ def _holds_record(value: Any, sent: frozenset[str], depth: int) -> bool:
     if isinstance(value, str):
         lines = _LABELLED_LINE.findall(value[: 100 * _MOST_READ])
         fields = {name: text.strip("'\" ") for name, text in lines if text.strip() not in _NOTHING}
-        return len(lines) > 1 and is_record(fields, sent)
+        titled = _TITLED.fullmatch(value.strip()[: 10 * _MOST_READ])
+        return bool(titled and titled[1].lower() in sent) or (
+            len(lines) > 1 and is_record(fields, sent)
+        )
     if isinstance(value, list | tuple):
         items = value[:_MOST_READ]
         is_listing = any(_is_item(each, sent, is_alone=len(items) == 1) for each in items)

@@ -1,18 +1,18 @@
 """Finding a binding's value in the result that a tool really returned."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import accumulate, islice
 from operator import getitem
 from typing import Any
 
-from tooldeps.chains.demands import is_bare_key
 from tooldeps.graph.names import name_words
 from tooldeps.language.lexicon import ENVELOPES
 from tooldeps.language.words import Phrase
 from tooldeps.plans.bindings import FromStep
+from tooldeps.results.field_match import SAME_FORM, Wanted, field_cost
 from tooldeps.results.same_record import item_of
 from tooldeps.results.values import could_be_key, leaves, walk
 from tooldeps.schemas.paths import Location, is_selective, select
@@ -119,25 +119,28 @@ def _fields(result: Any, nouns: Set[Phrase] = frozenset()) -> Iterator[_Field]:
 
 
 def _by_entity(source: FromStep, input_name: str, result: Any, producer: str) -> list[Match]:
-    """Prefer a field that names the entity, then the key of the producer's own records."""
-    wanted = name_words(input_name)
-    key = name_words(source.key) if source.key else wanted[-1:]
-    entity = name_words(source.entity) if source.entity else wanted[: -len(key)]
+    """The field that fits best, in each record that has it."""
+    name = name_words(input_name)
+    key = name_words(source.key) if source.key else name[-1:]
+    entity = name_words(source.entity) if source.entity else name[: -len(key)]
     nouns = {entity, entity[-1:]} - {()}
-    spellings = {noun + key for noun in nouns} | (set() if is_bare_key(wanted) else {wanted})
+    wanted = Wanted(name, frozenset(entity[-1:]), key[-1:])
     subject = set(name_words(producer))
     fields = list(_fields(result, nouns))
-    keys = [each for each in fields if each.name == key]
-    # `thread_id` and `thread.id` say the same, at the same depth.
-    named = [(len(each.owners), each) for each in fields if each.name in spellings]
-    named += [(len(each.owners) - 1, each) for each in keys if nouns & set(each.owners[-1:])]
-    own = [(len(each.owners), each) for each in keys if all(o[-1] in subject for o in each.owners)]
-    is_subject = not entity or entity[-1] in subject
-    if own and is_subject and not any(depth == 0 for depth, _ in named):
-        named = own
-    chosen = _shallowest(named or own) or [each for each in fields if _is_bare(each, source, nouns)]
-    doubtful = bool(own) and not named
-    return [Match(f.value, f.location, result, doubtful) for f in chosen]
+    costs = []
+    for each in fields:
+        is_main = all(owner[-1] in subject for owner in each.owners)
+        is_named = bool(nouns & set(each.owners[-1:]))
+        is_own = is_named or (is_main and (not entity or entity[-1] in subject))
+        cost = field_cost(wanted, each.name, is_own=is_own) if each.name else None
+        if cost is not None and cost < SAME_FORM:
+            costs.append((len(each.owners) - is_named + cost / 10 - 0.01 * is_named, each))
+    if chosen := _cheapest(costs) or [each for each in fields if _is_bare(each, source, nouns)]:
+        return [Match(f.value, f.location, result) for f in chosen]
+    # It has the right form, but nothing says that it is of the right entity.
+    keys = [f for f in fields if f.name == key and all(o[-1] in subject for o in f.owners)]
+    chosen = _cheapest([(len(each.owners), each) for each in keys])
+    return [Match(f.value, f.location, result, doubtful=True) for f in chosen]
 
 
 def _is_bare(field: _Field, source: FromStep, nouns: set[Phrase]) -> bool:
@@ -147,9 +150,9 @@ def _is_bare(field: _Field, source: FromStep, nouns: set[Phrase]) -> bool:
     return not field.owners and is_plain and not (source.entity and is_prose)
 
 
-def _shallowest(found: list[tuple[int, _Field]]) -> list[_Field]:
-    depth = min((depth for depth, _ in found), default=0)
-    return [field for each, field in found if each == depth]
+def _cheapest(found: Sequence[tuple[float, _Field]]) -> list[_Field]:
+    least = min((cost for cost, _ in found), default=0)
+    return [field for cost, field in found if cost == least]
 
 
 def in_other_item(one: Location, other: Location) -> bool:

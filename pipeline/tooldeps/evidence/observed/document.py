@@ -48,6 +48,7 @@ class SeenTool(Record):
 class SeenResult(Record):
     of: SeenTool
     fields: dict[_Path, tuple[FieldType, ...]]
+    requires: tuple[str, ...] = ()  # optional inputs without which it gave nothing
 
 
 class SeenLink(Record):
@@ -99,13 +100,17 @@ def _weight(link: SeenLink) -> tuple[bool, int, int, str]:
 def _joined(results: Sequence[SeenResult]) -> Iterator[SeenResult]:
     tools = {each.of.key: each.of for each in results}
     types: dict[tuple[str, ...], dict[str, set[FieldType]]] = {key: {} for key in tools}
+    requires: dict[tuple[str, ...], set[str]] = {key: set() for key in tools}
     for result in results:
+        requires[result.of.key].update(result.requires)
         for path, kinds in result.fields.items():
             types[result.of.key].setdefault(path, set()).update(kinds)
     for key, found in sorted(types.items()):
         kept = sorted(found, key=lambda path: (len(steps_of(path)), path))[:_MAX_FIELDS]
         yield SeenResult(
-            of=tools[key], fields={path: (*sorted(found[path]),) for path in sorted(kept)}
+            of=tools[key],
+            fields={path: (*sorted(found[path]),) for path in sorted(kept)},
+            requires=tuple(sorted(requires[key])),
         )
 
 

@@ -61,7 +61,7 @@ def read_observations(paths: Sequence[Path], tools: Sequence[Tool]) -> Observati
 def observations(observed: Observed, register: Register) -> Observations:
     current, _, stale, unknown = register.sort(observed)
     shapes = (
-        SeenShape(tool.slug, each.of.arguments, each.fields)
+        SeenShape(tool.slug, each.of.arguments, each.fields, each.requires)
         for each in current.results
         if (tool := register.tool(each.of))
     )

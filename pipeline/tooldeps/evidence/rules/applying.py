@@ -48,6 +48,11 @@ def _apply(rule: Rule, finder: Finder, rulings: Rulings) -> str | bool:
             for before in (each for each in producers or () if each is not after):
                 rulings.orders.setdefault((before.slug, after.slug), rule)
         return unknown
+    for producer in producers or ():
+        if absent := [name for name in rule.requires if name not in producer.inputs]:
+            return f"{producer.slug} has no input {absent[0]}"
+        if rule.requires:
+            rulings.requires.setdefault(producer.slug, []).extend(rule.requires)
     targets = list(finder.inputs(rule))
     for tool, slot in targets:
         _rule_on(rule, producers, tool, slot, rulings)

@@ -45,6 +45,8 @@ class _Add(_Entry):
     inputs: _Names = Field(alias="input")
     only: bool = False
     output_path: str = Field("$", alias="outputPath", pattern=r"^\$")
+    arguments: _Arguments | _Names = Field(default_factory=dict, alias="with")
+    when: _Arguments = Field(default_factory=dict)
 
 
 class _Forbid(_Entry):
@@ -150,7 +152,9 @@ def _read(path: Path, bundled: bool) -> Iterator[Rule]:
                     raise TooldepsError(f"{place}: name the producer, not *")
                 if section == "paging":
                     values = _with_paging(values, place)
-                values["when"] = _flattened(values.get("when", {}))
+                if not isinstance(values.get("arguments", {}), dict):
+                    values["requires"] = values.pop("arguments")
+                values |= {key: _flattened(values.get(key, {})) for key in ("when", "arguments")}
                 origin = f"{path.name}: {section}"
                 yield Rule(section, origin, part.toolkit, part.source, bundled, line=line, **values)
 

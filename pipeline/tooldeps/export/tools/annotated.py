@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tooldeps.catalog import Tool
-from tooldeps.chains.jobs import looks_up
+from tooldeps.chains.jobs import Job, looks_up
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.export.subgraph import with_prerequisites
 from tooldeps.export.tools.providers import ExportedTool, export_tool, provider_for
 from tooldeps.graph.model import Graph, Link, Node
-from tooldeps.graph.selectors import spell_call, spell_selector
+from tooldeps.graph.selectors import example_of, spell_call, spell_selector
 from tooldeps.storage.files import parse_json
 
 MAP_VERSION = 1
@@ -90,7 +90,8 @@ def origins(graph: Graph, slug: str, names: Mapping[str, str]) -> dict[str, str]
     resolutions = {each.name: each.resolution for each in graph.preconditions[slug].required}
     producers = defaultdict(list)
     for link in graph.links_into(slug):
-        if link.producer in names:
+        job = Job.of(slug, example_of(link.when))
+        if link.producer in names and link in job.links(graph, link.input):
             when = spell_selector(link.when)
             producers[link.input, link.input_path, when].append(_producer(graph, link, names))
     sentences = defaultdict(list)

@@ -30,7 +30,8 @@ _HARMLESS = word_set("""
     of in on to for from with by about between among within without under around into at over
     if when whether how what where who why that which whom
     all both each be is are was has have do
-    and or but then so as because unless until after before while since make let keep leave need want
+    and or but then so as because unless until after before while since make let keep leave need
+    want
 """)
 _IRREGULAR = {"sent": "send", "written": "write", "overwritten": "overwrite", "burnt": "burn"}
 _LONGEST = 3000  # characters that are read

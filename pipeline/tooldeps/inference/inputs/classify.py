@@ -10,20 +10,18 @@ from tooldeps.inference.inputs.novelty import is_new
 from tooldeps.inference.inputs.parameters import Parameter
 from tooldeps.inference.inputs.profile import Basis, Doubt, Guess, InputProfile, Nature
 from tooldeps.inference.vocabulary import Vocabulary
+from tooldeps.language.input_names import split_name
 from tooldeps.language.lexicon import (
-    ABBREVIATIONS,
     CALLERS_IDS,
     CHOICE_NOUNS,
     CONTENT_NOUNS,
     HANDLE_NOUNS,
     ID_KEYS,
-    KEYS,
     MEASURE_WORDS,
     OPAQUE_KEYS,
     PERSON_NOUNS,
     PERSON_ROLES,
     PERSON_WORDS,
-    PREPOSITIONS,
     PROTOCOL_NOUNS,
     RELATIVE_NOUNS,
     VAGUE_NOUNS,
@@ -71,7 +69,12 @@ def read_needs(
         if need.nature is not Nature.SCOPE and not (need.guesses or _is_cursor(need)):
             need.guesses = guess_entities(need, action, vocabulary, taken)
     for need in needs:
-        if need.nature is not Nature.SCOPE and is_new(need, needs, action, vocabulary):
+        is_origin = terms(need.slot.name)[:1] == ("from",)
+        if (
+            need.nature is not Nature.SCOPE
+            and not is_origin
+            and is_new(need, needs, action, vocabulary)
+        ):
             need.nature = Nature.NEW
     for need in needs:
         if not need.guesses and need.nature is Nature.KNOWN:
@@ -104,7 +107,7 @@ def _read_input(tool: Tool, slot: Parameter, vocabulary: Vocabulary) -> InputPro
     if not shape.is_scalar:
         return _doubted(need, Doubt.OBJECT)
     if not slot.required and _SET_BY_SERVICE.search(slot.description, 0, 300):
-        return _doubted(need, Doubt.PROTOCOL)
+        return None
     if shape.format in _VALUE_FORMATS:
         return _doubted(need, Doubt.FORMAT)
     if shape.type in ("integer", "number") and keys == ("token",):
@@ -216,32 +219,6 @@ def _read_unknown_key(need: InputProfile, vocabulary: Vocabulary) -> None:
     else:
         return
     need.stated = True
-
-
-@lru_cache(1 << 14)
-def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
-    """`issueIdOrKey` gives the entity `issue` and the keys `id` and `key`."""
-    if words[-2:] == ("email", "address") or (len(words) > 1 and words[-1] in ("a", "b")):
-        words = words[:-1]
-    if words and words[-1].endswith("id") and words[-1][:-2] in ABBREVIATIONS:
-        words = (*words[:-1], *ABBREVIATIONS[words[-1][:-2]], "id")
-    if len(words) > 1 and words[-1] in ("list", "array") and words[-2] in KEYS:
-        words = words[:-1]
-    if words and words[-1] not in KEYS:
-        if len(words) > 1 and words[0] in ID_KEYS and words[-1] not in CONTENT_NOUNS:
-            return words[1:], words[:1]
-        if len(words) > 2 and words[-2] in ID_KEYS and words[-1].endswith("ed"):
-            return split_name(words[:-1])
-        cut = next((i for i, word in enumerate(words) if i and word in ("to", "for")), len(words))
-        words = words if words[-1] in ("date", "time") else words[:cut]
-    keys: list[str] = []
-    while words and words[-1] in KEYS:
-        keys.insert(0, words[-1])
-        words = words[:-1]
-        if words[-1:] != ("or",):
-            break
-        words = words[:-1]
-    return tuple(word for word in words if word not in PREPOSITIONS), tuple(keys)
 
 
 def _is_protocol(

@@ -35,11 +35,20 @@ def producer_faults(graph: Graph) -> Iterator[Fault]:
             if required.type == "object" or any(_is_lookup(graph, s) for s in required.sources):
                 continue
             # A doubtful gap must not send a maintainer after a tool that exists.
-            possible = required.near_misses
+            possible = required.near_misses or _choosers(graph, slug, required.name)
             if not (graph.links_into(slug, required.name) or required.sources or possible):
                 yield _no_producer(graph, slug, required.name)
             elif required.sources and not any(_is_lookup(graph, Job(each)) for each in possible):
                 yield from _poor_producers(graph, slug, required)
+
+
+def _choosers(graph: Graph, slug: str, input: str) -> list[str]:
+    """The tools whose caller makes up such an id."""
+    return [
+        tool
+        for tool, precondition in graph.preconditions.items()
+        if tool != slug and any((r.input, r.kind) == (input, "new") for r in precondition.readings)
+    ]
 
 
 def _no_producer(graph: Graph, slug: str, input: str) -> Fault:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tooldeps.catalog import Tool
-from tooldeps.inference.description.hints import passages
+from tooldeps.inference.description.hints import Hints, passages
 from tooldeps.inference.description.mentions import Directory, Fit
-from tooldeps.inference.entity.matchmaker import Matchmaker
+from tooldeps.inference.entity.echo import echoes
+from tooldeps.inference.entity.fields import choose_field
 from tooldeps.inference.profiles import Profile, profile_toolkit
-from tooldeps.inference.rulings import Rulings
 from tooldeps.language.verbs import is_verb
 from tooldeps.language.words import split_words
 from tooldeps.results.values import leaves
@@ -22,7 +22,7 @@ def hint_faults(tools: Sequence[Tool]) -> Iterator[Fault]:
     taken = {tool.local_name for tool in tools} | {name for tool in tools for name in tool.inputs}
     for members in grouped((tool.toolkit, tool) for tool in tools).values():
         toolkit = profile_toolkit(members)
-        matchmaker = Matchmaker(toolkit, Rulings())
+        directory = Directory(toolkit)
         values = taken | {
             word
             for profile in toolkit.profiles
@@ -31,18 +31,19 @@ def hint_faults(tools: Sequence[Tool]) -> Iterator[Fault]:
         }
         values.update(str(value) for each in toolkit.profiles for _, value in leaves(each.when))
         for profile in toolkit.profiles:
-            yield from _wrong_names(profile, matchmaker.directory, values)
-            yield from _missing_fields(profile, matchmaker)
+            yield from _wrong_names(profile, directory, values)
+            yield from _missing_fields(profile, directory)
 
 
-def _missing_fields(profile: Profile, matchmaker: Matchmaker) -> Iterator[Fault]:
-    hints = matchmaker.hints(profile)
-    for need in filter(hints.about, profile.needs):
-        for candidate in matchmaker.candidates(profile, need, hints):
-            signals = candidate.signals.keys()
-            told = signals & {"hint_cued", "hint_general"} and "hint_serves_another" not in signals
-            if told and "field_absent" in signals:
-                yield _missing(FaultSite(profile.slug, need.slot.input), candidate.producer.slug)
+def _missing_fields(profile: Profile, directory: Directory) -> Iterator[Fault]:
+    hints = Hints(profile, directory)
+    for need in profile.needs:
+        for hint in hints.about(need):
+            producer, guess = hint.producer, next(iter(need.guesses), None)
+            is_told = hint.cued and not (hint.against or hints.serves_another(hint, producer, need))
+            is_absent = not choose_field(producer, need, guess, is_about_it=True)
+            if is_told and producer.output.complete and is_absent and not echoes(producer, need):
+                yield _missing(FaultSite(profile.slug, need.slot.input), producer.slug)
 
 
 def _wrong_names(profile: Profile, directory: Directory, values: set[str]) -> Iterator[Fault]:

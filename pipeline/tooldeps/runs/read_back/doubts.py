@@ -52,7 +52,7 @@ def doubts_in(call: BoundCall, step: Step, tool: Tool, run: Run, graph: Graph) -
     for binding, source in bindings_in(step.arguments):
         if not isinstance(source, FromStep):
             continue
-        links = job_in(graph, step).links(graph, str(binding[0]))
+        links = job_in(graph, step).all_links(graph, str(binding[0]))
         serving = list(filter(job_in(graph, run.steps[source.step].step).serves, links))
         link = min(serving, key=lambda each: each.output_path != source.path, default=None)
         # A path that is not the graph's was set by a person.

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from tooldeps.catalog import ResponseLink, Schema, Tool
 from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.schemas.refs import Definitions, Document, UnresolvedError
 from tooldeps.sources.http_inputs import OperationInputs, public_url
+from tooldeps.sources.openapi.dynamic_values import read_lookups
 from tooldeps.sources.openapi.media import Media, best_media, style_of
 from tooldeps.sources.openapi.response_links import read_links
 from tooldeps.sources.reading import FileFormat, Reading, SavedDocument
@@ -68,6 +70,7 @@ def _toolkit_name(spec: dict[str, Any]) -> str:
 
 class _SpecReader:
     def __init__(self, document: Document, toolkit: str, reading: Reading) -> None:
+        self._lookups: defaultdict[str, list[ResponseLink]] = defaultdict(list)  # by producer
         self._spec: dict[str, Any] = document.root
         self._document = document
         self._definitions = Definitions(document)
@@ -81,13 +84,17 @@ class _SpecReader:
         }
 
     def read(self) -> None:
+        # Searching every body of a large spec would be slow, so its text is looked at first.
+        self._is_connector = "x-ms-dynamic-" in str(self._spec)
         tools = []
         for operation in self._operations():
             name = as_text(as_dict(operation.fields).get("operationId")).strip()
             with self._reading.setting_aside(name or operation.label):
                 tools.append(self._tool(operation))
         names = {tool.operation: tool.local_name for tool in tools}
-        self._reading.tools += (_with_named_links(tool, names) for tool in tools)
+        self._reading.tools += (
+            _with_links(tool, names, self._lookups[tool.local_name]) for tool in tools
+        )
         self._reading.referred_files = self._document.referred_files
         if dangling := self._definitions.dangling:
             reference, why = min(dangling.items())
@@ -152,6 +159,7 @@ class _SpecReader:
             parameters.setdefault(("path", name), ({"type": "string"}, file))
         for location, name in sorted(parameters, key=lambda key: _LOCATIONS.index(key[0])):
             parameter, home = parameters[location, name]
+            self._note_lookups(operation, fields, parameter, home)
             if location == "body":
                 self._add_body(inputs, parameter, parameter.get("schema"), home)
             elif location != "header" or name.lower() not in _RESERVED_HEADERS:
@@ -168,12 +176,24 @@ class _SpecReader:
         media = best_media(body, home, self._document)
         if media.kind:
             self._add_body(inputs, body, media.schema, media.file)
+            self._note_lookups(
+                operation, fields, {"in": "body", "schema": media.schema}, media.file
+            )
             for name in sorted(media.encoding):
                 inputs.set_style(name, "body", as_dict(media.encoding[name]))
         locations = {location for location, _ in parameters}
         if media_type := media.kind or self._swagger_media_type(fields, locations):
             inputs.call["contentType"] = media_type
         return inputs
+
+    def _note_lookups(
+        self, operation: _Operation, fields: dict[str, Any], parameter: dict[str, Any], file: str
+    ) -> None:
+        name = as_text(fields.get("operationId")).strip() or operation.label
+        for producer, link in (
+            read_lookups(name, parameter, file, self._document) if self._is_connector else ()
+        ):
+            self._lookups[producer].append(link)
 
     def _parameters(
         self, owner: dict[str, Any], file: str
@@ -258,9 +278,9 @@ def _scopes(security: Any) -> tuple[str, ...]:
     return as_texts([scope for scopes in lists for scope in as_list(scopes)])
 
 
-def _with_named_links(tool: Tool, names: dict[str, str]) -> Tool:
+def _with_links(tool: Tool, names: dict[str, str], lookups: list[ResponseLink]) -> Tool:
     """A link by `operationRef` points at `METHOD /path` until all names are known."""
-    if not tool.links:
+    if not (tool.links or lookups):
         return tool
     links = (dataclasses.replace(k, target=names.get(k.target, k.target)) for k in tool.links)
-    return dataclasses.replace(tool, links=tuple(links))
+    return dataclasses.replace(tool, links=tuple(dict.fromkeys([*links, *lookups])))

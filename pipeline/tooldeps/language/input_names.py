@@ -1,0 +1,39 @@
+"""The name of an input or a field, as an entity and the key that it goes by."""
+
+import re
+from functools import lru_cache
+
+from tooldeps.language.lexicon import CONTENT_NOUNS, ID_KEYS, KEYS, PREPOSITIONS
+from tooldeps.language.words import Phrase, terms
+
+# `msgid` and `userid`, but not the English words that end so.
+_RUN_TOGETHER = re.compile(
+    r"(?!\w*(?:[aou]id|valid|solid|[gb]rid|bid|mid|rapid|vivid|rigid|acid|lipid|madrid)$)"
+    r"([a-z]{3,})ids?"
+)
+_TYPE_SUFFIXES = ("list", "array", "str")
+
+
+@lru_cache(1 << 14)
+def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
+    """`issueIdOrKey` gives the entity `issue` and the keys `id` and `key`."""
+    is_typed = len(words) > 1 and words[-1] in _TYPE_SUFFIXES and words[-2] in KEYS
+    if is_typed or words[-2:] == ("email", "address"):
+        words = words[:-1]
+    if words and words[-1] not in KEYS and (joined := _RUN_TOGETHER.fullmatch(words[-1])):
+        words = (*words[:-1], *terms(joined[1]), "id")
+    if words and words[-1] not in KEYS:
+        if len(words) > 1 and words[0] in ID_KEYS and words[-1] not in CONTENT_NOUNS:
+            return words[1:], words[:1]
+        if len(words) > 2 and words[-2] in ID_KEYS and words[-1].endswith("ed"):
+            return split_name(words[:-1])
+        cut = next((i for i, word in enumerate(words) if i and word in ("to", "for")), len(words))
+        words = words if words[-1] in ("date", "time") else words[:cut]
+    keys: list[str] = []
+    while words and words[-1] in KEYS:
+        keys.insert(0, words[-1])
+        words = words[:-1]
+        if words[-1:] != ("or",):
+            break
+        words = words[:-1]
+    return tuple(word for word in words if word not in PREPOSITIONS), tuple(keys)
