@@ -17,7 +17,7 @@ quoted = '$(subst ','\'',$(1))'
 
 export TOOLDEPS_CACHE ?= $(CURDIR)/cache
 
-.PHONY: build test lint bench accuracy explore update docs lock help
+.PHONY: build test lint bench accuracy fit explore update docs lock help
 .NOTPARALLEL:
 
 build: .venv/has-google ## Build, validate and score a catalog. [CATALOG=path] [OUT=dir]
@@ -41,6 +41,10 @@ bench: .venv/has-dev .venv/has-peer ## Measure speed and memory, beside graph-to
 
 accuracy: .venv/has-dev ## Score inference and search against every label set.
 	@$(call run_each,eval/accuracy)
+
+fit: .venv/has-dev .venv/has-fit ## Fetch the labelled catalogs, and fit the model of inference.
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python eval/fetch_catalogs.py .venv/catalogs
+	$(BIN)/python eval/fit/model.py .venv/catalogs
 
 explore: .venv/has-google ## Open the explorer on the committed graph. [OUT=dir]
 	$(BIN)/tooldeps explore --graph $(call quoted,$(or $(OUT),output)) $(ARGS)
@@ -68,7 +72,7 @@ $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "tooldeps needs Python 3.11 or newer; set PYTHON=" >&2; exit 1; }
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-.venv/has-google .venv/has-dev: .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/has-google .venv/has-dev .venv/has-fit: .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing tooldeps[$*] into .venv"
 	@$(INSTALL) -e '.[$*]'
 	@$(BIN)/python -m compileall -q pipeline

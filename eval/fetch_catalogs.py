@@ -72,11 +72,13 @@ async def list_tools(server, command, home):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--only", nargs="+", metavar="SERVER", help="such as asana; and no specs")
+    options = parser.parse_args()
+    folder = options.folder
     failed = False
     for server in json.loads((LABELS / "mcp-servers.json").read_text())["servers"]:
         target = folder / server["catalog"]
-        if target.exists():
+        if target.exists() or (options.only and target.stem not in options.only):
             continue
         with tempfile.TemporaryDirectory() as home:
             try:
@@ -88,8 +90,9 @@ def main():
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_text(json.dumps({"tools": tools}))
         print(f"{target.name}: {len(tools)} tools, of {server['tools']} expected", flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        fetch_specs(folder, Path(scratch))
+    if not options.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            fetch_specs(folder, Path(scratch))
     sys.exit(failed)
 
 

@@ -230,12 +230,6 @@ forbid:
   - from: GITHUB_LIST_ENVIRONMENT_CUSTOM_DEPLOYMENT_RULES
     input: protection_rule_id
     reason: It lists the apps that could protect an environment, not the rules in force.
-  - from: GITHUB_*_USER*
-    to: GITHUB_*_ORGANIZATION_PROJECT_*
-    reason: A user's projects are not an organization's.
-  - to: GITHUB_LIST_ORG_*
-    input: view_number
-    reason: No tool here lists or creates the views of an organization's project.
 
 resolutions:
   - tool: GITHUB_CREATE_A_REFERENCE
@@ -246,10 +240,6 @@ resolutions:
     input: labels
     resolution: user
     reason: A runner's custom labels are free text.
-  - tool: GITHUB_*_JIT_RUNNER*
-    input: name
-    resolution: user
-    reason: The caller names the new runner.
   - input: [login, user_login, repo_name, target_user, template_owner, new_owner]
     resolution: user
     reason: It names an account or a repository, which the user states.

@@ -30,9 +30,6 @@ add:
 
 forbid:
   - {from: chat.*, to: meet.*, reason: A Chat space is not a meeting space.}
-  - from: [docs.*, forms.*]
-    to: drive.revisions.*
-    reason: An editor's revision id is not one of Drive's.
 
 resolutions:
   - tool: "*.watch"

@@ -16,7 +16,8 @@ PUBLIC = """
 BoundCall Call CallState ChainStep ComposioInvoker Effect Finding FromStep Graph Input InputGroup
 LeftOut Link McpInvoker ModelClient Needs Node Option Ordering Outcome Pick Plan Precondition
 OpenApiInvoker
-PythonInvoker Question Requirement ResponseLink Run Runner Runs Selected Selection Sourced Started
+PythonInvoker Question Reading
+    Requirement ResponseLink Run Runner Runs Selected Selection Sourced Started
 Step StepState Support Tokens Tool ToolError ToolExport TooldepsError UserValue Verdict ask_person
 build check complete_plan expand export_graph export_tools function_graph function_schemas
 load_graph needs plan_request plan_tool search Considered Explanation InputReading NearMiss why

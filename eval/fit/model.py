@@ -16,7 +16,8 @@ from tooldeps.inference.entity.model import LEAVES, MOST, SCALE, word_signals
 TARGET = ROOT / "pipeline/tooldeps/inference/entity/model.json"
 # What one input of a set counts for. A connector names one valid producer, and not all of them.
 WORTH = {"connectors": 0.3, "routes hidden": 0.3, "apis-dev": 0.6, "conversations": 2.0}
-SECOND_BEST = 0.9  # the credit for a valid producer that an expert would not call first
+PARTLY_LABELLED = ("connectors", "conversations")
+SECOND_BEST = 0.65  # the credit for a valid producer that an expert would not call first
 FOLDS, TREES = 5, 300
 LEAST_CATALOGS = 2  # that have a word, for it to get a weight
 LEVELS = 12  # of a word's weight
@@ -64,7 +65,7 @@ def fold_of(example: Example, salt: str = "") -> int:
 def word_weights(examples: list[Example]) -> dict[str, dict[str, int]]:
     """How often an input with a word has a producer, or a candidate with it is one."""
     seen = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-    for each in (e for e in examples if e.source not in ("connectors", "conversations")):
+    for each in (e for e in examples if e.source not in PARTLY_LABELLED):
         valid = each.label.valid_producers
         for place, candidate in enumerate(each.candidates):
             for table, words in candidate.words.items():
@@ -149,6 +150,30 @@ def left_out(examples: list[Example]) -> list[tuple[Example, list[tuple[float, s
     return found
 
 
+def calibration(ranked) -> tuple[float, float]:
+    """The slope and offset that make a score the log odds of a valid producer (Platt)."""
+    rows = [
+        (np.log(chance / (1 - chance)), 1, producer in each.label.valid_producers)
+        for each, found in ranked
+        for chance, producer in found[:MAX_PRODUCERS]
+        if chance > 0.1 and each.source not in PARTLY_LABELLED
+    ]
+    inputs, right = np.array(rows)[:, :2], np.array(rows)[:, 2]
+    fitted = np.array([1.0, 0.0])
+    for _ in range(10):
+        chance = 1 / (1 + np.exp(-inputs @ fitted))
+        curve = (inputs.T * chance * (1 - chance)) @ inputs
+        fitted += np.linalg.solve(curve, inputs.T @ (right - chance))
+    return tuple(fitted.round(2))
+
+
+def calibrated(ranked, slope: float, offset: float):
+    def adjusted(chance: float) -> float:
+        return 1 / (1 + np.exp(-offset) * (chance / (1 - chance)) ** -slope)
+
+    return [(each, [(adjusted(c), p) for c, p in found]) for each, found in ranked]
+
+
 def report(ranked) -> None:
     counts = defaultdict(Counter)
     for each, found in ranked:
@@ -169,17 +194,18 @@ def report(ranked) -> None:
         print(f"  {source:<24}{kind:<10}{n['fed']:>6}{precision:>8.1f}{recall:>8.1f}{f1:>8.1f}")
 
 
-def tree_of(node: dict, names: list[str]):
+def tree_of(node: dict, names: list[str], slope: float):
     if "leaf_value" in node:
-        return round(SCALE * node["leaf_value"])
-    sides = (tree_of(node[side], names) for side in ("left_child", "right_child"))
-    mean = round(SCALE * node["internal_value"])
+        return round(SCALE * slope * node["leaf_value"])
+    sides = (tree_of(node[side], names, slope) for side in ("left_child", "right_child"))
+    mean = round(SCALE * slope * node["internal_value"])
     return [names[node["split_feature"]], int(node["threshold"]), mean, *sides]
 
 
-def write(booster: lightgbm.Booster, weights: dict) -> None:
+def write(booster: lightgbm.Booster, weights: dict, slope: float, offset: float) -> None:
     dump = booster.dump_model()
-    trees = (tree_of(each["tree_structure"], dump["feature_names"]) for each in dump["tree_info"])
+    trees = [tree_of(t["tree_structure"], dump["feature_names"], slope) for t in dump["tree_info"]]
+    trees.append(round(SCALE * offset))
     tables = (f"{json.dumps(name)}:{compact(words)}" for name, words in weights.items())
     parts = ['{"words":{', ",\n".join(tables), '},"trees":[', ",\n".join(map(compact, trees)), "]}"]
     TARGET.write_text("\n".join(parts) + "\n", encoding="utf-8")
@@ -192,12 +218,11 @@ def compact(value: object) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("catalogs", type=Path, help="the folder that eval/fetch_catalogs.py filled")
-    parser.add_argument("--quick", action="store_true", help="skip the scoring")
-    options = parser.parse_args()
-    examples = collect(options.catalogs)
-    if not options.quick:
-        report(left_out(examples))
-    write(*fit(examples))
+    examples = collect(parser.parse_args().catalogs)
+    ranked = left_out(examples)
+    scaling = calibration(ranked)
+    report(calibrated(ranked, *scaling))
+    write(*fit(examples), *scaling)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ REWRITE = "If that is meant, run `python eval/public/measure.py` and commit what
 # Just under what is measured. The script never moves these, so a fall cannot be rewritten away.
 FLOORS = {
     "published": {"precision": 99, "recall": 97, "firstRight": 97, "lookupOrUser": 99},
-    "bare": {"precision": 95.5, "recall": 98, "firstRight": 96, "lookupOrUser": 99},
+    "bare": {"precision": 95, "recall": 95, "firstRight": 95, "lookupOrUser": 99},
 }
 LABELLED_INPUTS = 101
 

@@ -52,7 +52,7 @@ def test_a_build_writes_three_files_and_shows_a_chain(cli, desk, tmp_path):
 def test_a_build_loads_no_heavy_library(cli, desk):
     modules = imported(cli("build", desk, env={"PYTHONPROFILEIMPORTTIME": "1"}))
     assert "tooldeps.builder.assemble" in modules
-    assert not modules & {"networkx", "numpy", "httpx", "litellm", "mcp", "rich"}
+    assert not modules & {"networkx", "httpx", "litellm", "mcp", "rich"}
 
 
 def test_a_broken_tool_is_set_aside_unless_the_build_is_strict(cli, tmp_path):

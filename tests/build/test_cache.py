@@ -211,13 +211,14 @@ def test_a_build_keeps_the_cache_within_its_limit(sources, rebuilt, monkeypatch)
     assert rebuilt(sources) == rebuilt(sources) == ["desk", "shop"]
 
 
-def test_who_writes_to_the_cache(cli, sources):
+def test_who_writes_to_the_cache(cli, sources, rebuilt):
     tooldeps.build(sources)
     assert cli("build", *sources, "--no-cache").returncode == 0
     assert cli("build", *sources, "--check").returncode == 0
-    assert not section().exists()
+    assert rebuilt(sources) == ["desk", "shop"]
+    shutil.rmtree(section())
     cli("build", *sources)
-    assert section().exists()
+    assert rebuilt(sources) == []
 
 
 def test_real_catalogs_come_back_whole(shared, rebuilt):

@@ -42,7 +42,7 @@ def links(*calls):
     [
         ({"data": {"rows": [{"ref": "other"}, {"ref": ID}]}}, "$.data.rows[*].ref", True),
         ({"id": ID, "wombat": 1}, "$.id", False),
-        ({"count": 1, "data": 1, "wombat": ID}, "$.wombat", False),
+        ({"count": 1, "data": 1, "handle": ID}, "$.handle", False),
         ([ID], "$[*]", True),
         (ID, "$", False),
         ({"item-id": ID}, "$['item-id']", False),

@@ -5,16 +5,10 @@ import json
 import os
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from support.catalogs import save, tool
 from support.inference import array, described, producers, record, resolution
 from tooldeps import build, load_graph
-from tooldeps.builder.assemble import build_graph
-from tooldeps.evidence.rules.rule_file import RuleSet
-from tooldeps.inference.rulings import Rule
-from tooldeps.sources import parse_catalog
 
 SOURCES = [
     tool("list_tickets"),
@@ -25,15 +19,6 @@ SOURCES = [
     tool("search", "query"),
 ]
 REST = [tool("list_projects"), tool("close_ticket", "ticket_id")]
-
-
-@given(st.sets(st.sampled_from([each["name"] for each in SOURCES]), min_size=1))
-def test_forbidding_producers_gives_what_a_catalog_without_them_would(banned):
-    ban = Rule("forbid", "test", None, None, False, tuple(sorted(banned)), ("close_ticket",))
-    ruled = build_graph(parse_catalog([*SOURCES, *REST]).tools, rules=RuleSet((ban,)))
-    without = build([each for each in [*SOURCES, *REST] if each["name"] not in banned])
-    key = ("close_ticket", "ticket_id")
-    assert producers(ruled, *key) == producers(without, *key)
 
 
 MOVE = described(

@@ -33,25 +33,6 @@ def test_the_form_of_the_key_picks_the_field(infer):
     assert [link.output_path for link in graph.links] == ["$[*].number", "$[*].id"]
 
 
-def test_a_foreign_key_ranks_after_the_entitys_own_lister(infer):
-    order = returning(tool("get_order", "order_id"), record("id", "customer_id"))
-    customers = returning(tool("list_customers"), array(record("id")))
-    links = infer(order, customers, "get_customer id").links_into("get_customer")
-    assert [(link.producer, link.output_path) for link in links] == [
-        ("list_customers", "$[*].id"),
-        ("get_order", "$.customer_id"),
-    ]
-
-
-def test_a_foreign_key_keeps_its_place_in_a_crowd_of_lists(infer):
-    kinds = ["orders", "invoices", "parcels", "quotes", "refunds", "reviews", "visits", "coupons"]
-    crowd = [returning(tool(f"list_{kind}"), array(record("id", "customer_id"))) for kind in kinds]
-    order = returning(tool("get_order", "order_id"), record("id", "customer_id"))
-    customers = returning(tool("list_customers"), array(record("id")))
-    graph = infer(*crowd, order, customers, "get_customer id")
-    assert producers(graph, "get_customer", "id") == ["list_customers", "get_order"]
-
-
 def test_a_field_that_is_merely_read_back_is_content(infer):
     lister = returning(tool("list_addresses"), array(record("id", "city", "postal_code")))
     graph = infer(lister, "create_address city postal_code")

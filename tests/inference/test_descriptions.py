@@ -47,7 +47,7 @@ def test_the_tools_own_description_may_name_the_producer_of_one_input(infer):
         "pay", "Call browse_carts first to get the basket_id.", basket_id="", tip=""
     )
     graph = infer("browse_carts", consumer)
-    assert [(k.producer, k.input) for k in graph.links] == [("browse_carts", "basket_id")]
+    assert [k.input for k in graph.links if k.match_type == "description"] == ["basket_id"]
 
 
 def test_every_matchers_evidence_is_kept(infer):

@@ -187,7 +187,7 @@ def split_key(name: str) -> tuple[Phrase, str]:
     if words[-1] == "cursor":
         return words[:-1], "cursor"
     entity, keys = split_name(words)
-    return (entity, keys[0]) if keys else (entity or words, "")
+    return (entity, keys[0]) if keys else (words, "")
 
 
 def _takes(

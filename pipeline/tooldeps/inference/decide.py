@@ -18,11 +18,11 @@ from tooldeps.inference.seam import Evidence
 
 MAX_PRODUCERS = 3
 # The least probability of a link:
-FIRST = 0.45  # for a value's first producer
-FIRST_IF_CHEAP = 0.3  # the same for an optional input, or a declared field that a call can test
-SPARES_A_WRITE = 0.25  # for a read, where the other producers write
-FURTHER = 0.8  # for any other, unless it is within _NEAR of the first or the text points to it
-_EVEN, _NEAR = 0.5, 0.05
+FIRST = 0.5  # for a value's first producer
+FIRST_IF_CHEAP = 0.38  # the same for an optional input, or a declared field that a call can test
+SPARES_A_WRITE = 0.3  # for a read, where the other producers write
+FURTHER = 0.85  # for any other, unless it is within _NEAR of the first or the text points to it
+_EVEN, _NEAR = 0.5, 0.08
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
 # What was seen to work outranks a rule, a rule the catalog's own links, and those a model's choice.
 _AUTHORITY = {"trace": 0, "targeted": 1, "description": 2, "schema": 3, "llm": 4}
@@ -204,6 +204,10 @@ def _for_one_value(
             least = SPARES_A_WRITE
         elif signals.get("pointed_to"):
             least = _EVEN
+        elif _is_narrower(each, rivals[0]):
+            continue
+        elif reads(each) and _is_simpler(each, rivals):
+            least = _EVEN
         else:
             # Between near equals, the caller knows better than we do which one it can use.
             least = min(FURTHER, max(stated_probability(rivals[0]) - _NEAR, _EVEN))
@@ -212,6 +216,19 @@ def _for_one_value(
         ):
             chosen.setdefault(each.producer, each)
     return list(chosen.values())
+
+
+def _is_narrower(evidence: Evidence, best: Evidence) -> bool:
+    """As `list_archived_tickets` is beside `list_tickets`."""
+    own, other = ((each.signals or {}).get("foreign_qualifiers", 0) for each in (evidence, best))
+    return best.signals is not None and own > other
+
+
+def _is_simpler(evidence: Evidence, rivals: Sequence[Evidence]) -> bool:
+    """Whether it is named for the entity, and alone can be called with what the consumer has."""
+    own, *others = (each.signals or {} for each in (evidence, *rivals))
+    is_simple = own.get("likely_entity_in_subject") and not own.get("further_needs")
+    return bool(is_simple) and all(each.get("further_needs") for each in others)
 
 
 def _in_turn(by_value: Sequence[Sequence[Evidence]]) -> list[Evidence]:
@@ -227,6 +244,8 @@ def _ranked(links: Sequence[Link], nodes: Mapping[str, Node]) -> list[Link]:
 
     def order(link: Link) -> tuple[bool, ...]:
         node = nodes[link.producer]
-        return not link.is_likely, not node.reads(link.with_arguments), node.deprecated
+        reads = node.reads(link.with_arguments)
+        is_post = reads and node.operation.startswith("POST")  # the less sure kind of read
+        return not link.is_likely, not reads, node.deprecated, is_post
 
     return [replace(link, rank=rank) for rank, link in enumerate(sorted(links, key=order), 1)]

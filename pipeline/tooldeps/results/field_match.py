@@ -45,6 +45,7 @@ _USUAL = (
     "arn",
     "reference",
 )
+_NO_KEYS = ("title", "timestamp", "url", "uri", "href", "token")  # unless they are asked for
 _FORMS = KEYS | {"index", "value"}
 
 
@@ -70,15 +71,15 @@ def field_cost(wanted: Wanted, label: Phrase, *, is_own: bool) -> float | None:
         # For a `parent_id`, a record's own id is wanted, and not its parent's.
         return _RELATIVE if is_own and is_relative else EXACT if is_own else 0
     form = _forms(wanted.keys, "".join(wanted.name[-1:])).get(key, LAST_RESORT) if key else 0.8
+    if form == LAST_RESORT and key in _NO_KEYS:
+        return None
     if not owner:
         return form if is_own else None
     if owner[-1] in wanted.entity or owner[-1].endswith(tuple(wanted.entity)):
         others = set(owner) - wanted.entity - set(wanted.name)
         penalty = _RELATIVE if is_relative else _QUALIFIER * len(others)
         return form + penalty + (0.05 if is_own else _POINTER)
-    if is_own and key and not is_relative:
-        return _OWN_ID_RENAMED + form if key in ID_KEYS else LAST_RESORT + form
-    return None
+    return _OWN_ID_RENAMED + form if is_own and key in ID_KEYS and not is_relative else None
 
 
 def _split(label: Phrase) -> tuple[Phrase, str]:

@@ -70,6 +70,8 @@ def evidence_for(
     hint = next(
         (h for h in query.hints if h.producer.slug == producer.slug and not h.against), None
     )
+    if producer.output.complete and not (chosen or is_about_it or base.objection):
+        base = base._replace(objection="its declared result has no such field")
     if hint:
         reason = "The description names this tool"
         reason += ", under an older or misspelled name" if hint.renamed else ""
