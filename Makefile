@@ -53,8 +53,9 @@ update: .venv/has-google ## Refetch, rebuild, validate, score and write the diff
 	$(BIN)/tooldeps update $(if $(CATALOG),$(call quoted,$(CATALOG))) \
 		--golden eval/golden.yaml $(LABELS) --report output/update.md $(ARGS)
 
-docs: .venv/has-google ## Rewrite docs/commands.md from the help of each command.
+docs: .venv/has-google ## Rewrite docs/commands.md and docs/schemas/ from the code.
 	$(BIN)/python pipeline/make_commands.py
+	$(BIN)/python pipeline/make_schemas.py
 
 lock: | $(BIN)/python ## Rewrite constraints.txt from pyproject.toml. [ARGS=--upgrade]
 	$(INSTALL) uv

@@ -4,6 +4,7 @@ import argparse
 import gc
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from tooldeps.builder.pipeline import BuildOptions, protect_sources, run_build
@@ -22,6 +23,7 @@ from tooldeps.sources.defaults import default_sources
 from tooldeps.sources.vendors import bundled_defaults
 
 COMMITTED = Path("output")
+ANSWERS = COMMITTED / "answers.jsonl"
 KEYLESS_SOURCE = "google:workspace"
 
 
@@ -41,6 +43,10 @@ def is_committed_catalog(graph: Graph) -> bool:
     return toolkits == {("composio", name) for name in bundled_defaults()["composio"]["toolkits"]}
 
 
+def _is_composio(sources: list[str]) -> bool:
+    return any("composio" in each.lower() for each in sources)
+
+
 def choose_folder(graph: Graph, sources: list[str], out: str) -> Path:
     """Only the catalog that the committed artifacts describe may replace them."""
     if is_committed_catalog(graph):
@@ -58,7 +64,11 @@ def make_build(catalog: str, out: str, label_files: list[Path]) -> int:
     gc.disable()  # nearly all that this process allocates lives until it exits
     config = load_config()
     sources = choose_sources(catalog)
-    result = run_build(sources, BuildOptions.from_config(config), progress_bar, fetch_bars)
+    options = BuildOptions.from_config(config)
+    # The answers name Composio's tools, so on any other catalog they would only cost time.
+    if not options.answers and ANSWERS.is_file() and _is_composio(sources):
+        options = replace(options, answers=ANSWERS, save_answers=False)
+    result = run_build(sources, options, progress_bar, fetch_bars)
     folder = choose_folder(result.graph, sources, out)
     protect_sources(sources, folder)
     write_graph(result.graph, folder)

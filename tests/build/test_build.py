@@ -119,6 +119,7 @@ def test_the_config_gives_the_defaults(cli, desk, tmp_path):
 
 
 def test_the_function_logs_what_it_set_aside_and_restores_the_collector(tmp_path, caplog):
+    gc.enable()
     graph = tooldeps.build(save(tmp_path / "desk.json", [*DESK, BROKEN]))
     assert graph.links_into("close_ticket")[0].producer == "list_tickets"
     assert "broken_tool" in caplog.text

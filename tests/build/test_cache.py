@@ -130,7 +130,7 @@ def test_a_models_word_is_weighed_anew_on_kept_evidence(sources, inferred):
 
     def built(producer, cache):
         said = Evidence(producer, "refund", "voucher", "llm", 0.7, "A model says so.")
-        return texts(assemble.build_graph(tools, ask=lambda _: [said], cache=cache))
+        return texts(assemble.build_graph(tools, ask=lambda *_: ([said], []), cache=cache))
 
     assemble.build_graph(tools, cache=PartCache())
     first, cold = built("list_orders", PartCache()), built("search_orders", None)
@@ -241,7 +241,7 @@ def test_a_build_spares_the_search_that_a_rule_settles_and_why_does_not(sources,
     rules = tmp_path / "rules.yaml"
     rules.write_text(json.dumps({"version": 1, "resolutions": RULES["resolutions"]}))
     tools, ruled = load_catalog(sources).tools, load_rules([rules])
-    thorough = assemble.build_graph(tools, rules=ruled, ask=lambda _: [])
+    thorough = assemble.build_graph(tools, rules=ruled, ask=lambda *_: ([], []))
     graph = assemble.build_graph(tools, rules=ruled)
     assert texts(graph) == texts(thorough)
     assert "list_orders" in str(tooldeps.why(graph, "cancel_order", "order_id").to_dict())

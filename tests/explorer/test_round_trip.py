@@ -21,7 +21,6 @@ DESK = [
     tool("close_ticket", "ticket_id"),
     tool("delete_ticket_comment", "ticket_id", "comment_id"),
     tool("empty", "bin_id"),
-    tool("list_bin_rules"),
 ]
 
 

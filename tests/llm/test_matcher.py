@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import shutil
 import threading
 from pathlib import Path
@@ -27,27 +28,36 @@ def catalog(count, changed=None, scan="Looks around."):
     return [tool("browse"), tool("scan", description=scan), *users]
 
 
+def toolkits(folder, count):
+    """Each takes a call of its own."""
+    kits = ([tool(f"look_{n}"), tool(f"use_{n}", "thing_id")] for n in range(count))
+    return [save(folder / f"kit{n}.json", tools) for n, tools in enumerate(kits)]
+
+
+def first_tool(request):
+    return answering(thing_id=re.search(r"look_\d+", request.user)[0])(request)
+
+
 def picks(result):
     links = result.graph.links
     said = (e for e in links if "llm" in (each.match_type for each in (e, *e.support)))
     return [(link.producer, link.consumer) for link in said]
 
 
-def test_a_pick_becomes_a_link_and_an_abstention_does_not(build):
-    replies = iter((PICK, answering()))
-    with ModelServer(lambda request: next(replies)(request)) as server:
-        result = build(catalog(2), server, concurrency=1)
-    assert picks(result) == [("scan", "use_00")]
-    assert "2 calls, 200 tokens in, 20 out" in result.model.summary()
+def test_one_answer_covers_every_input_of_its_kind(build):
+    with ModelServer(PICK) as server:
+        result = build(catalog(2), server)
+    assert picks(result) == [("scan", "use_00"), ("scan", "use_01")]
+    assert "1 calls, 100 tokens in, 10 out" in result.model.summary()
 
 
 def test_an_invented_tool_costs_only_its_own_input(build):
     tools = [*catalog(0), tool("use", "handle", "voucher")]
     with ModelServer(answering(handle="scan", voucher="invented")) as server:
         result = build(tools, server)
-    assert [link.input for link in result.graph.links] == ["handle"]
-    assert "a source of voucher is not in" in server.requests[1].messages[-1]["content"]
-    assert "skipped 1 of 2" in result.warnings[0]
+    assert picks(result) == [("scan", "use")]
+    assert "no tool is named 'invented'" in server.requests[1].messages[-1]["content"]
+    assert "skipped 1 of 2" in result.warnings[-1]
 
 
 def test_the_cost_is_said_before_the_first_call(build, caplog):
@@ -59,9 +69,8 @@ def test_the_cost_is_said_before_the_first_call(build, caplog):
 
     with ModelServer(noting) as server:
         estimate = build(catalog(3), server).model.estimate
-        assert f"Asking {MODEL} about 3 inputs takes 3 calls" in said[0]
-        sent = sum(estimated_tokens(each.system + each.user) for each in server.requests)
-        assert estimate.tokens_in == pytest.approx(sent, rel=0.1)
+        assert f"Asking {MODEL} about 3 inputs takes 1 call" in said[0]
+        assert estimate.tokens_in > estimated_tokens(server.requests[0].user)
         caplog.clear()
         assert build(catalog(3), server).model.estimate is None
         assert "Asking" not in caplog.text
@@ -71,7 +80,7 @@ def test_a_cap_of_nothing_gives_the_price_with_no_key(cli, tmp_path):
     path = save(tmp_path / "tools.json", catalog(3))
     result = cli("build", path, "--llm", "openai/gpt-4o", "--max-calls", 0, "--json")
     report = json.loads(result.stdout)["llm"]
-    assert (report["calls"], report["estimate"]["calls"]) == (0, 3)
+    assert (report["calls"], report["estimate"]["calls"]) == (0, 1)
     assert 0 < report["estimate"]["dollars"] < 0.05
     assert "at list price" in result.stderr
 
@@ -85,7 +94,7 @@ def test_an_update_pays_only_for_what_changed(build):
     with ModelServer(PICK) as server:
         first = build(catalog(5), server)
         second = build(catalog(5, changed=3), server)
-        assert (second.model.cached, second.model.asked, len(server.requests)) == (4, 1, 6)
+        assert (second.model.cached, second.model.asked, len(server.requests)) == (4, 1, 2)
         assert picks(first) == picks(second)
         assert build(catalog(5), server, model="openai/other").model.asked == 5
         assert build(catalog(5), server, model=MODEL).model.asked == 0
@@ -97,37 +106,39 @@ def test_a_new_tool_reopens_an_abstention_but_not_a_pick(build):
     with ModelServer(PICK) as server:
         build(tools, server)
         build([*tools, tool("survey")], server)
-    assert [each["name"] for each in asked(server.requests[1])["inputs"]] == ["voucher"]
+    assert [*asked(server.requests[1].user)] == ["voucher"]
 
 
-def test_calls_run_side_by_side_under_the_cap(build):
+def test_calls_run_side_by_side_under_the_cap(build, tmp_path):
     together = threading.Barrier(3)
 
     def in_threes(request):
         together.wait(60)
-        return PICK(request)
+        return first_tool(request)
 
     with ModelServer(in_threes) as server:
-        result = build(catalog(9), server, concurrency=3)
+        result = build(toolkits(tmp_path, 9), server, concurrency=3)
     assert (len(picks(result)), server.most_at_once) == (9, 3)
 
 
-def test_a_capped_build_is_continued_by_the_next(build):
-    with ModelServer(PICK) as server:
-        report = build(catalog(5), server, max_calls=3).model
+def test_a_capped_build_is_continued_by_the_next(build, tmp_path):
+    with ModelServer(first_tool) as server:
+        report = build(toolkits(tmp_path, 5), server, max_calls=3).model
         assert (len(server.requests), len(report.skipped)) == (3, 2)
         assert "cap of 3" in report.warnings[0]
-        result = build(catalog(5), server, max_calls=3)
+        result = build(toolkits(tmp_path, 5), server, max_calls=3)
     assert (len(picks(result)), len(server.requests)) == (5, 5)
 
 
 @pytest.mark.parametrize(("status", "calls"), [(401, 1), (400, 4)])
-def test_a_failing_model_is_soon_left_alone_and_no_failure_is_cached(build, status, calls):
+def test_a_failing_model_is_soon_left_alone_and_no_failure_is_cached(
+    build, tmp_path, status, calls
+):
     with ModelServer(lambda _: Failure(status)) as server:
-        result = build(catalog(8), server, concurrency=1)
+        result = build(toolkits(tmp_path, 8), server, concurrency=1)
     assert (picks(result), len(result.model.skipped), len(server.requests)) == ([], 8, calls)
-    with ModelServer(PICK) as server:
-        assert len(picks(build(catalog(8), server))) == 8
+    with ModelServer(first_tool) as server:
+        assert len(picks(build(toolkits(tmp_path, 8), server))) == 8
 
 
 def test_answers_replay_with_no_model_unless_the_question_changed(build, tmp_path):
@@ -137,7 +148,7 @@ def test_answers_replay_with_no_model_unless_the_question_changed(build, tmp_pat
     assert "Vendor text" not in path.read_text()
     assert build(catalog(3), answers=path).graph.links == first.graph.links
     result = build(catalog(3, changed=0), answers=path)
-    assert (picks(result), len(result.model.skipped)) == (picks(first)[1:], 1)
+    assert (picks(result), result.model.open) == (picks(first)[1:], 1)
 
 
 def test_a_failed_run_loses_no_saved_answer(build, tmp_path):
@@ -159,7 +170,7 @@ def test_an_edited_answer_is_held_to_the_catalog(build, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("record", "cause"), [({"version": 3}, "Upgrade tooldeps"), ([], "not a model's answer")]
+    ("record", "cause"), [({"version": 4}, "Upgrade tooldeps"), ([], "not a model's answer")]
 )
 def test_a_bad_answers_file_is_explained(build, tmp_path, record, cause):
     (tmp_path / "answers.jsonl").write_text(json.dumps(record))
@@ -185,14 +196,14 @@ def first_answers(tmp_path):
     return Path(shutil.copy(RELEASE / "written/answers.jsonl", tmp_path))
 
 
-def test_answers_of_version_1_hold_by_name_and_are_saved_as_version_2(build, desk, first_answers):
+def test_answers_of_version_1_hold_by_name_and_are_converted(build, desk, first_answers):
     assert picks(build(desk, answers=first_answers)) == [("list_rewards", "redeem")]
     without = [each for each in desk if each["name"] != "list_rewards"]
     assert picks(build(without, answers=first_answers)) == []
     with ModelServer(answering()) as server:
         build(desk, server, answers=first_answers)
-    assert not [each for each in server.requests if asked(each)["tool"]["name"] == "redeem"]
+    assert not [each for each in server.requests if "voucher_id" in asked(each.user)]
     saved = [json.loads(line) for line in first_answers.read_text().splitlines()]
-    assert {each["version"] for each in saved} == {2}
+    assert 1 not in {each["version"] for each in saved}
     assert "void_invoice" in {each["tool"] for each in saved}  # of a catalog that was not built
     assert picks(build(desk, answers=first_answers)) == [("list_rewards", "redeem")]

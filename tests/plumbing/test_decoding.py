@@ -37,7 +37,7 @@ def test_one_accent_at_the_end_of_a_large_file_is_read(encoding):
 
 @pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0", b"a\x81\x8d b", b"\xff\xfe{\0}"])
 def test_what_is_no_text_is_named(data):
-    with pytest.raises(TooldepsError, match=r"^file: not text .* Save it as UTF-8"):
+    with pytest.raises(TooldepsError, match=r"^file: its encoding is not UTF-8.* Save it as UTF-8"):
         decode_text(data, "file")
 
 

@@ -92,7 +92,7 @@ def test_cached_answers_are_not_asked_for_again(release, monkeypatch):
     assert producers(tooldeps.load_graph("built"), "redeem", "voucher_id", "llm") == [
         "list_rewards"
     ]
-    names = {each["name"] for request in server.requests for each in asked(request)["inputs"]}
+    names = {name for request in server.requests for name in asked(request.user)}
     assert names.isdisjoint({"voucher_id", "fob_id"})
 
 

@@ -1,26 +1,22 @@
 """Scripted replies to the LLM matcher's questions."""
 
-import json
+import re
 
 
-def asked(request):
-    return json.loads(request.user)
+def asked(text):
+    """The id of each question, by its input's name."""
+    return {name: id for id, name in re.findall(r"^(q[0-9a-f]{6}) (\S+)", text, re.MULTILINE)}
 
 
-def answering(reject=(), **sources):
+def answer(id, source):
+    """`source` is a tool, a producer with its details, "user", or None for an abstention."""
+    if source in (None, "user"):
+        return {"q": id, "from": source or "unsure"}
+    return {"q": id, "from": "tool", "producers": [source]}
+
+
+def answering(**sources):
     """A script that gives each named input that source, and abstains on the others."""
-
-    def reply(request):
-        names = (each["name"] for each in asked(request)["inputs"])
-        return {
-            "answers": [
-                {
-                    "input": name,
-                    "sources": [sources[name]] if name in sources else [],
-                    "reject": reject,
-                }
-                for name in names
-            ]
-        }
-
-    return reply
+    return lambda request: {
+        "answers": [answer(id, sources.get(name)) for name, id in asked(request.user).items()]
+    }

@@ -1,6 +1,6 @@
 """From a catalog's tools to its graph."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,11 @@ from tooldeps.inference.seam import RULE_CONFIDENCE, Evidence
 if TYPE_CHECKING:
     from tooldeps.evidence.model.question import ModelQuestion
 
+# Given the questions and the catalog, it returns evidence and the tools that were said to write.
+Ask = Callable[
+    [Sequence["ModelQuestion"], Mapping[str, Tool]], tuple[Sequence[Evidence], Sequence[str]]
+]
+
 
 def build_graph(
     tools: Sequence[Tool],
@@ -26,7 +31,7 @@ def build_graph(
     rules: RuleSet | None = None,
     observed: Iterable[Evidence] = (),
     shapes: Sequence[SeenShape] = (),
-    ask: Callable[[Sequence["ModelQuestion"]], Sequence[Evidence]] | None = None,
+    ask: Ask | None = None,
     progress: Callable[[int], None] | None = None,
     fork: bool = False,
     cache: PartCache | None = None,
@@ -46,7 +51,7 @@ def build_graph(
     if ask:
         from tooldeps.builder.model_questions import model_questions
 
-        inference.admit(ask(list(model_questions(inference))))
+        inference.admit(*ask(list(model_questions(inference)), inference.tools))
     decided += [decided_tool(inference, slug) for slug in inference.surveys]
     rulings = inference.rulings
     return Graph(

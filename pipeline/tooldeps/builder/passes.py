@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from copy import copy
+from dataclasses import replace
 from typing import Self
 
 from tooldeps.builder.recipe import Recipe
-from tooldeps.catalog import Tool
+from tooldeps.catalog import Effect, Tool
 from tooldeps.evidence.rules.applying import apply_rules
 from tooldeps.graph.model import Input, Node
 from tooldeps.inference.decide import Decision, Sifted, choose, sift, with_more
@@ -48,8 +49,11 @@ class Inference:
         for slug, survey in surveys.items():
             self.nodes[slug] = _node(self.tools[slug], survey, self.rulings)
 
-    def admit(self, evidence: Sequence[Evidence]) -> None:
-        """Add what a model said about the inputs that the survey left open."""
+    def admit(self, evidence: Sequence[Evidence], writers: Sequence[str] = ()) -> None:
+        """Add what a model said of inputs, and of reads that change something."""
+        for node in (self.nodes[slug] for slug in writers):
+            if node.read_only:
+                self.nodes[node.slug] = replace(node, effect=Effect.UNKNOWN, operations=())
         self.recipe = self.recipe._replace(evidence=(*self.recipe.evidence, *evidence))
         for (slug, name), said in grouped(((e.consumer, e.input), e) for e in evidence).items():
             survey = self.surveys[slug]

@@ -61,6 +61,8 @@ class BuildOptions:
     model: str | None = None
     api_base: str | None = None
     answers: Path | None = None
+    replies: Sequence[Path] = ()
+    questions: Path | None = None
     save_answers: bool = True
     concurrency: int = 4
     max_calls: int = 500
@@ -91,6 +93,7 @@ class BuildResult:
     model: "ModelReport | None" = None
     rules: RuleSet = field(default_factory=RuleSet)
     observed: "Observations | None" = None
+    questions: str = ""  # for a model, where they were asked for
 
     @cached_property
     def rule_effects(self) -> list[RuleEffect]:
@@ -203,7 +206,9 @@ def run_build(
         )
     if matcher and options.save_answers:
         matcher.save_answers()
-    return BuildResult(catalog, graph, traces, matcher.report if matcher else None, rules, seen)
+    report = matcher.report if matcher else None
+    questions = matcher.questions_text() if matcher and options.questions else ""
+    return BuildResult(catalog, graph, traces, report, rules, seen, questions)
 
 
 def protect_sources(sources: Sequence[Source], folder: Path) -> None:
@@ -280,7 +285,9 @@ def _observations(paths: Sequence[Path], catalog: Catalog) -> "Observations | No
 
 
 def _model_matcher(options: BuildOptions) -> "ModelMatcher | None":
-    if not (options.model or options.answers):
+    if options.replies and not options.answers:
+        raise TooldepsError("--replies needs --answers FILE, where the answers are kept.")
+    if not (options.model or options.answers or options.questions):
         return None
     from tooldeps.clients.chat_model import ModelClient
     from tooldeps.evidence.model.ask import ModelMatcher
@@ -293,6 +300,13 @@ def _model_matcher(options: BuildOptions) -> "ModelMatcher | None":
             max_calls=options.max_calls,
             timeout=options.timeout,
         )
+    # The first questions are written before there is any answer.
+    is_first = options.questions and not (options.model or options.replies)
+    is_there = not (is_first and options.answers and not options.answers.exists())
     return ModelMatcher(
-        client, answers=options.answers, concurrency=options.concurrency, announce=logger.warning
+        client,
+        answers=options.answers if is_there else None,
+        replies=options.replies,
+        concurrency=options.concurrency,
+        announce=logger.warning,
     )

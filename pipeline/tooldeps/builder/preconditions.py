@@ -51,7 +51,9 @@ def _requirement(inference: Inference, slug: str, entry: Input, made: Decision) 
     for rule, path, _ in reversed(rulings.inputs.get(key, ())):
         if rule.section == "resolutions" and not (path and rule.value == "user"):
             resolution, reason = cast(Resolution, rule.value), rule.reason or "A rule says so."
-    if resolution is None and made.links:
+    if resolution is None and made.resolution and bool(made.links) == (made.resolution != "user"):
+        resolution, reason = made.resolution, "A model says so."
+    elif resolution is None and made.links:
         resolution, reason = _with_producers(references, made.links)
     elif resolution is None:
         resolution, reason = _without_producers(references)

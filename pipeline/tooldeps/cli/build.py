@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from tooldeps.cli.common import JsonOption, say_json, say_lines, warn
 from tooldeps.cli.progress import fetch_bars, progress_bar
+from tooldeps.errors import TooldepsError
 from tooldeps.sources.table import SOURCES_HELP
 
 
@@ -45,6 +46,14 @@ def build_command(
     answers: Annotated[
         Path | None,
         Option(metavar="FILE", help="Replay model answers from this file; --llm adds new ones."),
+    ] = None,
+    questions: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the open inputs as questions for any chat or agent."),
+    ] = None,
+    replies: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A model's reply to those, to keep in --answers. Repeatable."),
     ] = None,
     concurrency: Annotated[
         int, Option(min=1, max=256, metavar="N", help="Model calls at a time.")
@@ -99,6 +108,8 @@ def build_command(
         model=llm or config.model,
         api_base=api_base,
         answers=answers or config.answers,
+        replies=replies or (),
+        questions=questions,
         save_answers=not check,
         concurrency=concurrency,
         max_calls=max_calls,
@@ -109,6 +120,9 @@ def build_command(
     )
     chosen = sources or config.sources
     pipeline.protect_sources(chosen, folder)
+    inputs = [*map(Path, chosen), *(replies or ()), *filter(None, [options.answers])]
+    if questions and questions.resolve() in {each.resolve() for each in inputs}:
+        raise TooldepsError(f"{questions}: --questions would overwrite this file. Name another.")
     result = pipeline.run_build(chosen, options, progress_bar, fetch_bars)
     # Freeing millions of objects, only to exit, takes time. A frozen cycle is never freed.
     kept: list[object] = [result]
@@ -122,6 +136,8 @@ def build_command(
         artifacts = render_artifacts(result.graph, descriptions=descriptions)
         files = {folder / name: text for name, text in artifacts.items()}
         write_atomically({**files, **(lists.files() if lists else {})})
+    if questions:
+        write_atomically({questions: result.questions})
     if as_json:
         say_json(summary_record(result, folder, outdated))
     else:

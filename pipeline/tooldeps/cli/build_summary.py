@@ -8,6 +8,9 @@ from typing import Any
 
 from tooldeps.builder.pipeline import BuildResult
 from tooldeps.graph.model import Graph, Link
+from tooldeps.inference.links import SURE
+from tooldeps.support.counting import counted
+from tooldeps.support.grouping import grouped
 
 _MOST_TOOLKITS_NAMED = 6
 
@@ -32,6 +35,8 @@ def summary_record(
         "setAside": [asdict(tool) for tool in catalog.set_aside],
         "toolkits": sorted({node.toolkit for node in graph.nodes.values()}),
         "edges": len(edges),
+        "openInputs": result.model.open if result.model else _unsure_inputs(result.graph),
+        "toolkitsWithNoOutputs": _without_paths(result.graph),
         "requiredInputs": {name: resolutions[name] for name in ("tool", "tool_or_user", "user")},
         "warnings": result.warnings,
         "staleRules": graph.stale_rules,
@@ -60,10 +65,39 @@ def summary_lines(
         *(report.summary() for report in (result.traces, result.observed, result.model) if report),
         *(line for effect in result.rule_effects for line in effect.lines()),
     ]
+    if open_inputs := record["openInputs"]:
+        lines.append(
+            f"Open: {counted(open_inputs, 'input')} that a model could settle. "
+            "Write the questions with --questions FILE, or ask with --llm MODEL"
+        )
+    if unread := record["toolkitsWithNoOutputs"]:
+        lines.append(
+            f"No declared result can be read in {_toolkit_names(unread)}, so links have no "
+            "outputPath. `tooldeps observe` or --traces gives them"
+        )
     if chain := record["example"]:
         lines.append(f"Example: {chain[0]['from']}")
         lines.extend(f"  gives {step['input']} to {step['to']}" for step in chain)
     return [*lines, _outcome(folder, outdated)]
+
+
+def _unsure_inputs(graph: Graph) -> int:
+    """Those that look like references, and have no link that is nearly sure."""
+    sure = {
+        (k.consumer, k.input)
+        for k in (*graph.links, *graph.self_lookups)
+        if (k.probability or 1) >= SURE
+    }
+    readings = (
+        (slug, each) for slug, tool in graph.preconditions.items() for each in tool.readings
+    )
+    return len({(slug, r.input) for slug, r in readings if r.kind in ("opaque", "known")} - sure)
+
+
+def _without_paths(graph: Graph) -> list[str]:
+    """Toolkits whose inferred links have no path, or hardly any. A rule may give a few."""
+    found = grouped((graph.nodes[k.producer].toolkit, bool(k.output_path)) for k in graph.links)
+    return [toolkit for toolkit, paths in sorted(found.items()) if 10 * sum(paths) < len(paths)]
 
 
 def _toolkit_names(toolkits: Sequence[str]) -> str:

@@ -100,6 +100,6 @@ def eval_command(
         say_lines(score_lines(report))
     # Read as a percentage, a fraction would make a gate that never fails.
     least = round(100 * min_f1, 6) if min_f1 < 1 else min_f1
-    if round(report.overall.f1, 1) < least:
-        warn(f"F1 {report.overall.f1:.1f} is below the minimum of {least:g}")
+    if round(f1 := (report.by_need or report.overall).f1, 1) < least:
+        warn(f"F1 {f1:.1f} is below the minimum of {least:g}")
         raise typer.Exit(1)

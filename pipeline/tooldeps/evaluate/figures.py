@@ -82,6 +82,7 @@ class Report:
     kind: Literal["inputs", "tasks"]
     cases: tuple[Case, ...]
     absent: tuple[str, ...] = ()  # labelled tools that the graph lacks
+    by_need: Score | None = None  # for tasks: with no fault found in a valid alternative
 
     @property
     def overall(self) -> Score:
@@ -144,6 +145,7 @@ class Report:
             "kind": self.kind,
             **self._figures(),
             **({"byRequirement": apart} if self.kind == "inputs" else {}),
+            **({"byNeed": self.by_need.to_dict()} if self.by_need else {}),
             "byMatcher": {name: score.to_dict() for name, score in self.by_matcher().items()},
             "byTier": {name: score.to_dict() for name, score in self.by_tier().items()},
             "byCatalog": {name: part._figures() for name, part in self.by_catalog().items()},

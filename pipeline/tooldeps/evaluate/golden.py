@@ -127,7 +127,8 @@ def _must_not_have(graph: Graph, forbidden: MustNotHave) -> Iterator[Check]:
         circular = {
             link.consumer
             for link in graph.self_lookups
-            if not link.with_arguments and link.input in nodes[link.consumer].required
+            if not (link.with_arguments or link.input_path)  # a nested value may be optional
+            and link.input in nodes[link.consumer].required
         }
         circular.update(a for a, b in edges if a == b)
         yield _verdict("no self edge", [f"{slug} -> {slug}" for slug in sorted(circular)])

@@ -1,5 +1,6 @@
 """Reading input labels and task labels."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,14 @@ from pydantic import BaseModel
 
 from tooldeps.catalog import Resolution
 from tooldeps.errors import TooldepsError
-from tooldeps.results.values import parsed
-from tooldeps.storage.files import read_json_lines, read_text
+from tooldeps.storage.files import parse_json, read_text
+from tooldeps.storage.parse import json_values
 from tooldeps.storage.records import checked
 from tooldeps.storage.versions import require_version
+from tooldeps.support.loose import as_dict
 
 LABELS_VERSION = 1
+_COMMENT = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
 
 
 class InputLabel(BaseModel):
@@ -53,16 +56,31 @@ def holds_labels(path: Path) -> bool:
     """Whether a file opens with a label, or is empty. A recorded call has a `tool` too."""
     if path.is_dir():
         return False
-    line = read_text(path).lstrip().partition("\n")[0]
-    first = parsed(line)
-    keys = set(first) if isinstance(first, dict) else set(re.findall(r'"(\w+)"\s*:', line)[:2])
+    text = _COMMENT.sub("", read_text(path)).lstrip("[ \t\r\n")
+    try:
+        keys = set(as_dict(json.JSONDecoder().raw_decode(text)[0]))
+    except (ValueError, RecursionError):  # a broken label is to be reported as one
+        keys = set(re.findall(r'"(\w+)"\s*:', text[:1000].partition("\n")[0])[:2])
     is_call = bool(keys & {"arguments", "result", "error"})
-    return not line or "target_tool" in keys or ("tool" in keys and not is_call)
+    return not text or "target_tool" in keys or ("tool" in keys and not is_call)
+
+
+def _records(path: Path) -> list[tuple[int, Any]]:
+    """JSON lines with their numbers, or the items of one array, numbered likewise."""
+    text = _COMMENT.sub("", read_text(path))
+    first, *_ = text.lstrip().split("\n", 1)
+    if first.startswith("[") or first.strip() == "{":
+        values = json_values(text, str(path), 1)
+        return list(
+            enumerate((each for v in values for each in (v if isinstance(v, list) else [v])), 1)
+        )
+    lines = enumerate(text.split("\n"), start=1)
+    return [(number, parse_json(line, str(path), number)) for number, line in lines if line.strip()]
 
 
 def read_labels(path: Path) -> Labels:
     """Read a file of labels, whose first line tells which kind it holds."""
-    lines = read_json_lines(path)
+    lines = _records(path)
     if not lines:
         raise TooldepsError(f"{path}: holds no labels")
     number, first = lines[0]

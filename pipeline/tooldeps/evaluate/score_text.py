@@ -64,6 +64,7 @@ def score_lines(report: Report) -> list[str]:
         *_table("Catalog", catalogs),
         *_table("Inputs", apart if "optional" in apart else {}),
         *([absent_line(report)] if report.absent else []),
+        *_table("Tasks", {"by need": report.by_need} if report.by_need else {}),
         headline(report),
     ]
 

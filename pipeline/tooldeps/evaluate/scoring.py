@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from tooldeps.catalog import MatchType
+from tooldeps.chains.needs import prerequisites
 from tooldeps.errors import TooldepsError
-from tooldeps.evaluate.figures import Case, OfferedProducer, Report
+from tooldeps.evaluate.figures import Case, OfferedProducer, Report, Score
 from tooldeps.evaluate.labels import InputLabel, Labels, TaskLabel, ToolLabel
 from tooldeps.graph.model import Graph, Link
 
@@ -58,7 +59,22 @@ def _score_tasks(graph: Graph, tasks: Sequence[TaskLabel]) -> Report:
         ]
         cases.append(Case(target, _claims(offers, expected), expected))
     named = {name for case in cases for name in (case.tool, *case.expected)}
-    return Report("tasks", tuple(cases), tuple(sorted(named - graph.nodes.keys())))
+    absent = tuple(sorted(named - graph.nodes.keys()))
+    return Report("tasks", tuple(cases), absent, _by_need(graph, cases))
+
+
+def _by_need(graph: Graph, tasks: Sequence[Case]) -> Score:
+    """Each opaque input that the target requires counts once, and is right if any of its
+    producers is listed. A listed tool is found if it feeds the target or is on its chain."""
+    needs = met = listed = found = 0
+    for task in (each for each in tasks if each.tool in graph.nodes):
+        expected = {slug for slug in task.expected if slug in graph.nodes}
+        for each in graph.preconditions[task.tool].required:
+            if each.resolution == "tool" and each.candidates:
+                needs, met = needs + 1, met + (not expected.isdisjoint(each.candidates))
+        reached = {claim.producer for claim in task.claims}.union(prerequisites(graph, task.tool))
+        listed, found = listed + len(expected), found + len(expected & reached)
+    return Score(links=needs, right=met, wanted=listed, found=found)
 
 
 def _score_inputs(graph: Graph, labels: Sequence[ToolLabel]) -> Report:

@@ -199,12 +199,16 @@ def _read_versioned(path: Path, text: str | None = None) -> Record:
     return document
 
 
-def _records(shape: type[T], key: str, records: Any) -> list[T]:
+def records_adapter(shape: type[T]) -> TypeAdapter[list[T]]:
     """Unknown keys are passed over, since a format may gain fields within a version."""
     keys = _KEYS.get(shape, {})
     config = ConfigDict(alias_generator=lambda name: keys.get(name) or to_camel(name))
+    return TypeAdapter(list[shape], config=config)  # type: ignore[valid-type]
+
+
+def _records(shape: type[T], key: str, records: Any) -> list[T]:
     try:
-        return TypeAdapter(list[shape], config=config).validate_python(records)  # type: ignore[valid-type]
+        return records_adapter(shape).validate_python(records)
     except ValidationError as error:
         raise ValueError(f"{key}{faults_of(error)}") from None
 

@@ -9,12 +9,13 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
+from tooldeps.catalog import Resolution
 from tooldeps.graph.model import Link, Node
 from tooldeps.inference.inputs.profile import Reference
-from tooldeps.inference.links import LIKELY, link_of, merged, stated_probability, tiered
+from tooldeps.inference.links import link_of, merged, stated_probability, tiered
 from tooldeps.inference.reconcile import reconciled
 from tooldeps.inference.rulings import Rule, Rulings
-from tooldeps.inference.seam import Evidence
+from tooldeps.inference.seam import ANY_PRODUCER, Evidence
 
 MAX_PRODUCERS = 3
 # The least probability of a link:
@@ -41,7 +42,7 @@ class Sifted(NamedTuple):
     stated: Sequence[Evidence] = ()  # makes a link by itself
     weighed: Sequence[Evidence] = ()  # competes on its probability
     rejected: Sequence[Rejection] = ()
-    vetoes: Sequence[Evidence] = ()  # a model's word against a weak link
+    vetoes: Sequence[Evidence] = ()  # a model's word against inferred links
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -52,6 +53,7 @@ class Decision(NamedTuple):
     links: Sequence[Link] = ()
     kept: Sequence[Evidence] = ()
     rejected: Sequence[Rejection] = ()
+    resolution: Resolution | None = None  # as a model gave it, for the whole input
 
     @property
     def runners_up(self) -> dict[str, str]:
@@ -82,9 +84,11 @@ def sift(
             weak.append(Rejection(each, _UNLIKELY))
         elif each.signals is not None:
             weighed.append(tiered(each))
-        elif (value := values.get(each.input_path)) and not each.entity:
-            # Rules, traces and models name a producer only; a run also needs the entity.
-            stated.append(each._replace(entity=value.entity, key=value.key))
+        elif value := values.get(each.input_path):
+            # Rules and traces name a producer only; a run also needs the entity.
+            stated.append(
+                each._replace(entity=each.entity or value.entity, key=each.key or value.key)
+            )
         else:
             stated.append(each)
     stated.sort(key=_authority)
@@ -110,16 +114,11 @@ def _authority(evidence: Evidence) -> int:
     return _AUTHORITY.get(evidence.match_type, len(_AUTHORITY))
 
 
-def is_rejectable(evidence: Evidence) -> bool:
-    """A model may reject a weak guess, but nothing that a rule, a call or the catalog states."""
-    guessed = evidence.signals is not None and evidence.match_type != "targeted"
-    return guessed and (evidence.probability or 0) < LIKELY
-
-
 def _barred(evidence: Evidence, rulings: Rulings) -> Rejection | None:
     key = (evidence.consumer, evidence.input)
     named = evidence.match_type in ("targeted", "trace") and evidence.signals is None
-    if evidence.producer == evidence.consumer and not (evidence.with_arguments or evidence.signals):
+    is_checked = evidence.with_arguments or evidence.signals or evidence.match_type == "llm"
+    if evidence.producer == evidence.consumer and not is_checked:
         evidence = evidence._replace(objection=evidence.objection or "a tool cannot feed itself")
     elif rule := rulings.ban(key, evidence.input_path, evidence.producer):
         return Rejection(evidence, f"a rule forbids it ({rule.where})", rule)
@@ -135,7 +134,12 @@ def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
     vetoes = {(each.producer, each.input_path): each.reason for each in sifted.vetoes}
 
     def veto(each: Evidence) -> str:
-        return vetoes.get((each.producer, each.input_path), "") if is_rejectable(each) else ""
+        """A model may overrule any guess, but nothing that a rule, a call or the catalog states."""
+        if each.signals is None or each.match_type == "targeted":
+            return ""
+        return vetoes.get((each.producer, each.input_path)) or vetoes.get(
+            (ANY_PRODUCER, each.input_path), ""
+        )
 
     choices = []
     for when in selectors.values():
@@ -164,6 +168,10 @@ def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
             *(Rejection(each, cause(each)) for each in evidence if each.producer not in kept),
             *(each for each in sifted.rejected if each.evidence.producer not in kept),
         ],
+        next(
+            (each.resolution for each in sifted.vetoes if each.resolution and not each.input_path),
+            None,
+        ),
     )
 
 

@@ -71,12 +71,19 @@ def link_of(chosen: Evidence, evidence: Sequence[Evidence], when: Selector) -> L
             for _, each in sorted(others.items())
         ),
         probability=stepped(max(map(stated_probability, same_value))),
-        other_paths=tuple(located.other_paths) if located else (),
+        other_paths=_rivals(located, same_value) if located else (),
         with_arguments=arguments,
         when=when,
         observed=bool(located.observed if located else lead.observed),
         stated=bool(located and not located.signals and located.match_type in _STATING),
     )
+
+
+def _rivals(located: Evidence, evidence: Sequence[Evidence]) -> tuple[str, ...]:
+    """A model's field is a guess too, so an inferred one that differs stays beside it."""
+    others = evidence if located.match_type == "llm" else [located]
+    paths = (path for each in others for path in (each.output_path, *each.other_paths) if path)
+    return tuple(path for path in dict.fromkeys(paths) if path != located.output_path)
 
 
 def merged(links: Iterable[Link]) -> list[Link]:

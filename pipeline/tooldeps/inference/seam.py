@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from tooldeps.catalog import MatchType, Tool
+from tooldeps.catalog import MatchType, Resolution, Tool
 from tooldeps.inference.profiles import Profile, Toolkit
 from tooldeps.inference.rulings import InputKey, Rulings
 
 RULE_CONFIDENCE = 0.85
+ANY_PRODUCER = "*"  # in evidence `against` all inferred producers of a value
 
 
 class Evidence(NamedTuple):
@@ -31,12 +32,13 @@ class Evidence(NamedTuple):
     key: str | None = None  # the form of the value, such as "id" or "number"
     signals: Mapping[str, float] | None = None
     objection: str = ""  # a fact that rules the producer out, whatever speaks for it
-    against: bool = False  # an opinion that the producer is wrong; it drops only a weak link
+    against: bool = False  # an opinion that the producer is wrong; it drops only an inferred link
     other_paths: tuple[str, ...] = ()  # fields nearly as plausible as `output_path`
     with_arguments: Mapping[str, Any] = {}  # pick the producer's operation
     when: Mapping[str, Any] = {}  # the consumer's operations that need it; empty for all
     probability: float | None = None  # a matcher leaves it open, unless it has counted
     observed: bool = False  # a real call confirmed it or, with an `objection`, refuted it
+    resolution: Resolution | None = None  # a model's word on the value
 
 
 class Inquiry(NamedTuple):

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,6 +15,8 @@ from tooldeps.storage.parse import json_values
 MAX_FILE_BYTES = 512 * 1024 * 1024
 _LOCK_FILE = ".tooldeps.lock"
 _LOCK_WAIT_SECONDS = 120
+# Windows-1252 decodes nearly any bytes. No language that it is for has such a run of accents.
+_ANOTHER_SCRIPT = re.compile(r"(?=.{0,3}[\xc0-\xff])[^\x00-\x7f]{4}")
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "cp1252"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
@@ -27,12 +30,13 @@ def decode_text(data: bytes, name: str) -> str:
     found = chardet.detect(
         data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None
     )
-    try:
-        return data.decode(str(found["encoding"]))
-    except (LookupError, UnicodeDecodeError):
-        raise TooldepsError(
-            f"{name}: not text in UTF-8, UTF-16, UTF-32 or Windows-1252. Save it as UTF-8."
-        ) from None
+    with suppress(LookupError, UnicodeDecodeError):
+        text = data.decode(encoding := str(found["encoding"]))
+        if "1252" not in encoding or not _ANOTHER_SCRIPT.search(text):
+            return text
+    raise TooldepsError(
+        f"{name}: its encoding is not UTF-8, UTF-16, UTF-32 or Windows-1252. Save it as UTF-8."
+    )
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:

@@ -7,13 +7,13 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from tooldeps.catalog import Tool
+from tooldeps.catalog import Resolution, Tool
 from tooldeps.evidence.model.question import ModelQuestion, mark_of
 from tooldeps.storage.files import read_json_lines, write_atomically
 from tooldeps.storage.records import checked
 from tooldeps.storage.versions import require_version
 
-ANSWERS_VERSION = 2
+ANSWERS_VERSION = 3
 
 AnswerKey = tuple[str, str, str]  # a tool, its input, and the path of a nested value
 
@@ -23,26 +23,31 @@ class NamedSource(BaseModel, frozen=True):
     arguments: Mapping[str, Any] = {}  # those that pick its operation
     mark: str = ""  # a digest of its description
 
+    field: str | None = None  # JSONPath into its result
+
     @classmethod
-    def of(cls, tool: Tool, arguments: Mapping[str, Any] | None = None) -> Self:
-        return cls(tool=tool.slug, arguments=arguments or {}, mark=mark_of(tool))
+    def of(cls, tool: Tool, arguments: Mapping[str, Any], field: str | None) -> Self:
+        return cls(tool=tool.slug, arguments=arguments, mark=mark_of(tool), field=field)
 
     def is_current(self, question: ModelQuestion) -> bool:
-        tool = question.menu.tools.get(self.tool)
-        operations = (each.arguments for each in question.menu.sources.get(self.tool, ()))
-        offered = not self.arguments or self.arguments in operations
-        return tool is not None and self.mark in ("", mark_of(tool)) and offered
+        operations = question.toolkit.operations.get(self.tool, ())
+        is_offered = any(each.arguments.items() <= self.arguments.items() for each in operations)
+        is_same = any(self.mark in ("", mark_of(each.whole)) for each in operations)
+        return is_same and (is_offered or not self.arguments)
 
 
 class Answer(BaseModel, frozen=True):
     """It holds names and digests, and none of the catalog's text."""
 
-    version: Literal[2]
+    version: Literal[2, 3]
     tool: str
     input: str
     path: str | None = None
     picks: tuple[NamedSource, ...] = ()  # best first; none where the model abstained
-    rejects: tuple[NamedSource, ...] = ()
+    rejects: tuple[NamedSource, ...] = ()  # in version 2, the inferred links that it rejected
+    resolution: Resolution | None = None  # where given, `picks` replace the inferred links
+    entity: str | None = None
+    writes: bool = False  # for a line with no `input`: the tool changes something
     model: str
     # An answer that was converted from version 1 has no digests, and holds by its names alone.
     question: str = ""  # a digest of the tool's description and the input's schema
@@ -54,18 +59,20 @@ class Answer(BaseModel, frozen=True):
         question: ModelQuestion,
         model: str,
         picks: Iterable[NamedSource],
-        rejects: Iterable[NamedSource] = (),
+        resolution: Resolution | None,
+        entity: str | None,
     ) -> Self:
         return cls(
-            version=2,
+            version=3,
             tool=question.tool.slug,
             input=question.input,
             path=question.path,
             picks=tuple(picks),
-            rejects=tuple(rejects),
+            resolution=resolution,
+            entity=entity if picks else None,
             model=model,
             question=question.digest,
-            offer=question.offer,
+            offer="" if resolution else question.offer,
         )
 
     @property
@@ -80,7 +87,8 @@ class Answer(BaseModel, frozen=True):
 
     def is_final(self, question: ModelQuestion) -> bool:
         """An abstention is worth asking about again once there is more to choose from."""
-        return bool(self.picks) or not question.is_open or self.offer in ("", question.offer)
+        is_settled = self.picks or self.resolution or self.version == 2 or not question.is_open
+        return bool(is_settled) or self.offer in ("", question.offer)
 
 
 class _Version1(BaseModel):

@@ -1,74 +1,36 @@
-"""What the other matchers leave for a model to decide, and what it may choose from."""
+"""What is put to a model: one value of one tool, and the kinds that such values are grouped in."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from tooldeps.catalog import Tool
+from tooldeps.inference.profiles import Toolkit
 from tooldeps.storage.cache import content_key
-from tooldeps.support.tokens import estimated_tokens
-
-_LIKELY_SOURCES = 5
-
-
-@dataclass(frozen=True, eq=False)
-class Supplier:
-    """A tool that may yield values, or one operation of such a tool."""
-
-    tool: Tool
-    arguments: Mapping[str, Any]  # those that pick the operation
-    brief: Mapping[str, Any]  # what a model is told of it
-    requires: frozenset[str]  # the names of the values that it cannot be called without
-    reads: bool
-
-    @property
-    def name(self) -> str:
-        return str(self.brief["name"])
-
-    @cached_property
-    def tokens(self) -> int:
-        return estimated_tokens(json.dumps(self.brief, ensure_ascii=False))
-
-
-class Menu(NamedTuple):
-    """The sources of one toolkit."""
-
-    tools: Mapping[str, Tool]  # all of the toolkit, by slug
-    sources: Mapping[str, Sequence[Supplier]]  # by slug
-    shared: Sequence[Supplier]  # those that every call shows
-    is_whole: bool  # whether those are all
+from tooldeps.support.grouping import grouped
 
 
 @dataclass(frozen=True, eq=False)
 class ModelQuestion:
-    """Where one value comes from."""
+    """Where one value comes from. Answers are stored for each of these."""
 
+    toolkit: Toolkit
     tool: Tool
     input: str
     path: str | None  # JSONPath into the arguments, for a nested value
     type: str
-    description: str
+    description: str  # the catalog's own, for this very input
     required: bool
-    whens: Sequence[Mapping[str, Any]]  # the tool's operations that it is open for, in groups
+    kind: tuple[str, ...]  # the same for values that one answer covers
+    whens: Sequence[Mapping[str, Any]]  # the tool's operations that take it, in groups
     is_open: bool  # if not, an answer that was committed stands, but no model is asked
-    weak: Sequence[str]  # the producers of its links that a model may reject
-    menu: Menu
+    candidates: Sequence[str]  # the tools to show, where a toolkit is too large to show whole
     objection: Callable[[str, Mapping[str, Any]], str]  # to a tool with those arguments, or ""
-    rank: Callable[[], Sequence[Supplier]]
 
     @property
     def name(self) -> str:
         return self.path or self.input
-
-    def allows(self, source: Supplier) -> bool:
-        return not self.objection(source.tool.slug, source.arguments)
-
-    @cached_property
-    def closest(self) -> Sequence[Supplier]:
-        """The likeliest sources, best first."""
-        return [source for source in self.rank() if self.allows(source)]
 
     @cached_property
     def digest(self) -> str:
@@ -78,9 +40,25 @@ class ModelQuestion:
 
     @property
     def offer(self) -> str:
-        """A digest that changes when a likely source, or a guess to judge, comes or goes."""
-        likely = self.menu.shared if self.menu.is_whole else self.closest[:_LIKELY_SOURCES]
-        return content_key([sorted(each.name for each in likely), self.weak])[:8]
+        """A digest that changes when a tool comes or goes."""
+        return content_key([*self.toolkit.operations])[:8]
+
+
+@dataclass(frozen=True, eq=False)
+class ValueKind:
+    """The inputs that take one kind of value, such as every `board_id`."""
+
+    members: Sequence[ModelQuestion]
+
+    @cached_property
+    def id(self) -> str:
+        """It changes with the catalog's text, so a reply to an outdated question is refused."""
+        return "q" + content_key([each.digest for each in self.members])[:6]
+
+
+def kinds_of(questions: Iterable[ModelQuestion]) -> list[ValueKind]:
+    groups = grouped(((each.tool.toolkit, each.kind), each) for each in questions)
+    return list(map(ValueKind, groups.values()))
 
 
 def mark_of(tool: Tool) -> str:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from tooldeps.clients.chat_model import Usage
 from tooldeps.support.counting import counted
 
+_MOST_TOLD = 10
+
 
 class CostEstimate(NamedTuple):
     """Of every call that is still to be made, whatever the cap, and with no retry."""
@@ -49,33 +51,43 @@ class ModelReport:
     asked: int = 0
     picked: int = 0
     rejected: int = 0
+    open: int = 0  # inputs with no answer
+    refused: list[str] = field(default_factory=list)
     estimate: CostEstimate | None = None
     skipped: list[tuple[str, str, str]] = field(default_factory=list)  # tool, input, cause
 
     @property
     def questions(self) -> int:
-        return self.replayed + self.cached + self.asked + len(self.skipped)
+        return self.replayed + self.cached + self.asked + self.open
+
+    def refuse(self, fault: str) -> None:
+        if fault not in self.refused:
+            self.refused.append(fault)
 
     @property
     def warnings(self) -> list[str]:
+        refused = [f"refused {each}" for each in self.refused[:_MOST_TOLD]]
+        if untold := len(self.refused) - len(refused):
+            refused.append(f"refused {untold:,} more, which --json lists")
         if not self.skipped:
-            return []
+            return refused
         tool, name, _ = min(self.skipped)
         causes = Counter(cause for _, _, cause in self.skipped).most_common(2)
         return [
+            *refused,
             f"skipped {len(self.skipped)} of {self.questions} questions for the model, "
-            f"such as {tool} [{name}]: {'; '.join(cause for cause, _ in causes)}"
+            f"such as {tool} [{name}]: {'; '.join(cause for cause, _ in causes)}",
         ]
 
     def summary(self) -> str:
-        return (
-            f"Model: {self.questions:,} questions ({self.asked:,} answered, "
-            f"{self.cached:,} cached, "
-            f"{self.replayed:,} replayed, {len(self.skipped):,} skipped), {self.picked:,} picks, "
-            f"{self.rejected:,} rejections; "
-            f"{self.usage.calls:,} calls, {self.usage.prompt_tokens:,} tokens in, "
-            f"{self.usage.completion_tokens:,} out"
+        text = (
+            f"Model: {self.questions:,} inputs ({self.asked:,} answered, {self.cached:,} cached, "
+            f"{self.replayed:,} replayed, {self.open:,} open), {self.picked:,} picks, "
+            f"{self.rejected:,} rejections, {len(self.refused):,} refused"
         )
+        usage = self.usage
+        tokens = f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out"
+        return f"{text}; {usage.calls:,} calls, {tokens}" if self.model else text
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -84,6 +96,8 @@ class ModelReport:
             "answered": self.asked,
             "cached": self.cached,
             "replayed": self.replayed,
+            "open": self.open,
+            "refused": self.refused,
             "picks": self.picked,
             "rejections": self.rejected,
             "estimate": self.estimate and self.estimate.to_dict(),

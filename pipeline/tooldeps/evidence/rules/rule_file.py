@@ -94,7 +94,7 @@ class _Paging(_Entry):
     whole: bool = False  # one call gives the whole list
 
 
-_SECTIONS: dict[str, type[_Entry]] = {
+SECTIONS: dict[str, type[_Entry]] = {
     "add": _Add,
     "forbid": _Forbid,
     "order": _Order,
@@ -106,7 +106,7 @@ _SECTIONS: dict[str, type[_Entry]] = {
 }
 
 
-class _Part(Strict):
+class RuleFilePart(Strict):
     model_config = ConfigDict(coerce_numbers_to_str=True)
     version: Literal[1]
     toolkit: _Text | None = None
@@ -140,8 +140,8 @@ def _read(path: Path, bundled: bool) -> Iterator[Rule]:
     documents = parse_yaml(text, str(path), as_written=True)
     for given in (part for each in documents if each is not None for part in _parts(each)):
         require_version(given, RULES_VERSION, str(path), key="version")
-        part = checked(_Part, given, str(path))
-        for section, shape in _SECTIONS.items():
+        part = checked(RuleFilePart, given, str(path))
+        for section, shape in SECTIONS.items():
             for entry in getattr(part, section) or ():
                 line = entry.line if isinstance(entry, Written) else 0
                 place = f"{path}: line {line}: {section}" if line else f"{path}: {section}"
@@ -187,5 +187,5 @@ def _parts(document: Any) -> list[Any]:
         elif part.get(key) is None:
             part[key] = value
         elif value not in (None, part[key]):
-            parts.append({k: v for k, v in part.items() if k not in _SECTIONS} | {key: value})
+            parts.append({k: v for k, v in part.items() if k not in SECTIONS} | {key: value})
     return parts

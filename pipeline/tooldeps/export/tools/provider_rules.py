@@ -162,6 +162,13 @@ def _outside_gemini_subset(schema: Schema) -> Iterator[str]:
             yield keyword
     if isinstance(schema.get("type"), list):
         yield "a list of types"
+    if "$ref" in schema and schema.keys() & VALID.keys() - {
+        "$ref",
+        "$defs",
+        "description",
+        "default",
+    }:
+        yield "a keyword other than description or default beside a $ref"
     enum = schema.get("enum")
     if isinstance(enum, list) and not all(isinstance(value, str) for value in enum):
         yield "an enum value that is not a string"

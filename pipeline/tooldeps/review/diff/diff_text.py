@@ -32,10 +32,7 @@ def summary(diff: Diff) -> list[str]:
     if diff.left_out:
         lines.append(f"Left out: {counted(diff.left_out, 'change')} to tools that are not in use.")
     if not diff.full_schemas:
-        lines.append(
-            "Descriptions, enums and nested inputs were not compared: "
-            "that takes tools.json in both folders."
-        )
+        lines.append("Descriptions were not compared: that takes tools.json in both folders.")
     return lines
 
 

@@ -1,4 +1,4 @@
-"""How a tool's inputs changed: at the top from the graph, and deeper from full schemas."""
+"""How a tool's inputs changed: by the schemas that the committed artifacts hold."""
 
 import json
 from collections.abc import Iterator, Mapping, Set
@@ -7,6 +7,7 @@ from typing import Any
 
 from tooldeps.catalog import Schema, Tool
 from tooldeps.graph.model import Graph
+from tooldeps.graph.outlines import outlined_tool
 from tooldeps.language.words import split_words
 from tooldeps.review.diff.changes import Change
 from tooldeps.schemas.keywords import ALTERNATIVES, allowed_values, implied_types, types_of
@@ -26,19 +27,12 @@ class _InputField:
 
 
 def input_changes(old: Graph, was: str, new: Graph, now: str) -> Iterator[Change]:
-    old_tool, new_tool = _current(old, was), _current(new, now)
+    old_tool, new_tool = outlined_tool(old, was), outlined_tool(new, now)
     if old_tool and new_tool and _whole_schema(old_tool) != _whole_schema(new_tool):
         yield from _schema_changes(old_tool, new_tool)
     else:
         yield from _field_changes(now, "", _declared(old, was), _declared(new, now))
     yield from _group_changes(old, was, new, now)
-
-
-def _current(graph: Graph, slug: str) -> Tool | None:
-    """Git leaves `tools.json` behind when it moves the graph, so the two may disagree."""
-    tool = graph.tools.get(slug)
-    declared = {input.name: input.required for input in graph.nodes[slug].inputs}
-    return tool if tool and declared == {n: n in tool.required for n in tool.inputs} else None
 
 
 def _whole_schema(tool: Tool) -> Schema:
