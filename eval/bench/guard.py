@@ -1,6 +1,7 @@
 """CPU time of a guard's turn as a conversation grows, of one huge call, and its memory."""
 
 import gc
+import json
 import random
 import statistics
 import time
@@ -77,6 +78,26 @@ def one_call() -> None:
         print(f"{count:<20,} " + " ".join(f"{cost:>9.0f}" for cost in costs))
 
 
+def large_results() -> None:
+    print(
+        f"{'Seconds a megabyte':<20} {'as data':>9} {'as JSON':>9} {'as prose':>9} {'a check':>9}"
+    )
+    for megabytes in (1, 10, 100):
+        rng = random.Random(0)
+        orders = [
+            {"id": new_id(rng), "note": f"Gift number {n} for Ada", "to": f"u{n % 97}@example.com"}
+            for n in range(megabytes * 10_400)
+        ]
+        text = json.dumps({"orders": orders})
+        prose = text.replace('"', "").replace("}, {", "\n").removeprefix("{")
+        costs = []
+        for result in ({"orders": orders}, text, prose):
+            guard = tooldeps.Guard(GRAPH, max_bytes=None)
+            costs.append(seconds(partial(guard.add_result, "list_orders", {}, result)))
+        costs.append(seconds(partial(guard.check, "cancel_order", {"order_id": orders[0]["id"]})))
+        print(f"{megabytes:<20} " + " ".join(f"{cost * 1e6 / len(text):>9.3f}" for cost in costs))
+
+
 def memory() -> None:
     guard, rng = tooldeps.Guard(GRAPH, max_bytes=BOUND), random.Random(0)
     turn(guard, rng)
@@ -92,4 +113,5 @@ if __name__ == "__main__":
     gc.freeze()
     turns()
     one_call()
+    large_results()
     memory()

@@ -81,7 +81,7 @@ def pydantic_agent(shop, calls, system="Be brief.", more=(), **options):
 
     def model(messages, info):
         shop.offered.append({each.name for each in info.function_tools})
-        shop.replies += [p.content for p in messages[-1].parts if p.part_kind == "tool-return"]
+        shop.replies += [p.content for p in messages[-1].parts if hasattr(p, "tool_name")]
         call = next(script, None)
         part = pydantic_ai.ToolCallPart(*call) if call else pydantic_ai.TextPart("Bye")
         return pydantic_ai.ModelResponse([part])

@@ -40,7 +40,10 @@ def test_make_docs_would_change_nothing():
 
 @pytest.mark.parametrize("name", ["graph", "preconditions"])
 def test_the_committed_and_the_released_artifacts_fit(name):
-    for path in (ROOT / f"output/{name}.json", *ROOT.glob(f"tests/released/*/written/*/{name}.json")):
+    for path in (
+        ROOT / f"output/{name}.json",
+        *ROOT.glob(f"tests/released/*/written/*/{name}.json"),
+    ):
         assert faults(name, json.loads(path.read_text())) == []
     assert faults(name, {"formatVersion": 1, "nodes": [{}]})
 

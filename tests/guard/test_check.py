@@ -386,7 +386,7 @@ def validate(schema, value, definitions=None):
     graph = graph_of({"set": {"value": user(schema=schema)}})
     tool = dataclasses.replace(graph.tools["set"], definitions=definitions or {})
     graph = Graph(graph.nodes.values(), (), graph.preconditions.values(), load_tools=lambda: [tool])
-    return check(graph, "set", {"value": value})
+    return check(graph, "set", {"value": value}, schema_faults="block")
 
 
 @pytest.mark.parametrize(

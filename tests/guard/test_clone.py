@@ -44,7 +44,7 @@ def test_a_clone_gives_the_same_verdicts_and_chains_and_holds_no_prose(tmp_path)
     clone = load_graph(tmp_path)
     for name, arguments, status in CALLS:
         assert check(clone, name, arguments) == check(built, name, arguments)
-        assert check(clone, name, arguments).status == status
+        assert check(clone, name, arguments, schema_faults="block").status == status
     assert needs(clone, "empty_box") == needs(built, "empty_box")
     text = "".join(path.read_text() for path in tmp_path.glob("*.json"))
     assert "wording" not in text

@@ -101,7 +101,6 @@ def orders(result, **arguments):
         ("order W4021", "#W4021"),
         ("order #W4021", "W4021"),
         ("order abc-12", "ABC-12"),
-        ("order 93", "00000093"),
         ("\x1b[32mab12cd\x1b[0m", "ab12cd"),
         (r"**ord\_81KQ**", "ord_81KQ"),
         (r"'a\tab12cd'", "ab12cd"),
@@ -266,7 +265,9 @@ def test_an_id_fits_its_kin_and_any_entity_that_it_was_also_seen_as():
 def test_a_mistyped_id_gets_the_real_one_and_is_never_quoted(slip):
     verdict = delete(slip, LISTING)
     assert (verdict.status, verdict.findings[0].suggestion) == ("block", "ord_81KQ")
-    assert 'Did you mean "ord_81KQ"?' in verdict.message
+    assert "ord_81KQ" not in verdict.message  # a model would delete whatever is suggested
+    read = guard_after(LISTING).check("get_order", {"order_id": slip})
+    assert 'Did you mean "ord_81KQ"?' in read.message
     assert slip not in verdict.message
 
 
@@ -334,8 +335,9 @@ def test_a_person_may_confirm_a_value(value):
 
 def test_a_schema_fault_needs_more_than_confirming_unless_it_is_a_warning():
     call = {"order_id": "ord_55ZZ", "shop_id": 5}
-    assert not guard_after("5", sees_user=False).check("delete_order", call).needs_confirming
-    lenient = guard_after("5", sees_user=False, schema_faults="warn")
+    strict = guard_after("5", sees_user=False, schema_faults="block")
+    assert not strict.check("delete_order", call).needs_confirming
+    lenient = guard_after("5", sees_user=False)
     assert lenient.check("delete_order", call).needs_confirming
     assert check(GRAPH, "pay", {}, schema_faults="warn").status == "warn"
 
@@ -375,7 +377,7 @@ def test_a_restored_guard_has_its_values_its_options_and_its_open_calls():
 
 @pytest.mark.parametrize(
     ("change", "told"),
-    [({"formatVersion": 2}, "newer"), ({"ledger": [[1]]}, "ledger"), ({"reader": 3}, "reader")],
+    [({"formatVersion": 3}, "newer"), ({"ledger": [[1]]}, "ledger"), ({"reader": 3}, "reader")],
 )
 def test_a_saved_guard_that_cannot_be_read_says_why(change, told):
     with pytest.raises(TooldepsError, match=told):
@@ -397,7 +399,7 @@ def test_threads_may_add_and_check_at_once():
 @pytest.mark.parametrize("joiner", [list, " ".join])
 def test_memory_stays_within_its_bound_and_the_newest_ids_stay(joiner):
     guard, rng = Guard(GRAPH, max_bytes=2**20), random.Random(0)
-    pages = [[f"{rng.getrandbits(48):012x}" for _ in range(50)] for _ in range(80)]
+    pages = [[f"{rng.getrandbits(48):012x}" for _ in range(50)] for _ in range(800)]
     tracemalloc.start()
     for page in pages:
         guard.add_result(*orders(joiner(page)))

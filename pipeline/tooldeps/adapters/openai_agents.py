@@ -4,29 +4,39 @@ import asyncio
 import copy
 import inspect
 import weakref
+from collections import Counter
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar, Unpack
 
-from tooldeps.adapters._core import Dialogue, GraphSource, Guarding, GuardOptions, needing
-from tooldeps.conversations.events import UserText
+from tooldeps.adapters._core import GraphSource, Guarding, GuardOptions, Store, needing, store_key
+from tooldeps.adapters._dialogue import Dialogue, RunningCall, running_call
+from tooldeps.conversations.events import ModelCall, UserText
 from tooldeps.conversations.reader import read_events
-from tooldeps.results.values import leaves
+from tooldeps.errors import TooldepsError
+from tooldeps.results.values import leaves, parsed
+from tooldeps.sources.frameworks import framework_records
 
 with needing("openai-agents"):
     from agents import (
         Agent,
         AgentHooks,
         FunctionTool,
+        FunctionToolResult,
+        ModelResponse,
         RunContextWrapper,
+        ToolApprovalItem,
         ToolGuardrailFunctionOutput,
         ToolInputGuardrail,
         ToolInputGuardrailData,
+        ToolsToFinalOutputResult,
     )
 
 __all__ = ["guard_agent"]
 
 A = TypeVar("A", bound=Agent[Any])
-KeyOf = Callable[[RunContextWrapper[Any]], Hashable]
+Context = RunContextWrapper[Any]
+KeyOf = Callable[[Context], Hashable]
 
 
 def guard_agent(
@@ -35,92 +45,215 @@ def guard_agent(
     *,
     narrow: int | None = None,
     conversation: KeyOf | None = None,
+    store: Store | None = None,
     **options: Unpack[GuardOptions],
 ) -> A:
     """Guard an agent's function tools and MCP servers, in place, and return it.
 
-    `graph` is a graph or its folder; else one is built. Where the provider keeps the history, a
-    run holds none of it: `conversation` then gives the key that joins runs.
+    `graph` is a graph or its folder; else one is built. `conversation` gives the key that joins
+    runs whose history is trimmed or kept by the provider, and a `store` shares that among workers.
     """
-    hooks = _GuardHooks(Guarding(graph, narrow, options), agent.hooks, conversation)
-    guardrail: ToolInputGuardrail[Any] = ToolInputGuardrail(hooks.judge, name="tooldeps")
+    if store is not None and conversation is None:
+        raise TooldepsError("A store needs `conversation`, which gives the key to store under.")
+    hooks = _GuardHooks(Guarding(graph, narrow, options), agent.hooks, conversation, store)
     agent.hooks = hooks
     # Another agent may hold the same tool.
     agent.tools = [copy.copy(t) if isinstance(t, FunctionTool) else t for t in agent.tools]
-    for tool in agent.tools:
+    for tool in agent.tools if narrow else ():
         if isinstance(tool, FunctionTool):
-            tool.tool_input_guardrails = [guardrail, *(tool.tool_input_guardrails or ())]
-            if narrow:
-                tool.is_enabled = hooks.switch_for(tool.name, tool.is_enabled)
-    for server in agent.mcp_servers:
-        server.tool_input_guardrails = [guardrail, *(server.tool_input_guardrails or ())]
+            tool.is_enabled = hooks.switch_for(tool.name, tool.is_enabled)
+    _add_guardrail(agent)
+    if agent.tool_use_behavior != "run_llm_again":
+        agent.tool_use_behavior = _unless_blocked(agent.tool_use_behavior)
     return agent
 
 
-class _GuardHooks(AgentHooks[Any]):
-    """`on_llm_start` is the one hook of an agent that sees this run's results."""
+@dataclass
+class _Run:
+    """What the agents of one run share."""
 
-    def __init__(self, guarding: Guarding, theirs: Any, key_of: KeyOf | None) -> None:
-        self._guarding = guarding
-        self._theirs = theirs
-        self._key_of = key_of
-        self._runs: dict[int, Dialogue] = {}
-        self._started: weakref.WeakSet[Dialogue] = weakref.WeakSet()
+    dialogues: dict[Hashable, Dialogue] = field(default_factory=dict)
+    blocked: dict[str, str] = field(default_factory=dict)  # the message, by the call's id
+    running: dict[str, RunningCall] = field(default_factory=dict)
+
+
+_runs: dict[int, _Run] = {}
+
+
+def _run_of(context: Context) -> _Run:
+    # Each hook gets a context of its own, but those of a run share its usage.
+    if (key := id(context.usage)) not in _runs:
+        _runs[key] = _Run()
+        weakref.finalize(context.usage, _runs.pop, key, None)
+    return _runs[key]
+
+
+class _GuardHooks(AgentHooks[Any]):
+    """With no `guarding` they only listen, to an unguarded agent that serves as a tool."""
+
+    def __init__(
+        self,
+        guarding: Guarding | None,
+        theirs: Any,
+        key_of: KeyOf | None = None,
+        store: Store | None = None,
+    ) -> None:
+        self._judges = guarding is not None
+        self._guarding = guarding or Guarding(None, None, {})
+        self._theirs, self._key_of, self._store = theirs, key_of, store
         for name in dir(AgentHooks) if theirs else ():
-            if name.startswith("on_") and name != "on_llm_start":
+            if name.startswith("on_") and name not in vars(_GuardHooks):
                 setattr(self, name, getattr(theirs, name))
 
     async def on_llm_start(
-        self,
-        context: RunContextWrapper[Any],
-        agent: Agent[Any],
-        system_prompt: str | None,
-        input_items: list[Any],
+        self, context: Context, agent: Agent[Any], system_prompt: str | None, input_items: list[Any]
     ) -> None:
-        dialogue = await self._with_tools(context, agent)
-        dialogue.catch_up([{"role": "system", "content": system_prompt or ""}, *input_items])
-        self._started.add(dialogue)
+        if self._judges or running_call.get():
+            dialogue = await self._with_tools(context, agent)
+            history = [_as_known(dialogue, each) for each in input_items]
+            dialogue.catch_up([{"role": "system", "content": system_prompt or ""}, *history])
         if self._theirs:
             await self._theirs.on_llm_start(context, agent, system_prompt, input_items)
 
-    def judge(self, data: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
-        call, dialogue = data.context, self._dialogue(data.context)
-        # A run that resumes with a call has had it approved, and a shared server has other agents.
-        is_ours = dialogue in self._started and self._is_in(data.agent.hooks)
-        if is_ours and (verdict := dialogue.objection(call.tool_name, call.tool_arguments)):
-            return ToolGuardrailFunctionOutput.reject_content(verdict.message)
-        return ToolGuardrailFunctionOutput.allow()
+    async def on_llm_end(
+        self, context: Context, agent: Agent[Any], response: ModelResponse
+    ) -> None:
+        """Calls are judged here, before anybody is asked to approve them."""
+        if self._judges or running_call.get():
+            dialogue, items = self.dialogue(context), response.to_input_items()
+            dialogue.read([_as_known(dialogue, each) for each in items])
+            for item in response.output if self._judges else ():
+                if item.type == "function_call":
+                    _judge(dialogue, context, agent, item)
+            self._save(context, dialogue)
+        if self._theirs:
+            await self._theirs.on_llm_end(context, agent, response)
+
+    async def on_tool_end(
+        self, context: Context, agent: Agent[Any], tool: Any, result: Any
+    ) -> None:
+        running = _run_of(context).running.pop(getattr(context, "tool_call_id", ""), None)
+        if running and running.end(result):
+            self._save(context, running.caller)
+        if self._theirs:
+            await self._theirs.on_tool_end(context, agent, tool, result)
 
     def switch_for(self, name: str, theirs: Any) -> Callable[..., Any]:
-        async def is_enabled(context: RunContextWrapper[Any], agent: Agent[Any]) -> bool:
+        async def is_enabled(context: Context, agent: Agent[Any]) -> bool:
             enabled = theirs(context, agent) if callable(theirs) else theirs
             if not (await enabled if inspect.isawaitable(enabled) else enabled):
                 return False
-            dialogue = await self._with_tools(context, agent)
+            dialogue = self.dialogue(context)
+            if not dialogue.knows(name):
+                await self._with_tools(context, agent)
             said = [each for each in context.turn_input if each.get("role") == "user"]
             texts = [_text_of(each) for each in said]
             return (await asyncio.to_thread(dialogue.offered, texts))(name)
 
         return is_enabled
 
-    def _is_in(self, hooks: Any) -> bool:
-        return hooks is self or (isinstance(hooks, _GuardHooks) and self._is_in(hooks._theirs))
+    def dialogue(self, context: Context) -> Dialogue:
+        if of_sub_agent := self._guarding.of_sub_agent(id(context.usage)):
+            return of_sub_agent
+        dialogues, guarding = _run_of(context).dialogues, self._guarding
+        if self not in dialogues:
+            key = self._key_of(context) if self._key_of else None
+            dialogues[self] = guarding.dialogue(key) if self._key_of else guarding.new_dialogue()
+            if self._store is not None:
+                dialogues[self].resume(self._store.get(store_key(key)))
+            dialogues[self].join(next(iter(dialogues.values())))
+        return dialogues[self]
 
-    def _dialogue(self, context: RunContextWrapper[Any]) -> Dialogue:
-        if self._key_of:
-            return self._guarding.dialogue(self._key_of(context))
-        # Each hook gets a context of its own, but those of a run share its usage.
-        if (key := id(context.usage)) not in self._runs:
-            self._runs[key] = self._guarding.new_dialogue()
-            weakref.finalize(context.usage, self._runs.pop, key, None)
-        return self._runs[key]
+    def _save(self, context: Context, dialogue: Dialogue) -> None:
+        if self._store is not None and self._key_of and not dialogue.started_by:
+            self._store[store_key(self._key_of(context))] = dialogue.save()
 
-    async def _with_tools(self, context: RunContextWrapper[Any], agent: Agent[Any]) -> Dialogue:
-        dialogue = self._dialogue(context)
-        if not dialogue.has_tools:
-            tools = [*agent.tools, *await agent.get_mcp_tools(context)]
-            await asyncio.to_thread(dialogue.use, tools)
+    async def _with_tools(self, context: Context, agent: Agent[Any]) -> Dialogue:
+        dialogue = self.dialogue(context)
+        tools = [each for each in agent.tools if isinstance(each, FunctionTool)]
+        _add_guardrail(agent)
+        for tool in tools:
+            if inner := getattr(tool, "_agent_instance", None):
+                dialogue.agent_tools.add(tool.name)
+                if not isinstance(inner.hooks, _GuardHooks):
+                    inner.hooks = _GuardHooks(None, inner.hooks)
+        if self._judges:
+            has_servers = agent.mcp_servers and not dialogue.guard.graph.nodes
+            served = await agent.get_mcp_tools(context) if has_servers else []
+            await asyncio.to_thread(dialogue.use, [*_records(tools), *served])
         return dialogue
+
+
+def _records(tools: list[FunctionTool]) -> list[Any]:
+    """Tools of one name go by their namespaces."""
+    uses = Counter(tool.name for tool in tools)
+    return [
+        record | {"name": tool.qualified_name if uses[tool.name] > 1 else tool.name}
+        for tool in tools
+        for record in framework_records(tool) or ()
+    ]
+
+
+def _name_in(dialogue: Dialogue, name: str, namespace: str | None) -> str:
+    qualified = f"{namespace}.{name}"
+    return qualified if namespace and qualified in dialogue.guard.graph.nodes else name
+
+
+def _as_known(dialogue: Dialogue, item: Any) -> Any:
+    if not isinstance(item, dict) or item.get("type") != "function_call":
+        return item
+    return item | {"name": _name_in(dialogue, item["name"], item.get("namespace"))}
+
+
+def _judge(dialogue: Dialogue, context: Context, agent: Agent[Any], call: Any) -> None:
+    namespace, blocked = getattr(call, "namespace", None), _run_of(context).blocked
+    name, arguments = _name_in(dialogue, call.name, namespace), parsed(call.arguments)
+    blocked.pop(call.call_id, None)
+    if verdict := dialogue.objection(ModelCall(name, arguments, call.call_id)):
+        blocked[call.call_id] = verdict.message
+        item = ToolApprovalItem(agent, call, tool_name=call.name, tool_namespace=namespace)
+        context.reject_tool(item, rejection_message=verdict.message)
+
+
+def _before_tool(data: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
+    """It runs in the task that then runs the tool, and stops a tool that is always approved."""
+    context, hooks = data.context, data.agent.hooks
+    run = _run_of(context)
+    if message := run.blocked.get(context.tool_call_id):
+        return ToolGuardrailFunctionOutput.reject_content(message)
+    if isinstance(hooks, _GuardHooks):  # a shared tool may have other agents
+        call = ModelCall(context.tool_name, parsed(context.tool_arguments), context.tool_call_id)
+        if call.call_id not in run.running:
+            run.running[call.call_id] = RunningCall(hooks.dialogue(context), call)
+        running_call.set(run.running[call.call_id])
+    return ToolGuardrailFunctionOutput.allow()
+
+
+_GUARDRAIL: ToolInputGuardrail[Any] = ToolInputGuardrail(_before_tool, name="tooldeps")
+
+
+def _add_guardrail(agent: Agent[Any]) -> None:
+    holders: list[Any] = [each for each in agent.tools if isinstance(each, FunctionTool)]
+    for each in (*holders, *agent.mcp_servers):
+        if _GUARDRAIL not in (each.tool_input_guardrails or ()):
+            each.tool_input_guardrails = [_GUARDRAIL, *(each.tool_input_guardrails or ())]
+
+
+def _unless_blocked(theirs: Any) -> Callable[..., Any]:
+    """An agent that stops at a tool must not stop at a block, and give that as its answer."""
+
+    def behave(context: Context, results: list[FunctionToolResult]) -> Any:
+        messages = [*_run_of(context).blocked.values()]
+        made = [each for each in results if each.output not in messages]
+        if made and callable(theirs):
+            return theirs(context, made)
+        for each in made:
+            names = {each.tool.name, each.tool.qualified_name}
+            if theirs == "stop_on_first_tool" or names & {*theirs.get("stop_at_tool_names", ())}:
+                return ToolsToFinalOutputResult(True, each.output)
+        return ToolsToFinalOutputResult(False)
+
+    return behave
 
 
 def _text_of(message: Any) -> str:

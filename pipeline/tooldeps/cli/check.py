@@ -48,7 +48,7 @@ def check_command(
     ] = BLOCKING_CONFIDENCE,
     schema_faults: Annotated[
         Literal["block", "warn"], typer.Option(help="What a call that breaks its schema gets.")
-    ] = "block",
+    ] = "warn",
     graph: GraphOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -11,8 +11,9 @@ from tooldeps.chains.needs import ChainStep, needs
 from tooldeps.graph.model import Graph, Link, Node, required_of
 from tooldeps.graph.names import name_words
 from tooldeps.guard.ledger import Ledger
-from tooldeps.guard.places import split_key
+from tooldeps.guard.nouns import split_key
 from tooldeps.results.values import could_be_key
+from tooldeps.results.wording import finds_nothing
 
 _SECRETS = frozenset({"token", "password", "secret", "key"})
 _LONGEST_SHOWN = 200
@@ -83,6 +84,8 @@ class Adviser:
         if not steps:
             return None
         source = steps[-1].tool
+        if source in self._called and not self._held_any(source, name):
+            return self._next_lookup(name, links, source)
         is_read = all(self._node(link).reads(link.with_arguments) for link in feeding.values())
         if not is_read:
             made = next((link.producer for link in links if link.producer in self._called), None)
@@ -102,6 +105,31 @@ class Adviser:
         ]
         text = f"Call {' and then '.join(calls)} first, and take it from the result."
         return Advice(text, tuple(step.tool for step in steps), arguments)
+
+    def _held_any(self, tool: str, name: str) -> bool:
+        """Whether a tool's results have held something that could be this input's value."""
+        entity = {*split_key(name)[0]}
+        for seen in self._ledger.newest(lambda giver: giver.tool == tool):
+            of, key = split_key(seen.label)
+            is_key = key and (not of or not entity.isdisjoint(of) or not entity)
+            is_bare = seen.listed or name_words(seen.label)[-1] in entity
+            is_text = not seen.label and seen.text.strip() and not finds_nothing(seen.text)
+            if seen.voice == "result" and not seen.echoes and (is_key or is_bare or is_text):
+                return True
+        return False
+
+    def _next_lookup(self, name: str, links: Iterable[Link], spent: str) -> Advice:
+        for link in links:
+            tool = link.producer
+            if tool in self._called and self._held_any(tool, name):
+                return Advice(f"Take it from the result of {tool}, or ask the user.")
+            is_untried = tool not in self._called and tool != self._tool and link.is_likely
+            if is_untried and self._node(link).reads(link.with_arguments):
+                stated = link.with_arguments
+                arguments = self._at_hand(self._node(link), stated) | dict(stated)
+                text = f"{spent} held none. Call {tool}{_shown(arguments)}, and take it from there."
+                return Advice(text, (tool,), arguments)
+        return Advice(f"{spent} held none. Ask the user for `{name}`.")
 
     def _own_result(self, name: str) -> Advice | None:
         """For an input that the tool itself gives when it is left out."""

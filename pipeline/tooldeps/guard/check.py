@@ -15,7 +15,7 @@ def check(
     conversation: Any = (),
     *,
     block_at: float = BLOCKING_CONFIDENCE,
-    schema_faults: Severity = "block",
+    schema_faults: Severity = "warn",
 ) -> Verdict:
     """Check a proposed call against its schema and the conversation so far.
 

@@ -5,7 +5,7 @@ from collections.abc import Set
 
 from tooldeps.graph.names import name_words
 from tooldeps.guard.entities import label_at
-from tooldeps.guard.ledger import Seen
+from tooldeps.guard.seen import Seen
 from tooldeps.language.lexicon import KEYS, MEASURE_WORDS, STOP_WORDS, word_set
 from tooldeps.language.words import is_plural, singular, split_words
 

@@ -6,13 +6,14 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
-from tooldeps.graph.memo import per_graph, per_tool
+from tooldeps.graph.memo import per_tool
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
-from tooldeps.guard.ledger import Ledger, Seen
-from tooldeps.guard.places import ArgumentProfile, split_key
+from tooldeps.guard.ledger import Ledger
+from tooldeps.guard.nouns import QUALIFIERS, entities_of, nouns_of, split_key
+from tooldeps.guard.places import ArgumentProfile
+from tooldeps.guard.seen import Seen
 from tooldeps.language.lexicon import (
-    ASPECT_NOUNS,
     ENVELOPES,
     GET_VERBS,
     ID_KEYS,
@@ -21,7 +22,6 @@ from tooldeps.language.lexicon import (
     PERSON_ROLES,
     PREPOSITIONS,
     RELATIVE_NOUNS,
-    STOP_WORDS,
     VAGUE_NOUNS,
     word_set,
 )
@@ -30,14 +30,6 @@ from tooldeps.results.field_match import Wanted, field_cost
 
 _VERBS = LIST_VERBS | GET_VERBS | {"create", "add", "insert"}
 _OPEN = VAGUE_NOUNS | word_set("node record content element asset entry document doc thing")
-_QUALIFIERS = (
-    (VAGUE_NOUNS - {"item", "template"})
-    | ASPECT_NOUNS
-    | STOP_WORDS
-    | word_set(
-        "created updated latest active own public private internal external global legacy numeric"
-    )
-)
 # Within each of these, many APIs take one's id for another's.
 _KIN = (
     PERSON_NOUNS
@@ -58,6 +50,7 @@ _KIN = (
     word_set("payment method card source instrument"),
     word_set("booking reservation appointment event meeting"),
 )
+_BROAD = PERSON_ROLES | word_set("file block issue user channel")  # each takes in its kin
 _POINTERS = word_set("relation mention link")
 _HASHES = word_set("sha hash digest")
 _HASHED = word_set("commit revision tree blob version image layer transaction block change")
@@ -102,16 +95,18 @@ class EntityCheck:
             *(_field_of(link.output_path or "") for link in place.links),
             *(field for field in others if entities_of(graph).isdisjoint(field[:-1])),
         } - {("id",)}
-        named = _nouns(place.entity)
+        named = nouns_of(place.entity)
         if not named and not _tool_nouns(graph, tool):  # as in `delete_object(type, id)`
-            named = _nouns(place.typed) & entities_of(graph)
-        linked = {word for link in place.links for word in _nouns(name_words(link.entity or ""))}
+            named = nouns_of(place.typed) & entities_of(graph)
+        linked = {word for link in place.links for word in nouns_of(name_words(link.entity or ""))}
         self.words = (named | linked) - {""} or _tool_nouns(graph, tool)
         is_vague = not named and bool(place.entity)
         # A `resource_id` is of one entity where the chosen operation has links of its own.
         is_picked = bool(linked - {""}) and all(link.when for link in place.links)
         self._is_stated = (
-            bool(named or linked - {""}) and not _OPEN.issuperset(self.words) and not is_vague
+            bool(named or linked - {""})
+            and (not _OPEN.issuperset(self.words) or self._is_particular)
+            and not is_vague
         )
         self._is_open = (
             place.takes_others
@@ -119,14 +114,22 @@ class EntityCheck:
             or not self.words
             or (is_vague and not is_picked)
             or (not RELATIVE_NOUNS.isdisjoint(place.entity) and _OPEN.issuperset(place.entity))
-            or (bool(named) and _OPEN.issuperset(named) and not self._has_own)
+            or (bool(named) and _OPEN.issuperset(named) and not self._is_particular)
         )
 
     @cached_property
     def _has_own(self) -> bool:
-        """Whether results have had fields of just this name."""
-        names = (self._place.name, " ".join([*_nouns(self._place.entity), "id"]))
-        return any(seen.voice == "result" for n in names for seen in self._ledger.labelled(n))
+        """Whether it has ids of its own: results have held one under its name."""
+        names = (self._place.name, " ".join([*nouns_of(self._place.entity), "id"]))
+        if any(seen.voice == "result" for n in names for seen in self._ledger.labelled(n)):
+            return True
+        held = (seen.parent for seen in self._ledger.labelled("id") if seen.voice == "result")
+        return any(name_words(parent)[-1] in self.words for parent in held)
+
+    @cached_property
+    def _is_particular(self) -> bool:
+        """An `asset` or a `document` may mean anything, unless the catalog lists just those."""
+        return self._has_own or any(_subject(self._graph, p) & self.words for p in self._producers)
 
     def may_be_in(self, label: str, seen: Seen) -> bool:
         """Whether a field of this name could hold the value, were it only a word."""
@@ -157,7 +160,7 @@ class EntityCheck:
     def likeness(self, seen: Seen, start: int) -> Likeness:
         label = label_at(seen, start)
         entity, key = split_key(label) if label else ((), "")
-        named = _nouns(entity)
+        named = nouns_of(entity)
         is_fed = seen.tool in self._producers
         if self._is_id_for_number(seen):
             return Likeness("seems other", "a record's `id`, where its `number` belongs")
@@ -165,9 +168,11 @@ class EntityCheck:
             return Likeness("seems other", "an id, where a hash belongs")
         if self._takes_cursor and named and key in ID_KEYS and seen.voice == "result":
             return Likeness("seems other", " ".join(entity))
+        if not named and not self._is_open and (stated := self._by_own_word(seen, start)):
+            return stated
         if self._is_open or named & self.words or (is_fed and name_words(label) in self._fields):
             return _FITS
-        is_id = key in ID_KEYS or (seen.listed and not key)
+        is_id = key in ID_KEYS or key == "number" or (seen.listed and not key)
         if key in _HASHES and seen.voice == "result" and self._takes_no_hash:
             return Likeness("seems other", "a hash, where an id belongs")
         if seen.voice == "user" and seen.text[start : start + 1].isdigit():
@@ -196,6 +201,29 @@ class EntityCheck:
         is_sure = self._is_stated and is_apart and (is_explicit or is_listed)
         return Likeness("other" if is_sure else "seems other", name)
 
+    def _by_own_word(self, seen: Seen, start: int) -> Likeness | None:
+        """What a record says that it is comes first, unless that only tells sorts of one thing."""
+        field, _, kind = seen.kind.partition(":")
+        nouns = nouns_of(name_words(kind)[-2:]) if kind and not start else set()
+        if not nouns or _OPEN.issuperset(nouns):
+            return None
+        if nouns & self.words:
+            return _FITS if name_words(kind)[-1] in self.words else None
+        siblings = (each.kind for each in self._ledger.labelled(seen.label))
+        tells_apart = any(
+            each.startswith(f"{field}:") and name_words(each)[-1] in self.words for each in siblings
+        )
+        is_known = name_words(kind)[-1] in entities_of(self._graph)
+        if field in ("type", "kind") and (
+            self._around(seen) & self.words or not (tells_apart or is_known)
+        ):
+            return None
+        is_akin = any(map(self._is_akin, nouns))
+        if is_akin and not _BROAD.isdisjoint(self.words):
+            return None
+        is_sure = self._is_stated and not is_akin and (tells_apart or is_known)
+        return Likeness("other" if is_sure else "seems other", " ".join(name_words(kind)))
+
     def _is_id_for_hash(self, key: str, nouns: set[str]) -> bool:
         """Some APIs call a commit's hash its `id`."""
         is_hashed = not _HASHED.isdisjoint(nouns) or not self.words.isdisjoint(nouns)
@@ -223,7 +251,7 @@ class EntityCheck:
         if name_words(seen.parent)[-1] == "by":  # `created_by`
             return {"user"}
         if seen.parent:
-            nouns = _nouns(name_words(seen.parent))
+            nouns = nouns_of(name_words(seen.parent))
             # Such a field may point at anything, and one with a capital may be named by a user.
             is_unclear = nouns <= _POINTERS or seen.parent.istitle()
             return nouns & entities_of(self._graph) if is_unclear else nouns
@@ -256,21 +284,6 @@ def _is_outermost(seen: Seen) -> bool:
     return len(_BARE_ID.findall(seen.text)) == 1 and bool(_TITLED_ID.match(seen.text))
 
 
-def _nouns(words: Phrase) -> set[str]:
-    if words[-2:] == ("data", "source"):  # two words that would each only qualify
-        return {"datasource"}
-    return {word for word in words if word not in _QUALIFIERS}
-
-
-@per_graph
-def entities_of(graph: Graph) -> frozenset[str]:
-    """The things that some input of the catalog takes the id of."""
-    keyed = (split_key(entry.name) for node in graph.nodes.values() for entry in node.inputs)
-    phrases = [entity for entity, key in keyed if key in ID_KEYS]
-    phrases += [name_words(link.entity) for link in graph.links if link.entity]
-    return frozenset(_nouns(tuple(phrase[-1] for phrase in phrases if phrase)))
-
-
 def _tool_nouns(graph: Graph, tool: str) -> set[str]:
     """The known entities that a tool is named for, as `id` in its input may be of any."""
     return {*name_words(graph.nodes[tool].local_name)} & entities_of(graph) - _VERBS
@@ -281,8 +294,10 @@ def _subject(graph: Graph, tool: str) -> set[str]:
     """What a tool's own records are: issues, for `list_issues_for_user`."""
     node = graph.nodes[tool]
     words = [*takewhile(lambda word: word not in PREPOSITIONS, name_words(node.local_name))]
-    nouns = [word for word in words if word not in _VERBS and word not in _QUALIFIERS]
-    is_plain = not node.operations and not _VERBS.isdisjoint(words) and words[-1] not in _VERBS
+    nouns = [word for word in words if word not in _VERBS and word not in QUALIFIERS]
+    verbs = [word for word in words if word in _VERBS]
+    # In `get_contact_list` the last word is a noun, and in `contacts_list` it is the verb.
+    is_plain = not node.operations and bool(verbs) and (len(verbs) == 1 or words[-1] not in _VERBS)
     if not nouns or not is_plain:
         return set()
     is_listed = "list" in words and nouns[-1] not in _OPEN
@@ -293,8 +308,11 @@ def _subject(graph: Graph, tool: str) -> set[str]:
 def _yielded(graph: Graph, tool: str) -> set[str]:
     """Each thing that a tool's bare `id` may be of, by its name and its edges."""
     words = {*name_words(graph.nodes[tool].local_name)}
+    if subject := _subject(graph, tool) & entities_of(graph):
+        # `list_release_assets(release_id)` is given a release, and yields none.
+        words -= {w for name in graph.nodes[tool].required for w in split_key(name)[0]} - subject
     for link in graph.links_from(tool):
         if not link.output_path or link.output_path.endswith(".id"):
             fed = "_".join(_field_of(link.input_path or link.input))
-            words.update(_nouns(name_words(link.entity or "")), _nouns(split_key(fed)[0]))
+            words.update(nouns_of(name_words(link.entity or "")), nouns_of(split_key(fed)[0]))
     return words

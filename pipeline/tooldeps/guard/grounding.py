@@ -7,8 +7,9 @@ from enum import IntEnum
 
 from tooldeps.guard.counts import number_doubt
 from tooldeps.guard.entities import EntityCheck, label_at
-from tooldeps.guard.ledger import Ledger, Seen
+from tooldeps.guard.ledger import Ledger
 from tooldeps.guard.references import IdArgument
+from tooldeps.guard.seen import Seen
 from tooldeps.guard.verdict import Origin
 from tooldeps.language.lexicon import word_set
 from tooldeps.language.words import is_plural
@@ -31,6 +32,7 @@ _CUT_OFF = re.compile(r"(?:\.\.\.|\u2026).{0,12}(?:truncat|omitted|more char|cut
 _SEGMENTS = re.compile(r"[/\\:#?&=]+")
 _FIXED = re.compile(r"[a-z]+(?:[A-Z][a-z]+)*|[a-z._-]+|[A-Z][a-z]+(?:[A-Z][a-z]+)*|v\d")
 _ANCESTRY = re.compile(r"(?<=\w)(?:(?:[~^]\d{0,4}){1,9}(?:$|\.{2,3})|\.{2,3}(?=\w))")
+_FILE = re.compile(r"[\w./ -]*\w\.[A-Za-z]{2,5}")
 _MOST_PARTS = 1000
 
 
@@ -51,6 +53,7 @@ class Grounds:
 
 
 NOWHERE = Grounds(Strength.NONE)
+_COMPLETED = "has more digits than the user gave"
 A_WORD = "holds a word of the user's, but takes an id"
 
 
@@ -62,6 +65,8 @@ class Tracer:
         self._wanted = wanted
 
     def trace(self, reference: IdArgument) -> Grounds:
+        if reference.place.key in ("sha", "hash") and _FILE.fullmatch(reference.text):
+            return Grounds(Strength.OTHER, why="a file's path, where a hash belongs")
         found = self._whole(reference, reference.text)
         if found.strength is Strength.NONE and (parts := _parts(reference)):
             found = min((self._whole(reference, part) for part in parts), key=_strength)
@@ -178,7 +183,9 @@ class Tracer:
             letters, number = found_number.groups()
             for seen, start in self._ledger.find(number):
                 if seen.voice == "user" and self._wanted.is_named_at(seen, start, letters):
-                    yield self._judged(reference, number, seen, start)
+                    found = self._judged(reference, number, seen, start)
+                    is_padded = found.strength is Strength.SOUND and text != letters + number
+                    yield _doubt(seen, _COMPLETED) if is_padded else found
         if _HEX.fullmatch(text):  # the short form of a commit's or a container's hash
             whole = re.compile(rf"\b(?={text})(?:[0-9a-f]{{40}}|[0-9a-f]{{64}})\b")
             found_in = (seen for seen in self._ledger.resembling(text) if whole.search(seen.text))

@@ -2,8 +2,9 @@
 
 import json
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 from tooldeps.conversations.events import Event, NotUnderstood, ToolResult, UserText
@@ -11,8 +12,9 @@ from tooldeps.conversations.reader import EventReader
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
 from tooldeps.guard.intake import returned, said
-from tooldeps.guard.ledger import MAX_BYTES, Ledger, Seen
+from tooldeps.guard.ledger import MAX_BYTES, Ledger
 from tooldeps.guard.review import CallReview, Policy
+from tooldeps.guard.routing import routed_calls
 from tooldeps.guard.verdict import Finding, Severity, Verdict
 from tooldeps.results.unwrap import plain, unwrap
 from tooldeps.results.values import parsed, text_of
@@ -26,7 +28,7 @@ class Guard:
     An id from nowhere is a finding of confidence 0.8, or that of its edge, and blocks from
     `block_at`. With `sees_user=False`, as in a gateway, it may be one that the user typed: a read
     passes, and a write gets a verdict that `needs_confirming`. Past `max_bytes` of memory the
-    oldest entries are forgotten. Any thread may call any method.
+    oldest results are forgotten. Any thread may call any method.
     """
 
     def __init__(
@@ -34,7 +36,7 @@ class Guard:
         graph: Graph,
         *,
         block_at: float = BLOCKING_CONFIDENCE,
-        schema_faults: Severity = "block",
+        schema_faults: Severity = "warn",
         sees_user: bool = True,
         max_bytes: int | None = MAX_BYTES,
     ) -> None:
@@ -47,7 +49,6 @@ class Guard:
         self._lock = threading.RLock()
         self._reader = EventReader()
         self._ledger = Ledger(max_bytes)
-        self._called: set[str] = set()
         self._not_understood: list[str] = []
 
     def add_user(self, content: Any) -> None:
@@ -66,16 +67,20 @@ class Guard:
             for event in self._reader.read(messages):
                 self.add_event(event)
 
-    def add_event(self, event: Event) -> None:
+    def add_event(self, event: Event, *, authored: Any = None) -> None:
+        """`authored` is text that a model wrote. Its words vouch for nothing within the event."""
         with self._lock:
             if isinstance(event, UserText):
-                self._keep(said(event.content))
+                self._ledger.add(said(event.content, authored))
             elif isinstance(event, ToolResult):
+                routed = list(routed_calls(self.graph, event.arguments))
+                if len(routed) == 1:
+                    event = replace(event, tool=routed[0].tool, arguments=routed[0].arguments)
                 slug = self.graph.names.find(event.tool)
                 event = replace(event, tool=slug or event.tool[:200])
                 if slug and not event.seems_failed:
-                    self._called.add(slug)
-                self._keep(returned(self.graph, event))
+                    self._ledger.called.add(slug)
+                self._ledger.add(returned(self.graph, event, authored))
             elif isinstance(event, NotUnderstood):
                 shapes = dict.fromkeys([*self._not_understood, event.shape[:200]])
                 self._not_understood = [*shapes][:_MOST_SHAPES]
@@ -87,21 +92,25 @@ class Guard:
             for each in verdict.values:
                 if each.input in doubted:
                     name = each.input.rpartition(".")[2].partition("[")[0]
-                    self._keep(said({name: text_of(each.value)}))
+                    self._ledger.add(said({name: text_of(each.value)}))
 
     def check(self, tool: str, arguments: Mapping[str, Any] | str) -> Verdict:
         """Check a proposed call. `arguments` is a mapping or its JSON text."""
-        if (slug := self.graph.names.find(tool)) is None:
+        given = parsed(plain(arguments)) or {}
+        slug, routed = self.graph.names.find(tool), list(routed_calls(self.graph, given))
+        if slug is None and not routed:
             reason = self.graph.names.why_not(tool)
             return Verdict(tool, (Finding("unknown-tool", "block", "", reason),))
-        given = parsed(plain(arguments)) or {}
         if not isinstance(given, Mapping):
             message = "The arguments must be one valid JSON object."
             return Verdict(tool, (Finding("invalid", "block", "", message),))
         policy = Policy(self.block_at, self.schema_faults, self.sees_user)
+        review = partial(CallReview, self.graph, self._ledger, policy)
         with self._lock:
-            review = CallReview(self.graph, self._ledger, self._called, policy, slug, given)
-            verdict = review.verdict()
+            carried = {call.at[0] for call in routed}
+            verdict = review(slug, given, carried).verdict() if slug else Verdict(tool)
+            for call in routed:
+                verdict = verdict.including(review(call.tool, call.arguments).verdict(), call.at)
             gaps = [
                 f"Not understood, so it vouches for nothing: {shape}."
                 for shape in self._not_understood
@@ -112,22 +121,22 @@ class Guard:
 
     def save(self) -> str:
         """All that it remembers, as JSON. That is the conversation's text: keep it as private."""
-        from tooldeps.guard.saved import FORMAT_VERSION, SavedGuard
+        from tooldeps.guard.saved import FORMAT_VERSION, content_of
 
         with self._lock:
-            saved = SavedGuard.model_construct(
-                format_version=FORMAT_VERSION,
-                block_at=self.block_at,
-                schema_faults=self.schema_faults,
-                sees_user=self.sees_user,
-                max_bytes=self._ledger.max_bytes,
-                has_forgotten=self._ledger.has_forgotten,
-                called=sorted(self._called),
-                not_understood=self._not_understood,
-                reader=self._reader.state(),
-                ledger=list(self._ledger),
-            )
-            return json.dumps(saved.model_dump())
+            saved = {
+                "formatVersion": FORMAT_VERSION,
+                "blockAt": self.block_at,
+                "schemaFaults": self.schema_faults,
+                "seesUser": self.sees_user,
+                "maxBytes": self._ledger.max_bytes,
+                "hasForgotten": self._ledger.has_forgotten,
+                "called": sorted(self._ledger.called),
+                "notUnderstood": self._not_understood,
+                "reader": self._reader.state(),
+                "content": content_of(self._ledger),
+            }
+            return json.dumps(saved)
 
     @classmethod
     def restore(cls, graph: Graph, saved: str | Mapping[str, Any]) -> Self:
@@ -146,12 +155,17 @@ class Guard:
             guard._reader = EventReader(state.reader)
         except (AttributeError, KeyError, TypeError, ValueError):
             raise TooldepsError(f"{SAVED_NAME}: reader: not what `save` wrote") from None
-        guard._called = set(state.called)
         guard._not_understood = state.not_understood
-        guard._ledger.has_forgotten = state.has_forgotten
-        guard._keep(state.ledger)
+        state.pour_into(guard._ledger)
         return guard
 
-    def _keep(self, entries: Iterable[Seen]) -> None:
-        for seen in entries:
-            self._ledger.add(seen)
+    def absorb(self, saved: str) -> None:
+        """Add what another guard has saved. What is already known is not added twice."""
+        from tooldeps.guard.saved import read_saved
+
+        with self._lock:
+            read_saved(saved).pour_into(self._ledger)
+
+    def share_ledger(self, other: "Guard") -> None:
+        """From now on, know all that `other` knows, and tell it all: for agents that cooperate."""
+        self._lock, self._ledger = other._lock, other._ledger

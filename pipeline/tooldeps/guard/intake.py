@@ -1,14 +1,17 @@
 """From the user's words and a call's result to entries of the ledger."""
 
+import json
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice, starmap
+from typing import Any, Literal, NamedTuple
 
 from tooldeps.catalog import Effect
 from tooldeps.conversations.events import ToolResult
 from tooldeps.graph.model import Graph, required_of
 from tooldeps.graph.names import name_words
-from tooldeps.guard.ledger import Seen, Voice, fragments
+from tooldeps.guard.chunks import chunks_of
+from tooldeps.guard.seen import Seen, Voice, fragments
 from tooldeps.guard.tables import has_table, headed
 from tooldeps.language.lexicon import ENVELOPES, KEYS, word_set
 from tooldeps.language.words import is_plural, split_words
@@ -32,6 +35,9 @@ _LABELLED_NUMBER = re.compile(r"(?i:id|number)_?\W{0,2}[:=]\W{0,3}(\d{1,6})\b")
 _LETTERED_NUMBER = re.compile(
     r"(?<![A-Za-z])([A-Za-z]{2,20}|[a-z]|[A-Za-z]{1,20}(?=_))_?(\d{5,})\b"
 )
+_LABELLED_LINE = re.compile(r"[-*\s]{0,12}([^\W\d][\w ]{0,30}?)\**:\** +(\S.{0,200})")
+_KIND_FIELDS = ("object", "__typename", "resourceType", "resource_type", "@type", "type", "kind")
+_ENTRIES_A_CHUNK = 50
 _NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b")
 
@@ -45,11 +51,101 @@ class Scalar(NamedTuple):
     record: Any = None  # the object that it is a field of, or the key to
 
 
-def said(content: Any) -> Iterator[Seen]:
+class Giver(NamedTuple):
+    """Who gave some content, and which of its words a model had written before."""
+
+    voice: Literal["user", "result", "entries"]  # `entries` are ready-made rows of `Seen`
+    tool: str = ""
+    sent: frozenset[str] = frozenset()  # the fragments of the call's arguments
+    given: frozenset[str] = frozenset()  # the call's whole values
+    has_records: bool = False
+    authored: frozenset[str] = frozenset()  # the fragments of a sub-agent's task or answer
+    size: int = 0  # a chunk's share of the bytes that all this takes
+
+
+class Chunk(NamedTuple):
+    giver: Giver
+    text: str  # JSON
+
+
+def said(content: Any, authored: Any = None) -> Iterator[Chunk]:
+    return _chunked(Giver("user", authored=_repeated(authored, content)), content)
+
+
+def returned(graph: Graph, result: ToolResult, authored: Any = None) -> Iterator[Chunk]:
+    """A value that the call sent is real only if the call made it, or found its record."""
+    if result.seems_failed and result.arguments is None:
+        return  # any value in it may be an echo
+    sent = [field for field in _fields(result.arguments) if not field.is_key]
+    words = frozenset(each for field in sent for each in _echoable(field, result.grade))
+    given, has_records = sent_values(result.arguments), result.grade is Grade.RECORD
+    giver = Giver(
+        "result", result.tool, words, given, has_records, _repeated(authored, result.content)
+    )
+    yield from _chunked(giver, result.content)
+    if not result.seems_failed and not authored:
+        yield from as_chunks(_accepted(graph, result, sent), result.tool)
+
+
+def as_chunks(entries: Iterable[Seen], tool: str = "") -> Iterator[Chunk]:
+    rest = iter(entries)
+    while rows := list(islice(rest, _ENTRIES_A_CHUNK)):
+        yield Chunk(Giver("entries", tool), json.dumps(rows, ensure_ascii=False))
+
+
+def entries_in(giver: Giver, content: Any) -> Iterator[Seen]:
+    if giver.voice == "entries":
+        yield from (each._replace(echoes=tuple(each.echoes)) for each in starmap(Seen, content))
+        return
+    for seen in _spoken(content) if giver.voice == "user" else _shown(giver, content):
+        authored = giver.authored and giver.authored & fragments(seen.text)
+        yield seen._replace(echoes=tuple(sorted({*seen.echoes, *authored}))) if authored else seen
+
+
+def labelled_line(text: str) -> tuple[str, str] | None:
+    """The two halves of a line such as `- name: Front Door`."""
+    found = _LABELLED_LINE.fullmatch(text) if ": " in text or ":*" in text else None
+    return (found[1], found[2]) if found else None
+
+
+def _chunked(giver: Giver, content: Any) -> Iterator[Chunk]:
+    texts = list(chunks_of(content))
+    if giver.voice == "user":  # "#12-14" holds 13, which a scan for words would not find
+        texts += _as_meant(texts)
+    size = sum(100 + len(each) for each in (*giver.sent, *giver.given, *giver.authored))
+    giver = giver._replace(size=size // max(1, len(texts)))
+    return (Chunk(giver, text) for text in texts)
+
+
+def _as_meant(texts: list[str]) -> list[str]:
+    lines = (seen.text for text in texts for seen in _spoken(json.loads(text)))
+    meant = [each for line in lines for each in _numbers_meant(line)]
+    return list(chunks_of(meant)) if meant else []
+
+
+def _repeated(authored: Any, content: Any) -> frozenset[str]:
+    return _fragments_of(authored) & _fragments_of(content) if authored else frozenset()
+
+
+def _fragments_of(content: Any) -> frozenset[str]:
+    texts = (form for field in _fields(content) for form in readings(field.text))
+    return frozenset(each for text in texts for each in fragments(text))
+
+
+def _spoken(content: Any) -> Iterator[Seen]:
     for field in _fields(content):
-        for seen in _entries(field, "user", "", whole=bool(field.label)):
-            yield seen
-            yield from (Seen(text, "user") for text in _numbers_meant(seen.text))
+        yield from _entries(field, "user", "", whole=bool(field.label))
+
+
+def _shown(giver: Giver, content: Any) -> Iterator[Seen]:
+    for field in _fields(content):
+        for seen in _entries(field, "key" if field.is_key else "result", giver.tool, whole=True):
+            echoes = giver.sent and giver.sent & fragments(seen.text)
+            if not echoes or (giver.has_records and _identifies(seen, field, giver.given)):
+                yield seen
+            else:
+                echoes -= _labelled_numbers(seen.text) if giver.has_records else set()
+                yield seen._replace(echoes=tuple(sorted(echoes)))
 
 
 def _numbers_meant(text: str) -> Iterator[str]:
@@ -64,26 +160,6 @@ def _numbers_meant(text: str) -> Iterator[str]:
     yield from map("-".join, _LETTERED_NUMBER.findall(text))
     if _NUMBER_WORD.search(text):
         yield _NUMBER_WORD.sub(lambda found: str(_NUMBER_WORDS.index(found[0]) + 1), text)
-
-
-def returned(graph: Graph, result: ToolResult) -> Iterator[Seen]:
-    """A value that the call sent is real only if the call made it, or found its record."""
-    if result.seems_failed and result.arguments is None:
-        return  # any value in it may be an echo
-    sent = [field for field in _fields(result.arguments) if not field.is_key]
-    words = {each for field in sent for each in _echoable(field, result.grade)}
-    given = sent_values(result.arguments)
-    has_records = result.grade is Grade.RECORD
-    for field in _fields(result.content):
-        for seen in _entries(field, "key" if field.is_key else "result", result.tool, whole=True):
-            echoes = words and words & fragments(seen.text)
-            if not echoes or (has_records and _identifies(seen, field, given)):
-                yield seen
-            else:
-                echoes -= _labelled_numbers(seen.text) if has_records else set()
-                yield seen._replace(echoes=tuple(sorted(echoes)))
-    if not result.seems_failed:
-        yield from _accepted(graph, result, sent)
 
 
 def _echoable(sent: Scalar, grade: Grade) -> set[str]:
@@ -148,11 +224,20 @@ def _entries(field: Scalar, voice: Voice, tool: str, *, whole: bool) -> Iterator
         return
     for text in readings(field.text):
         if "\n" not in text and len(text) <= _LONGEST_FIELD:
-            yield Seen(text, voice, tool, field.label, field.parent, whole, field.listed)
+            kind = kind_of(field.record) if name_words(field.label)[-1] in KEYS else ""
+            yield Seen(text, voice, tool, field.label, field.parent, whole, field.listed, (), kind)
             continue
         for piece in _PIECE.findall(text):
             if len(piece) <= LONGEST_TOKEN and not piece.isspace():
                 yield Seen(piece.rstrip(), voice, tool)
+
+
+def kind_of(record: Any) -> str:
+    """What a record says that it is, with the field that says so: "object:page"."""
+    for name in _KIND_FIELDS if record else ():
+        if isinstance(kind := record.get(name), str) and 0 < len(kind) <= _LONGEST_LABEL:
+            return f"{name}:{kind}"
+    return ""
 
 
 def _fields(content: Any) -> Iterator[Scalar]:

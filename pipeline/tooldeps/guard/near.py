@@ -7,12 +7,15 @@ from functools import cached_property
 from itertools import chain, islice
 
 from tooldeps.graph.names import name_words
-from tooldeps.guard.ledger import Ledger, Seen
+from tooldeps.guard.ledger import Ledger
 from tooldeps.guard.places import ArgumentProfile
+from tooldeps.guard.seen import Seen
+from tooldeps.language.lexicon import KEYS
 from tooldeps.results.mentions import lowered
-from tooldeps.results.values import addresses_in
+from tooldeps.results.values import UUID, addresses_in
 
 _TOKEN = re.compile(r"[#@]?\w(?:[\w.@+-]{0,200}\w)?", re.ASCII)
+_PREFIX = re.compile(r"^(?:[A-Za-z]+[-_]|[#A-Z]+(?=\d))")
 _WORD = re.compile(r"[a-z]{5,}")
 _SHORTEST = 6  # shorter ids differ by one character as a matter of course
 _LONG = 12
@@ -58,6 +61,25 @@ def shapes_shown(ledger: Ledger, place: ArgumentProfile, called: Iterable[str]) 
         (seen for seen in ledger.sharing_words(place.name) if _labels(seen, place.name)),
     )
     return handles | {shape_of(token) for token in _tokens(shown)} - {""}
+
+
+def is_shaped_like_ids(ledger: Ledger, value: str) -> bool:
+    """Whether a tool has shown an id with the same prefix, length and kind of characters."""
+    tools = islice(sorted(ledger.called), _MOST_TOOLS)
+    shown = chain(ledger.labelled("id"), *map(ledger.returned_by, tools))
+    keyed = (s for s in shown if not s.label or name_words(s.label)[-1] in KEYS)
+    return _outline(value) in map(_outline, _tokens(s for s in keyed if s.voice == "result"))
+
+
+def _outline(token: str) -> tuple[str, int, bool, bool]:
+    prefix = "" if UUID.fullmatch(token) else "".join(_PREFIX.findall(token))
+    rest = token[len(prefix) :]
+    return (
+        prefix,
+        len(rest),
+        token.isdigit(),
+        bool(prefix) or bool(re.fullmatch(r"[\da-f-]+", rest)),
+    )
 
 
 def has_twin(ledger: Ledger, value: str) -> bool:

@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tooldeps.catalog import Effect, Resolution, Schema, Tool
 from tooldeps.graph.memo import per_tool
 from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph, Link, Reading, required_of, selects
 from tooldeps.graph.names import name_words
 from tooldeps.graph.outlines import outlined_tool
-from tooldeps.guard.intake import is_query
-from tooldeps.language.input_names import split_name
+from tooldeps.guard.intake import is_query, kind_of
+from tooldeps.guard.nouns import entities_of, split_key
 from tooldeps.language.lexicon import (
     CALLERS_IDS,
     CHOICE_NOUNS,
     CONTENT_NOUNS,
+    ENVELOPES,
     ID_KEYS,
     LIST_VERBS,
     OPAQUE_KEYS,
@@ -36,6 +37,7 @@ _PROSE = word_set("content body text message description note summary reason que
 _POSITIONS = word_set("line row column cell range page step index offset position x y")
 _PUBLIC = CHOICE_NOUNS | word_set("model zone voice license runtime format style font template")
 _MAKING = word_set("create add new insert generate register make")
+_NAMING = _MAKING | word_set("rename update edit save copy clone upload put patch start fork")
 _NEW_KEYS = word_set("name title slug key code label tag alias")
 _TYPE_WORDS = word_set("type kind")
 _LONGEST_TYPE = 40
@@ -64,7 +66,17 @@ class ArgumentProfile:
     counts: bool  # a number here is an amount
     may_coin: bool  # the call adds a record, and this may be the id that it is to have
     makes: bool  # the call makes a record, whose fields may hold anything
+    takes_name: bool  # a bare `name` on a tool that neither makes nor renames anything
+    must_exist: bool  # inference read it as naming something that exists
     is_scope: bool  # it says where the call takes place, as an owner or a base branch does
+
+
+class _Holder(NamedTuple):
+    """The object around a nested bare `id`."""
+
+    entity: Phrase = ()  # by the type beside the id, or else by the object's own name
+    is_pointer: bool = False  # it has no other field, so it describes nothing new
+    is_typed: bool = False  # and it does say its type
 
 
 class ArgumentProfiles:
@@ -73,6 +85,7 @@ class ArgumentProfiles:
     def __init__(self, graph: Graph, tool: str, arguments: Mapping[str, Any]) -> None:
         node = graph.nodes[tool]
         self._definition: Tool | None = schema_of(graph, tool)
+        self._entities = entities_of(graph)
         self._effect = node.effect_of(arguments)
         operation = node.operation_for(arguments)
         self._tool_words = {*name_words(node.local_name)}
@@ -93,18 +106,41 @@ class ArgumentProfiles:
             if isinstance(value, str) and name_words(name)[-1] in _TYPE_WORDS
             for word in name_words(value[:_LONGEST_TYPE])
         )
-        self._known: dict[tuple[Location, tuple[int, ...]], ArgumentProfile] = {}
+        self._arguments = arguments
+        self._known: dict[tuple[Location, tuple[int, ...], _Holder], ArgumentProfile] = {}
 
     def at(self, location: Location) -> ArgumentProfile:
         fed = tuple(n for n, (link, at) in enumerate(self._links) if _feeds(link, at, location))
-        key = tuple(0 if isinstance(step, int) else step for step in location), fed
+        at = tuple(0 if isinstance(step, int) else step for step in location)
+        key = at, fed, self._holder(location)
         if key not in self._known:
-            self._known[key] = self._read(key[0], tuple(self._links[n][0] for n in fed))
+            self._known[key] = self._read(at, tuple(self._links[n][0] for n in fed), key[2])
         return self._known[key]
 
-    def _read(self, at: Location, links: tuple[Link, ...]) -> ArgumentProfile:
+    def _holder(self, at: Location) -> _Holder:
+        if len(at) < 2 or not isinstance(at[-1], str) or at[-1].lower() not in ID_KEYS:
+            return _Holder()
+        fields: Any = self._arguments
+        for step in at[:-1]:
+            fields = fields[step]
+        kind = kind_of(fields).partition(":")[2]
+        holders = (name_words(step) for step in reversed(at[:-1]) if isinstance(step, str))
+        named = (each for each in holders if not ENVELOPES.issuperset(each))
+        is_pointer = len(fields) == 1 + bool(kind)
+        entity = name_words(kind) if kind else next(named, ())
+        return _Holder(entity, is_pointer, is_pointer and bool(kind) and isinstance(at[-2], str))
+
+    def _read(self, at: Location, links: tuple[Link, ...], around: _Holder) -> ArgumentProfile:
         name = name_at(at)
         entity, key = split_key(name)
+        holder, is_pointer, is_typed = around
+        # `add_user_to_role` names both, and makes neither.
+        is_joining = not PREPOSITIONS.isdisjoint(self._tool_words)
+        is_other = not self._tool_words.issuperset(holder[-1:]) or is_joining or is_pointer
+        refers = bool(holder) and is_other and (holder[-1] in self._entities or is_typed)
+        entity = holder if refers else entity
+        # `parent.page_id` is another page than the one that the call makes.
+        refers |= any(name_words(step)[0] == "parent" for step in at[:-1] if isinstance(step, str))
         is_nested = not all(isinstance(step, int) for step in at[1:])
         resolution = None if is_nested else self._resolutions.get(name)
         schemas = schemas_at(self._definition, at) if self._definition else []
@@ -112,6 +148,8 @@ class ArgumentProfiles:
         offers = [v for each in schemas for v in (*each.get(OFFERS, ()), *allowed_values(each))]
         reading = self._readings.get(tuple(step for step in at if isinstance(step, str)))
         is_new = reading is not None and reading.kind == "new"
+        is_read = not entity and key in ID_KEYS and not is_new and bool(links)
+        read_as = name_words(reading.entity) if is_read and reading and reading.entity else ()
         takes = _takes(entity, key, resolution, links, forms)
         if key not in OPAQUE_KEYS and not reading and _is_bounded(schemas):
             takes = "content"
@@ -124,17 +162,25 @@ class ArgumentProfiles:
         return ArgumentProfile(
             name,
             takes,
-            entity,
+            entity or read_as,
             key,
             () if is_nested else self._typed,
             links,
             frozenset(map(text_of, offers)),
             max(confidences),
-            is_chosen=(is_new and not links)
-            or ("new" in forms and self._effect is not Effect.READ and not links)
-            or (key in ID_KEYS and self._upserts(entity))
-            or (is_made and key == "name" and self._picks_making and self._effect is Effect.CREATE)
-            or (not is_fed and self._is_chosen(entity, key, resolution, is_nested)),
+            is_chosen=not refers
+            and (
+                (is_new and not links)
+                or ("new" in forms and self._effect is not Effect.READ and not links)
+                or (key in ID_KEYS and self._upserts(entity))
+                or (
+                    is_made
+                    and key == "name"
+                    and self._picks_making
+                    and self._effect is Effect.CREATE
+                )
+                or (not is_fed and self._is_chosen(entity, key, resolution, is_nested))
+            ),
             is_nested=is_nested,
             is_free_form=is_nested and not links and not self._is_declared(at),
             is_required=at[0] in self._required,
@@ -148,6 +194,8 @@ class ArgumentProfiles:
             and not entity
             and PREPOSITIONS.isdisjoint(self._tool_words),
             makes=makes,
+            takes_name=name == "name" and _NAMING.isdisjoint(self._tool_words),
+            must_exist=bool(links) or (reading is not None and not is_new),
             is_scope=not (is_nested or is_made) and self._is_scope(entity),
         )
 
@@ -179,15 +227,6 @@ class ArgumentProfiles:
             return True
         is_making = self._effect is Effect.CREATE and not _MAKING.isdisjoint(self._tool_words)
         return is_own and (is_making or resolution == "user" or (is_nested and not entity))
-
-
-def split_key(name: str) -> tuple[Phrase, str]:
-    """`parentIssueIds` and `id_of_parent_issue` give parent, issue and the key `id`."""
-    words = name_words(name)
-    if words[-1] == "cursor":
-        return words[:-1], "cursor"
-    entity, keys = split_name(words)
-    return (entity, keys[0]) if keys else (words, "")
 
 
 def _takes(

@@ -4,13 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Literal
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
-from tooldeps.guard.entities import entities_of
+from tooldeps.graph.names import name_words
+from tooldeps.guard.nouns import entities_of
 from tooldeps.guard.places import ArgumentProfile, ArgumentProfiles, schema_of
-from tooldeps.language.lexicon import ID_KEYS
+from tooldeps.guard.routing import carries_arguments
+from tooldeps.language.lexicon import ID_KEYS, KEYS, word_set
 from tooldeps.results.values import (
     LONGEST_VALUE,
     UUID,
@@ -29,7 +32,8 @@ from tooldeps.schemas.walk import schemas_at
 
 # An `id` can only be copied. A `name` can be put in other words, or be known by heart.
 # A `lookalike` counts only if it imitates an id that a tool has shown for such an input.
-Form = Literal["id", "address", "name", "lookalike"]
+# A `literal` is a token in a script, and counts only if it has the shape of such ids.
+Form = Literal["id", "address", "name", "lookalike", "literal"]
 
 _LONG_ID = 16
 _MARKS = ("sha", "cursor")
@@ -41,8 +45,16 @@ _HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,}")
 _WORDY = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*(?:[-_]?\d\d?[a-z]?)?", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"(?i:placeholder|(?<![a-z])(?:your|unknown|example|dummy|xxx+|todo|tbd)(?![a-z]))"
-    r"|(?:^|[ _-])(?i:id)$|^[<{\[$].*[>}\]]$"
+    r"|(?:^|[ _-])(?i:id)$|^[<{\[$].*[>}\]]$|^(?i:current|my|the|some)[-_](?:\w+[-_])?"
+    r"(?i:org|organization|user|username|repo|repository|project|team|account|workspace|owner)$"
 )
+_TEMPLATE = re.compile(r"\{\{ ?[\w.]+ ?\}\}|<[A-Za-z][\w -]+>|\$\{\w+\}|(?i:your)[-_][\w-]+")
+_COMPUTED = word_set("encrypted cipher ciphertext signature checksum nonce salt base64 b64 encoded")
+_BASE64 = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w+/]{43,}={0,2}", re.ASCII)
+_SCRIPTS = word_set("sql query statement script code command cmd expression cypher graphql")
+_LITERAL = re.compile(r"(?<![\w.-])#?[A-Za-z\d][\w-]{4,80}(?![\w-]|\.\w)", re.ASCII)
+_AFTER_ID = re.compile(r"(?i)id\W{0,2}(?:=|:| in)[\s\d('\",]*$")
+_MOST_LITERALS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +71,9 @@ class IdArgument:
         """Whether another entity's id would be out of place here."""
         place = self.place
         is_coded = place.key in _MARKS or (place.key in ("number", "code") and bool(place.entity))
-        return self.form == "id" or (self.form != "address" and (place.takes == "id" or is_coded))
+        return self.form == "id" or (
+            self.form not in ("address", "literal") and (place.takes == "id" or is_coded)
+        )
 
     def as_id(self) -> "IdArgument":
         """For a value that is plainly an id, however doubtful the edge into its place."""
@@ -83,6 +97,8 @@ def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iter
     for at, value, text, place in values:
         if len(at) > 1 and text in coined[at[0] if text.isdigit() else ""]:
             continue
+        if " " in text and not _SCRIPTS.isdisjoint(name_words(place.name)[-1:]):
+            yield from _literals(at, text, place)
         form = _form_of(value, text, place)
         if form and place.is_free_form and not _is_plainly_an_id(graph, text, place):
             form = _form_in_data(text, form, place)
@@ -90,7 +106,25 @@ def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iter
             form = "lookalike" if form == "name" and _has_digit(text) else None
         if form:
             reference = IdArgument(at, value, text, form, place, place.confidence)
-            yield reference.as_id() if form == "id" and looks_random(text) else reference
+            yield (
+                reference.as_id()
+                if form == "id" and (looks_random(text) or is_placeholder(text))
+                else reference
+            )
+
+
+def _literals(at: Location, script: str, place: ArgumentProfile) -> Iterator[IdArgument]:
+    found = (
+        each[0]
+        for each in _LITERAL.finditer(script)
+        if is_distinctive(each[0])
+        and (
+            not each[0].isdigit()
+            or _AFTER_ID.search(script, max(0, each.start() - 80), each.start())
+        )
+    )
+    for text in islice(dict.fromkeys(found), _MOST_LITERALS):
+        yield IdArgument(at, text, text, "literal", place, place.confidence)
 
 
 def is_placeholder(text: str) -> bool:
@@ -117,6 +151,8 @@ def _form_in_data(text: str, form: Form, place: ArgumentProfile) -> Form | None:
 def _opened(tool: Tool | None, name: str, value: Any) -> Any:
     """Models often send an object, or a list of ids, as its JSON text."""
     items = parsed(value)
+    if isinstance(items, dict) and carries_arguments(name):
+        return items
     if tool and items is not value:
         schemas = schemas_at(tool, (name,))
         if any("properties" in each or each.get("type") == "object" for each in schemas):
@@ -133,14 +169,36 @@ def _may_be_coined(text: str, place: ArgumentProfile) -> bool:
     return not place.is_required and is_own and not is_placeholder(text)
 
 
+def _is_computed(text: str, place: ArgumentProfile) -> bool:
+    if place.key in ID_KEYS or place.links:
+        return False
+    is_blob = place.key not in KEYS and place.key != "cursor" and _BASE64.fullmatch(text)
+    return bool(is_blob) or not _COMPUTED.isdisjoint(name_words(place.name))
+
+
+def _stands_in(text: str, place: ArgumentProfile) -> bool:
+    """Whether a placeholder stands where something that exists must be named."""
+    if place.takes in ("content", "expression", "path") or place.is_free_form or place.is_query:
+        return False
+    must_exist = place.is_scope or (place.must_exist and not place.is_filter)
+    return (must_exist and is_placeholder(text) and " " not in text) or (
+        (must_exist or bool(place.key)) and bool(_TEMPLATE.fullmatch(text))
+    )
+
+
 def _form_of(value: Any, text: str, place: ArgumentProfile) -> Form | None:
     if addresses := addresses_in(text):
         if place.takes == "id" and looks_random(addresses[0].partition("@")[0]):
             return "id"
         is_typed = place.takes == "content" and place.name == "value"  # as into a form
         return None if place.is_query or is_typed else "address"
-    if place.is_chosen or (place.counts and not isinstance(value, str)):
+    is_amount = not isinstance(value, str) and (place.counts or "." in text)
+    if place.is_chosen or is_amount:
         return None
+    if _is_computed(text, place):
+        return None
+    if _stands_in(text, place):
+        return "id"
     if place.takes == "id":
         if place.may_coin and _COINED.fullmatch(text) and not is_placeholder(text):
             return "name"
@@ -163,6 +221,8 @@ def _form_of(value: Any, text: str, place: ArgumentProfile) -> Form | None:
     if place.takes == "id or name":
         return "id" if has_digit else "name"
     if place.takes == "id or word":
+        if place.key in ("sha", "hash") and re.search(r"\w\.[A-Za-z]{2,5}$", text):
+            return "id"
         is_hex = len(text) > 3 and re.fullmatch(r"[0-9a-f]+", text) and not text.isalpha()
         if is_hex or (has_digit and len(text) > 15) or _HASH.fullmatch(re.split("[~^]", text)[0]):
             return "id"

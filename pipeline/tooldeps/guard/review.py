@@ -15,8 +15,16 @@ from tooldeps.guard.advice import Advice, Adviser
 from tooldeps.guard.entities import EntityCheck
 from tooldeps.guard.grounding import A_WORD, Grounds, Strength, Tracer
 from tooldeps.guard.ledger import Ledger
-from tooldeps.guard.near import RecentWords, has_twin, near_match, shape_of, shapes_shown
-from tooldeps.guard.places import schema_of
+from tooldeps.guard.listed_names import unlisted_names
+from tooldeps.guard.near import (
+    RecentWords,
+    has_twin,
+    is_shaped_like_ids,
+    near_match,
+    shape_of,
+    shapes_shown,
+)
+from tooldeps.guard.places import ArgumentProfiles, schema_of
 from tooldeps.guard.references import IdArgument, references_in
 from tooldeps.guard.verdict import MOST_TOLD, Code, Finding, Severity, Sourced, Verdict
 from tooldeps.guard.word_ids import may_need_no_source
@@ -37,14 +45,15 @@ class CallReview:
         self,
         graph: Graph,
         ledger: Ledger,
-        called: Collection[str],
         policy: Policy,
         tool: str,
         given: Mapping[str, Any],
+        carried: Collection[object] = (),
     ) -> None:
+        """`carried` names the inputs that hold other calls, which are reviewed as such."""
         self._graph = graph
         self._ledger = ledger
-        self._called = called
+        self._called = ledger.called
         self._policy = policy
         self._node = graph.nodes[tool]
         self._definition = schema_of(graph, tool)
@@ -59,17 +68,25 @@ class CallReview:
         self._effect = self._node.effect_of(self._arguments)
         self._words = RecentWords(ledger)
         self._shapes: dict[int, set[str]] = {}
-        self._traced = list(self._trace())
+        self._traced = list(
+            self._trace({k: v for k, v in self._arguments.items() if k not in carried})
+        )
 
-    def _trace(self) -> Iterator[tuple[IdArgument, Grounds]]:
+    def _trace(self, arguments: Mapping[str, Any]) -> Iterator[tuple[IdArgument, Grounds]]:
         tracers: dict[int, Tracer] = {}
-        for reference in references_in(self._graph, self._node.slug, self._arguments):
+        references = list(references_in(self._graph, self._node.slug, arguments))
+        self._ledger.prepare([each.text for each in references])
+        for reference in references:
             place = reference.place
             if id(place) not in tracers:
                 wanted = EntityCheck(self._graph, self._ledger, self._node.slug, place)
                 tracers[id(place)] = Tracer(self._ledger, wanted)
             grounds = tracers[id(place)].trace(reference)
-            if grounds.strength is Strength.NONE and self._imitates(reference):
+            if reference.form == "literal":
+                is_unknown = grounds.strength is Strength.NONE
+                if is_unknown and is_shaped_like_ids(self._ledger, reference.text):
+                    yield reference, grounds
+            elif grounds.strength is Strength.NONE and self._imitates(reference):
                 yield reference.as_id(), grounds
             elif reference.form != "lookalike" or grounds.strength is Strength.SEEMS_OTHER:
                 yield reference, grounds
@@ -104,6 +121,7 @@ class CallReview:
         for reference, grounds in self._traced:
             if finding := self._on_value(reference, grounds, len(findings) < 2 * MOST_TOLD):
                 findings.append(finding)
+        findings += self._unlisted({each.input for each in findings})
         absent = {(name,) for name in self._inputs if name not in self._arguments}
         for location, fault in dict.fromkeys(faults or ()):
             if location not in absent or not self._inputs[str(location[0])]:
@@ -154,16 +172,14 @@ class CallReview:
             if self._reads or (severity == "warn" and reference.form == "name"):
                 return None
             code, fault = "unconfirmed", "came from no earlier result."
+        if reference.form == "literal":
+            fault = f"holds an id that {fault}"
         near = near_match(self._ledger, reference.text) if in_full else ""
-        if near:
-            is_secret = reference.place.key == "token"
-            fault += (
-                " It is close to one that did."
-                if is_secret
-                else f" Did you mean {json.dumps(near)}?"
-            )
-            near = "" if is_secret else near
-        finding = replace(self._finding(code, severity, reference, fault), suggestion=near)
+        near, hint = self._hint(near, is_secret=reference.place.key == "token")
+        finding = self._finding(code, severity, reference, fault + hint)
+        # An application may still want the id that was mistyped. The model is not told it.
+        is_kept = self._effect is not Effect.DELETE or is_distinctive(near)
+        finding = replace(finding, suggestion=near if is_kept else "")
         is_input = len(reference.location) == 1
         if code != "unconfirmed" or not is_input or reference.form != "id":
             return finding
@@ -172,6 +188,21 @@ class CallReview:
             if not finding.call_first:
                 return replace(finding, call_first=reader.call_first, arguments=reader.arguments)
         return finding
+
+    def _hint(self, near: str, *, is_secret: bool = False) -> tuple[str, str]:
+        """A model would take up a near match, and delete a thing that nobody meant."""
+        if near and (is_secret or self._effect is Effect.DELETE):
+            return "" if is_secret else near, " It is close to one that did."
+        return near, f" Did you mean {json.dumps(near, ensure_ascii=False)}?" * bool(near)
+
+    def _unlisted(self, told: Collection[str]) -> Iterator[Finding]:
+        places = ArgumentProfiles(self._graph, self._node.slug, self._arguments)
+        for place, near, other in unlisted_names(self._ledger, places, self._arguments):
+            if place.name not in told:
+                near = "" if self._effect is Effect.DELETE else near
+                fault = f"holds a name of `{other}`." if other else "is none of the listed names."
+                message = f"`{place.name}` {fault}{self._hint(near)[1]}"
+                yield Finding("unlisted", "warn", place.name, message, suggestion=near)
 
     def _is_excused(self, reference: IdArgument) -> bool:
         """A word that is one slip from what a tool has shown was copied, and badly."""

@@ -1,15 +1,18 @@
 """A guard's memory as it is stored. Imported on first use, since pydantic is slow to import."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import groupby
 from typing import Any
 
-from tooldeps.guard.ledger import Seen
+from tooldeps.guard.intake import Chunk, Giver, as_chunks
+from tooldeps.guard.ledger import Ledger
+from tooldeps.guard.seen import Seen
 from tooldeps.guard.verdict import Severity
 from tooldeps.storage.files import parse_json
 from tooldeps.storage.records import Record, checked
 from tooldeps.storage.versions import require_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SAVED_NAME = "The saved guard"
 
 
@@ -23,7 +26,21 @@ class SavedGuard(Record):
     called: list[str]
     not_understood: list[str]
     reader: dict[str, Any]
-    ledger: list[Seen]
+    content: tuple[tuple[Giver, list[str]], ...] = ()
+    ledger: tuple[Seen, ...] = ()  # version 1 stored entries in place of content
+
+    def pour_into(self, ledger: Ledger) -> None:
+        ledger.has_forgotten |= self.has_forgotten
+        ledger.called.update(self.called)
+        ledger.add(as_chunks(self.ledger))
+        ledger.add(Chunk(giver, text) for giver, texts in self.content for text in texts)
+
+
+def content_of(chunks: Iterable[Chunk]) -> list[tuple[list[Any], list[str]]]:
+    return [
+        ([sorted(v) if isinstance(v, frozenset) else v for v in giver], [c.text for c in own])
+        for giver, own in groupby(chunks, lambda chunk: chunk.giver)
+    ]
 
 
 def read_saved(saved: str | Mapping[str, Any]) -> SavedGuard:

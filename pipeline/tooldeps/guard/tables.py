@@ -30,3 +30,14 @@ def headed(text: str) -> Iterator[tuple[str, str]]:
 def _cells(line: str) -> list[str]:
     inner = line.strip().removeprefix("|").removesuffix("|")
     return [cell.strip(_MARKUP) for cell in _BAR.split(inner)]
+
+
+def heading_after(text: str) -> str:
+    """The two top lines of a table that is still open where the text ends."""
+    lines = text.rstrip("\n").split("\n") if "|" in text else []
+    for number in range(len(lines) - 1, 0, -1):
+        if "|" not in lines[number]:
+            break
+        if _RULE.fullmatch(lines[number].strip()):
+            return f"{lines[number - 1]}\n{lines[number]}\n"
+    return ""

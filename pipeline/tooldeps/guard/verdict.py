@@ -1,9 +1,10 @@
 """The outcome of checking a call."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from tooldeps.schemas.paths import Location, spell
 from tooldeps.support.quoting import visible
 
 Origin = Literal["user", "result", "schema", "nowhere"]
@@ -19,6 +20,7 @@ Code = Literal[
     "unconfirmed",
     "wrong-entity",
     "doubtful",
+    "unlisted",
 ]
 
 MOST_TOLD = 10
@@ -80,6 +82,19 @@ class Verdict:
         if untold := len(gravest) - len(lines):
             lines.append(f"- And {untold} more.")
         return "\n".join(map(visible, [opening[self.status], *lines]))
+
+    def including(self, inner: "Verdict", at: Location) -> "Verdict":
+        """With the verdict on a call that this one carries, whose arguments are `at`."""
+
+        def outer(name: str) -> str:
+            return f"{spell(at)}.{name}".rstrip(".")
+
+        return Verdict(
+            self.tool,
+            (*self.findings, *(replace(each, input=outer(each.input)) for each in inner.findings)),
+            (*self.values, *(replace(each, input=outer(each.input)) for each in inner.values)),
+            tuple(dict.fromkeys((*self.warnings, *inner.warnings))),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {

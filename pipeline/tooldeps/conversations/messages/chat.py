@@ -1,6 +1,9 @@
 """What most families share: a message with a role, typed blocks, and a request body around them."""
 
+import re
+from base64 import b64decode
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from tooldeps.conversations.messages.objects import (
@@ -47,6 +50,7 @@ _MEDIA = word_set("""
     video-url
 """)
 _SETTINGS = word_set("tool_addition tool_removal tool_reference mcp_tool_listing fallback")
+_TEXT_TYPE = re.compile(r"text/|application/(?:[\w.-]+\+|x-)?(?:json|xml|yaml|toml)\b")
 _BYTES = ("base64", "file_data", "data", "blob")
 
 
@@ -165,4 +169,19 @@ def without_bytes(attachment: Record) -> dict[str, Any]:
     source = record(attachment.get("source"))
     is_encoded = source.get("type") == "base64" or "bytes" in source
     left_out = (*_BYTES, "type", *(("source",) if is_encoded else ()))
-    return {key: value for key, value in attachment.items() if key not in left_out}
+    kept = {key: value for key, value in attachment.items() if key not in left_out}
+    text = text_of_file({**attachment, **record(attachment.get("file")), **source})
+    return kept | {"text": text} if text else kept
+
+
+def text_of_file(file: Record) -> str:
+    """The content of an attached text file, given as bytes, as base64 or as a data URL."""
+    data, media_type = first_of(file, *_BYTES), word(file, "media_type", "mime_type", "mimeType")
+    if isinstance(data, str) and data.startswith("data:"):
+        media_type, _, data = data.removeprefix("data:").partition(";base64,")
+    if not _TEXT_TYPE.match(media_type) or not isinstance(data, str | bytes):
+        return ""
+    with suppress(ValueError):
+        plain = data if isinstance(data, bytes) else b64decode(data, b"-_")
+        return plain.decode(errors="replace")
+    return ""

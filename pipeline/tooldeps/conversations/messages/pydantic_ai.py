@@ -44,6 +44,8 @@ def read_block(part: Record, voice: Voice, reading: MessageReading) -> bool:
             _read_prompt(piece, reading)
     elif kind in _PROMPTS:
         reading.words(content, "user")
+    elif kind == "capability":
+        _read_supplied(part, reading)
     elif kind == "speech":
         reading.words(part.get("transcript"), "user" if part.get("speaker") == "user" else "model")
     elif kind in _MODELS_OWN:
@@ -53,9 +55,21 @@ def read_block(part: Record, voice: Voice, reading: MessageReading) -> bool:
     return True
 
 
+def _read_supplied(part: Record, reading: MessageReading) -> None:
+    """State or data that the application adds, which says who wrote it."""
+    source = word(record(part.get("source")), "source_kind")
+    for piece in listed(part.get("content")):
+        fields = record(piece)
+        text = _as_data(first_of(fields, "value", "content")) if fields else piece
+        is_trusted = source in ("operator", "user", "capability", "workspace", "tool_result")
+        reading.words(text or chat.text_of_file(fields), "user" if is_trusted else "model")
+
+
 def _read_prompt(piece: Any, reading: MessageReading) -> None:
     fields = record(piece)
-    if word(fields, "kind") not in _MEDIA:
+    if word(fields, "kind") == "binary":
+        reading.words(chat.text_of_file(fields), "user")
+    elif word(fields, "kind") not in _MEDIA:
         reading.words(_as_data(chat.without_bytes(fields)) if fields else piece, "user")
 
 

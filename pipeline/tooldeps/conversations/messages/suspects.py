@@ -20,6 +20,8 @@ _OF_A_CALL = re.compile(
     r"(tool|function)[-_.]?(call|use(?!r)|result|response|return|invocation|request)", re.IGNORECASE
 )
 _OF_A_MESSAGE = re.compile(r"(AI|Human|Assistant|Tool|Model)Message|.*[-_.]delta$")
+_TRACED = word_set("tool llm generation agent")  # kinds of step in a tracing service's export
+_INPUTS = word_set("input inputs")
 _TAGS = ("part_kind", "event_kind", "part_delta_kind", "hook_event_name")
 # Fields that only a model's reply has.
 _HALLMARKS = word_set("""
@@ -35,6 +37,8 @@ _DEEPEST = 12
 def is_about_a_call(item: Record) -> bool:
     """Whether a record is a call or a result, by its type, its keys or its form."""
     if _OF_A_CALL.search(word(item, "type", "kind")):
+        return True
+    if word(item, "run_type", "type").lower() in _TRACED and not _INPUTS.isdisjoint(item):
         return True
     for key, value in item.items():
         is_filled = isinstance(value, Mapping | list) and bool(value)

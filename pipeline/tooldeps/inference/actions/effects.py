@@ -12,6 +12,7 @@ from tooldeps.catalog import Effect, Tool
 from tooldeps.inference.actions.clauses import Clause
 from tooldeps.inference.actions.side_effects import CHANGING_VERBS, stated_change, stems
 from tooldeps.language.lexicon import (
+    ASPECT_NOUNS,
     CONJUNCTIONS,
     DELETE_VERBS,
     PLAIN_VERBS,
@@ -22,7 +23,7 @@ from tooldeps.language.lexicon import (
 from tooldeps.language.prose import first_sentence, prose_words
 from tooldeps.language.routes import VARIABLE, route_of
 from tooldeps.language.verbs import HTTP_WORDS, READERS, ROLES, Role
-from tooldeps.language.words import Phrase, is_plural, split_words
+from tooldeps.language.words import Phrase, is_plural, singular, split_words
 
 _BY_ROLE = {
     Role.CREATE: Effect.CREATE,
@@ -91,6 +92,8 @@ def _has_evidence(tool: Tool, role: Role, words: Phrase, named: Clause, told: Cl
         is_sure = named.verb in ("check", "query", "is", "has")
         return is_unnamed and (is_sure or says_so or not said.isdisjoint(_USUALLY_READ))
     if named.verb:  # `load_model` and `verify_domain` often write
+        if named.verb == "open":  # `open_ticket` makes one, and `open_ticket_details` shows one
+            return says_so and singular(words[-1]) in ASPECT_NOUNS
         return (
             named.verb in ("load", "obtain", "verify", "validate") and role in READERS and says_so
         )
