@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import sys
+from pathlib import Path
 
 KNOWN_ORDERS = 50
 PAGE = 5
@@ -65,5 +66,9 @@ async def proxy(port: int | None) -> None:
 if __name__ == "__main__":
     if sys.argv[1] == "shop":
         shop()
+    elif sys.argv[1] == "many":
+        from fastmcp.server import create_proxy
+
+        create_proxy(json.loads(Path(sys.argv[2]).read_text())).run(show_banner=False)
     else:
         asyncio.run(proxy(int(sys.argv[2]) if sys.argv[2:] else None))

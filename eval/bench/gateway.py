@@ -30,6 +30,7 @@ from tooldeps.gateway.wire import compact
 from tooldeps.support.tokens import estimated_tokens
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
+NODE_BIN = Path(__file__).resolve().parents[2] / "node_modules/.bin"
 PARTS = [sys.executable, str(Path(__file__).with_name("_gateway_parts.py"))]
 SHOP = [*PARTS, "shop"]
 GATEWAY = [sys.executable, "-m", "tooldeps", "gateway", "--wait=60"]
@@ -141,6 +142,55 @@ async def memory(calls: int) -> None:
             row(name, *sizes, 1000 * (cpu_seconds(pid) - before) / calls)
 
 
+async def start_up(runs: int) -> None:
+    """Five each of the protocol's own memory and filesystem servers, from node_modules."""
+    with tempfile.TemporaryDirectory() as folder:
+        servers = {
+            f"{kind}{n}": {"command": str(NODE_BIN / f"mcp-server-{kind}"), "args": [folder]}
+            for kind in ("memory", "filesystem")
+            for n in range(5)
+        }
+        config = Path(folder, "servers.json")
+        config.write_text(json.dumps({"mcpServers": servers}))
+
+        async def listed(command: list[str]) -> int:
+            async with on_stdio(command) as (client, _):
+                count = len((await client.list_tools()).tools)
+                ends.append(time.perf_counter())
+                return count
+
+        ways = {
+            "no proxy": [[each["command"], folder] for each in servers.values()],
+            "tooldeps": [[*GATEWAY, str(config), "--mode=all"]],
+            "FastMCP": [[*PARTS, "many", str(config)]],
+        }
+        row("From start to the first list, ten servers", "seconds", "tools")
+        for name, commands in ways.items():
+            times = []
+            for _ in range(runs):
+                start, ends = time.perf_counter(), []
+                counts = await asyncio.gather(*map(listed, commands))
+                times.append(max(ends) - start)
+            row(name, statistics.median(times), sum(counts))
+
+
+async def large_result(_: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "notes.json")
+        file.write_text(
+            json.dumps([{"id": f"nt_{n * 2654435761:x}", "n": n} for n in range(230_000)])
+        )
+        source = "mcp:files=" + shlex.join([str(NODE_BIN / "mcp-server-filesystem"), folder])
+        async with on_stdio([*GATEWAY, source]) as (client, _):
+            await client.call_tool("read_text_file", {"path": str(file)})
+            start = time.perf_counter()
+            await client.call_tool("write_file", {"path": f"{folder}/new.txt", "content": "Hello"})
+            row(
+                f"s for a write after {file.stat().st_size / 1e6:.0f} MB",
+                time.perf_counter() - start,
+            )
+
+
 def tokens_in(tools: list) -> int:
     listed = [each.model_dump(mode="json", by_alias=True, exclude_none=True) for each in tools]
     return estimated_tokens(compact(listed))
@@ -208,7 +258,13 @@ async def search_mode(_: int) -> None:
         report(f"gateway, {label}", *await gateway_search(graph, catalog, requests, model))
 
 
-MEASURES = {"time": (added_time, 1000), "memory": (memory, 10_000), "search": (search_mode, 0)}
+MEASURES = {
+    "time": (added_time, 1000),
+    "start": (start_up, 3),
+    "large": (large_result, 0),
+    "memory": (memory, 10_000),
+    "search": (search_mode, 0),
+}
 
 
 def main() -> None:

@@ -172,7 +172,8 @@ async def test_the_printed_entry_works_from_any_folder(tmp_path, cli):
     config(tmp_path, shop=shop())
     command = ("gateway", "servers.json", "--wait", "120", "--mode=search", "--print-config")
     entry = json.loads(cli(*command, "claude").stdout)["mcpServers"]["tooldeps"]
-    assert tomllib.loads(cli(*command, "codex").stdout)["mcp_servers"]["tooldeps"] == entry
+    for_codex = tomllib.loads(cli(*command, "codex").stdout)["mcp_servers"]["tooldeps"]
+    assert for_codex == entry | {"required": True}
     async with Client(StdioServerParameters(**entry, cwd="/"), mode="legacy") as client:
         assert "ord_81KQ2x7" in await said(client, "call_read_tool", tool="list_orders")
 
@@ -210,3 +211,13 @@ def test_bad_input_stops_it_before_any_client_is_served(tmp_path, cli, arguments
     done = cli("gateway", *arguments, stdin="")
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+async def test_a_new_records_location_and_a_next_page_reach_the_model(tmp_path):
+    paths = {"/pots": {"get": {"operationId": "listPots"}, "post": {"operationId": "createPot"}}}
+    (tmp_path / "pots.json").write_text(json.dumps({"openapi": "3.0.0", "paths": paths}))
+    headers = {"location": "/pots/pot_77QX", "link": '</pots?cursor=c9Zk2>; rel="next"'}
+    with http_server(lambda _: (200, [], headers)) as api:
+        async with over_stdio(tmp_path, "pots.json", "--base-url", api.url) as client:
+            assert "pot_77QX" in str((await client.call_tool("createPot", {})).content)
+            assert "c9Zk2" in str((await client.call_tool("listPots", {})).content)

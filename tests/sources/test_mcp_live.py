@@ -130,7 +130,7 @@ def test_a_silent_server_times_out():
 
 
 def test_a_refusal_says_how_to_give_credentials(guarded_url):
-    with pytest.raises(TooldepsError, match="HTTP 401; give its credentials") as refusal:
+    with pytest.raises(TooldepsError, match=r"tooldeps login .* or give a key") as refusal:
         load_catalog([f"mcp:{guarded_url}?key={SECRET}"])
     assert SECRET not in str(refusal.value)
 

@@ -39,6 +39,7 @@ def config(folder, **servers):
 def environment(folder, **more):
     inherited = {k: v for k, v in os.environ.items() if not k.endswith("_API_KEY")}
     own = {"TOOLDEPS_CACHE": str(folder / "c"), "TOOLDEPS_SEARCH_MODEL": "off"}
+    own["HOME"] = str(folder)  # so that a hook reaches no other test's gateway
     return inherited | own | more
 
 

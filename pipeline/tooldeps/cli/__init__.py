@@ -13,6 +13,7 @@ from tooldeps.errors import TooldepsError
 # Command name -> module, in the order of `--help`. Each has a function named `<name>_command`.
 _COMMANDS = {
     "fetch": "fetch",
+    "login": "login",
     "build": "build",
     "update": "update",
     "observe": "observe",

@@ -33,6 +33,14 @@ HeaderOption = Annotated[
         "environment. Repeatable.",
     ),
 ]
+CredentialOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--credential",
+        metavar="[SCHEME=]VARIABLE",
+        help="The environment variable with the secret for a spec's security scheme. Repeatable.",
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
 
 

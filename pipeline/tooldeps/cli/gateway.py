@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from tooldeps.cli.common import BaseUrlOption, HeaderOption, printable, say
+from tooldeps.cli.common import BaseUrlOption, CredentialOption, HeaderOption, printable, say
 from tooldeps.cli.logged import show_logged_warnings
 from tooldeps.cli.query import ModelOption
 from tooldeps.cli.run import AccountOption, UserOption
@@ -51,6 +51,9 @@ def gateway_command(
     log: Annotated[
         Path | None, Option(metavar="FILE", help="Where verdicts go. Default: stderr.")
     ] = None,
+    log_all: Annotated[
+        bool, Option("--log-all", help="Log every call, and not only those that were doubted.")
+    ] = False,
     record: Annotated[
         Path | None,
         Option(metavar="FILE", help="Add what calls show to this observed.json, and use it."),
@@ -69,6 +72,7 @@ def gateway_command(
     ] = 5,
     base_url: BaseUrlOption = None,
     header: HeaderOption = None,
+    credential: CredentialOption = None,
     user_id: UserOption = None,
     account: AccountOption = None,
     model: ModelOption = None,
@@ -93,7 +97,13 @@ def gateway_command(
     config = load_config()
     settings = Settings(
         wiring=Wiring(
-            sources or config.sources, (), user_id or "default", account, base_url, header or ()
+            sources or config.sources,
+            (),
+            user_id or "default",
+            account,
+            base_url,
+            header or (),
+            credential or (),
         ),
         # Saved answers are replayed, but starting a gateway asks no model.
         build=replace(
@@ -108,6 +118,8 @@ def gateway_command(
         allowlist=tools or config.tools,
         watch_only=watch_only,
         log=log,
+        log_all=log_all,
+        over_http=http is not None,
         record=record,
         wait=wait,
         search_model=model,

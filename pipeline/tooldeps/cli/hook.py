@@ -1,6 +1,8 @@
 """`tooldeps hook`. A client waits for it on every prompt, so it imports next to nothing."""
 
 import json
+import os
+import re
 import shlex
 import sys
 from typing import Annotated
@@ -10,10 +12,20 @@ from typer import Option
 from tooldeps.cli.common import say
 from tooldeps.errors import TooldepsError
 from tooldeps.gateway.entry import Client, hook_entry, own_command
-from tooldeps.gateway.inbox import deliver
+from tooldeps.gateway.inbox import Prompt, deliver
 
 _CURSOR_EVENT = "beforeSubmitPrompt"
 _PROMPT_EVENTS = ("UserPromptSubmit", "BeforeAgent", _CURSOR_EVENT)
+_SESSION_KEYS = ("session_id", "sessionId", "conversation_id")
+# Clients pass sub-agents' reports and their own notices through the prompt's event, in such tags.
+_NOT_TYPED = re.compile(
+    r"<([\w-]*(?:notification|teammate|agent|reminder|summary|result|output)[\w-]*)[\s>]"
+    r"(?:.*</\1>|.*)",
+    re.DOTALL,
+)
+_CODEX_NOTE = (
+    "Codex skips a hook until you trust it. Start `codex` once, and accept the hook when it asks."
+)
 
 
 def hook_command(
@@ -26,13 +38,12 @@ def hook_command(
 ) -> None:
     """Hand the prompt in a client's hook event, on stdin, to your running gateways."""
     if print_config:
-        entry = hook_entry(print_config, shlex.join([*own_command(), "hook"]))
-        if entry is None:
-            raise TooldepsError(f"tooldeps has no hook for {print_config}.")
-        say(entry)
+        say(hook_entry(print_config, shlex.join([*own_command(), "hook"])))
+        if print_config == "codex":
+            print(_CODEX_NOTE, file=sys.stderr)
     elif text is not None:
-        if not (taken := deliver(text)):
-            raise TooldepsError("No gateway is running, or it has another TOOLDEPS_CACHE.")
+        if not (taken := deliver(Prompt(text))):
+            raise TooldepsError("No gateway is running for this user.")
         say(f"Told {taken} gateway{'s' * (taken > 1)}.")
     else:
         _pass_on(sys.stdin.buffer.read())
@@ -42,14 +53,16 @@ def _pass_on(data: bytes) -> None:
     """Never exit with 2, which blocks the prompt, nor print what could approve a call."""
     try:
         event = json.loads(data)
-        name, prompt = event["hook_event_name"], event.get("prompt")
-    except (ValueError, RecursionError, TypeError, KeyError):
+        name, prompt = event.get("hookEventName") or event["hook_event_name"], event.get("prompt")
+    except (ValueError, RecursionError, AttributeError, KeyError):
         print(
             "error: stdin: not a hook's event, which is JSON with a hook_event_name",
             file=sys.stderr,
         )
         sys.exit(1)
-    if name in _PROMPT_EVENTS and isinstance(prompt, str):
-        deliver(prompt)
+    if name in _PROMPT_EVENTS and isinstance(prompt, str) and not event.get("agent_id"):
+        session = next((str(event[key]) for key in _SESSION_KEYS if event.get(key)), "")
+        if typed := _NOT_TYPED.sub("", prompt).strip():
+            deliver(Prompt(typed, session, os.getpid()))
     if name == _CURSOR_EVENT:
         print('{"continue": true}')  # it expects an answer, which is about the prompt alone

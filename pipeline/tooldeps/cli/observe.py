@@ -3,13 +3,22 @@
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from tooldeps.catalog import Tool
-from tooldeps.cli.common import BaseUrlOption, HeaderOption, JsonOption, say_json, say_lines, warn
+from tooldeps.cli.common import (
+    BaseUrlOption,
+    CredentialOption,
+    HeaderOption,
+    JsonOption,
+    say_json,
+    say_lines,
+    warn,
+)
 from tooldeps.cli.logged import show_logged_warnings
 from tooldeps.cli.planning import pairs
 from tooldeps.cli.progress import exploring_bar, fetch_bars
@@ -65,6 +74,7 @@ def observe_command(
     ] = 15,
     base_url: BaseUrlOption = None,
     header: HeaderOption = None,
+    credential: CredentialOption = None,
     user_id: UserOption = None,
     account: AccountOption = None,
     as_json: JsonOption = False,
@@ -77,6 +87,7 @@ def observe_command(
     from tooldeps.evidence.observed.saving import add_to_file, kept_in
     from tooldeps.evidence.recorder import Recorder
     from tooldeps.evidence.rules.rule_file import load_rules
+    from tooldeps.invokers.http.supplied import without_supplied
     from tooldeps.invokers.seam import Wiring
     from tooldeps.observe.calling import Caps
     from tooldeps.observe.exploration import Exploration
@@ -84,17 +95,21 @@ def observe_command(
 
     if not (live or traces or merge or dry_run):
         raise TooldepsError("Say what to learn from: --live, --traces FILE or --merge FILE.")
-    if not (live or dry_run) and (arg or skip or base_url or header):
-        raise TooldepsError("--arg, --skip, --base-url and --header go with --live.")
+    if not (live or dry_run) and (arg or skip or base_url or header or credential):
+        raise TooldepsError("--arg, --skip, --base-url, --header and --credential go with --live.")
     show_logged_warnings()
     config = load_config()
     chosen = sources or config.sources
     path = out or next(iter(config.observed), Path(OBSERVED_FILE))
     others = [kept_in(path), *map(read_observed, merge or ())][1:]  # a bad file costs no call
     tools = _tools(chosen, config.versions)
+    wiring = Wiring(
+        chosen, (), user_id or "default", account, base_url, header or (), credential or ()
+    )
     exploration = None
     if live or dry_run:
-        exploration = Exploration(tools, load_rules(config.rules), pairs("--arg", arg), skip or ())
+        wired = [without_supplied(tool, wiring) for tool in tools]
+        exploration = Exploration(wired, load_rules(config.rules), pairs("--arg", arg), skip or ())
         if dry_run:
             planned = dry_run_record(exploration)
             return say_json(planned) if as_json else say_lines(dry_run_lines(planned))
@@ -108,7 +123,7 @@ def observe_command(
     try:
         if exploration:
             needed = [each.profile.whole for each in exploration.reads]
-            wiring = Wiring(chosen, needed, user_id or "default", account, base_url, header or ())
+            wiring = replace(wiring, needed=needed)
             asyncio.run(_explore(exploration, wiring, Caps(max_calls, rate, max_time, timeout)))
     finally:  # also on Ctrl+C
         learnt = union([recorder.observed(), *([exploration.observed()] if exploration else [])])

@@ -5,14 +5,15 @@ import shlex
 import sys
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager, redirect_stdout
+from dataclasses import replace
 
 from tooldeps.cli.common import printable, say, say_json, say_lines, warn
 from tooldeps.cli.planning import open_graph, open_model
 from tooldeps.config import load_config
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import Graph
+from tooldeps.invokers.http.supplied import graph_without_supplied
 from tooldeps.invokers.router import open_router
-from tooldeps.invokers.seam import Wiring
 from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.checks import check_plan
 from tooldeps.plans.plan import Plan, Step
@@ -37,7 +38,9 @@ class Console:
             raise TooldepsError(
                 f"{options.folder}, where the run began: {error.strerror}. Give --source again."
             ) from None
-        self.graph = open_graph(options.graph, options.sources)
+        self.graph = graph_without_supplied(
+            open_graph(options.graph, options.sources), options.wiring()
+        )
         self.model = open_model(options.model, options.api_base)
 
     async def start(self, plan: Plan) -> bool:
@@ -62,9 +65,7 @@ class Console:
         options = self._options
         sources = options.sources or load_config().sources
         needed = [tool_of(self.graph, step.tool) for step in steps if step.tool]
-        wiring = Wiring(
-            sources, needed, options.user_id, options.account, options.base_url, options.headers
-        )
+        wiring = replace(options.wiring(), sources=sources, needed=needed)
         # What a tool prints must not end up inside our JSON.
         with redirect_stdout(sys.stderr):
             async with open_router(wiring) as invoker:

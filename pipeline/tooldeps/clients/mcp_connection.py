@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import shlex
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
@@ -27,6 +28,12 @@ _QUOTED_BYTES = 8192
 logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
+class SignInNeededError(TooldepsError):
+    """A server wants the user to sign in, or to grant more."""
+
+    challenge: Any = None  # where the server says to do that
+
+
 @dataclass(frozen=True, slots=True)
 class McpServer:
     """How to reach one server. Anything but its name may hold a secret, so only that shows."""
@@ -42,6 +49,11 @@ class McpServer:
     only_tools: tuple[str, ...] = ("*",)
     hidden_tools: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()  # what its config asks for and does not get
+    tokens: set[str] = field(default_factory=set, repr=False, compare=False)  # those sent so far
+
+    @property
+    def may_sign_in(self) -> bool:
+        return bool(self.url) and "authorization" not in map(str.lower, self.headers)
 
     def offers(self, tool: str) -> bool:
         """Whether its config lets a client see this tool."""
@@ -52,7 +64,7 @@ class McpServer:
         """Hide whatever of the server's settings a message quotes."""
         url = split_url(self.url)
         secrets = [self.url, url.password or "", *dict(parse_qsl(url.query)).values()]
-        secrets += [*self.env.values(), *self.headers.values()]
+        secrets += [*self.env.values(), *self.headers.values(), *self.tokens]
         secrets += [word for value in self.headers.values() for word in value.split()[1:]]
         for previous, argument in zip(self.command, self.command[1:], strict=False):
             if names_a_secret(option := f"{previous} {argument}") or "://" in option:
@@ -102,6 +114,7 @@ async def connect(
     """
     import httpx2
     from mcp import Client, MCPError
+    from mcp.client.oauth import OAuthError
 
     connected, refusal = False, ""
     statuses: list[int] = []  # of the replies to POST
@@ -129,11 +142,16 @@ async def connect(
                 yield client
         except Exception as raised:
             error = _first_cause(raised)
-            if connected and not isinstance(error, MCPError | httpx2.HTTPError):
+            if connected and not isinstance(error, MCPError | httpx2.HTTPError | OAuthError):
                 raise error from None
             cause = ("" if connected else refusal) + explain_failure(error, server)
             message = "; ".join([cause, *server.caveats]) + last_words(log.fileno())
-            raise TooldepsError(f"MCP server {server.name!r}: {server.redact(message)}") from None
+            message = f"MCP server {server.name!r}: {server.redact(message)}"
+            if _needs_sign_in(error):
+                needed = SignInNeededError(message)
+                needed.challenge = getattr(error, "challenge", None)
+                raise needed from None
+            raise TooldepsError(message) from None
 
 
 def _refuses_post(statuses: list[int]) -> bool:
@@ -155,14 +173,23 @@ async def _transport(
             command=program, args=arguments, env=dict(server.env), cwd=server.cwd
         )
         return stdio_client(parameters, errlog=log)
+    from tooldeps.clients.mcp_login import auth_for
+
+    def new_client(timeout: httpx2.Timeout, **_: Any) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(
+            headers=dict(server.headers),
+            timeout=timeout,
+            auth=auth_for(server.url) if server.may_sign_in else None,
+            event_hooks={"response": [partial(_note_status, server, statuses)]},
+        )
+
     # A page of tools is one event, and can pass the SDK's default limit of 1 MiB.
     if server.uses_sse:
-        return sse_client(server.url, dict(server.headers), max_sse_event_size=MAX_FILE_BYTES)
-    http = httpx2.AsyncClient(
-        headers=dict(server.headers),
-        timeout=httpx2.Timeout(30, read=None),
-        event_hooks={"response": [partial(_note_status, statuses)]},
-    )
+        factory: Any = new_client
+        return sse_client(
+            server.url, httpx_client_factory=factory, max_sse_event_size=MAX_FILE_BYTES
+        )
+    http = new_client(httpx2.Timeout(30, read=None))
     await stack.enter_async_context(http)
     return streamable_http_client(
         server.url,
@@ -172,11 +199,17 @@ async def _transport(
     )
 
 
-async def _note_status(statuses: list[int], response: "httpx2.Response") -> None:
+async def _note_status(server: McpServer, statuses: list[int], response: "httpx2.Response") -> None:
     """The SDK would report a failure without its status."""
     import httpx2
+    from mcp.client.oauth import Challenge
 
-    if response.request.method == "POST" and not response.is_redirect:
+    if server.may_sign_in:
+        if token := response.request.headers.get("authorization", "").partition(" ")[2]:
+            server.tokens.add(token)
+        if Challenge.from_response(response, server.url):
+            return  # the SDK may yet get a new token
+    if response.request.method == "POST" and not (response.is_redirect or server.uses_sse):
         if response.status_code not in statuses:
             statuses.append(response.status_code)
         if response.status_code in (401, 403, 429):
@@ -189,9 +222,15 @@ def http_cause(error: BaseException) -> BaseException:
     """The HTTP client's own error, where one lies behind the SDK's."""
     import httpx2
 
-    while isinstance(error.__cause__, httpx2.HTTPError):
+    while isinstance(error.__cause__, httpx2.HTTPError) and not _needs_sign_in(error):
         error = error.__cause__
     return error
+
+
+def _needs_sign_in(error: BaseException) -> bool:
+    from mcp.client.oauth import AuthorizationRequiredError
+
+    return isinstance(error, AuthorizationRequiredError)
 
 
 def _first_cause(error: BaseException) -> BaseException:
@@ -200,17 +239,32 @@ def _first_cause(error: BaseException) -> BaseException:
     return http_cause(error)
 
 
+def _missing_scopes(challenge: Any) -> list[str]:
+    scopes = challenge.scopes if challenge and challenge.insufficient_scope else ()
+    return [each[:100] for each in scopes[:20]]
+
+
 def explain_failure(error: BaseException, server: McpServer) -> str:
     import httpx2
+    from mcp.client.oauth import Challenge
 
     if isinstance(error, TimeoutError):
         return f"no answer within {server.timeout:g} seconds"
     if isinstance(error, OSError) and server.command:
         return f"cannot start {error.filename or server.command[0]}: {error.strerror}"
+    login = f"tooldeps login SOURCE --server {shlex.quote(server.name)}"
+    if _needs_sign_in(error):
+        if scopes := _missing_scopes(getattr(error, "challenge", None)):
+            more = "".join(f" --scope {shlex.quote(each)}" for each in scopes)
+            return f"it needs a further scope: run `{login}{more}`"
+        return f"it needs you to sign in: run `{login}`, or give a key as 'headers' in its config"
     if isinstance(error, httpx2.HTTPStatusError):
-        status = error.response.status_code
-        advice = "; give its credentials as 'headers' in an mcpServers file"
-        return f"it answered HTTP {status}{advice if status in (401, 403) else ''}"
+        status, advice = error.response.status_code, ""
+        if scopes := _missing_scopes(Challenge.from_response(error.response, server.url)):
+            advice = f"; its token lacks the scope {' '.join(scopes)}"
+        elif status in (401, 403) and not server.may_sign_in:
+            advice = "; check the credentials in its 'headers'"
+        return f"it answered HTTP {status}{advice}"
     cause = str(error).partition("\n")[0] or type(error).__name__
     return f"cannot reach it: {cause}" if isinstance(error, httpx2.HTTPError) else cause
 

@@ -13,6 +13,7 @@ from typing import IO, Any, Generic, Literal, TypeVar
 
 from httpx2 import HTTPStatusError
 from mcp import Client, MCPError, types
+from mcp.client.oauth import OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -29,6 +30,7 @@ from tooldeps.clients.mcp_stream import ReplyStream
 from tooldeps.errors import TooldepsError, never_sent
 from tooldeps.support.limits import MAX_PAGES
 from tooldeps.support.loose import as_list, as_text
+from tooldeps.support.secrets import hide_in
 
 T = TypeVar("T")
 Origin = TypeVar("Origin")  # whoever makes a request, and would be asked the server's questions
@@ -116,6 +118,9 @@ class McpSession(Generic[Origin]):
             return await request()
         except ValidationError:
             raise NoReplyError("it sent a malformed reply", may_have_arrived=True) from None
+        except OAuthError as error:  # it was turned away unread, or had no token to leave with
+            said = self.server.redact(explain_failure(error, self.server))
+            raise NoReplyError(said, may_have_arrived=False, http_status=401) from None
         except MCPError as error:
             if self._seems_expired(error):
                 await self.ping()  # a tool's own error can have the same status or words
@@ -148,7 +153,7 @@ class McpSession(Generic[Origin]):
             is_closed = isinstance(error, ConnectionClosedError) and bool(self.server.command)
             if is_closed or self._seems_expired(error):
                 self.lost.set()
-        except ValueError:
+        except (ValueError, OAuthError):
             pass  # any reply will do, even that of a server whose protocol has no ping
 
     async def listed(self, kind: Kind, repair: Repair | None = None) -> list[Any]:
@@ -184,7 +189,7 @@ class McpSession(Generic[Origin]):
 
         def take(reply: dict[str, Any]) -> dict[str, Any]:
             nonlocal entries, following
-            entries = as_list(reply.get(kind))
+            entries = hide_in(as_list(reply.get(kind)), self.server.tokens)
             entries = repair(entries) if repair else entries
             if reply.get("nextCursor") is not None:
                 following = as_text(reply["nextCursor"])

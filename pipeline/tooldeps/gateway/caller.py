@@ -55,6 +55,17 @@ class Caller:
         return {name: fields[name] for name in _CAPABILITY_FOR.values() if name in fields}
 
     @property
+    def port(self) -> int | None:
+        """The client's end of its HTTP connection, or None on stdio."""
+        peer = getattr(self.context.request, "client", None)
+        return int(peer.port) if peer else None
+
+    @property
+    def thread(self) -> str:
+        """Some clients name the conversation in each call."""
+        return str(as_dict(self.context.meta).get("threadId", ""))
+
+    @property
     def has_forms(self) -> bool:
         modes = self.capabilities.get("elicitation")
         return modes is not None and ("form" in modes or "url" not in modes)

@@ -18,7 +18,7 @@ from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.channel import Audience
 from tooldeps.gateway.fleet import Fleet
 from tooldeps.gateway.gatekeeper import Gatekeeper
-from tooldeps.gateway.inbox import receiving
+from tooldeps.gateway.inbox import Prompt, receiving
 from tooldeps.gateway.invoked import invoke
 from tooldeps.gateway.notices import Notices
 from tooldeps.gateway.recording import Recording
@@ -48,7 +48,8 @@ class Gateway:
         self.notices = Notices()
         self.fleet = Fleet(sources.servers, self._heard, settings.wait)
         self.resources = Resources(self.fleet)
-        self.gatekeeper = Gatekeeper(VerdictLog(settings.log), watch_only=settings.watch_only)
+        self.gatekeeper = Gatekeeper(watch_only=settings.watch_only)
+        self._log = VerdictLog(settings.log, every_call=settings.log_all)
         self._sources = sources
         self._recording = Recording(settings.record) if settings.record else None
         self._told: set[str] = set()
@@ -160,14 +161,17 @@ class Gateway:
             except (MCPError, TooldepsError) as error:
                 return refusal(str(error))
 
-        if objection := await self.gatekeeper.objection(
-            toolset.graph, tool.slug, arguments, caller, read
-        ):
-            return refusal(toolset.respelt(objection))
-        try:
-            result = await self._send(toolset, tool, arguments, params, caller)
-        except TooldepsError as error:
-            return refusal(str(error))
+        ruling = await self.gatekeeper.ruling(toolset.graph, tool.slug, arguments, caller, read)
+        with self._log.recording(ruling, caller.client, tool.slug) as entry:
+            if ruling.objection:
+                entry["outcome"] = "not-sent"
+                return refusal(toolset.respelt(ruling.objection))
+            try:
+                result = await self._send(toolset, tool, arguments, params, caller)
+            except TooldepsError as error:
+                return refusal(str(error))
+            entry["outcome"] = "failed" if result.get("isError") else "success"
+            entry["outcome"] = "asked" if needs_input(result) else entry["outcome"]
         if not needs_input(result):
             self.gatekeeper.learn(toolset.graph, tool.slug, arguments, result, caller)
             if self._recording:
@@ -184,7 +188,9 @@ class Gateway:
         sent = params | {"name": tool.local_name, "arguments": arguments}
         # To be sent again, a call needs the server's own word too, and not only its verb.
         harmless = reads and bool(tool.read_only)
-        return await upstream.request("tools/call", sent, caller, harmless=harmless)
+        result = await upstream.request("tools/call", sent, caller, harmless=harmless)
+        self.resources.note_links(result, upstream)
+        return result
 
     async def _find(self, name: str) -> Tool | None:
         if self.toolset.find(name) is None:
@@ -202,10 +208,11 @@ class Gateway:
         if self._building:
             await asyncio.wait([self._building], timeout=self.settings.wait)
 
-    def _hear(self, prompt: str) -> None:
-        self.gatekeeper.hear(prompt)
-        if self._recording:
-            self._recording.add_user(prompt)
+    def _hear(self, prompt: Prompt) -> bool:
+        is_ours = self.gatekeeper.hear(prompt, over_http=self.settings.over_http)
+        if is_ours and self._recording:
+            self._recording.add_user(prompt.text)
+        return is_ours
 
     async def _heard(self, event: ServerEvent) -> None:
         if not isinstance(event, ToolsListChanged):

@@ -5,9 +5,8 @@ import secrets
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal
-
-from tooldeps.storage.files import cache_folder
 
 Client = Literal["claude", "cursor", "vscode", "codex", "gemini"]
 
@@ -25,8 +24,7 @@ def own_command() -> list[str]:
 
 def vouching_command() -> str:
     """It reaches this process's gateway from any terminal, whichever variables that has."""
-    cache = shlex.quote(str(cache_folder().absolute()))
-    return f"TOOLDEPS_CACHE={cache} {shlex.join(own_command())} hook --text"
+    return f"HOME={shlex.quote(str(Path.home()))} {shlex.join(own_command())} hook --text"
 
 
 def url_at(port: int) -> str:
@@ -52,21 +50,22 @@ def http_entry(client: Client, port: int) -> str:
     return _written(client, {**place, "headers": headers})
 
 
-def hook_entry(client: Client, command: str) -> str | None:
-    """None for a client with no documented hook on prompts."""
+def hook_entry(client: Client, command: str) -> str:
     run = {"type": "command", "command": command}
     hooks = {
         "claude": {"hooks": {"UserPromptSubmit": [{"hooks": [run]}]}},
         "codex": {"hooks": {"UserPromptSubmit": [{"hooks": [run]}]}},
+        "vscode": {"hooks": {"UserPromptSubmit": [run]}},
         "gemini": {"hooks": {"BeforeAgent": [{"hooks": [run]}]}},
         "cursor": {"version": 1, "hooks": {"beforeSubmitPrompt": [{"command": command}]}},
     }
-    return json.dumps(hooks[client], indent=2) if client in hooks else None
+    return json.dumps(hooks[client], indent=2)
 
 
 def _written(client: Client, entry: Mapping[str, Any]) -> str:
     if client == "codex":
-        lines = (f"{key} = {_toml(value)}" for key, value in entry.items())
+        # Otherwise a run of one turn starts before the tools are listed.
+        lines = (f"{key} = {_toml(value)}" for key, value in {**entry, "required": True}.items())
         return "\n".join([f"[mcp_servers.{_NAME}]", *lines])
     return json.dumps({"servers" if client == "vscode" else "mcpServers": {_NAME: entry}}, indent=2)
 

@@ -1,7 +1,6 @@
 """Whether a call goes ahead, for a guard that sees tools' results but not the conversation."""
 
 import time
-from collections import deque
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -13,7 +12,9 @@ from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.client_memory import ClientMemory
 from tooldeps.gateway.control import Send, UnjudgedRead, knew
 from tooldeps.gateway.entry import vouching_command
-from tooldeps.gateway.verdict_log import VerdictLog
+from tooldeps.gateway.inbox import Prompt
+from tooldeps.gateway.prompts import IDLE_SECONDS, Prompts
+from tooldeps.gateway.verdict_log import Ruling
 from tooldeps.gateway.wire import Json, compact, without_media
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
@@ -23,8 +24,6 @@ from tooldeps.guard.verdict import Finding, Verdict
 from tooldeps.support.quoting import visible
 
 MAX_CLIENTS = 256
-MAX_PROMPTS = 100
-IDLE_SECONDS = 12 * 3600
 
 _SCHEMA_CODES = ("invalid", "missing", "unknown-input")  # for the server, unless they stop a write
 _MOST_UNREAD = 16
@@ -33,28 +32,25 @@ _LONGEST_SHOWN = 200
 
 
 class Gatekeeper:
-    def __init__(self, log: VerdictLog, *, watch_only: bool) -> None:
-        self._log = log
+    def __init__(self, *, watch_only: bool) -> None:
         self._watch_only = watch_only
-        self._ledgers: dict[str, ClientMemory] = {}  # the least recently used first
-        self._prompts: deque[tuple[float, str]] = deque(maxlen=MAX_PROMPTS)
-        self._prompts_heard = 0
+        # By client and conversation, the least recently used first.
+        self._ledgers: dict[tuple[str, str], ClientMemory] = {}
+        self._prompts = Prompts()
 
-    def hear(self, prompt: str) -> None:
-        """A hook cannot say which connection is its client's, so every ledger hears it."""
-        self._prompts.appendleft((time.monotonic(), prompt))
-        self._prompts_heard += 1
+    def hear(self, prompt: Prompt, *, over_http: bool) -> bool:
+        return self._prompts.add(prompt, over_http=over_http)
 
-    async def objection(
+    async def ruling(
         self, graph: Graph, slug: str, arguments: Json, caller: Caller, send: Send
-    ) -> str:
-        """What to tell the model in place of making the call, or else nothing.
+    ) -> Ruling:
+        """Whether the call goes ahead.
 
         `send` makes a read of the gateway's own.
         """
         ledger = self._ledger(graph, caller)
         if 0 < ledger.backlog < _MOST_UNREAD and _always_passes(graph, slug, arguments):
-            return ""
+            return Ruling()
         await ledger.caught_up()
         guard, is_read = ledger.guard, graph.nodes[slug].reads(arguments)
         verdict = guard.check(slug, arguments)
@@ -67,11 +63,9 @@ class Gatekeeper:
             if each.code not in _SCHEMA_CODES or (each.severity == "block" and not is_read)
         ]
         if not findings:
-            return ""
+            return Ruling()
         verdict = replace(verdict, findings=tuple(findings))
-        action, objection = await self._decide(guard, verdict, arguments, caller)
-        self._log.write(action, caller.client, slug, findings)
-        return objection
+        return Ruling(*await self._decide(guard, verdict, arguments, caller), findings)
 
     def learn(self, graph: Graph, slug: str, arguments: Json, result: Json, caller: Caller) -> None:
         reply, failed = without_media(result), bool(result.get("isError"))
@@ -86,7 +80,7 @@ class Gatekeeper:
         self._ledger(graph, caller).hear(words)
 
     def forget(self, client: str) -> None:
-        self._ledgers.pop(client, None)
+        self._ledgers = {key: each for key, each in self._ledgers.items() if key[0] != client}
 
     async def _decide(
         self, guard: Guard, verdict: Verdict, arguments: Json, caller: Caller
@@ -112,21 +106,30 @@ class Gatekeeper:
         return "blocked", "\n".join([verdict.message, *_ways_out(blocking, readers)])
 
     def _ledger(self, graph: Graph, caller: Caller) -> ClientMemory:
-        now = time.monotonic()
-        ledger = self._ledgers.pop(caller.client, None)
+        """That of the conversation which the call names, or else of the client's latest prompt."""
+        now, prompts = time.monotonic(), [*self._prompts.of(caller.port)]
+        sessions = [each.session for each in prompts if each.session]
+        session = caller.thread if caller.thread in sessions else "".join(sessions[-1:])
+        # What was learnt before any prompt was heard belongs to the first conversation.
+        ledger = self._ledgers.pop((caller.client, session), None)
+        ledger = ledger or self._ledgers.pop((caller.client, ""), None)
         if ledger is None or now - ledger.used > IDLE_SECONDS:
-            ledger = ClientMemory(Guard(graph, schema_faults="warn", sees_user=False), now)
+            ledger = ClientMemory(Guard(graph, sees_user=False), now)
         if len(self._ledgers) >= MAX_CLIENTS:
             del self._ledgers[next(iter(self._ledgers))]
-        self._ledgers[caller.client] = ledger
+        self._ledgers[caller.client, session] = ledger
         ledger.used = now
         ledger.guard.graph = graph
-        unheard = islice(self._prompts, self._prompts_heard - ledger.prompts_heard)
-        prompts = [prompt for heard, prompt in unheard if now - heard < IDLE_SECONDS]
-        for words in (*reversed(prompts), *caller.typed):
+        # A prompt that names no conversation is for the one that was under way.
+        heard_in = ""
+        for each in prompts:
+            heard_in = each.session or heard_in
+            if each.number > ledger.prompts_heard and heard_in in ("", session):
+                ledger.hear(each.text)
+        for words in caller.typed:
             ledger.hear(words)
         caller.typed.clear()
-        ledger.prompts_heard = self._prompts_heard
+        ledger.prompts_heard = self._prompts.count
         return ledger
 
 

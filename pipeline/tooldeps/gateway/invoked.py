@@ -33,8 +33,11 @@ async def invoke(invoker: Invoker, call: Call, caller: Caller) -> Json:
 def _result_of(outcome: Outcome) -> Json:
     if outcome.status == "success":
         result = _holding(outcome.result)
-        if outcome.message:
-            result["content"] += text_result(outcome.message)["content"]
+        told = {**outcome.headers, **outcome.page_headers}
+        notes = [f"{name}: {value}" for name, value in told.items()]
+        notes += [f"There is more. The next page is {outcome.next_page}"] * bool(outcome.next_page)
+        if text := "\n".join(filter(None, [outcome.message, *notes])):
+            result["content"] += text_result(text)["content"]
         return result
     said = [outcome.message.rstrip(".") + "."]
     if outcome.uncertain:

@@ -33,6 +33,10 @@ def _valid_entries(session: McpSession[Any], kind: Kind, entries: list[Any]) -> 
     """Drop the entries that break the protocol: a client refuses a whole list for one."""
     kept = []
     for entry in map(as_dict, entries):
+        if as_dict(entry.get("execution")).get("taskSupport") == "required":
+            server, name = session.server.name, as_text(entry.get("name"))
+            logger.warning("%s: left out %r, which runs only as a task", server, name)
+            continue
         item = _mended_tool(entry) if kind == "tools" else entry
         if not _is_valid(kind, for_old_clients(item)):
             item.pop("outputSchema", None)  # a tool can do without it

@@ -1,5 +1,6 @@
 """The servers' resources and prompts, as one set."""
 
+import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -12,15 +13,30 @@ from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.fleet import Fleet
 from tooldeps.gateway.upstream import UnavailableError, Upstream
 from tooldeps.gateway.wire import Json
-from tooldeps.support.loose import as_dict
+from tooldeps.support.loose import as_dict, as_list
+from tooldeps.support.secrets import hide
 
 _Result = TypeVar("_Result")
+_MOST_LINKS = 10_000
+_CLASH = "%s lists %r, as an earlier server does. It is read there, unless a tool links to it."
+
+logger = logging.getLogger(__name__)
 _KEYS = {"resources": "uri", "resourceTemplates": "uriTemplate"}
 
 
 class Resources:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
+        self._linked: dict[str, Upstream] = {}  # whose tool last linked to each URI
+        self._clashes: set[str] = set()
+
+    def note_links(self, result: Json, upstream: Upstream) -> None:
+        for block in map(as_dict, as_list(result.get("content"))):
+            if isinstance(uri := as_dict(block.get("resource", block)).get("uri"), str):
+                self._linked.pop(uri, None)
+                self._linked[uri] = upstream
+        while len(self._linked) > _MOST_LINKS:
+            del self._linked[next(iter(self._linked))]
 
     async def listing(self, kind: Kind) -> list[Json]:
         await self._fleet.refresh(kind)
@@ -29,7 +45,10 @@ class Resources:
         items: dict[str, Json] = {}
         for upstream in self._fleet:
             for item in upstream.lists.get(kind, ()):
-                items.setdefault(item[_KEYS[kind]], item)
+                uri = item[_KEYS[kind]]
+                if items.setdefault(uri, item) is not item and uri not in self._clashes:
+                    self._clashes.add(uri)
+                    logger.warning(_CLASH, upstream.name, hide(uri))
         return list(items.values())
 
     async def get_prompt(self, params: Json, caller: Caller) -> Json:
@@ -97,6 +116,13 @@ class Resources:
 
     async def _owners(self, uri: str) -> list[Upstream]:
         """A tool may link to a resource that no list holds, and then any server may have it."""
+        linked = self._linked.get(uri)
+        if (
+            linked
+            and linked.channel
+            and linked.channel.session.client.server_capabilities.resources
+        ):
+            return [linked]
         able = [
             u
             for u in self._fleet

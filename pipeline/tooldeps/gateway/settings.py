@@ -18,6 +18,8 @@ class Settings:
     allowlist: Path | None = None
     watch_only: bool = False
     log: Path | None = None
+    log_all: bool = False
+    over_http: bool = False
     record: Path | None = None
     wait: float = 5  # seconds that a listing waits for a slow server
     search_model: bool | None = None

@@ -16,11 +16,13 @@ from tooldeps.export.tools.providers import export_tool
 from tooldeps.gateway.settings import Settings
 from tooldeps.gateway.wire import Json
 from tooldeps.graph.model import Graph
+from tooldeps.invokers.http.supplied import graph_without_supplied
 from tooldeps.retrieval.selection import tokens_of
 from tooldeps.review.allowlist import read_allowlist
 from tooldeps.schemas.safe_names import NameRule
 from tooldeps.sources.mcp.listing import server_reading
 from tooldeps.sources.reading import Reading
+from tooldeps.support.loose import as_dict
 
 MOST_TOOLS_LISTED = 60
 MOST_TOKENS_LISTED = 20_000
@@ -46,15 +48,19 @@ class Toolset:
         graph, self.notes = Graph(()), []
         if any(reading.tools for reading in readings):
             built = run_build(readings, settings.build)
-            graph, self.notes = built.graph, built.notes
+            graph, self.notes = graph_without_supplied(built.graph, settings.wiring), built.notes
         self.names = NAME_RULE.assign(graph.nodes)  # by slug
         if settings.allowlist:
             graph = only(graph, self._allowed(graph, settings.allowlist))
             self.names = {slug: self.names[slug] for slug in graph.nodes}
-        self.graph = graph
         self.is_searched = settings.mode == "search" or (
             settings.mode == "auto" and _is_large(graph)
         )
+        # In a plain list the client hides these. Behind a search it cannot.
+        if self.is_searched and (hidden := self._hidden_from_models(graph)):
+            graph = only(graph, graph.nodes.keys() - hidden)
+            self.names = {slug: self.names[slug] for slug in graph.nodes}
+        self.graph = graph
         self._slugs = {_identity(tool): slug for slug, tool in graph.tools.items()}
         self._by_name = {name: slug for slug, name in self.names.items()}
         # A clash with a server that comes up late renames a tool, and clients keep old lists.
@@ -104,6 +110,13 @@ class Toolset:
         description = "\n\n".join(filter(None, parts))
         named = {**listed, "name": self.names[slug]}
         return {**named, "description": description} if description else named
+
+    def _hidden_from_models(self, graph: Graph) -> set[str]:
+        def is_hidden(tool: Tool) -> bool:
+            ui = as_dict(as_dict(as_dict(self.record(tool)).get("_meta")).get("ui"))
+            return isinstance(ui.get("visibility"), list) and "model" not in ui["visibility"]
+
+        return {slug for slug, tool in graph.tools.items() if is_hidden(tool)}
 
     def _allowed(self, graph: Graph, path: Path) -> set[str]:
         meant = defaultdict(set)

@@ -7,8 +7,10 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import cast
 
 from mcp import MCPError, types
+from mcp.client.oauth import OAuthError
 from mcp.shared.subscriptions import (
     PromptsListChanged,
     ResourcesListChanged,
@@ -23,6 +25,7 @@ from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.channel import Audience, Channel
 from tooldeps.gateway.listings import list_all
 from tooldeps.gateway.wire import Json
+from tooldeps.support.secrets import hide_in
 
 _RESTART_DELAYS = (0.2, 1, 3, 10, 30)  # after these, it is started only when it is needed
 _HEALTHY_SECONDS = 30
@@ -90,7 +93,8 @@ class Upstream:
             channel = await self._connected()
             closed = self._closed
             try:
-                return await channel.request(method, params, caller, writes=not harmless)
+                reply = await channel.request(method, params, caller, writes=not harmless)
+                return cast(Json, hide_in(reply, self.server.tokens))
             except NoReplyError as error:
                 cause, may_have_arrived = (
                     f"MCP server {self.name!r}: {error}",
@@ -175,7 +179,7 @@ class Upstream:
             try:
                 async with asyncio.timeout(self.server.timeout):
                     await self._keep(kind, await list_all(channel.session, kind))
-            except (MCPError, TimeoutError) as error:
+            except (MCPError, OAuthError, TimeoutError) as error:
                 cause = self.server.redact(describe(error))
                 logger.warning("%s: its %s could not be listed: %s", self.name, kind, cause)
 

@@ -1,10 +1,14 @@
-"""What the guard stopped or doubted, a JSON object a line. It holds no argument's value."""
+"""Calls and what the guard made of them, a JSON object a line. It holds no argument's value."""
 
+import asyncio
 import json
 import logging
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from tooldeps.errors import TooldepsError
 from tooldeps.guard.verdict import Finding
@@ -20,25 +24,46 @@ _REASONS = {
     "wrong-entity": "the value was seen only as another kind of thing's id",
     "out-of-order": "a tool that must run first has not",
     "not-an-id": "a plain word stands where an id belongs",
+    "unlisted": "the name is not among those that were listed",
     "doubtful": "little or nothing vouches for the value",
 }
 
 logger = logging.getLogger(__name__)
 
 
+class Ruling(NamedTuple):
+    action: str = "passed"
+    objection: str = ""  # what to tell the model in place of making the call
+    findings: Sequence[Finding] = ()
+
+
 class VerdictLog:
-    def __init__(self, path: Path | None) -> None:
-        self._path = path
+    def __init__(self, path: Path | None, *, every_call: bool = False) -> None:
+        self._path, self._every_call = path, every_call
         try:
             self._append("")
         except OSError as error:
             raise TooldepsError(f"{path}: cannot write: {error.strerror}") from None
 
-    def write(self, action: str, client: str, tool: str, findings: list[Finding]) -> None:
+    @contextmanager
+    def recording(self, ruling: Ruling, client: str, tool: str) -> Iterator[dict[str, str]]:
+        """Write the call's line when it has ended, however it ends."""
+        ending = {"outcome": "error"}
+        try:
+            yield ending
+        except asyncio.CancelledError:
+            ending["outcome"] = "cancelled"
+            raise
+        finally:
+            if ruling.findings or self._every_call:
+                self._write(ruling, client, tool, ending["outcome"])
+
+    def _write(self, ruling: Ruling, client: str, tool: str, outcome: str) -> None:
         entry = {
             "formatVersion": LOG_VERSION,
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
-            "action": action,
+            "action": ruling.action,
+            "outcome": outcome,
             "client": content_key(client)[:8],
             "tool": tool,
             "findings": [
@@ -48,7 +73,7 @@ class VerdictLog:
                     "reason": _REASONS.get(each.code, each.code),
                     "callFirst": list(each.call_first),
                 }
-                for each in findings
+                for each in ruling.findings
             ],
         }
         try:

@@ -88,8 +88,13 @@ class Ledger:
     def find(self, value: str) -> Iterator[tuple[Seen, int]]:
         """Each place of a value, in any case: whole fields, then the user's text, then other."""
         lower = lowered(value)
+        # Most values come from the last few results, and then the caller stops before any scan.
+        probe = b"".join(_probes(lower)[:1])
+        last = [c for c, words in islice(reversed(self._words.items()), 4) if probe in words]
+        yield from ((seen, 0) for seen in self._latest(last, f"={lower}", _MOST_PLACES))
         chunks = self._holders(lower)
-        yield from ((seen, 0) for seen in self._latest(chunks, f"={lower}", _MOST_PLACES))
+        earlier = (chunk for chunk in chunks if chunk not in last)
+        yield from ((seen, 0) for seen in self._latest(earlier, f"={lower}", _MOST_PLACES))
         for prefix in (">", ""):
             found = (
                 (seen, start)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import parse_qsl
 
 from tooldeps.catalog import Tool
-from tooldeps.clients.mcp_connection import McpServer, require_sdk, split_url
+from tooldeps.clients.mcp_connection import McpServer, SignInNeededError, require_sdk, split_url
 from tooldeps.errors import describe
 from tooldeps.invokers.seam import HTTP_OBSTACLES, Call, Outcome, Route, Wiring
 from tooldeps.results.unwrap import read_blocks, reason_in
@@ -40,6 +40,7 @@ class McpInvoker:
     def __init__(self, *sources: str) -> None:
         self._servers = {n: s for source in sources for n, s in servers_from(source).items()}
         self._sessions: dict[str, McpSession[_Exchange]] = {}
+        self._signed_out: dict[str, str] = {}  # what each such server said
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._stack = AsyncExitStack()
 
@@ -49,14 +50,16 @@ class McpInvoker:
                 require_sdk()
                 from tooldeps.clients.mcp_session import McpSession
 
-                session = self._sessions[name] = McpSession(server)
+                session = McpSession[_Exchange](server)
                 # A result that breaks its own schema still means that the call took effect.
-                await stack.enter_async_context(
-                    session.opened(
-                        elicitation_callback=partial(self._elicit, name),
-                        validate_tool_results=False,
-                    )
+                opened = session.opened(
+                    elicitation_callback=partial(self._elicit, name), validate_tool_results=False
                 )
+                try:
+                    await stack.enter_async_context(opened)
+                    self._sessions[name] = session
+                except SignInNeededError as error:
+                    self._signed_out[name] = str(error)
             self._stack = stack.pop_all()
         return self
 
@@ -73,6 +76,8 @@ class McpInvoker:
 
     async def __call__(self, call: Call) -> Outcome:
         name = self.server_of(call.tool)
+        if name in self._signed_out:
+            return Outcome(status="error", message=self._signed_out[name], obstacle="credentials")
         if name is None or name not in self._sessions:
             return Outcome(status="error", message=f"no connected server has {call.tool.slug}")
         session = self._sessions[name]
@@ -159,7 +164,7 @@ def _credentials(server: McpServer) -> list[str]:
         *parse_qsl(split_url(server.url).query),
     ]
     words = (word for name, value in settings if names_a_secret(name) for word in value.split())
-    return [word for word in words if len(word) >= _SHORTEST_CREDENTIAL]
+    return [*server.tokens, *(word for word in words if len(word) >= _SHORTEST_CREDENTIAL)]
 
 
 def route(wiring: Wiring) -> Route:

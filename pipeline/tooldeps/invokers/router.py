@@ -22,8 +22,9 @@ ROUTES: dict[str, Callable[[Wiring], Route]] = {
 @asynccontextmanager
 async def open_router(wiring: Wiring) -> AsyncIterator[Invoker]:
     """Refuse, before any server starts, if one of the needed tools has no invoker."""
-    if wiring.headers and not wiring.base_url:
-        raise TooldepsError("--header goes with --base-url.")
+    if (wiring.headers or wiring.credentials) and not wiring.base_url:
+        option = "--header" if wiring.headers else "--credential"
+        raise TooldepsError(f"{option} goes with --base-url.")
     made = {route: route(wiring) for route in dict.fromkeys(ROUTES.values())}
     routes = {kind: made[route] for kind, route in ROUTES.items()}
 

@@ -35,6 +35,7 @@ class Outcome(Record):
     retry_after: float | None = None  # the seconds that the server asks a client to wait
     next_page: str = ""  # where the server links to more, for `Call.page`
     page_headers: dict[str, str] = Field(default_factory=dict)  # such as a cursor or a total
+    headers: dict[str, str] = Field(default_factory=dict)  # such as a new record's Location
     cut_short: bool = False  # there may be more records than `result` holds; `message` says why
 
 
@@ -61,6 +62,7 @@ class Wiring:
     account: str | None = None
     base_url: str | None = None
     headers: Sequence[str] = field(default=(), repr=False)  # as typed: `Name: value`
+    credentials: Sequence[str] = field(default=(), repr=False)  # as typed: `SCHEME=VARIABLE`
 
 
 @dataclass(frozen=True, slots=True)

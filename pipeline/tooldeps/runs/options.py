@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError
 
 from tooldeps.errors import TooldepsError
 from tooldeps.invokers.http.endpoint import only_names_a_variable
+from tooldeps.invokers.seam import Wiring
 from tooldeps.runs.journal.entries import Runs
 from tooldeps.runs.runner import DEFAULT_CONCURRENCY, DEFAULT_MAX_PAGES, DEFAULT_TIMEOUT
 from tooldeps.storage.cache import JsonCache, content_key
@@ -27,6 +28,7 @@ class RunOptions(Record):
     sources: tuple[str, ...] = ()
     base_url: str | None = None
     headers: tuple[str, ...] = Field(default=(), repr=False)
+    credentials: tuple[str, ...] = ()  # names of variables, and never their values
     graph: str | None = None
     model: str | None = None
     api_base: str | None = None
@@ -43,6 +45,17 @@ class RunOptions(Record):
         given = {name: each for name, each in flags.items() if each not in (None, (), [])}
         missing = tuple(name for name in self.withheld if name not in given)
         return RunOptions.model_validate({**dict(self), **given, "withheld": missing})
+
+    def wiring(self) -> Wiring:
+        return Wiring(
+            self.sources,
+            (),
+            self.user_id,
+            self.account,
+            self.base_url,
+            self.headers,
+            self.credentials,
+        )
 
     def require_whole(self) -> None:
         if self.withheld:

@@ -8,6 +8,7 @@ from tooldeps.catalog import Schema
 from tooldeps.schemas.normalise import flatten_object, is_read_only
 from tooldeps.support.loose import as_dict, as_flag, as_text
 
+_STYLE_KEYS = ("style", "explode", "allowReserved")
 _KEPT_FROM_BODY = ("title", "description", "dependentRequired")
 
 
@@ -35,9 +36,17 @@ class OperationInputs:
         kind = as_text(style.get("style")) or usual
         explode = as_flag(style.get("explode"))
         explode = kind in ("form", "cookie") if explode is None else explode
-        if (kind, explode) != (usual, usual == "form"):
-            styles = self.call.setdefault("styles", {}).setdefault(location, {})
-            styles[name] = {"style": kind, "explode": explode}
+        # A form's field is styled only if its encoding says so. Otherwise its media type decides.
+        is_stated = location == "body" and not style.keys().isdisjoint(_STYLE_KEYS)
+        facts: dict[str, Any] = {}
+        if is_stated or (kind, explode) != (usual, usual == "form"):
+            facts = {"style": kind, "explode": explode}
+        if as_flag(style.get("allowReserved")):
+            facts["allowReserved"] = True
+        if location == "body" and (media_type := as_text(style.get("contentType"))):
+            facts["contentType"] = media_type
+        if facts:
+            self.call.setdefault("styles", {}).setdefault(location, {})[name] = facts
 
     def add_query(self, form: Schema, encoding: Mapping[str, Any], *, required: bool) -> bool:
         """Add each field of a form that is the whole query string. Tell whether it names any."""
@@ -58,6 +67,8 @@ class OperationInputs:
         unless the spec calls the body `optional` outright.
         """
         flat = flatten_object(body, self._definitions)
+        if required:
+            self.call["bodyRequired"] = True
         if not flat["properties"]:
             is_empty = body.get("properties") == {} and "additionalProperties" not in body
             if flat.get("additionalProperties") is not False and (required or not is_empty):

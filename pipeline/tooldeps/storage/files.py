@@ -124,6 +124,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tooldeps"
 
 
+def private_folder() -> Path:
+    """Only HOME decides it, since clients start their servers with few other variables."""
+    return Path.home() / ".tooldeps"
+
+
 def bundled_path(relative: str) -> Path:
     """Locate data that a wheel holds under `tooldeps/data` and a checkout at its top level."""
     package = Path(__file__).parents[1]

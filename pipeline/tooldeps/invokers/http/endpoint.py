@@ -5,10 +5,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import httpx
 
+from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError
 from tooldeps.results.values import is_distinctive
 from tooldeps.support.secrets import names_a_secret
@@ -71,28 +72,54 @@ class Endpoint:
         self.host = url.netloc.decode()
         self.prefix = url.raw_path.decode().partition("?")[0].rstrip("/")
         self.headers = {name.lower(): value.strip() for name, value in headers.items()}
-        self._query = url.params
-        secrets = {
-            secret
-            for name, value in [*headers.items(), *url.params.multi_items()]
-            if _is_secret(name, value)
-            for secret in _parts_of(value.strip())
-        }
-        self.secrets = secrets | {quote(secret, safe="") for secret in secrets}
+        self.query = url.query.decode()  # as it was written: some servers sign that
+        self.secrets: set[str] = set()
+        for name, value in [*headers.items(), *url.params.multi_items()]:
+            if _is_secret(name, value):
+                self.keep_secret(value.strip())
+
+    def keep_secret(self, value: str) -> None:
+        self.secrets.update(
+            form for each in _parts_of(value) for form in (each, quote(each, safe=""))
+        )
+
+    def prefix_for(self, tool: Tool) -> str:
+        """The base path of an operation, which may have a server of its own."""
+        if "sharedBaseUrl" not in tool.call:
+            return self.prefix
+        own, shared = (urlsplit(tool.call.get(key, "")) for key in ("baseUrl", "sharedBaseUrl"))
+        path, usual = quote(own.path.rstrip("/"), safe="/%:@"), shared.path.rstrip("/")
+        if own.netloc == self.host or self.prefix == path != usual:
+            return path
+        if own.netloc in ("", shared.netloc) and self.prefix.endswith(usual):
+            return self.prefix.removesuffix(usual) + path
+        raise ValueError(f"its spec serves it at {own.geturl() or '/'}; give that as --base-url")
 
     def serves(self, url: httpx.URL) -> bool:
         return (url.scheme, url.netloc) == (self.origin.scheme, self.origin.netloc)
 
     def url_of(self, target: str) -> httpx.URL:
         """The address of a path and query. Whatever they hold, the host stays this one."""
-        url = self.origin.copy_with(raw_path=target.encode())
-        return url.copy_merge_params(self._query) if self._query else url
+        return self.origin.copy_with(raw_path=with_query(target, self.query).encode())
 
     def target_of(self, url: httpx.URL) -> str:
-        """A path and query that may be stored: without the base URL's own parameters."""
-        for name in self._query:
-            url = url.copy_remove_param(name)
-        return url.raw_path.decode()
+        """A path and query that may be stored: without the base URL's parameters, or any key."""
+        path, _, query = url.raw_path.decode().partition("?")
+        own = _names_in(self.query)
+        pairs = (each.partition("=") for each in query.split("&"))
+        kept = ["".join(p) for p in pairs if p[0] not in own and p[2] not in self.secrets - {""}]
+        return f"{path}?{'&'.join(kept)}".removesuffix("?")
+
+
+def with_query(target: str, added: str) -> str:
+    """`added` replaces parameters of its names. The rest keep their spelling."""
+    path, _, query = target.partition("?")
+    kept = [each for each in query.split("&") if each.partition("=")[0] not in _names_in(added)]
+    return f"{path}?{'&'.join(filter(None, [*kept, added]))}".removesuffix("?") if added else target
+
+
+def _names_in(query: str) -> set[str]:
+    return {each.partition("=")[0] for each in query.split("&") if each}
 
 
 def _is_secret(name: str, value: str) -> bool:

@@ -10,6 +10,7 @@ import httpx
 
 from tooldeps.catalog import Tool
 from tooldeps.clients.composio_api import advised_wait
+from tooldeps.invokers.http.credentials import wanted_by
 from tooldeps.invokers.http.endpoint import Endpoint
 from tooldeps.invokers.http.sequences import is_sequence, read_sequence
 from tooldeps.invokers.seam import HTTP_OBSTACLES, Obstacle, Outcome
@@ -20,7 +21,8 @@ from tooldeps.results.values import parsed
 from tooldeps.support.secrets import hide_in
 
 _LONGEST_REASON = 500
-_TEXT = re.compile("^text/|^$|json|xml|yaml|javascript|urlencoded")
+_TEXT = re.compile(r"^text/|json|[/+]xml\b|yaml|javascript|urlencoded")
+_TELLING = ("location", "content-location", "operation-location", "etag")
 _NOT_CARRIED_OUT = (501, 503)
 
 
@@ -41,6 +43,8 @@ async def outcome_of(response: httpx.Response, tool: Tool, endpoint: Endpoint) -
         page = hide_in(_next_page(response, value, endpoint), endpoint.secrets)
         headers = {name: text for name, text in response.headers.items() if is_page_header(name)}
         facts["page_headers"] = hide_in(headers, endpoint.secrets)
+        told = {name: response.headers[name] for name in _TELLING if name in response.headers}
+        facts["headers"] = hide_in(told, endpoint.secrets)
         return Outcome(result=value, message=lost, next_page=page, **facts)
     said = f"HTTP {status} {response.reason_phrase}".strip()
     said = ": ".join(filter(None, [said, _said_in(value)]))
@@ -71,7 +75,7 @@ async def _value(response: httpx.Response) -> Any:
     kind = response.headers.get("content-type", "").lower()
     if not data:
         return None
-    if not _TEXT.search(kind):
+    if not (_TEXT.search(kind) if kind else _is_text(data)):
         return {"contentType": kind, "base64": base64.b64encode(data).decode()}
     whole = httpx.Response(200, headers={"content-type": kind}, content=bytes(data))
     try:
@@ -80,6 +84,10 @@ async def _value(response: httpx.Response) -> Any:
         return whole.json() if "json" in kind else parsed(whole.text)
     except ValueError:
         return whole.text
+
+
+def _is_text(data: bytearray) -> bool:
+    return b"\0" not in data and "\ufffd" not in data.decode(errors="replace")
 
 
 def _said_in(value: Any) -> str:
@@ -96,6 +104,8 @@ def _advice(response: httpx.Response, tool: Tool, endpoint: Endpoint, wait: floa
         return f". The server asks for a wait of {math.ceil(wait)} s"
     if _obstacle(response) == "rate_limit":
         return ". The server asks for fewer calls; try again later"
+    if status in (401, 403) and (wanted := wanted_by(tool)):
+        return f". It takes {wanted}: name the variable that holds it with --credential"
     if status in (401, 403):
         return (
             ". Check the credentials in --header"

@@ -6,10 +6,11 @@ from typing import Self
 
 import httpx
 
+from tooldeps.invokers.http.credentials import Credentials, read_credentials, require_schemes
 from tooldeps.invokers.http.endpoint import Endpoint, read_headers
 from tooldeps.invokers.http.incoming import linked_url, outcome_of
 from tooldeps.invokers.http.outgoing import request_for
-from tooldeps.invokers.seam import Call, Outcome, Route, Wiring
+from tooldeps.invokers.seam import Call, Obstacle, Outcome, Route, Wiring
 from tooldeps.support.secrets import hide
 
 MAX_REDIRECTS = 5
@@ -22,7 +23,8 @@ class OpenApiInvoker:
     """Calls the operations of OpenAPI, Swagger and Google discovery tools. Use it in `async with`.
 
     `base_url` takes the place of the spec's own, path included, and no other host is called.
-    `timeout` is the longest silence, in seconds. No call is ever retried.
+    `credentials` has the secret of each of the spec's security schemes, by the scheme's name.
+    `timeout` is the longest silence, in seconds. A call is repeated only after an expired token.
     """
 
     def __init__(
@@ -30,9 +32,11 @@ class OpenApiInvoker:
         base_url: str,
         *,
         headers: Mapping[str, str] | None = None,
+        credentials: Mapping[str, str] | None = None,
         timeout: float | None = 60.0,
     ) -> None:
         self._endpoint = Endpoint(base_url, headers or {})
+        self._credentials = Credentials(credentials or {}, self._endpoint)
         self._timeout = timeout
         self._client = httpx.AsyncClient(
             timeout=httpx.Timeout(timeout, connect=min(timeout or 60, _CONNECT_TIMEOUT)),
@@ -46,14 +50,22 @@ class OpenApiInvoker:
         await self._client.aclose()
 
     async def __call__(self, call: Call) -> Outcome:
-        try:
-            request = request_for(call, self._endpoint)
-        except (ValueError, httpx.InvalidURL) as error:
-            outcome = Outcome(status="failed", message=f"not called: {error}")
-        else:
-            outcome = await self._exchange(request, call)
+        outcome, request = await self._attempt(call)
+        # A 401 means that the call was turned away, so it is safe to send again.
+        if request and outcome.http_status == 401 and self._credentials.drop_token(request):
+            outcome, _ = await self._attempt(call)
         message = hide(outcome.message, self._endpoint.secrets)
         return outcome.model_copy(update={"message": message})
+
+    async def _attempt(self, call: Call) -> tuple[Outcome, httpx.Request | None]:
+        obstacle: Obstacle | None = None
+        try:
+            request = request_for(call, self._endpoint)
+            obstacle = "credentials"
+            await self._credentials.add_to(request, call.tool)
+        except (ValueError, httpx.InvalidURL) as error:
+            return Outcome(status="failed", message=f"not called: {error}", obstacle=obstacle), None
+        return await self._exchange(request, call), request
 
     async def _exchange(self, request: httpx.Request, call: Call) -> Outcome:
         done: Outcome | None = None
@@ -72,6 +84,7 @@ class OpenApiInvoker:
                     outcome = await outcome_of(response, call.tool, self._endpoint)
                     return outcome if outcome.status == "success" else done or outcome
             request, redirects = following, redirects + 1
+            self._credentials.carry_over(response.request, request, call.tool)
 
     def _redirected(self, response: httpx.Response) -> httpx.Request | None:
         """Only on this host, and never where a write would silently turn into a read."""
@@ -103,8 +116,10 @@ def route(wiring: Wiring) -> Route:
     invoker = None
     if wiring.base_url:
         # The caller's `guarded` limits the whole call.
+        headers, secrets = read_headers(wiring.headers), read_credentials(wiring.credentials)
+        require_schemes(secrets, wiring.needed)
         invoker = OpenApiInvoker(
-            wiring.base_url, headers=read_headers(wiring.headers), timeout=None
+            wiring.base_url, headers=headers, credentials=secrets, timeout=None
         )
     return Route(
         lambda tool: invoker if tool.source in ("openapi", "discovery") else None,

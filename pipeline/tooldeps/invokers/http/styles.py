@@ -1,6 +1,7 @@
 """Spelling one parameter's value in each of OpenAPI's styles."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
@@ -23,6 +24,11 @@ def as_sent(value: Any) -> str:
 def escaped(text: str) -> str:
     """A percent sign is escaped too: a value is never taken as already encoded."""
     return quote(text, safe="")
+
+
+def lightly_escaped(text: str) -> str:
+    """For `allowReserved`. A `#` or an `&` would end the value, so those are still escaped."""
+    return quote(re.sub("%(?![0-9A-Fa-f]{2})", "%25", text), safe="%:/?@!$'()*+,;=[]")
 
 
 def pairs_of(name: str, value: Any, style: Style, escape: Callable[[str], str]) -> list[list[str]]:

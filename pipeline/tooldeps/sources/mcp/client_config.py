@@ -26,7 +26,10 @@ def server_entries(document: Any) -> dict[str, Any] | None:
         switched_off = as_texts(project.get("disabledMcpServers"))
         return {name: entry for name, entry in entries.items() if name not in switched_off}
     if isinstance(fields.get("mcpServers"), dict):
-        return as_dict(fields["mcpServers"])
+        switches = as_dict(fields.get("mcp"))  # Gemini CLI's
+        allowed = as_texts(switches.get("allowed")) or fields["mcpServers"]
+        kept = {*allowed} - {*as_texts(switches.get("excluded"))}
+        return {name: entry for name, entry in fields["mcpServers"].items() if name in kept}
     if as_list(fields.get("tools")):
         return None  # an agent's definition may name servers beside its own tools
     if isinstance(fields.get("mcp_servers"), dict):

@@ -11,10 +11,13 @@ from typing import Any
 from tooldeps.clients.mcp_connection import McpServer, http_server
 from tooldeps.errors import TooldepsError, missing_extra
 from tooldeps.sources.mcp.client_config import server_entries, vs_code_section
-from tooldeps.storage.files import read_text
+from tooldeps.storage.files import read_json, read_text
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>[^{}]+?)(?::-(?P<default>[^{}]*))?\}")
+# Gemini CLI also takes `$NAME`, and on Windows `%NAME%`. It leaves one that is unset as it is.
+_BARE_VARIABLE = re.compile(r"\$([A-Za-z_]\w*)" + r"|%(\w+)%" * (os.name == "nt"))
+_GEMINI_KEYS = ("httpUrl", "trust", "includeTools", "excludeTools")
 _GATEWAY = re.compile(r"\btooldeps(\.exe|[\[@=]\S*)? gateway\b")
 _CLIENT_FOLDERS = (".vscode", ".cursor", ".codex", ".gemini")
 _NOT_HONOURED = {
@@ -35,11 +38,11 @@ def servers_in(config: Any, path: Path, *, names_only: bool = False) -> dict[str
             "in Codex's TOML, 'mcp_servers'"
         )
     file = _ConfigFile(config, path)
-    servers = {}
+    servers, refused = {}, _refused_in_project(path)
     for name, entry in entries.items():
         fields = as_dict(entry)
         is_off = as_flag(fields.get("disabled")) or as_flag(fields.get("enabled")) is False
-        if not is_off and not _is_gateway(fields):
+        if not is_off and name not in refused and not _is_gateway(fields):
             try:
                 server = McpServer(name) if names_only else file.server(name, fields)
             except TooldepsError as error:
@@ -49,6 +52,13 @@ def servers_in(config: Any, path: Path, *, names_only: bool = False) -> dict[str
         where = f" in 'mcpServers' for the folder {Path.cwd()}" if "projects" in config else ""
         raise TooldepsError(f"{path}: it names no enabled MCP server{where}")
     return servers
+
+
+def _refused_in_project(path: Path) -> set[str]:
+    """Claude Code notes beside a project's .mcp.json which of its servers the user turned down."""
+    files = sorted(path.parent.glob(".claude/settings*.json")) if path.name == ".mcp.json" else []
+    settings = (as_dict(read_json(file)) for file in files)
+    return {name for each in settings for name in as_texts(each.get("disabledMcpjsonServers"))}
 
 
 def _with_options(server: McpServer, entry: dict[str, Any]) -> McpServer:
@@ -77,6 +87,12 @@ class _ConfigFile:
         self._project = _project_of(path)
         self._base = self._project or path.parent
         self._has_variables = "mcp_servers" not in config  # Codex takes its text literally
+        entries = map(as_dict, as_dict(config.get("mcpServers")).values())
+        self._is_geminis = (
+            path.parent.name == ".gemini"
+            or {"mcp", "mcpServers"} <= config.keys()
+            or any(key in entry for entry in entries for key in _GEMINI_KEYS)
+        )
         inputs = map(as_dict, as_list(vs_code_section(config).get("inputs")))
         self._defaults = {as_text(each.get("id")): each.get("default") for each in inputs}
         workspace = self._project or Path.cwd()
@@ -135,6 +151,8 @@ class _ConfigFile:
         text = str(value).lower() if isinstance(value, bool) else as_text(value)
         if not self._has_variables:
             return text
+        if self._is_geminis:
+            text = _BARE_VARIABLE.sub(_braced, text)
         return _VARIABLE.sub(lambda match: self._variable(match, servers_own), text)
 
     def _variable(self, match: re.Match[str], servers_own: Collection[str]) -> str:
@@ -155,6 +173,11 @@ class _ConfigFile:
         if ":" in name:
             return TooldepsError(f"only its editor can fill in {written}")
         return TooldepsError(f"it needs the environment variable {name}, which is not set")
+
+
+def _braced(found: re.Match[str]) -> str:
+    name = found[found.lastindex or 1]
+    return f"${{{name}}}" if name in os.environ else found[0]
 
 
 def _project_of(path: Path) -> Path | None:

@@ -2,10 +2,9 @@
 
 import dataclasses
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Any
 
-from tooldeps.clients.mcp_connection import McpServer, require_sdk
+from tooldeps.clients.mcp_connection import McpServer, SignInNeededError, require_sdk
 from tooldeps.sources.lists.tool_lists import read_tools
 from tooldeps.sources.mcp.servers import servers_from
 from tooldeps.sources.mcp_lists import SavedLists
@@ -21,11 +20,26 @@ def read_named_servers(specs: Sequence[str], options: FetchOptions) -> list[Read
 
 
 def read_servers(servers: Iterable[McpServer], lists: SavedLists | None = None) -> list[Reading]:
-    return run_to_completion(side_by_side(partial(_read_server, lists=lists), servers))
+    """A server that needs signing in is left out with a warning, unless no other is left."""
+    signed_out: list[str] = []
+
+    async def read(server: McpServer) -> Reading:
+        try:
+            return await _read_server(server, lists)
+        except SignInNeededError as error:
+            signed_out.append(str(error))
+            reading = Reading(f"mcp:{server.name}")
+            reading.warn(f"its tools are left out. {error}")
+            return reading
+
+    readings = run_to_completion(side_by_side(read, servers))
+    if signed_out and len(signed_out) == len(readings):
+        raise SignInNeededError("\n".join(signed_out))
+    return readings
 
 
-async def _read_server(server: McpServer, lists: SavedLists | None = None) -> Reading:
-    records = lists.tools_of(server.name) if lists and lists.replays else await _list_tools(server)
+async def _read_server(server: McpServer, lists: SavedLists | None) -> Reading:
+    records = lists.tools_of(server.name) if lists and lists.replays else await list_tools(server)
     if lists:
         lists.keep(server.name, records)
     return server_reading(server, records)
@@ -42,7 +56,7 @@ def server_reading(server: McpServer, records: Iterable[Any]) -> Reading:
     return reading
 
 
-async def _list_tools(server: McpServer) -> list[Any]:
+async def list_tools(server: McpServer) -> list[Any]:
     require_sdk()
     from tooldeps.clients.mcp_session import McpSession
 

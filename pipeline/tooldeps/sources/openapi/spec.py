@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from tooldeps.catalog import ResponseLink, Schema, Tool
 from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.schemas.refs import Definitions, Document, UnresolvedError
-from tooldeps.sources.http_inputs import OperationInputs, public_url
+from tooldeps.sources.http_inputs import OperationInputs
 from tooldeps.sources.openapi.dynamic_values import read_lookups
 from tooldeps.sources.openapi.media import Media, best_media, style_of
 from tooldeps.sources.openapi.response_links import read_links
+from tooldeps.sources.openapi.servers import base_url, security_of, with_shared_base
 from tooldeps.sources.reading import FileFormat, Reading, SavedDocument
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of, kind_of
 
@@ -91,6 +92,7 @@ class _SpecReader:
             name = as_text(as_dict(operation.fields).get("operationId")).strip()
             with self._reading.setting_aside(name or operation.label):
                 tools.append(self._tool(operation))
+        tools = with_shared_base(tools, self._spec)
         names = {tool.operation: tool.local_name for tool in tools}
         self._reading.tools += (
             _with_links(tool, names, self._lookups[tool.local_name]) for tool in tools
@@ -124,10 +126,14 @@ class _SpecReader:
         fields, file = self._document.follow(operation.fields, operation.file)
         name = as_text(fields.get("operationId")).strip() or operation.label
         inputs = self._inputs(operation, fields, file)
-        output_schema, links = self._result(fields, file)
+        output_schema, links, accept = self._result(fields, file)
         summary = as_text(fields.get("summary") or operation.path_item.get("summary"))
         tags = as_texts(fields.get("tags"))
-        base_url = self._base_url(fields, operation.path_item)
+        facts = {
+            "baseUrl": base_url(self._spec, fields, operation.path_item),
+            "security": security_of(fields, self._document),
+            "accept": accept if accept != "application/json" else "",
+        }
         return Tool(
             slug=name,
             local_name=name,
@@ -147,7 +153,7 @@ class _SpecReader:
             path=operation.path,
             links=links,
             version=as_text(as_dict(self._spec.get("info")).get("version")),
-            call=inputs.call | ({"baseUrl": base_url} if base_url else {}),
+            call=inputs.call | {name: fact for name, fact in facts.items() if fact},
         )
 
     def _inputs(self, operation: _Operation, fields: dict[str, Any], file: str) -> OperationInputs:
@@ -239,21 +245,22 @@ class _SpecReader:
 
     def _result(
         self, fields: dict[str, Any], file: str
-    ) -> tuple[Schema | None, tuple[ResponseLink, ...]]:
-        """The schema of the first success response that has one, and the links of them all."""
+    ) -> tuple[Schema | None, tuple[ResponseLink, ...], str]:
+        """The first success response's schema, the links of them all, and the media type."""
         responses = as_dict(fields.get("responses"))
         # `default` describes the errors, unless nothing else describes success.
         statuses = sorted(s for s in responses if s.startswith("2")) or responses.keys() & {
             "default"
         }
-        schema = None
+        schema, accept = None, ""
         links: list[ResponseLink] = []
         for status in statuses:
             try:
                 response, home = self._document.follow(responses[status], file)
             except UnresolvedError:
                 response, home = {"schema": responses[status]}, file  # keeps the name, dangling
-            _, raw, _, holder = best_media(response, home, self._document)
+            kind, raw, _, holder = best_media(response, home, self._document)
+            accept = accept or kind
             if response.get("schema"):
                 raw, holder = response["schema"], home
             elif not raw and not _SCHEMA_KEYS.isdisjoint(response):
@@ -261,16 +268,9 @@ class _SpecReader:
             if schema is None and raw:
                 schema = self._definitions.clean(raw, holder) or None
             links += read_links(response, home, self._document)
-        return schema, tuple(dict.fromkeys(links))
-
-    def _base_url(self, *owners: dict[str, Any]) -> str:
-        for owner in (*owners, self._spec):
-            if servers := as_list(owner.get("servers")):
-                return public_url(as_text(as_dict(servers[0]).get("url")))
-        host, base_path = as_text(self._spec.get("host")), as_text(self._spec.get("basePath"))
-        schemes = as_texts(self._spec.get("schemes")) or ("https",)
-        scheme = "https" if "https" in schemes else schemes[0]
-        return public_url(f"{scheme}://{host}{base_path}" if host else base_path)
+        produced = as_texts(fields.get("produces", self._spec.get("produces")))
+        accept = accept or min(produced, key=lambda kind: "json" not in kind, default="")
+        return schema, tuple(dict.fromkeys(links)), accept
 
 
 def _scopes(security: Any) -> tuple[str, ...]:
