@@ -145,6 +145,7 @@ def test_the_key_covers_all_that_a_survey_is_told():
     names = {field.name for field in dataclasses.fields(Rulings)}
     assert names - {"orders", "stale"} == {
         "inputs",
+        "corrections",
         "aliases",
         "services",
         "effects",

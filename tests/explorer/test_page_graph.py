@@ -47,8 +47,8 @@ def test_an_operation_has_its_own_inputs_and_a_chain_through_its_own_tool(explor
     explorer = explore(builds(), "#tool=manage_build&trace=1")
     assert explorer.tools_in("Operations") == [
         "All",
-        "action=listReads only",
-        "action=cancelDeletes",
+        "action=list needs project_idReads only",
+        "action=cancel needs build_idDeletes",
     ]
     explorer.section("Operations").get_by_text("action=cancel").click()
 

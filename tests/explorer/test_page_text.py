@@ -57,7 +57,7 @@ def test_odd_names_can_be_found_shared_and_forbidden(explore):
         assert explorer.heading.text_content() == name
         assert yaml.safe_load(copy_rule(explorer)) == {
             "version": 1,
-            "forbid": [{"from": "source", "to": name, "input": name}],
+            "forbid": [{"from": "source", "to": name, "input": name, "exact": True}],
         }
 
 

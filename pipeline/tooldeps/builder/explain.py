@@ -13,6 +13,7 @@ from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.evidence.rules.targets import Finder
 from tooldeps.graph.model import Graph, Precondition, either
 from tooldeps.graph.read import load_graph
+from tooldeps.inference.corrections import corrected
 from tooldeps.inference.decide import Decision, Sifted, choose
 from tooldeps.inference.entity.model import fitted_model
 from tooldeps.inference.inputs.parameters import Parameter
@@ -63,7 +64,9 @@ def why(
     inference = Inference(graph.tools.values(), Recipe.from_dict(graph.recipe))
     inquiry = inference.context.inquiry(inference.toolkits({slug})[0], {slug})
     sifted = survey_toolkit(inquiry, keep_all=True)[slug].sifted.get(slot.input, Sifted())
-    decision = choose(sifted, graph.nodes)
+    decision = corrected(
+        choose(sifted, graph.nodes), (slug, slot.input), inference.rulings, graph.nodes
+    )
     candidates = list(_considered(decision, slot, input))
     if asked:
         candidates = [each for each in candidates if each.tool == asked] or [
@@ -77,7 +80,7 @@ def why(
         input=input,
         resolution=_resolution(graph.preconditions[slug], inquiry, slot, decision),
         readings=tuple(_readings(inquiry.consumers, slot)),
-        rules=tuple(r.rule.where for r in inference.rulings.inputs.get((slug, slot.input), ())),
+        rules=tuple(r.rule.where for r in inference.rulings.on((slug, slot.input))),
         candidates=tuple(candidates),
         current=built == [link.producer for link in decision.links],
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from tooldeps.builder.passes import Inference
@@ -84,7 +85,9 @@ def part_of(whole: Inference, share: Share, *, deciding: bool) -> ToolkitPart:
     for slug in slugs:
         survey = inference.surveys[slug]
         producers = (each.producer for found in survey.sifted.values() for each in found.evidence)
-        if deciding and all(map(inference.nodes.__contains__, producers)):
+        corrections = (inference.rulings.corrections.get((slug, name), ()) for name in survey.types)
+        added = (name for own in corrections for each in own for name in each.producers or ())
+        if deciding and all(map(inference.nodes.__contains__, chain(producers, added))):
             part.decided.append(decided_tool(inference, slug))
         else:
             part.undecided[slug] = survey
@@ -92,7 +95,9 @@ def part_of(whole: Inference, share: Share, *, deciding: bool) -> ToolkitPart:
 
 
 def decided_tool(inference: Inference, slug: str) -> DecidedTool:
-    made = {name: inference.decision((slug, name)) for name in inference.surveys[slug].sifted}
+    survey, corrections = inference.surveys[slug], inference.rulings.corrections
+    names = [*survey.sifted, *(name for name in survey.types if (slug, name) in corrections)]
+    made = {name: inference.decision((slug, name)) for name in names}
     links = [link for decision in made.values() for link in decision.links]
     return DecidedTool(
         inference.nodes[slug],

@@ -9,6 +9,7 @@ from tooldeps.builder.recipe import Recipe
 from tooldeps.catalog import Effect, Tool
 from tooldeps.evidence.rules.applying import apply_rules
 from tooldeps.graph.model import Input, Node
+from tooldeps.inference.corrections import corrected
 from tooldeps.inference.decide import Decision, Sifted, choose, sift, with_more
 from tooldeps.inference.rulings import InputKey, Rulings
 from tooldeps.inference.seam import Evidence
@@ -63,7 +64,8 @@ class Inference:
 
     def decision(self, key: InputKey) -> Decision:
         sifted = self.surveys[key[0]].sifted.get(key[1])
-        return choose(sifted, self.nodes) if sifted else Decision()
+        made = choose(sifted, self.nodes) if sifted else Decision()
+        return corrected(made, key, self.rulings, self.nodes)
 
 
 def _by_consumer(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:

@@ -32,9 +32,7 @@ def precondition(inference: Inference, slug: str, made: Mapping[str, Decision]) 
         Reading(name, cast(Any, each.nature.value), each.entity, each.key, each.path)
         for name, references in survey.references.items()
         for each in references
-        if not (
-            (rule := inference.rulings.resolution((slug, name), each.path)) and rule.value == "user"
-        )
+        if not inference.rulings.gives_to_user((slug, name), each.path)
     )
     groups = tuple(map(InputGroup, survey.groups))
     return Precondition(slug, required, groups, tuple(dict.fromkeys(readings)))
@@ -42,14 +40,12 @@ def precondition(inference: Inference, slug: str, made: Mapping[str, Decision]) 
 
 def _requirement(inference: Inference, slug: str, entry: Input, made: Decision) -> Requirement:
     key, rulings = (slug, entry.name), inference.rulings
-    references, resolution, reason = [], None, ""
-    for reference in inference.surveys[slug].references.get(entry.name, ()):
-        ruled = rulings.resolution(key, reference.path)
-        if not ruled or ruled.value != "user":
-            references.append(reference)
+    every = inference.surveys[slug].references.get(entry.name, ())
+    references = [each for each in every if not rulings.gives_to_user(key, each.path)]
+    resolution, reason = None, ""
     # A rule that gives one nested value to the user leaves the rest of the object as it was.
-    for rule, path, _ in reversed(rulings.inputs.get(key, ())):
-        if rule.section == "resolutions" and not (path and rule.value == "user"):
+    for rule, path, _ in reversed(rulings.on(key)):
+        if rule.section == "resolutions" and not ((path or rule.when) and rule.value == "user"):
             resolution, reason = cast(Resolution, rule.value), rule.reason or "A rule says so."
     if resolution is None and made.resolution and bool(made.links) == (made.resolution != "user"):
         resolution, reason = made.resolution, "A model says so."

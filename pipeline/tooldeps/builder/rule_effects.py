@@ -1,20 +1,36 @@
 """What each of a team's own rules did to the graph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from tooldeps.builder.passes import Inference
 from tooldeps.builder.recipe import Recipe
 from tooldeps.evidence.rules.applying import apply_rules
 from tooldeps.evidence.rules.rule_file import RuleSet
-from tooldeps.graph.model import Graph
+from tooldeps.graph.model import Graph, Link
+from tooldeps.graph.selectors import spell_selector
+from tooldeps.inference.corrections import choices_of
 from tooldeps.inference.decide import choose
 from tooldeps.inference.rulings import TOOL_SECTIONS, Rule, Ruling
 from tooldeps.inference.survey import survey_toolkit
 
 _MOST_NAMED = 3
-Change = tuple[str, str, str]  # a producer, a consumer, and the input, which an order lacks
+
+
+class Change(NamedTuple):
+    producer: str
+    consumer: str
+    input: str = ""  # an order has none
+    when: str = ""  # the consumer's operation, if it has several
+
+    def to_dict(self) -> dict[str, str]:
+        ends = {"from": self.producer, "to": self.consumer, "input": self.input}
+        return ends | {"when": self.when} if self.when else ends
+
+    def __str__(self) -> str:
+        place = f" [{self.input}]" * bool(self.input) + f" for {self.when}" * bool(self.when)
+        return f"{self.producer} -> {self.consumer}{place}"
 
 
 @dataclass(slots=True)
@@ -25,10 +41,10 @@ class RuleEffect:
     resolved: int = 0  # inputs whose resolution it fixes
 
     def to_dict(self) -> dict[str, Any]:
-        def records(changes: list[Change]) -> list[dict[str, str]]:
-            return [dict(zip(("from", "to", "input"), each, strict=True)) for each in changes]
-
-        changes = {"added": records(self.added), "removed": records(self.removed)}
+        changes = {
+            "added": [each.to_dict() for each in self.added],
+            "removed": [each.to_dict() for each in self.removed],
+        }
         return {"rule": self.rule, **changes, "resolved": self.resolved}
 
     def lines(self) -> Iterator[str]:
@@ -36,8 +52,7 @@ class RuleEffect:
         said = ", ".join(f"{verb} {count:,}" for verb, count in counts.items() if count)
         yield f"Rule {self.rule}: {said or 'changed no link'}"
         for sign, changes in (("+", self.added), ("-", self.removed)):
-            for producer, consumer, name in changes[:_MOST_NAMED]:
-                yield f"  {sign} {producer} -> {consumer}" + (f" [{name}]" if name else "")
+            yield from (f"  {sign} {each}" for each in changes[:_MOST_NAMED])
             if unnamed := len(changes[_MOST_NAMED:]):
                 yield f"  {sign} and {unnamed:,} more"
 
@@ -50,23 +65,33 @@ def rule_effects(graph: Graph, rules: RuleSet) -> list[RuleEffect]:
         return []
     rulings = apply_rules(RuleSet(tuple(effects)), list(graph.tools.values()))
     for (before, after), rule in rulings.orders.items():
-        effects[rule].added.append((before, after, ""))
+        effects[rule].added.append(Change(before, after))
     bundled = RuleSet(tuple(rule for rule in rules.rules if rule.bundled))
     plain = Inference(graph.tools.values(), Recipe.from_dict(graph.recipe)._replace(rules=bundled))
-    touched = {slug for slug, _ in rulings.inputs}
+    keys = sorted({*rulings.inputs, *rulings.corrections})
+    touched = {slug for slug, _ in keys}
     for tools in plain.toolkits(touched):
         plain.surveys |= survey_toolkit(plain.context.inquiry(tools, touched))
-    for (slug, name), applied in sorted(rulings.inputs.items()):
-        sifted = plain.surveys[slug].sifted.get(name)
-        was = {link.producer for link in choose(sifted, graph.nodes).links} if sifted else set()
-        now = {link.producer for link in graph.links_into(slug, name)}
-        for producer in sorted(now - was):
-            effects[_cause(applied, producer, "add")].added.append((producer, slug, name))
-        for producer in sorted(was - now):
-            effects[_cause(applied, producer, "forbid")].removed.append((producer, slug, name))
+    for slug, name in keys:
+        sifted, applied = plain.surveys[slug].sifted.get(name), rulings.on((slug, name))
+        was = _changes(choose(sifted, graph.nodes).links if sifted else (), graph)
+        now = _changes(graph.links_into(slug, name), graph)
+        for change in sorted(now - was):
+            effects[_cause(applied, change.producer, "add")].added.append(change)
+        for change in sorted(was - now):
+            effects[_cause(applied, change.producer, "forbid")].removed.append(change)
         for ruling in applied:
             effects[ruling.rule].resolved += ruling.rule.section == "resolutions"
     return list(effects.values())
+
+
+def _changes(links: Sequence[Link], graph: Graph) -> set[Change]:
+    """One for each operation that a link serves."""
+    return {
+        Change(link.producer, link.consumer, link.input, spell_selector(when))
+        for link in links
+        for when in choices_of(link, graph.nodes[link.consumer]) or [{}]
+    }
 
 
 def _cause(applied: list[Ruling], producer: str, section: str) -> Rule:

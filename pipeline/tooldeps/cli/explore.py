@@ -39,9 +39,6 @@ def explore_command(
     write_atomically({page: render_page(loaded, descriptions=descriptions)})
     say(f"Wrote {page}")
     if descriptions and loaded.nodes and not loaded.tools:
-        say(
-            "It has no descriptions, and cannot say what would follow a rule: "
-            "both come from tools.json, which `tooldeps build` writes."
-        )
+        say("It has no descriptions: they come from tools.json, which `tooldeps build` writes.")
     if out is None and not webbrowser.open(address := page.resolve().as_uri()):
         say(f"No browser could be started. Open {address} in one.")

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from tooldeps.builder.forecast import Forecast, forecast_of
+from tooldeps.builder.recipe import Recipe
 from tooldeps.chains.demands import demands_of
 from tooldeps.chains.jobs import Job, jobs_of
 from tooldeps.chains.needs import ChainStep, UserValue, job_of, needs_of
 from tooldeps.explorer.layout import Disc, lay_out
 from tooldeps.explorer.markup import words_of
-from tooldeps.graph.model import Graph, Link, NearMiss, Node, Ordering
-from tooldeps.graph.selectors import spell_arguments, spell_selector
+from tooldeps.graph.model import Graph, Link, NearMiss, Node, Ordering, selects
+from tooldeps.graph.selectors import each_choice, example_of, spell_arguments, spell_selector
+from tooldeps.support.grouping import grouped
 
 Record = dict[str, Any]
 
@@ -55,7 +56,12 @@ class _Records:
     def __init__(self, graph: Graph, descriptions: bool) -> None:
         self.graph = graph
         self.described = graph.tools if descriptions else {}
-        self.forecast = forecast_of(graph) if descriptions else Forecast()
+        evidence = Recipe.from_dict(graph.recipe).evidence if self.described else ()
+        self.refuted = grouped(
+            ((each.consumer, each.input), NearMiss(each.producer, each.objection))
+            for each in evidence
+            if each.observed and each.objection
+        )
         self.tools = {slug: place for place, slug in enumerate(graph.nodes)}
         links = [link for slug in graph.nodes for link in graph.links_into(slug)]
         self.links: Sequence[Link | Ordering] = [*links, *graph.orderings]
@@ -65,7 +71,7 @@ class _Records:
         described = self.described.get(node.slug)
         whole = self._job(Job(node.slug))
         operations = [
-            {"name": spell_selector(operation.when), **self._job(job)}
+            {"name": spell_selector(operation.when), "selector": operation.when, **self._job(job)}
             | {"feeds": [self.places[link] for link in job.links(self.graph)]}
             for operation, job in zip(node.operations, jobs_of(node), strict=False)
         ]
@@ -95,7 +101,8 @@ class _Records:
             if name in explained:
                 text = schemas.get(name, {}).get("description")
                 kept = stated[name].near_misses if name in stated else ()
-                near = [*self.forecast.near_misses.get((node.slug, name), ()), *kept]
+                fed_by = {link.producer for link in self.graph.links_into(node.slug, name)}
+                near = [m for m in (*self.refuted[node.slug, name], *kept) if m.tool not in fed_by]
                 records[-1] |= _filled(
                     description=isinstance(text, str) and words_of(text), dropped=self._near(near)
                 )
@@ -152,9 +159,14 @@ class _Records:
             return {**ends, "input": None, "matcher": "targeted", **evidence}
         call = self._call(edge.producer, edge.with_arguments)
         record = {"call": call, "to": self.tools[edge.consumer], "input": edge.input}
-        left = self.forecast.without.get(((edge.consumer, edge.input), edge.producer))
-        if left is not None:
-            record["ifForbidden"] = [self.tools[slug] for slug in left]
+        operations = self.graph.nodes[edge.consumer].operations
+        if edge.when and operations:
+            served = (
+                any(selects(edge.when, example_of(c)) for c in each_choice(o.when))
+                for o in operations
+            )
+            record["operations"] = [place for place, is_served in enumerate(served) if is_served]
+            record["selector"] = edge.when
         if edge.probability is not None:
             record["probability"] = round(edge.probability, 2)
         return {**record, "matcher": edge.match_type, **evidence} | _filled(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Any
 
 from tooldeps.graph.model import Selector
@@ -15,6 +16,15 @@ def leaves(nested: Mapping[str, Any], at: Place = ()) -> Iterator[tuple[Place, A
             yield from leaves(value, (*at, name))
         else:
             yield (*at, name), value
+
+
+def each_choice(when: Selector) -> list[Selector]:
+    """`action=get|delete` is two choices."""
+    options = [
+        each_choice(wanted) if isinstance(wanted, Mapping) else [[each] for each in wanted]
+        for wanted in when.values()
+    ]
+    return [dict(zip(when, picked, strict=True)) for picked in product(*map(list, options))]
 
 
 def example_of(when: Selector, like: Any = None) -> dict[str, Any]:

@@ -162,7 +162,7 @@ def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
         return veto(each) or ("a better producer is well ahead of it" if kept else _UNLIKELY)
 
     return Decision(
-        _ranked(links, nodes),
+        ranked(links, nodes),
         [each for each in evidence if each.producer in kept],
         [
             *(Rejection(each, cause(each)) for each in evidence if each.producer not in kept),
@@ -247,7 +247,7 @@ def _in_turn(by_value: Sequence[Sequence[Evidence]]) -> list[Evidence]:
     return list(first.values())
 
 
-def _ranked(links: Sequence[Link], nodes: Mapping[str, Node]) -> list[Link]:
+def ranked(links: Sequence[Link], nodes: Mapping[str, Node]) -> list[Link]:
     """Likely links come first, and among them reads. Otherwise the order of choice holds."""
 
     def order(link: Link) -> tuple[bool, ...]:

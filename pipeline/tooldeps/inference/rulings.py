@@ -44,6 +44,15 @@ class Rule(NamedTuple):
     paging: Pairs = ()
     arguments: Pairs = ()  # that its producers must be given
     requires: tuple[str, ...] = ()  # optional inputs that its producers cannot do without
+    exact: bool = False  # it applies after inference, and so changes only the links that it names
+
+    @property
+    def removes(self) -> bool:
+        return self.section == "forbid" or (self.section, self.value) == ("resolutions", "user")
+
+    @property
+    def is_correction(self) -> bool:
+        return self.exact or (self.removes and bool(self.when))
 
     @property
     def selector(self) -> dict[str, Any]:
@@ -69,6 +78,7 @@ class Ruling(NamedTuple):
 @dataclass(slots=True)
 class Rulings:
     inputs: dict[InputKey, list[Ruling]] = field(default_factory=dict)  # in the rules' order
+    corrections: dict[InputKey, list[Ruling]] = field(default_factory=dict)  # the exact ones
     orders: dict[tuple[str, str], Rule] = field(default_factory=dict)  # by (before, after)
     aliases: dict[str, list[Alias]] = field(default_factory=dict)
     services: dict[str, str] = field(default_factory=dict)
@@ -76,6 +86,9 @@ class Rulings:
     paging: dict[str, dict[str, str]] = field(default_factory=dict)
     requires: dict[str, list[str]] = field(default_factory=dict)
     stale: list[str] = field(default_factory=list)
+
+    def on(self, key: InputKey) -> list[Ruling]:
+        return [*self.corrections.get(key, ()), *self.inputs.get(key, ())]
 
     def ban(self, key: InputKey, path: str | None, producer: str) -> Rule | None:
         for ruling in self.inputs.get(key, ()):
@@ -99,6 +112,11 @@ class Rulings:
             if ruling.rule.section == "resolutions" and ruling.covers(path):
                 return ruling.rule
         return None
+
+    def gives_to_user(self, key: InputKey, path: str | None) -> bool:
+        """Whether a rule says so for all of the tool's operations."""
+        rules = (each.rule for each in self.on(key) if each.covers(path) and not each.rule.when)
+        return next((r.value for r in rules if r.section == "resolutions"), "") == "user"
 
     def exclusive(self, key: InputKey, path: str | None = None) -> Rule | None:
         """The `add` with `only`, which shuts out inferred producers and later rules."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tooldeps.graph.selectors import example_of
-from tooldeps.inference.rulings import nested
+from tooldeps.inference.rulings import InputKey, Ruling, nested
 from tooldeps.inference.seam import RULE_CONFIDENCE, Evidence, Inquiry
 
 CONFIDENCE = 0.9
@@ -19,22 +19,25 @@ def rule_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
     for consumer in inquiry.tools:
         for name in consumer.inputs:
             for order, ruling in enumerate(inquiry.rulings.inputs.get((consumer.slug, name), ())):
-                rule, producers = ruling.rule, ruling.producers or ()
-                for position, producer in enumerate(producers if rule.section == "add" else ()):
-                    yield Evidence(
-                        producer=producer,
-                        consumer=consumer.slug,
-                        input=name,
-                        match_type="targeted",
-                        confidence=RULE_CONFIDENCE,
-                        reason=rule.reason or "A rule names this tool.",
-                        score=-order - position / len(producers),
-                        input_path=ruling.path,
-                        output_path=rule.output_path,
-                        many="[*]" in rule.output_path if rule.output_path else None,
-                        with_arguments=example_of(nested(rule.arguments)),
-                        when=rule.selector,
-                    )
+                yield from evidence_of(ruling, (consumer.slug, name), order)
+
+
+def evidence_of(ruling: Ruling, key: InputKey, order: int = 0) -> Iterator[Evidence]:
+    rule, producers = ruling.rule, ruling.producers or ()
+    for position, producer in enumerate(producers if rule.section == "add" else ()):
+        yield Evidence(
+            producer,
+            *key,
+            match_type="targeted",
+            confidence=RULE_CONFIDENCE,
+            reason=rule.reason or "A rule names this tool.",
+            score=-order - position / len(producers),
+            input_path=ruling.path,
+            output_path=rule.output_path,
+            many="[*]" in rule.output_path if rule.output_path else None,
+            with_arguments=example_of(nested(rule.arguments)),
+            when=rule.selector,
+        )
 
 
 def link_evidence(inquiry: Inquiry) -> Iterator[Evidence]:

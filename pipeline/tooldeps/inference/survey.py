@@ -54,6 +54,7 @@ class SurveyContext(NamedTuple):
         slugs, rulings = {tool.slug for tool in tools}, self.rulings
         return [
             [each for each in rulings.inputs.items() if each[0][0] in slugs],
+            [each for each in rulings.corrections.items() if each[0][0] in slugs],
             [
                 (slug, slot.input, slot.path, entity)
                 for slug, aliases in rulings.aliases.items()

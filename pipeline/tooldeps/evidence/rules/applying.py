@@ -54,6 +54,9 @@ def _apply(rule: Rule, finder: Finder, rulings: Rulings) -> str | bool:
         if rule.requires:
             rulings.requires.setdefault(producer.slug, []).extend(rule.requires)
     targets = list(finder.inputs(rule))
+    for tool in (tool for tool, _ in targets if tool.slug in rule.tools):
+        if absent := [name for name, _ in rule.when if name.partition(".")[0] not in tool.inputs]:
+            return f"{tool.slug} has no input {absent[0]}"
     for tool, slot in targets:
         _rule_on(rule, producers, tool, slot, rulings)
     lacking = f"no tool {', '.join(rule.tools)} has an input {', '.join(rule.inputs)}"
@@ -92,7 +95,8 @@ def _rule_on(
         if overruled or not producers or rulings.exclusive(key, slot.path):
             return
     slugs = None if producers is None else tuple(each.slug for each in producers)
-    rulings.inputs.setdefault(key, []).append(Ruling(rule, slot.path, slugs))
+    by_input = rulings.corrections if rule.is_correction else rulings.inputs
+    by_input.setdefault(key, []).append(Ruling(rule, slot.path, slugs))
 
 
 def _no_tool(patterns: Sequence[str]) -> str:

@@ -39,17 +39,21 @@ class _Entry(Strict):
     reason: _Text = ""
 
 
-class _Add(_Entry):
+class _Correction(_Entry):
+    when: _Arguments = Field(default_factory=dict)
+    exact: bool = False
+
+
+class _Add(_Correction):
     producers: _Names = Field(alias="from")
     tools: _Names = Field(ANY, alias="to")
     inputs: _Names = Field(alias="input")
     only: bool = False
     output_path: str = Field("$", alias="outputPath", pattern=r"^\$")
     arguments: _Arguments | _Names = Field(default_factory=dict, alias="with")
-    when: _Arguments = Field(default_factory=dict)
 
 
-class _Forbid(_Entry):
+class _Forbid(_Correction):
     producers: _Names = Field(ANY, alias="from")
     tools: _Names = Field(ANY, alias="to")
     inputs: _Names = Field(ANY, alias="input")
@@ -66,7 +70,7 @@ class _Alias(_Entry):
     tools: _Names = Field(ANY, alias="tool")
 
 
-class _Resolution(_Alias):
+class _Resolution(_Alias, _Correction):
     value: Resolution = Field(alias="resolution")
 
 
@@ -146,10 +150,14 @@ def _read(path: Path, bundled: bool) -> Iterator[Rule]:
                 line = entry.line if isinstance(entry, Written) else 0
                 place = f"{path}: line {line}: {section}" if line else f"{path}: {section}"
                 values = checked(shape, entry, place).model_dump(exclude_unset=True)
-                if section == "forbid" and not values.keys() - {"reason"}:
+                if section == "forbid" and not values.keys() - {"reason", "exact", "when"}:
                     raise TooldepsError(f"{place}: give from, to or input")
                 if section in ("add", "order") and "*" in values["producers"]:
                     raise TooldepsError(f"{place}: name the producer, not *")
+                if values.get("exact") and values.get("only"):
+                    raise TooldepsError(f"{place}: only removes other links, and exact keeps them")
+                if section == "resolutions" and values.get("when") and values["value"] != "user":
+                    raise TooldepsError(f"{place}: when goes only with the resolution user")
                 if section == "paging":
                     values = _with_paging(values, place)
                 if not isinstance(values.get("arguments", {}), dict):

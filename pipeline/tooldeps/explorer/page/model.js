@@ -66,7 +66,7 @@ function resolveLink(link, tools) {
   resolveCall(link.call, tools);
   Object.assign(link, { from: link.call.tool, to: tools[link.to] });
   link.evidence = [link, ...(link.support ?? [])];
-  link.ifForbidden = link.ifForbidden?.map((id) => tools[id]);
+  link.operations = link.operations?.map((id) => link.to.operations[id]) ?? link.to.operations;
   link.to.feeds.push(link);
   if (link.from !== link.to) link.from.outgoing.push(link);
 }

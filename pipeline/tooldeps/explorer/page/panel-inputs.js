@@ -34,7 +34,9 @@ function requiredSection(inputs, feeds, state) {
 function optionalSection(inputs, feeds, state) {
   // An operation's selector is required of the tool, and settled by choosing the operation.
   const settled = state.tool.required.map((demand) => demand.name);
-  const optional = inputs.filter((input) => !input.source && !settled.includes(input.name));
+  const optional = inputs.filter(
+    ({ name, source }) => !source && !settled.includes(name) && !isForOthers(name, feeds, state),
+  );
   if (optional.length === 0) return null;
   const best = (input) => feeds.get(input.name)[0].confidence;
   const fed = optional.filter((input) => feeds.has(input.name)).sort((a, b) => best(b) - best(a));
@@ -45,6 +47,14 @@ function optionalSection(inputs, feeds, state) {
     fed.map((input) => inputCard(input, feeds, state)),
     others.length > 0 && el("p.muted", {}, "With no producer: ", codes(others)),
   );
+}
+
+/** Whether only the tool's other operations are known to take an input. */
+function isForOthers(name, feeds, { tool, operation }) {
+  const takes = (other) =>
+    other.required.some((each) => each.name === name) ||
+    other.feeds.some((link) => link.input === name);
+  return Boolean(operation) && !feeds.has(name) && tool.operations.some(takes);
 }
 
 function inputCard(input, feeds, state) {

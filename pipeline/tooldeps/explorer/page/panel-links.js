@@ -15,7 +15,8 @@ export function linkList(links, end, state) {
 }
 
 function linkRow(link, end, state) {
-  const other = end === "from" ? link.call : { tool: link.to };
+  const other =
+    end === "from" ? link.call : { tool: link.to, operation: link.when && link.operations[0] };
   const row = el("li.link");
   const facts = el(
     "div.facts",
@@ -71,7 +72,7 @@ export function droppedList({ name, dropped }, isOpen, state) {
   const item = ({ tool, reason }) => {
     const row = el("li.link");
     const link = { from: tool, to: state.tool, input: name };
-    const offer = tool !== state.tool && ruleButton("Right?", row, () => rightChoice(link));
+    const offer = tool !== state.tool && ruleButton("Right?", row, () => rightChoice(link, state));
     row.append(linkHead({ tool }, offer, state), el("p.evidence", {}, `Dropped: ${reason}.`));
     return row;
   };

@@ -75,7 +75,13 @@ function operationSection(state) {
       href: addressOf({ ...state, operation }),
       "aria-current": operation === state.operation,
     };
-    const name = el("span.grow", {}, operation ? code(breakable(operation.name)) : "All");
+    const ids = (operation?.required ?? []).filter(({ source }) => source !== "user");
+    const name = el(
+      "span.grow",
+      {},
+      operation ? code(breakable(operation.name)) : "All",
+      ids.length > 0 && el("span.muted", {}, ` needs ${ids.map((each) => each.name).join(", ")}`),
+    );
     return el("li", {}, el("a.row.operation", attributes, name, operation && effectTag(operation)));
   };
   return (

@@ -15,6 +15,14 @@ import {
 export function chainSection(state) {
   const { chain } = jobOf(state);
   const isOpen = state.tool.operations.length > 0 && !state.operation;
+  const varying = chain
+    .at(-1)
+    .feeds.filter(({ link }) => link.operations.length < state.tool.operations.length);
+  if (isOpen && varying.length > 0) {
+    const names = codes([...new Set(varying.map(({ link }) => link.input))]);
+    const advice = " depends on the operation. Choose one below for its chain.";
+    return section("Recommended chain", null, el("p.muted", {}, "The source of ", names, advice));
+  }
   const note = isOpen
     ? "This is what every operation needs. Choose one below for its own chain."
     : chain.length === 1 && "No other tool has to run first.";

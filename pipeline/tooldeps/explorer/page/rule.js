@@ -8,13 +8,15 @@ const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padSta
 const quoted = (text) => JSON.stringify(text).replace(UNSAFE, escaped);
 
 function ruleOf(section, fields) {
-  const pairs = Object.entries(fields).map(([key, value]) => `${key}: ${quoted(value)}`);
+  const pairs = Object.entries({ ...fields, exact: true })
+    .filter(([, value]) => value)
+    .map(([key, value]) => `${key}: ${quoted(value)}`);
   return `version: 1\n${section}:\n  - {${pairs.join(", ")}}\n`;
 }
 
-/** `section` is "add" or "forbid". */
-export const linkRule = (section, { from, to, input }) =>
-  ruleOf(section, { from: from.slug, to: to.slug, input });
+/** `section` is "add" or "forbid". `when` picks some of the consumer's operations. */
+export const linkRule = (section, { from, to, input, inputPath }, when) =>
+  ruleOf(section, { from: from.slug, to: to.slug, input: inputPath ?? input, when });
 
-export const userRule = ({ to, input, inputPath }) =>
-  ruleOf("resolutions", { tool: to.slug, input: inputPath ?? input, resolution: "user" });
+export const userRule = ({ to, input, inputPath }, when) =>
+  ruleOf("resolutions", { tool: to.slug, input: inputPath ?? input, resolution: "user", when });

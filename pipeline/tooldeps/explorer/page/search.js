@@ -27,6 +27,13 @@ function routeForms(text) {
   return [exact, lowered, lowered.replace(/\{[^{}/]*\}|(?<=\/):\w+/g, "{}").replace(/\/$/, "")];
 }
 
+/** Whether a path is a route with values for its parameters, as `/tasks/12` is `/tasks/{}`. */
+function fillsIn(path, route) {
+  const [given, wanted] = [path.split("?")[0].split("/"), route.split("/")];
+  const fits = (part, at) => part === given[at] || (part === "{}" && given[at] !== "");
+  return given.length === wanted.length && given.length > 1 && wanted.every(fits);
+}
+
 /** The values that pick an operation, whose name is like `action=get|delete`. */
 const valuesOf = ({ name }) => name.match(/(?<=[=|])[^|,]+/g) ?? [];
 
@@ -86,6 +93,10 @@ function match(entry, { typed, route, terms, phrase }) {
   if (entry.lowered === typed.toLowerCase()) return { matched: all, score: all * 3 };
   const fit = route.findIndex((form, at) => entry.routes.some((own) => own[at] === form));
   if (fit >= 0) return { matched: all, score: all * (2.9 - fit / 10) };
+  if (entry.routes.some((own) => fillsIn(route[2], own[2]))) {
+    // Of two paths that fit, the one with fewer parameters is meant.
+    return { matched: all, score: all * (2.6 - entry.routes[1][2].split("{}").length / 100) };
+  }
   // One word, such as "list", is more likely the start of a tool's name.
   if (all > 1 && operationNamed(entry.tool, typed)) return { matched: all, score: all };
   if (terms.length === 0) return { matched: Number(entry.lowered.includes(typed)), score: 0 };
