@@ -40,6 +40,9 @@ def main() -> None:
     totals = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["all"]
     for name, (hits, cases) in sorted(totals.items()):
         print(f"  {name:<36}{hits:>6} of {cases:>6}{hits / cases:>8.1%}")
+    print("Real mistakes", flush=True)
+    further = sorted(path.parent for path in CONVERSATIONS.glob("more/*/conversations.jsonl"))
+    subprocess.run([sys.executable, CONVERSATIONS / "mistakes.py", *further], check=True)
 
 
 if __name__ == "__main__":

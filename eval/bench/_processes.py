@@ -32,7 +32,7 @@ def tree_megabytes(pid: int) -> float:
 
 
 def measure_once(
-    command: list[str], folder: Path, *, exit_status: int = 0, **variables: str
+    command: list[str], folder: Path, *, exit_status: int | None = 0, **variables: str
 ) -> Measure:
     """Run in `folder`, with its `cache` as the cache folder and these environment variables."""
     environment = {**os.environ, "TOOLDEPS_CACHE": str(folder / "cache"), **variables}
@@ -51,7 +51,8 @@ def measure_once(
         seconds = time.perf_counter() - start
     done.set()
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != exit_status:
+    # None allows a command to report findings, but not to fail.
+    if process.returncode not in ((0, 1) if exit_status is None else (exit_status,)):
         sys.exit(f"error: a command failed:\n{(folder / 'log').read_text()[-2000:]}")
     largest = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Measure(seconds, usage.ru_utime + usage.ru_stime, max(largest, *samples))

@@ -1,4 +1,4 @@
-"""`server.add_middleware(GuardServerMiddleware())`"""
+"""The guard as FastMCP middleware: `server.add_middleware(GuardServerMiddleware())`."""
 
 import asyncio
 import hashlib

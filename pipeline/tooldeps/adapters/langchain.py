@@ -1,4 +1,4 @@
-"""`create_agent(model, tools, middleware=[GuardMiddleware()])`"""
+"""The guard as LangChain middleware: `create_agent(..., middleware=[GuardMiddleware()])`."""
 
 import asyncio
 import uuid

@@ -1,4 +1,4 @@
-"""`agent = guard_agent(Agent(name=..., tools=...))`"""
+"""The guard for the OpenAI Agents SDK: `agent = guard_agent(Agent(...))`."""
 
 import asyncio
 import copy

@@ -1,4 +1,4 @@
-"""`GuardMiddleware(on_verdict=record_verdict)`, and likewise for any adapter."""
+"""Sends verdicts to OpenTelemetry. Give any adapter `on_verdict=record_verdict`."""
 
 from tooldeps.adapters._core import needing
 from tooldeps.guard.verdict import Verdict

@@ -1,4 +1,4 @@
-"""`Agent(model, tools=..., capabilities=[GuardCapability()])`"""
+"""The guard as a pydantic-ai capability: `Agent(..., capabilities=[GuardCapability()])`."""
 
 import asyncio
 import copy

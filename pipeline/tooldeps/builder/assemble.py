@@ -39,7 +39,8 @@ def build_graph(
     """`observed` comes from recorded calls, and `ask` puts the open inputs to a model."""
     inference = Inference(tools, Recipe(rules or RuleSet(), tuple(observed), shapes))
     decided = []
-    for part in _parts(inference, cache, deciding=not ask, fork=fork):
+    # With a model every candidate is kept, and storing those costs more than it saves.
+    for part in _parts(inference, None if ask else cache, deciding=not ask, fork=fork):
         decided += part.decided
         inference.nodes |= {each.node.slug: each.node for each in part.decided}
         inference.record(part.undecided)
@@ -77,7 +78,7 @@ def _parts(
     """Each toolkit's part: first those that the cache has, and then the rest."""
     keys, missing = {}, []
     for tools in inference.toolkits():
-        key = cache.key(tools, inference.context, deciding=deciding) if cache else None
+        key = cache.key(tools, inference.context) if cache else None
         if cache and key and (part := cache.get(key)):
             yield part
         else:

@@ -1,4 +1,4 @@
-"""The values that are put to a model: all that may be references, and that nobody has stated."""
+"""Chooses the inputs to ask a model about: possible references that nothing has settled."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial

@@ -20,10 +20,10 @@ class PartCache:
     def __init__(self, *, writes: bool = True) -> None:
         self._writes = writes
 
-    def key(self, tools: Sequence[Tool], context: SurveyContext, *, deciding: bool) -> str | None:
+    def key(self, tools: Sequence[Tool], context: SurveyContext) -> str | None:
         matchers = [(each.__module__, each.__qualname__) for each in MATCHERS]
         try:
-            told = to_json([matchers, deciding, _content(tools), context.about(tools)])
+            told = to_json([matchers, _content(tools), context.about(tools)])
             return _store.key(told)
         except (OSError, TypeError, ValueError):
             return None

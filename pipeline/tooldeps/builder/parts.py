@@ -80,7 +80,7 @@ def part_of(whole: Inference, share: Share, *, deciding: bool) -> ToolkitPart:
     if share.step > 1:  # a decision must know the effect of every producer
         everything = inquiry._replace(consumers=inquiry.toolkit.profiles)
         inference.record(survey_toolkit(everything, matchers=()))
-    inference.record(survey_toolkit(inquiry._replace(thorough=not deciding)))
+    inference.record(survey_toolkit(inquiry._replace(thorough=not deciding, explained=False)))
     part = ToolkitPart([], {}, self_contained=not catalog.was_read)
     for slug in slugs:
         survey = inference.surveys[slug]

@@ -1,4 +1,4 @@
-"""What a build was told besides the catalog. `tools.json` keeps it, for `why`."""
+"""A build's rules and evidence. `tools.json` stores them, so that `why` can repeat the build."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple

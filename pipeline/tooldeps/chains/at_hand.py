@@ -1,4 +1,4 @@
-"""Which inputs the values at hand fill, on a tool and on the lookups before it."""
+"""Matches the values that a caller already has to the inputs of a tool and its lookups."""
 
 from collections.abc import Collection, Sequence
 

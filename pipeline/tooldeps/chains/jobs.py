@@ -1,4 +1,4 @@
-"""What a chain is made of: a tool, or one operation of a tool."""
+"""A job is one step of a chain: a tool, or one operation of a tool that has several."""
 
 import json
 from collections.abc import Mapping

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tooldeps.cli.common import GraphOption, JsonOption, graph_folder, say_json, say_lines, warn
+from tooldeps.cli.progress import working
 from tooldeps.errors import TooldepsError
 
 
@@ -59,7 +60,8 @@ def _eval_conversations(path: Path, folder: Path, min_f1: float, as_json: bool) 
         ) from None
     if min_f1:
         raise TooldepsError(f"--min-f1 needs labels, and {path} holds recorded conversations.")
-    report = score_conversations(graph, recordings)
+    with working("Replaying the conversations"):
+        report = score_conversations(graph, recordings)
     if as_json:
         say_json(report.to_dict())
     else:

@@ -23,6 +23,21 @@ def progress_bar(total: int) -> Iterator[Callable[[int], None] | None]:
 
 
 @contextmanager
+def working(what: str) -> Iterator[None]:
+    """A spinner with the time so far, for work that cannot count its steps."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), what, TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as spinner:
+        spinner.add_task(what)
+        yield
+
+
+@contextmanager
 def fetch_bars() -> Iterator[FetchProgress]:
     """One bar for each toolkit."""
     from rich.console import Console

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tooldeps.cli.common import GraphOption, JsonOption, say, say_json, say_lines, warn
+from tooldeps.cli.progress import working
 from tooldeps.errors import TooldepsError, did_you_mean
 
 if TYPE_CHECKING:
@@ -61,7 +62,11 @@ def diff_command(
     config = load_config()
     new = new or str(config.out)
     usual = Path(new) if is_built(Path(new)) else config.out
-    with built_folder(old, usual) as earlier, built_folder(new, usual) as later:
+    with (
+        built_folder(old, usual) as earlier,
+        built_folder(new, usual) as later,
+        working("Comparing"),
+    ):
         before, after = load_graph(earlier), load_graph(later)
         diff = diff_graphs(before, after, used=used_tools(tools or config.tools, before, after))
     if as_json or format is DiffFormat.JSON:
@@ -127,9 +132,10 @@ def lint_command(
     loaded = _graph_to_lint(sources or (), graph, config)
     path = tools or config.tools
     allowlist = read_allowlist(path, loaded.nodes) if path else None
-    report = lint_graph(
-        loaded, allowlist=allowlist, ignore=ignored, providers=provider or configured
-    )
+    with working("Checking the catalog"):
+        report = lint_graph(
+            loaded, allowlist=allowlist, ignore=ignored, providers=provider or configured
+        )
     for pattern in report.unused_ignores if report.full_schemas else ():
         warn(f"ignoring {pattern!r} silences nothing")
     if as_json:

@@ -1,4 +1,4 @@
-"""The client behind one request, and putting a question to it in either revision.
+"""The client behind one request, and how to ask it a question in either protocol revision.
 
 An old client is sent a request in mid-call. A new one must be answered `input_required`, and
 calls again with the answers; meanwhile the call waits here, so that nothing is sent twice.

@@ -1,4 +1,4 @@
-"""Finding out whether a read knew an id, where its reply is prose that cannot be judged.
+"""Tests whether a prose reply found an id, by repeating the read with a made-up one.
 
 The read is repeated with a made-up id. If the two replies are alike, the first proved nothing.
 """

@@ -1,4 +1,4 @@
-"""The gateway itself: its sources, their graph, and the way of one call."""
+"""The gateway itself: it holds the sources and their graph, and routes each call."""
 
 import asyncio
 import logging

@@ -1,4 +1,4 @@
-"""Serving over HTTP: on loopback, to no foreign page, and only with a token."""
+"""Serves the gateway over HTTP, on loopback, checking the Origin and a bearer token."""
 
 import hmac
 import os

@@ -1,4 +1,4 @@
-"""Telling clients of changes: new ones on the streams that they open, old ones at any time."""
+"""Sends change notifications to clients of both protocol revisions."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

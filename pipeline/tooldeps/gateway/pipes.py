@@ -1,4 +1,4 @@
-"""Standard input and output for the SDK, without its three trips to a thread on every call."""
+"""A faster stdio transport: the SDK's own hands every message to a thread."""
 
 import asyncio
 import os

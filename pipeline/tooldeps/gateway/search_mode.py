@@ -1,4 +1,4 @@
-"""The four tools that stand in for a large catalog."""
+"""Search mode: four tools that find and call the tools of a large catalog."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Which tool a name means, and when two names of values are the same."""
+"""Resolves a tool's name however it is written, and splits names into comparable words."""
 
 import re
 from collections import defaultdict

@@ -1,1 +1,1 @@
-"""Stopping a call whose values came from nowhere."""
+"""The guard: blocks calls whose ids neither the user nor a tool provided."""

@@ -1,4 +1,4 @@
-"""How to come by a value: which read to call, and with what."""
+"""Advice for a blocked call: which lookup to make, and with what arguments."""
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Where a value of a proposed call came from."""
+"""Traces the provenance of one argument: the user, a result, the schema, or nowhere."""
 
 import re
 from collections.abc import Iterator

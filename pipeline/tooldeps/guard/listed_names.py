@@ -1,4 +1,4 @@
-"""Names of things that must exist, held against the names that a listing or a prompt gave."""
+"""Checks a name against the names that a result or the system prompt listed."""
 
 import re
 from collections.abc import Iterator, Mapping

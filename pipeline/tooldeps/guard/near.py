@@ -1,4 +1,4 @@
-"""Real ids that a value from nowhere resembles."""
+"""Near matches: real ids that an unknown value resembles."""
 
 import re
 from collections import defaultdict

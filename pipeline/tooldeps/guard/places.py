@@ -1,4 +1,4 @@
-"""What one place in a call's arguments takes, by its name, its schema and the links into it."""
+"""Classifies each argument, nested ones too, by its name, its schema and the links into it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

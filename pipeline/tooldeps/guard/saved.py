@@ -1,4 +1,4 @@
-"""A guard's memory as it is stored. Imported on first use, since pydantic is slow to import."""
+"""The stored format of a guard's ledger."""
 
 from collections.abc import Iterable, Mapping
 from itertools import groupby

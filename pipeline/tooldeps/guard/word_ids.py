@@ -1,4 +1,4 @@
-"""Ids that are words, which a model may rightly know or coin. From nowhere, they only warn."""
+"""Word-like ids, such as `UNREAD`. A model may know them, so an unknown one only warns."""
 
 import re
 from collections.abc import Collection

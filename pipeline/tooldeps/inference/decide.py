@@ -1,4 +1,4 @@
-"""From the evidence for one input to at most three producers. Only this module drops a producer.
+"""Chooses up to three producers for an input from its evidence.
 
 `sift` needs nothing but the input's own evidence, so it runs beside the matchers. `choose` must
 know every tool's effect, since a rule or a trace may cross toolkits.

@@ -1,4 +1,4 @@
-"""What real calls showed of one input, set against what the other matchers claim."""
+"""Applies what real calls confirmed or refuted to the other matchers' evidence."""
 
 from collections.abc import Iterable, Sequence
 

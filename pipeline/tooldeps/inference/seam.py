@@ -1,4 +1,4 @@
-"""What a matcher is given, and what it gives back."""
+"""The interface of a matcher: it takes an `Inquiry` and yields `Evidence`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from types import MappingProxyType
@@ -51,6 +51,7 @@ class Inquiry(NamedTuple):
     given: Mapping[str, Sequence[Evidence]] = MappingProxyType({})  # by consumer
     inputs: Set[InputKey] | None = None  # where given, a matcher may skip all others
     thorough: bool = True  # False where nobody will ask what a rule shut out
+    explained: bool = True  # False where nobody will ask for each signal's share
 
     @property
     def tools(self) -> list[Tool]:

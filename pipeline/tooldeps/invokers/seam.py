@@ -1,4 +1,4 @@
-"""The seam between a run and the world: an invoker runs one call."""
+"""The interface of an invoker: it takes a `Call` and returns an `Outcome`."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager

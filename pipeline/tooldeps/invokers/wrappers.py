@@ -1,4 +1,4 @@
-"""What is put around every invoker: a timeout, and one reading of its result."""
+"""Wraps every invoker with a timeout, and with the check of whether its call failed."""
 
 import asyncio
 import json

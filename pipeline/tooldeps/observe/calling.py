@@ -1,4 +1,4 @@
-"""The exploration's calls: each made once, under the caps, until the service stands in the way."""
+"""Makes the exploration's calls: each once, within the caps, until the service refuses."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""What reads showed of a value, carried to the operations that take it and were not called."""
+"""Applies findings about a read's input to other operations that take the same value."""
 
 from collections.abc import Iterator, Sequence
 
@@ -26,7 +26,7 @@ def carried(targets: Sequence[Target], known: Knowledge) -> Iterator[LinkFinding
 def _lessons(
     want: OpenArgument, known: Knowledge, namesakes: Sequence[LinkFinding]
 ) -> list[LinkFinding]:
-    """One place in a path is one value. A shared name only corrects a link that is there."""
+    """Findings carry over to the same URL parameter. A shared name only corrects a link."""
     claimed = list(known.claimed(want))
     producers = {each.producer for each in claimed}
     lessons = known.lessons(want) or [each for each in namesakes if each.want is not want]

@@ -1,4 +1,4 @@
-"""An operation as the exploration sees it: the arguments at hand, and the values that it wants."""
+"""An operation to explore, with the arguments that are known and those still missing."""
 
 from collections.abc import Iterator, Mapping
 from copy import deepcopy

@@ -1,4 +1,4 @@
-"""An id that names nothing, to compare a service's reply with that to a real one."""
+"""Makes an id that names nothing, as a control for the reply to a real one."""
 
 import re
 from typing import Any

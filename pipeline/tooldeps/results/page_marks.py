@@ -1,4 +1,4 @@
-"""What a result says of the pages that follow it."""
+"""Finds pagination in a result: its cursor, next link, total and the like."""
 
 import re
 from collections.abc import Iterator, Mapping

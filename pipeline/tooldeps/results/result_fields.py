@@ -1,4 +1,4 @@
-"""The shape of a result: its fields and their types, told in the catalog's own words."""
+"""Describes a result's fields and types, without any key that might be data."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Where each value of a recorded call sits, told in field names and never in data."""
+"""Locates each value of a recorded call by its path, with no data in the path."""
 
 import re
 from collections import Counter

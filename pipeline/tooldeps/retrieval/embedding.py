@@ -7,6 +7,7 @@ import logging
 import os
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -21,12 +22,12 @@ MODEL_VARIABLE = "TOOLDEPS_SEARCH_MODEL"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _OFF = frozenset({"off", "none", "no", "false", "0"})
-_FILES = ("onnx/model.onnx", "tokenizer.json")
+_WEIGHTS, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"
+_DEFAULT_WEIGHTS = "onnx/model_quantized.onnx"  # a quarter of the size, and twice as fast
 _PACKAGES = ("huggingface_hub", "onnxruntime", "tokenizers")
 _HUB_TIMEOUT_SECONDS = 3
 _MAX_TOKENS = 96
-_BATCH = 32
-_WORTH_A_NOTICE = 200
+_A_STEP = 1000  # texts, between two notices of progress
 
 logger = logging.getLogger(__name__)
 _loading = threading.Lock()
@@ -41,6 +42,7 @@ class Embedder:
         from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # texts are embedded side by side instead
         # An agent's process is idle between searches; spinning threads would keep a core busy.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(
@@ -89,13 +91,15 @@ class Embedder:
         return content_key([self._fingerprint, _MAX_TOKENS, text])
 
     def _packed(self, texts: set[str]) -> Iterator[tuple[str, str]]:
-        if len(texts) >= _WORTH_A_NOTICE:
-            logger.info("embedding %s texts for search; later searches reuse them", len(texts))
-        ordered = sorted(texts, key=lambda text: (len(text), text))  # less padding
-        for start in range(0, len(ordered), _BATCH):
-            batch = ordered[start : start + _BATCH]
-            for text, vector in zip(batch, self.embed(batch), strict=True):
-                yield text, base64.b64encode(vector.astype("<f2").tobytes()).decode()
+        """One text at a time: a quantised model's vector would depend on the rest of its batch."""
+        ordered = sorted(texts)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for start in range(0, len(ordered), _A_STEP):
+                if len(ordered) > _A_STEP:
+                    logger.info("embedding texts for search: %s of %s", start, len(ordered))
+                step = ordered[start : start + _A_STEP]
+                for text, rows in zip(step, pool.map(self.embed, zip(step)), strict=True):
+                    yield text, base64.b64encode(rows[0].astype("<f2").tobytes()).decode()
 
 
 def choose_embedder(wanted: bool | None) -> Embedder | None:
@@ -128,7 +132,8 @@ def _load_or_warn(name: str) -> Embedder | None:
 @cache
 def _load(name: str) -> Embedder:
     try:
-        embedder = Embedder(*(_model_file(name, file) for file in _FILES))
+        weights = _DEFAULT_WEIGHTS if name == DEFAULT_MODEL else _WEIGHTS
+        embedder = Embedder(_model_file(name, weights), _model_file(name, _TOKENIZER))
         embedder.embed(["a first text shows whether this model takes our inputs"])
     # The hub client, onnxruntime and tokenizers share no base class below Exception.
     except Exception as error:
@@ -147,6 +152,6 @@ def _model_file(name: str, file: str) -> Path:
     if isinstance(downloaded := hub.try_to_load_from_cache(name, file), str):
         return Path(downloaded)
     # A download retries for minutes. One short request first tells whether the hub is there.
-    hub.get_hf_file_metadata(hub.hf_hub_url(name, _FILES[-1]), timeout=_HUB_TIMEOUT_SECONDS)
+    hub.get_hf_file_metadata(hub.hf_hub_url(name, _TOKENIZER), timeout=_HUB_TIMEOUT_SECONDS)
     logger.info("downloading %s of %s", file, name)
     return Path(hub.hf_hub_download(name, file))

@@ -1,4 +1,4 @@
-"""Saying without `$ref`, allOf, anyOf and oneOf what a clean schema says with them."""
+"""Flattens `$ref`, allOf, anyOf and oneOf into one schema."""
 
 from collections.abc import Iterable, Mapping
 from itertools import islice

@@ -1,4 +1,4 @@
-"""An input schema without its prose: what validation needs, and what the prose said of values."""
+"""An input schema with no prose, plus keywords for the values that the prose allowed."""
 
 import re
 from collections.abc import Collection, Iterator

@@ -1,4 +1,4 @@
-"""A number with its noun."""
+"""Formats a count with its noun, as in "3 tools"."""
 
 
 def counted(count: int, noun: str) -> str:

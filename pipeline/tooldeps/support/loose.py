@@ -1,4 +1,4 @@
-"""Taking the loosely typed fields of a document that someone else wrote."""
+"""Reads the fields of untrusted documents, whatever types they turn out to have."""
 
 from collections.abc import Mapping
 from typing import Any

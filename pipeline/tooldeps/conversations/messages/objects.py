@@ -1,4 +1,4 @@
-"""Seeing a package's object as the record that it would dump, without importing the package."""
+"""Reads a framework's message objects as plain records, without importing the framework."""
 
 import dataclasses
 from collections import deque

@@ -1,4 +1,4 @@
-"""What the reader of a family of shapes is handed: the place to report what it finds."""
+"""The collector that each message format's reader reports its events to."""
 
 import ast
 import re

@@ -1,4 +1,4 @@
-"""Handing each item to the family that knows it. What none knows is data, or is reported."""
+"""Passes each item to the reader for its format, and reports those that none can read."""
 
 import re
 from collections.abc import Iterator, Mapping

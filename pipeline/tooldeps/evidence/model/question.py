@@ -1,4 +1,4 @@
-"""What is put to a model: one value of one tool, and the kinds that such values are grouped in."""
+"""A question about one input, and the groups of inputs that share one answer."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Reading what a model replied, and holding it to the catalog."""
+"""Parses a model's reply, and validates it against the catalog."""
 
 import json
 import re

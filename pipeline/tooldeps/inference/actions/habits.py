@@ -1,4 +1,4 @@
-"""How one toolkit names its tools."""
+"""Learns a toolkit's naming conventions, such as its prefix and its word order."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""One value of a selector as a job: its name, and whether that name is evidence of a read."""
+"""Reads one value of a selector, such as `action=list`, as an operation with an effect."""
 
 from itertools import pairwise
 

@@ -39,7 +39,7 @@ def entity_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
         rows = np.flatnonzero(is_kept | (of_pairs["hint_in_tool"] > 0))
         columns = {name: column[rows] for name, column in of_pairs.items()}
         columns["required"] = of_inputs["required"][owner[rows]]
-        if inquiry.thorough:
+        if inquiry.explained:
             columns |= {name: column[owner[rows]] for name, column in of_inputs.items()}
             columns |= {name: column[producer[rows]] for name, column in of_producers.items()}
         table = np.column_stack([owner[rows], producer[rows], scores[rows], *columns.values()])

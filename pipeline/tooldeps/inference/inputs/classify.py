@@ -245,7 +245,7 @@ def _is_subject(need: InputProfile, tool: Tool) -> bool:
 
 
 def _is_cursor(need: InputProfile) -> bool:
-    """A `page_token` is no token of a page."""
+    """A pagination cursor, such as `page_token`, identifies no entity."""
     return need.doubt is Doubt.PROTOCOL and "page" in need.named
 
 

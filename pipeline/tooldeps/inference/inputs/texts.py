@@ -1,4 +1,4 @@
-"""Text for the inputs that have none of their own."""
+"""Borrows a description for inputs that have none of their own."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The inputs by which a tool turns its pages."""
+"""Finds a tool's pagination inputs: its cursor, offset, page number and limit."""
 
 import re
 from dataclasses import dataclass, replace

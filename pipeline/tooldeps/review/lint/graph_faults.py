@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from tooldeps.chains.jobs import Job, jobs_of
 from tooldeps.chains.needs import needs_of
 from tooldeps.errors import did_you_mean
+from tooldeps.graph.memo import per_graph
 from tooldeps.graph.model import Graph
 from tooldeps.language.prose import prose_terms
 from tooldeps.language.words import terms
@@ -13,6 +14,7 @@ from tooldeps.review.allowlist import Allowlist
 from tooldeps.review.diff.changes import listed
 from tooldeps.review.lint.findings import Fault, FaultSite
 from tooldeps.review.opaque_inputs import OpaqueInput, opaque_inputs, opaque_inputs_of
+from tooldeps.support.grouping import grouped
 
 _OPENING = 40  # characters
 _HANDLES = frozenset(
@@ -44,11 +46,13 @@ def producer_faults(graph: Graph) -> Iterator[Fault]:
 
 def _choosers(graph: Graph, slug: str, input: str) -> list[str]:
     """The tools whose caller makes up such an id."""
-    return [
-        tool
-        for tool, precondition in graph.preconditions.items()
-        if tool != slug and any((r.input, r.kind) == (input, "new") for r in precondition.readings)
-    ]
+    return [tool for tool in dict.fromkeys(_by_new_input(graph).get(input, ())) if tool != slug]
+
+
+@per_graph
+def _by_new_input(graph: Graph) -> dict[str, list[str]]:
+    every = ((each, p.tool) for p in graph.preconditions.values() for each in p.readings)
+    return grouped((reading.input, tool) for reading, tool in every if reading.kind == "new")
 
 
 def _no_producer(graph: Graph, slug: str, input: str) -> Fault:

@@ -1,4 +1,4 @@
-"""Settling each doubt by reading the record back, or else by asking."""
+"""Confirms a doubtful id by fetching its record, or else by asking the person."""
 
 from dataclasses import dataclass, replace
 from typing import Any

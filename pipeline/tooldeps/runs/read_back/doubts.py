@@ -1,4 +1,4 @@
-"""Which of a call's values may have come from the wrong field of their record."""
+"""Finds the ids of a write that may have been taken from the wrong field of a record."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
