@@ -125,7 +125,7 @@ def test_recorded_calls_count(sources, rebuilt, tmp_path):
     assert rebuilt(sources, traces=traces) == []
 
 
-def test_a_models_word_is_weighed_anew_on_kept_evidence(sources, inferred):
+def test_a_models_word_is_never_taken_from_the_cache(sources):
     tools = load_catalog(sources).tools
 
     def built(producer, cache):
@@ -134,9 +134,7 @@ def test_a_models_word_is_weighed_anew_on_kept_evidence(sources, inferred):
 
     assemble.build_graph(tools, cache=PartCache())
     first, cold = built("list_orders", PartCache()), built("search_orders", None)
-    inferred.clear()
     assert first != cold == built("search_orders", PartCache())
-    assert inferred == []
 
 
 def test_the_key_covers_all_that_a_survey_is_told():

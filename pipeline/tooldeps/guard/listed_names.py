@@ -1,8 +1,8 @@
 """Checks a name against the names that a result or the system prompt listed."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from tooldeps.guard.intake import labelled_line
 from tooldeps.guard.ledger import Ledger
@@ -23,12 +23,10 @@ class UnlistedName(NamedTuple):
     listed_as: str = ""  # another input of the call, whose names do hold it
 
 
-def unlisted_names(
-    ledger: Ledger, places: ArgumentProfiles, arguments: Mapping[str, Any]
-) -> Iterator[UnlistedName]:
+def unlisted_names(ledger: Ledger, places: ArgumentProfiles) -> Iterator[UnlistedName]:
     given = {
         name: (value, place)
-        for name, value in arguments.items()
+        for name, value in places.arguments.items()
         if isinstance(value, str) and 0 < len(value) <= _LONGEST and _plain(value)
         if _names_a_thing(place := places.at((name,))) and value not in place.offers
     }

@@ -106,7 +106,7 @@ class ArgumentProfiles:
             if isinstance(value, str) and name_words(name)[-1] in _TYPE_WORDS
             for word in name_words(value[:_LONGEST_TYPE])
         )
-        self._arguments = arguments
+        self.arguments = arguments
         self._known: dict[tuple[Location, tuple[int, ...], _Holder], ArgumentProfile] = {}
 
     def at(self, location: Location) -> ArgumentProfile:
@@ -120,7 +120,7 @@ class ArgumentProfiles:
     def _holder(self, at: Location) -> _Holder:
         if len(at) < 2 or not isinstance(at[-1], str) or at[-1].lower() not in ID_KEYS:
             return _Holder()
-        fields: Any = self._arguments
+        fields: Any = self.arguments
         for step in at[:-1]:
             fields = fields[step]
         kind = kind_of(fields).partition(":")[2]

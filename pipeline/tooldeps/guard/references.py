@@ -80,13 +80,16 @@ class IdArgument:
         return replace(self, form="id", confidence=max(self.confidence, BLOCKING_CONFIDENCE))
 
 
-def references_in(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> Iterator[IdArgument]:
+def places_of(graph: Graph, tool: str, arguments: Mapping[str, Any]) -> ArgumentProfiles:
     definition = schema_of(graph, tool)
-    arguments = {name: _opened(definition, name, value) for name, value in arguments.items()}
-    places = ArgumentProfiles(graph, tool, arguments)
+    opened = {name: _opened(definition, name, value) for name, value in arguments.items()}
+    return ArgumentProfiles(graph, tool, opened)
+
+
+def references_in(graph: Graph, places: ArgumentProfiles) -> Iterator[IdArgument]:
     values = [
         (at, value, text, places.at(at))
-        for at, value in leaves(arguments)
+        for at, value in leaves(places.arguments)
         if could_be_key(value) and (text := text_of(value))
     ]
     # One call may make a thing under an id of its choice, and then refer to it.

@@ -24,8 +24,8 @@ from tooldeps.guard.near import (
     shape_of,
     shapes_shown,
 )
-from tooldeps.guard.places import ArgumentProfiles, schema_of
-from tooldeps.guard.references import IdArgument, references_in
+from tooldeps.guard.places import schema_of
+from tooldeps.guard.references import IdArgument, places_of, references_in
 from tooldeps.guard.verdict import MOST_TOLD, Code, Finding, Severity, Sourced, Verdict
 from tooldeps.guard.word_ids import may_need_no_source
 from tooldeps.results.values import is_distinctive
@@ -68,13 +68,13 @@ class CallReview:
         self._effect = self._node.effect_of(self._arguments)
         self._words = RecentWords(ledger)
         self._shapes: dict[int, set[str]] = {}
-        self._traced = list(
-            self._trace({k: v for k, v in self._arguments.items() if k not in carried})
-        )
+        own = {name: value for name, value in self._arguments.items() if name not in carried}
+        self._places = places_of(graph, tool, own)
+        self._traced = list(self._trace())
 
-    def _trace(self, arguments: Mapping[str, Any]) -> Iterator[tuple[IdArgument, Grounds]]:
+    def _trace(self) -> Iterator[tuple[IdArgument, Grounds]]:
         tracers: dict[int, Tracer] = {}
-        references = list(references_in(self._graph, self._node.slug, arguments))
+        references = list(references_in(self._graph, self._places))
         self._ledger.prepare([each.text for each in references])
         for reference in references:
             place = reference.place
@@ -196,8 +196,7 @@ class CallReview:
         return near, f" Did you mean {json.dumps(near, ensure_ascii=False)}?" * bool(near)
 
     def _unlisted(self, told: Collection[str]) -> Iterator[Finding]:
-        places = ArgumentProfiles(self._graph, self._node.slug, self._arguments)
-        for place, near, other in unlisted_names(self._ledger, places, self._arguments):
+        for place, near, other in unlisted_names(self._ledger, self._places):
             if place.name not in told:
                 near = "" if self._effect is Effect.DELETE else near
                 fault = f"holds a name of `{other}`." if other else "is none of the listed names."
