@@ -151,6 +151,18 @@ def test_only_real_ids_come_up_from_a_sub_agent(delegate, guarded):
     assert cancelled == [REAL]
 
 
+def test_pydantic_ai_knows_an_unguarded_sub_agent_by_its_usage():
+    async def ask_helper(ctx: pydantic_ai.RunContext, input: str) -> str:
+        """Ask a helper."""
+        helper = pydantic_agent([f"It is {INVENTED}"], guarded=False)
+        return (await helper.run(input, usage=ctx.usage)).output
+
+    asyncio.run(
+        pydantic_agent([ask("Find it"), cancel(INVENTED)], [ask_helper, cancel_order]).run("Go")
+    )
+    assert cancelled == []
+
+
 def test_pydantic_ai_carries_the_ledger_to_another_worker_in_a_trimmed_history():
     earlier = asyncio.run(pydantic_agent([LIST]).run("Show my orders")).all_messages_json()
     first, *_, last = ModelMessagesTypeAdapter.validate_json(earlier)

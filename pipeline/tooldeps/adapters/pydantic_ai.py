@@ -118,11 +118,17 @@ class GuardCapability(AbstractCapability[Any]):
         handler: Callable[[dict[str, Any]], Awaitable[Any]],
     ) -> Any:
         made = ModelCall(call.tool_name, call.args_as_dict(), call.tool_call_id)
+        requests = ctx.usage.requests
         with self._dialogue.running(made) as running:
             result = await handler(args)
-            if running.written:
-                value = result.return_value if isinstance(result, ToolReturn) else result
-                running.end(to_jsonable_python(value, serialize_unknown=True))
+            value = result.return_value if isinstance(result, ToolReturn) else result
+            # An unguarded sub-agent shows only in the usage, which parallel calls share.
+            is_alone = len(getattr(ctx.messages[-1], "tool_calls", ())) == 1
+            is_answer = ctx.usage.requests > requests and (is_alone or isinstance(value, str))
+            if running.written or is_answer:
+                answer = to_jsonable_python(value, serialize_unknown=True)
+                running.written = running.written or [answer]
+                running.end(answer)
         return result
 
     async def before_output_process(
