@@ -26,6 +26,7 @@ GRAPH = tooldeps.build(
     [
         tool("search", "query", description="Search pages and tables by title."),
         taking("create_page", "title", parent=obj(page_id=TEXT)),
+        taking("update_page", "page_id", properties={"type": "object"}),
         tool("members_list"),
         tool("roles_list"),
         tool("remove_member", "member_id"),
@@ -74,6 +75,10 @@ def routed(**arguments):
     return {"action_name": "remove_member", "arguments_json": json.dumps(arguments)}
 
 
+def related(page):
+    return {"page_id": PAGE, "properties": {"Next": {"relation": [{"id": page}]}}}
+
+
 def invite(role):
     return {"data": {"links": {"role": {"data": {"id": role, "type": "roles"}}}}}
 
@@ -102,6 +107,11 @@ def invite(role):
         ("block", "list_repositories", {"owner": "your-username"}),
         ("block", "list_repositories", {"owner": "current_org"}),
         ("block", "list_repositories", {"owner": "unknown"}),
+        ("block", "list_repositories", {"owner": "example-org"}),
+        ("block", "list_repositories", {"owner": "OWNER"}),
+        ("warn", "list_repositories", {"owner": "todo-labs"}),
+        ("block", "update_page", related(PAGE[:-12] + "9a8b7c6d5e4f")),
+        ("ok", "update_page", related(PAGE)),
         ("block", "update_file", {"path": "docs/intro.md", "sha": "docs/intro.md"}),
         ("warn", "get_order", {"order_id": "ORD-000093"}),
         ("ok", "set_secret", {"secret_name": "KEY", "encrypted_value": "c2V9jcm7V0Z3h4aQ8x1Q=="}),
@@ -113,6 +123,27 @@ def invite(role):
 def test_verdict(guard, status, name, arguments):
     verdict = guard.check(name, arguments)
     assert verdict.status == status, verdict.message
+
+
+def test_a_records_number_and_the_id_of_its_parts_are_not_its_id():
+    graph = tooldeps.build(
+        [
+            tool("list_workflows"),
+            tool("delete_workflow", "workflow_id"),
+            tool("list_runs"),
+            tool("delete_run", "run_id"),
+        ]
+    )
+    guard = tooldeps.Guard(graph)
+    guard.add_result("list_runs", {}, {"workflow_runs": [{"id": 9123456789, "run_number": 12}]})
+    assert guard.check("delete_run", {"run_id": "9123456789"}).status == "ok"
+    assert guard.check("delete_run", {"run_id": "12"}).status == "warn"
+    assert guard.check("delete_workflow", {"workflow_id": "9123456789"}).status == "block"
+
+
+def test_the_last_digits_of_an_id_do_not_vouch_for_it(guard):
+    guard.add_user("I mean the one ending in 7447")
+    assert guard.check("get_order", {"order_id": "7447"}).status == "warn"
 
 
 def test_an_unlisted_name_gets_its_near_match_but_not_for_a_delete(guard):

@@ -18,6 +18,9 @@ _MARKER = re.compile(r"[\s>*-]*\(?\d\d?[.)]\s")
 _GROUPED = re.compile(r"(?<![\w,])\d{1,3}(?:,\d{3})+(?![\w]|,\S)")
 _WORD_BEFORE = re.compile(r"([A-Za-z]+)[ .]{1,2}$")
 _WORDS_AFTER = re.compile(r" ([a-z]+)(?: ([a-z]+))?(?: ([a-z]+))?")
+_TAIL = re.compile(
+    r"(?i)(?:\bend(?:s|ing)? (?:in|with)|\blast (?:\w+ )?digits(?: are)?|\*{3})\W{0,3}$"
+)
 _RANKING = word_set("top first last next latest oldest newest found showing")
 _COUNT = "was seen only as a count or an amount"
 
@@ -35,6 +38,8 @@ def number_doubt(seen: Seen, start: int, end: int, entity: Set[str], *, is_fed: 
             return ""
         if words[-1] in _AMOUNTS or (is_tally and end - start <= _LONGEST_COUNT):
             return _COUNT
+    if end - start <= _LONGEST_COUNT and _TAIL.search(text, max(0, start - 30), start):
+        return "was seen only as the last digits of something longer"
     if end - start > _LONGEST_COUNT or text[start - 1 : start] == "#":
         return ""
     if (marker := _MARKER.match(text)) and marker.end() > start and not is_fed:

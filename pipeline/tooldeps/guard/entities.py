@@ -123,8 +123,11 @@ class EntityCheck:
         names = (self._place.name, " ".join([*nouns_of(self._place.entity), "id"]))
         if any(seen.voice == "result" for n in names for seen in self._ledger.labelled(n)):
             return True
-        held = (seen.parent for seen in self._ledger.labelled("id") if seen.voice == "result")
-        return any(name_words(parent)[-1] in self.words for parent in held)
+        ids = [seen for seen in self._ledger.labelled("id") if seen.voice == "result"]
+        kinds = {seen.kind.partition(":")[2] for seen in ids}
+        return any(name_words(seen.parent)[-1] in self.words for seen in ids) or any(
+            nouns_of(name_words(kind)) == self.words for kind in kinds if kind
+        )
 
     @cached_property
     def _is_particular(self) -> bool:
@@ -164,6 +167,8 @@ class EntityCheck:
         is_fed = seen.tool in self._producers
         if self._is_id_for_number(seen):
             return Likeness("seems other", "a record's `id`, where its `number` belongs")
+        if key == "number" and self._is_number_for_id(seen, named or self._around(seen)):
+            return Likeness("seems other", "a record's number, where its `id` belongs")
         if self._is_id_for_hash(key, named or self._around(seen)) and seen.voice == "result":
             return Likeness("seems other", "an id, where a hash belongs")
         if self._takes_cursor and named and key in ID_KEYS and seen.voice == "result":
@@ -240,18 +245,30 @@ class EntityCheck:
 
     def _is_id_for_number(self, seen: Seen) -> bool:
         """Records that have both go by the one that the input names."""
-        if self._place.key != "number" or seen.label != "id":
+        return self._place.key == "number" and seen.label == "id" and self._differs(seen, "number")
+
+    def _is_number_for_id(self, seen: Seen, nouns: set[str]) -> bool:
+        if self._is_open or nouns.isdisjoint(self.words):
             return False
-        fields = self._ledger.labelled("number")
-        numbers = {s.text for s in fields if (s.tool, s.parent) == (seen.tool, seen.parent)}
-        return bool(numbers) and seen.text not in numbers
+        keys = {link.key for link in self._place.links}
+        is_fed = any(field[-1] == "number" for field in self._fields)
+        return keys == {"id"} and not is_fed and self._differs(seen, "id")
+
+    def _differs(self, seen: Seen, field: str) -> bool:
+        """Whether records like this value's have that field too, with other values in it."""
+        fields = self._ledger.labelled(field)
+        values = {s.text for s in fields if (s.tool, s.parent) == (seen.tool, seen.parent)}
+        return bool(values) and seen.text not in values
 
     def _around(self, seen: Seen) -> set[str]:
         """What a bare `id` is of: the field that holds its record, or else its tool's nouns."""
         if name_words(seen.parent)[-1] == "by":  # `created_by`
             return {"user"}
         if seen.parent:
-            nouns = nouns_of(name_words(seen.parent))
+            words = name_words(seen.parent)
+            nouns = nouns_of(words)
+            if words[-1] in nouns & entities_of(self._graph) - _OPEN:  # `team_members` are no teams
+                return {words[-1]}
             # Such a field may point at anything, and one with a capital may be named by a user.
             is_unclear = nouns <= _POINTERS or seen.parent.istitle()
             return nouns & entities_of(self._graph) if is_unclear else nouns

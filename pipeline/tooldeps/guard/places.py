@@ -141,6 +141,9 @@ class ArgumentProfiles:
         entity = holder if refers else entity
         # `parent.page_id` is another page than the one that the call makes.
         refers |= any(name_words(step)[0] == "parent" for step in at[:-1] if isinstance(step, str))
+        # `fields.assignee.id`, with nothing beside it, points at a record that exists.
+        is_deep = sum(isinstance(step, str) for step in at) > 2
+        refers |= is_pointer and is_deep and not self._tool_words.issuperset(holder[-1:])
         is_nested = not all(isinstance(step, int) for step in at[1:])
         resolution = None if is_nested else self._resolutions.get(name)
         schemas = schemas_at(self._definition, at) if self._definition else []
@@ -153,7 +156,9 @@ class ArgumentProfiles:
         takes = _takes(entity, key, resolution, links, forms)
         if key not in OPAQUE_KEYS and not reading and _is_bounded(schemas):
             takes = "content"
-        is_fed = bool(links) or resolution in ("tool", "tool_or_user")
+        # Without a reading to back it, a link into a bare `name` may be into the new name.
+        is_linked = bool(links) and (reading is not None or name != "name")
+        is_fed = is_linked or resolution in ("tool", "tool_or_user")
         confidences = [link.confidence for link in links]
         if key in OPAQUE_KEYS or not links:
             confidences.append(BLOCKING_CONFIDENCE)

@@ -13,7 +13,7 @@ from tooldeps.graph.names import name_words
 from tooldeps.guard.nouns import entities_of
 from tooldeps.guard.places import ArgumentProfile, ArgumentProfiles, schema_of
 from tooldeps.guard.routing import carries_arguments
-from tooldeps.language.lexicon import ID_KEYS, KEYS, word_set
+from tooldeps.language.lexicon import ID_KEYS, KEYS, PERSON_NOUNS, SCOPE_NOUNS, word_set
 from tooldeps.results.values import (
     LONGEST_VALUE,
     UUID,
@@ -45,9 +45,11 @@ _HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,}")
 _WORDY = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*(?:[-_]?\d\d?[a-z]?)?", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"(?i:placeholder|(?<![a-z])(?:your|unknown|example|dummy|xxx+|todo|tbd)(?![a-z]))"
-    r"|(?:^|[ _-])(?i:id)$|^[<{\[$].*[>}\]]$|^(?i:current|my|the|some)[-_](?:\w+[-_])?"
+    r"|(?:^|[ _-])(?i:id)$|^[<{\[$].*[>}\]]$"
+    r"|^(?i:current|authenticated|my|the|some)[-_](?:\w+[-_])?"
     r"(?i:org|organization|user|username|repo|repository|project|team|account|workspace|owner)$"
 )
+_STAND_IN_WORDS = word_set("your unknown example dummy todo tbd xxx placeholder here name id")
 _TEMPLATE = re.compile(r"\{\{ ?[\w.]+ ?\}\}|<[A-Za-z][\w -]+>|\$\{\w+\}|(?i:your)[-_][\w-]+")
 _COMPUTED = word_set("encrypted cipher ciphertext signature checksum nonce salt base64 b64 encoded")
 _BASE64 = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w+/]{43,}={0,2}", re.ASCII)
@@ -109,11 +111,8 @@ def references_in(graph: Graph, places: ArgumentProfiles) -> Iterator[IdArgument
             form = "lookalike" if form == "name" and _has_digit(text) else None
         if form:
             reference = IdArgument(at, value, text, form, place, place.confidence)
-            yield (
-                reference.as_id()
-                if form == "id" and (looks_random(text) or is_placeholder(text))
-                else reference
-            )
+            is_plain = looks_random(text) or is_placeholder(text) or _stands_in(text, place)
+            yield reference.as_id() if form == "id" and is_plain else reference
 
 
 def _literals(at: Location, script: str, place: ArgumentProfile) -> Iterator[IdArgument]:
@@ -173,7 +172,7 @@ def _may_be_coined(text: str, place: ArgumentProfile) -> bool:
 
 
 def _is_computed(text: str, place: ArgumentProfile) -> bool:
-    if place.key in ID_KEYS or place.links:
+    if place.key in ID_KEYS or any(link.key for link in place.links):
         return False
     is_blob = place.key not in KEYS and place.key != "cursor" and _BASE64.fullmatch(text)
     return bool(is_blob) or not _COMPUTED.isdisjoint(name_words(place.name))
@@ -184,9 +183,20 @@ def _stands_in(text: str, place: ArgumentProfile) -> bool:
     if place.takes in ("content", "expression", "path") or place.is_free_form or place.is_query:
         return False
     must_exist = place.is_scope or (place.must_exist and not place.is_filter)
-    return (must_exist and is_placeholder(text) and " " not in text) or (
-        (must_exist or bool(place.key)) and bool(_TEMPLATE.fullmatch(text))
-    )
+    if _TEMPLATE.fullmatch(text):
+        return must_exist or bool(place.key)
+    return must_exist and " " not in text and _is_placeholder_name(text, place)
+
+
+def _is_placeholder_name(text: str, place: ArgumentProfile) -> bool:
+    """Such as `example-org` or `OWNER`. With a word of its own, as `todo-app`, it may be real."""
+    words = set(name_words(text))
+    own = {*name_words(place.name), "name"}
+    if text.isupper() and words <= own:
+        return True
+    if _STAND_IN_WORDS.isdisjoint(words) or "placeholder" in words:
+        return is_placeholder(text)
+    return is_placeholder(text) and words <= _STAND_IN_WORDS | SCOPE_NOUNS | PERSON_NOUNS | own
 
 
 def _form_of(value: Any, text: str, place: ArgumentProfile) -> Form | None:
