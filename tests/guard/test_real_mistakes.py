@@ -141,6 +141,14 @@ def test_a_records_number_and_the_id_of_its_parts_are_not_its_id():
     assert guard.check("delete_workflow", {"workflow_id": "9123456789"}).status == "block"
 
 
+@pytest.mark.parametrize("wrap", [list, lambda names: {"tables": names}])
+def test_a_list_of_bare_names_is_a_listing(wrap):
+    guard = tooldeps.Guard(tooldeps.build([tool("list_tables"), tool("get_table", "table_name")]))
+    guard.add_result("list_tables", {}, wrap(["customers", "invoices", "customer_notes"]))
+    assert guard.check("get_table", {"table_name": "invoices"}).status == "ok"
+    assert guard.check("get_table", {"table_name": "notes"}).status == "warn"
+
+
 def test_the_last_digits_of_an_id_do_not_vouch_for_it(guard):
     guard.add_user("I mean the one ending in 7447")
     assert guard.check("get_order", {"order_id": "7447"}).status == "warn"

@@ -30,7 +30,7 @@ from tooldeps.results.field_match import Wanted, field_cost
 
 _VERBS = LIST_VERBS | GET_VERBS | {"create", "add", "insert"}
 _OPEN = VAGUE_NOUNS | word_set("node record content element asset entry document doc thing")
-# Within each of these, many APIs take one's id for another's.
+# Groups of related entities. Many APIs accept a folder's id as a `file_id`, and so on.
 _KIN = (
     PERSON_NOUNS
     | PERSON_ROLES

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tooldeps.graph.names import name_words
 from tooldeps.guard.intake import labelled_line
 from tooldeps.guard.ledger import Ledger
 from tooldeps.guard.places import ArgumentProfile, ArgumentProfiles
 from tooldeps.guard.seen import Seen
+from tooldeps.language.lexicon import ENVELOPES
 from tooldeps.results.mentions import atoms, lowered
 
 _FEWEST = 3  # names that make a listing
@@ -58,8 +60,11 @@ class _Listing:
                 if is_name and (label in own or seen.tool in producers):
                     self.names |= {_plain(each): each for each in (text, *_ALIASES.split(text))}
                     entries[_plain(text)] = seen
+        if not entries and not producers.isdisjoint(ledger.called):
+            entries = {_plain(seen.text): seen for seen in _bare_names(ledger, place, producers)}
+            self.names = {plain: seen.text for plain, seen in entries.items()}
         self.is_given = len(entries) >= _FEWEST
-        # By the user or the application, so it is taken as whole.
+        # A list that the user or the application gave is taken to be complete.
         self.is_stated = sum(seen.voice == "user" for seen in entries.values()) >= _FEWEST
 
     def has(self, value: str) -> bool:
@@ -74,7 +79,9 @@ class _Listing:
 
 
 def _names_a_thing(place: ArgumentProfile) -> bool:
-    is_word = place.takes in ("name", "id or name", "any") and not place.is_query
+    is_word = place.takes in ("name", "id or name", "any", "expression") and not place.is_query
+    if place.takes == "expression" and not place.links:
+        return False
     may_be_new = place.is_chosen or (place.makes and not place.must_exist)
     return is_word and (place.takes_name or not may_be_new)
 
@@ -84,6 +91,16 @@ def _values_labelled(ledger: Ledger, label: str) -> Iterator[tuple[Seen, str]]:
     for seen in ledger.in_lines_labelled(label, _MOST):
         if line := labelled_line(seen.text):
             yield seen, line[1].strip("'\"[] ")
+
+
+def _bare_names(ledger: Ledger, place: ArgumentProfile, producers: set[str]) -> Iterator[Seen]:
+    """The items of a list of strings, such as `["orders", ...]` or `{"tables": [...]}`."""
+    holders = ENVELOPES | {*place.entity[-1:]}
+    for seen in ledger.newest(lambda giver: giver.tool in producers):
+        is_item = not seen.label or (seen.listed and name_words(seen.label)[-1] in holders)
+        is_name = seen.whole and len(seen.text) <= _LONGEST and not seen.echoes
+        if seen.voice == "result" and is_item and is_name:
+            yield seen
 
 
 def _was_seen(ledger: Ledger, value: str) -> bool:

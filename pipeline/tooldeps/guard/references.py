@@ -30,7 +30,7 @@ from tooldeps.results.values import (
 from tooldeps.schemas.paths import Location
 from tooldeps.schemas.walk import schemas_at
 
-# An `id` can only be copied. A `name` can be put in other words, or be known by heart.
+# An `id` can only be copied. A `name` can be reworded, or be common knowledge.
 # A `lookalike` counts only if it imitates an id that a tool has shown for such an input.
 # A `literal` is a token in a script, and counts only if it has the shape of such ids.
 Form = Literal["id", "address", "name", "lookalike", "literal"]

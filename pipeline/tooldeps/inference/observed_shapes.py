@@ -59,5 +59,5 @@ def _overlaid(declared: Output, fields: Mapping[str, Sequence[str]]) -> Output:
     known = {layout_of(each.path) for each in kept}
     added = (each for each in seen if not each.assumed and layout_of(each.path) not in known)
     is_whole = declared.complete and len(kept) == len(declared.fields)
-    # A whole declaration leaves out a field such as a status on purpose.
+    # A complete output schema omits a field such as a status on purpose.
     return Output((*kept, *(each for each in added if each.key or not is_whole)), is_whole)

@@ -107,7 +107,7 @@ def _closeness(
     )
     is_topical = not other.name_terms.isdisjoint({*want.entity, *terms(want.slot.name)})
     is_beside = want.collection is not None and shared >= len(want.collection) > 0
-    # A producer that wants what the consumer does not makes the chain longer.
+    # A producer that requires more inputs than the consumer makes the chain longer.
     detour = len({w.kin for w in producer.required} - {w.kin for w in target.required})
     nearness = (producer in runners_up) + is_topical + is_beside
     return nearness + min(0.1 * shared, 0.5) - 1.5 * detour

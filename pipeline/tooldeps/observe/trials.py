@@ -155,7 +155,7 @@ class Trial:
         if "confirmed" in found.values():
             found = {source: result for source, result in found.items() if result == "confirmed"}
         findings = [LinkFinding(target, want, *each) for each in found.items()]
-        # With another parent, the child that worked is not there, whatever the field.
+        # Under another parent the same child is not found, so a failure says nothing of the field.
         has_contrast = bool(found) and want in target.required[-1:]
         for source, verdict in verdicts.items():
             if verdict is TrialResult.WRONG:

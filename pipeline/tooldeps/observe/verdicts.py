@@ -35,7 +35,7 @@ def judge(
     same: bool | None = None
     is_getter = gives_the_record(target, want)
     if pick.item is not pick.record and is_getter and is_of_its_kind(pick.item, result):
-        # A part's id may fetch the whole, as a user's does a membership. A parent's must not.
+        # A nested record's id may be right: a user's id fetches a membership. A parent's id is not.
         same = is_same_record(pick.item, result, pick.value) or None
     elif pick.record and (is_getter or not isinstance(result, list)):
         same = is_same_record(pick.record, result, pick.value)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tooldeps.language.lexicon import ID_KEYS, KEYS, RELATIVE_NOUNS
 from tooldeps.language.words import Phrase
 
-# Costs. Under SAME_FORM a field has the very key that the input takes, and under FITS a like one.
+# A field that costs less than SAME_FORM has the input's own key; less than FITS, a similar key.
 EXACT, SAME_FORM, FITS, LAST_RESORT = -0.5, 1.0, 2.0, 3.0
 _ALIKE_FORM, _POINTER, _QUALIFIER, _RELATIVE = 1.0, 0.9, 0.4, 2.5
 _OWN_ID_RENAMED, _OPTION_VALUE = 2.2, 0.75

@@ -103,7 +103,7 @@ class Directory:
         bare = self._toolkit.habits.strip(written)
         if profile := self._by_literal.get(bare):
             return Fit.REWORDED, profile
-        # Spelled like the catalog's names and yet none of them: it was one once.
+        # It is spelled like a tool's name, but no tool has it: the tool was renamed or removed.
         fit = Fit.RENAMED if _style(text) in self._styles else Fit.REWORDED
         prefixed = text.isupper() or "." in text
         endings = [bare]

@@ -18,7 +18,7 @@ from tooldeps.inference.inputs.profile import Doubt, InputProfile, Nature
 from tooldeps.inference.profiles import Profile
 from tooldeps.inference.seam import Evidence, Inquiry
 
-# Scores below these are not worth wording, in a build and where someone asks why.
+# A candidate below these scores gets no reason written: in a build, and for `why`.
 _LEAST, _LEAST_IF_THOROUGH = -170, -400
 
 

@@ -77,7 +77,7 @@ def evidence_for(
         reason += ", under an older or misspelled name" if hint.renamed else ""
         is_absent = producer.output.complete and not chosen
         reason += ", but its declared result has no such field" if is_absent else ""
-        # The catalog then contradicts itself, and the hint is no better than even.
+        # The catalog then contradicts itself, so the hint has even odds at best.
         odds = min(probability, 0.5) if is_absent else probability
         base = base._replace(probability=odds, score=min(score, 0) if is_absent else score)
         yield base._replace(match_type="description", reason=f"{reason}.")

@@ -153,7 +153,7 @@ class Run:
         # Parents come first.
         self.steps = {s.id: self.steps.get(s.id) or StepState(s) for s in plan.ordered()}
         self.used_ids.update(self.steps)
-        # By step, those that take a value from it.
+        # For each step, the steps that take a value from it.
         self.users: dict[str, list[tuple[Step, FromStep]]] = {name: [] for name in self.steps}
         for step in plan.steps:
             for source in step.sources:
@@ -226,7 +226,7 @@ class Run:
         states = [state for state in self.steps.values() if state.step.kind != "remark"]
         if any(s.status == "pending" and self.blocker(s.step) is None for s in states):
             return "pending"
-        # A lookup that worked is no part of success when what it was for did not happen.
+        # A lookup does not count as a success if the step that needed it never ran.
         means = {parent for state in states for parent in state.step.parents}
         return _combined(
             [
