@@ -112,6 +112,7 @@ def invite(role):
         ("warn", "list_repositories", {"owner": "todo-labs"}),
         ("block", "update_page", related(PAGE[:-12] + "9a8b7c6d5e4f")),
         ("ok", "update_page", related(PAGE)),
+        ("block", "list_repositories", {"owner": "org_123"}),
         ("block", "update_file", {"path": "docs/intro.md", "sha": "docs/intro.md"}),
         ("warn", "get_order", {"order_id": "ORD-000093"}),
         ("ok", "set_secret", {"secret_name": "KEY", "encrypted_value": "c2V9jcm7V0Z3h4aQ8x1Q=="}),
@@ -147,6 +148,20 @@ def test_a_list_of_bare_names_is_a_listing(wrap):
     guard.add_result("list_tables", {}, wrap(["customers", "invoices", "customer_notes"]))
     assert guard.check("get_table", {"table_name": "invoices"}).status == "ok"
     assert guard.check("get_table", {"table_name": "notes"}).status == "warn"
+
+
+def test_a_timestamp_that_keys_a_record_is_an_id_and_a_name_is_not():
+    graph = tooldeps.build([tool("list_channels"), tool("reply", "channel_id", "thread_ts")])
+    guard = tooldeps.Guard(graph)
+    channel = {"id": "C04AB12CD9X", "name": "general", "latest": {"ts": "1712345678.203917"}}
+    guard.add_result("list_channels", {}, [channel])
+
+    def status(channel, thread):
+        return guard.check("reply", {"channel_id": channel, "thread_ts": thread}).status
+
+    assert status("C04AB12CD9X", "1712345678.203917") == "ok"
+    assert status("C04AB12CD9X", "1712349999.000100") == "block"
+    assert status("general", "1712345678.203917") == "warn"
 
 
 def test_the_last_digits_of_an_id_do_not_vouch_for_it(guard):

@@ -50,6 +50,9 @@ _PLACEHOLDER = re.compile(
     r"(?i:org|organization|user|username|repo|repository|project|team|account|workspace|owner)$"
 )
 _STAND_IN_WORDS = word_set("your unknown example dummy todo tbd xxx placeholder here name id")
+_SAMPLE_ID = re.compile(r"(?i)[a-z]+[_-](?:abc|xyz)?123(?:4|45|456|456789)?")
+# Nobody works out a time to the microsecond, so such a timestamp was copied, and is a key.
+_EXACT_TIME = re.compile(r"\d{10}\.(?!0+$)\d{6}")
 _TEMPLATE = re.compile(r"\{\{ ?[\w.]+ ?\}\}|<[A-Za-z][\w -]+>|\$\{\w+\}|(?i:your)[-_][\w-]+")
 _COMPUTED = word_set("encrypted cipher ciphertext signature checksum nonce salt base64 b64 encoded")
 _BASE64 = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w+/]{43,}={0,2}", re.ASCII)
@@ -111,8 +114,13 @@ def references_in(graph: Graph, places: ArgumentProfiles) -> Iterator[IdArgument
             form = "lookalike" if form == "name" and _has_digit(text) else None
         if form:
             reference = IdArgument(at, value, text, form, place, place.confidence)
-            is_plain = looks_random(text) or is_placeholder(text) or _stands_in(text, place)
-            yield reference.as_id() if form == "id" and is_plain else reference
+            yield reference.as_id() if form == "id" and _is_sure(text, place) else reference
+
+
+def _is_sure(text: str, place: ArgumentProfile) -> bool:
+    """Whether the value itself shows that it is meant as an id, however weak the links are."""
+    is_made = looks_random(text) or _is_time_key(text, place)
+    return is_made or is_placeholder(text) or _stands_in(text, place)
 
 
 def _literals(at: Location, script: str, place: ArgumentProfile) -> Iterator[IdArgument]:
@@ -192,11 +200,16 @@ def _is_placeholder_name(text: str, place: ArgumentProfile) -> bool:
     """Such as `example-org` or `OWNER`. With a word of its own, as `todo-app`, it may be real."""
     words = set(name_words(text))
     own = {*name_words(place.name), "name"}
-    if text.isupper() and words <= own:
+    if _SAMPLE_ID.fullmatch(text) or (text.isupper() and words <= own):
         return True
     if _STAND_IN_WORDS.isdisjoint(words) or "placeholder" in words:
         return is_placeholder(text)
     return is_placeholder(text) and words <= _STAND_IN_WORDS | SCOPE_NOUNS | PERSON_NOUNS | own
+
+
+def _is_time_key(text: str, place: ArgumentProfile) -> bool:
+    is_key = place.key == "timestamp" and place.must_exist and not place.is_filter
+    return is_key and bool(_EXACT_TIME.fullmatch(text))
 
 
 def _form_of(value: Any, text: str, place: ArgumentProfile) -> Form | None:
@@ -210,7 +223,7 @@ def _form_of(value: Any, text: str, place: ArgumentProfile) -> Form | None:
         return None
     if _is_computed(text, place):
         return None
-    if _stands_in(text, place):
+    if _stands_in(text, place) or _is_time_key(text, place):
         return "id"
     if place.takes == "id":
         if place.may_coin and _COINED.fullmatch(text) and not is_placeholder(text):
