@@ -71,6 +71,7 @@ def _question(
         kind=(path or name, sense, str(is_new), "" if is_specific else _gist(description, need)),
         whens=_whens(uses),
         is_open=any(_may_refer(use.need, best) for use in uses),
+        has_likely_producer=best >= FIRST,
         candidates=[*dict.fromkeys(each.producer for each in evidence)][:_MOST_CANDIDATES],
         objection=partial(_objection, toolkit, uses, own_name),
     )

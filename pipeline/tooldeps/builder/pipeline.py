@@ -300,13 +300,11 @@ def _model_matcher(options: BuildOptions) -> "ModelMatcher | None":
             max_calls=options.max_calls,
             timeout=options.timeout,
         )
-    # The first questions are written before there is any answer.
-    is_first = options.questions and not (options.model or options.replies)
-    is_there = not (is_first and options.answers and not options.answers.exists())
     return ModelMatcher(
         client,
-        answers=options.answers if is_there else None,
+        answers=options.answers,
         replies=options.replies,
+        may_be_new=bool(options.model or options.replies or options.questions),
         concurrency=options.concurrency,
         announce=logger.warning,
     )

@@ -50,7 +50,7 @@ class RuleEffect:
     def lines(self) -> Iterator[str]:
         counts = {"added": len(self.added), "removed": len(self.removed), "resolved": self.resolved}
         said = ", ".join(f"{verb} {count:,}" for verb, count in counts.items() if count)
-        yield f"Rule {self.rule}: {said or 'changed no link'}"
+        yield f"Rule {self.rule}: {said or 'added and removed no link'}"
         for sign, changes in (("+", self.added), ("-", self.removed)):
             yield from (f"  {sign} {each}" for each in changes[:_MOST_NAMED])
             if unnamed := len(changes[_MOST_NAMED:]):

@@ -7,9 +7,15 @@ from typing import Any, NamedTuple
 from tooldeps.catalog import Effect
 from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph, Link, Node, required_of, selects
+from tooldeps.graph.names import name_words
 from tooldeps.graph.selectors import example_of, leaves, spell_call
+from tooldeps.language.lexicon import word_set
 
 _STATED = ("targeted", "trace")
+_UNDOING = word_set("""
+    refund void reverse revert rollback undo reject decline dismiss withdraw retract close stop
+    disable deactivate unpublish
+""")
 
 
 class Job(NamedTuple):
@@ -49,14 +55,20 @@ class Job(NamedTuple):
 
     def links(self, graph: Graph, input: str | None = None) -> list[Link]:
         """The links that are fit to follow or to advise, best first."""
-        deletes = self.effect(graph) is Effect.DELETE
+        undoes = self._undoes(graph)
         return [
             link
             for link in self.all_links(graph, input)
-            # Nobody makes a thing in order to delete it, unless a rule or a real call says so.
+            # Nobody makes a thing in order to undo it, unless a rule or a real call says so.
             if link.is_likely
-            and not (deletes and link.match_type not in _STATED and _makes(graph, link))
+            and not (undoes and link.match_type not in _STATED and _makes(graph, link))
         ]
+
+    def _undoes(self, graph: Graph) -> bool:
+        effect = self.effect(graph)
+        words = name_words(f"{graph.nodes[self.tool].local_name} {self.key}")
+        is_named_so = effect not in (Effect.READ, Effect.CREATE) and not _UNDOING.isdisjoint(words)
+        return effect is Effect.DELETE or is_named_so
 
     def all_links(self, graph: Graph, input: str | None = None) -> list[Link]:
         links = graph.links_into(self.tool, input)

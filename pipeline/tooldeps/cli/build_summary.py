@@ -66,10 +66,14 @@ def summary_lines(
         *(line for effect in result.rule_effects for line in effect.lines()),
     ]
     if open_inputs := record["openInputs"]:
-        lines.append(
-            f"Open: {counted(open_inputs, 'input')} that a model could settle. "
-            "Write the questions with --questions FILE, or ask with --llm MODEL"
+        # Without the questions at hand, only the inputs that have no sure link are counted.
+        count = "at least " * (not result.model) + counted(open_inputs, "input")
+        advice = (
+            "Give the file of questions to a model, and its reply to --replies FILE"
+            if result.questions
+            else "Write the questions with --questions FILE, or ask with --llm MODEL"
         )
+        lines.append(f"Open: {count} that a model could settle. {advice}")
     if unread := record["toolkitsWithNoOutputs"]:
         lines.append(
             f"No declared result can be read in {_toolkit_names(unread)}, so links have no "

@@ -11,13 +11,14 @@ from pydantic import BaseModel
 from tooldeps.catalog import Resolution
 from tooldeps.errors import TooldepsError
 from tooldeps.storage.files import parse_json, read_text
-from tooldeps.storage.parse import json_values
+from tooldeps.storage.parse import json_values, without_fence
 from tooldeps.storage.records import checked
 from tooldeps.storage.versions import require_version
 from tooldeps.support.loose import as_dict
 
 LABELS_VERSION = 1
 _COMMENT = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
+_LABEL_KEY = re.compile(r'"required_prior_tools"\s*:|"resolution"\s*:\s*"(?:tool|user)')
 
 
 class InputLabel(BaseModel):
@@ -52,22 +53,27 @@ class Labels:
     tasks: tuple[TaskLabel, ...] = ()
 
 
+def _text_of(path: Path) -> str:
+    return _COMMENT.sub("", without_fence(read_text(path)))
+
+
 def holds_labels(path: Path) -> bool:
     """Whether a file opens with a label, or is empty. A recorded call has a `tool` too."""
     if path.is_dir():
         return False
-    text = _COMMENT.sub("", read_text(path)).lstrip("[ \t\r\n")
+    text = _text_of(path).lstrip("[ \t\r\n")
     try:
         keys = set(as_dict(json.JSONDecoder().raw_decode(text)[0]))
     except (ValueError, RecursionError):  # a broken label is to be reported as one
         keys = set(re.findall(r'"(\w+)"\s*:', text[:1000].partition("\n")[0])[:2])
     is_call = bool(keys & {"arguments", "result", "error"})
-    return not text or "target_tool" in keys or ("tool" in keys and not is_call)
+    is_label = "target_tool" in keys or "tool" in keys or _LABEL_KEY.search(text, 0, 4000)
+    return not text or bool(is_label and not is_call)
 
 
 def _records(path: Path) -> list[tuple[int, Any]]:
     """JSON lines with their numbers, or the items of one array, numbered likewise."""
-    text = _COMMENT.sub("", read_text(path))
+    text = _text_of(path)
     first, *_ = text.lstrip().split("\n", 1)
     if first.startswith("[") or first.strip() == "{":
         values = json_values(text, str(path), 1)

@@ -28,10 +28,8 @@ def corrected(
     links = [*new, *made.links]
     evidence = [*added, *made.kept]
     causes: dict[str, Rule] = {}
-    for ruling in (each for each in corrections if each.rule.removes):
-        causes |= {
-            k.producer: ruling.rule for k in links if ruling.covers(k.input_path, k.producer)
-        }
+    for ruling in (each for each in corrections if each.rule.removes or each.rule.only):
+        causes |= {link.producer: ruling.rule for link in links if _bars(ruling, link)}
         links = [left for link in links for left in _without(link, ruling, nodes[key[0]])]
     kept = [*dict.fromkeys(link.producer for link in links)][:MAX_PRODUCERS]
     gone = [
@@ -48,9 +46,14 @@ def corrected(
     )
 
 
+def _bars(ruling: Ruling, link: Link) -> bool:
+    is_named = ruling.covers(link.input_path, link.producer)
+    return ruling.covers(link.input_path) and not is_named if ruling.rule.only else is_named
+
+
 def _without(link: Link, ruling: Ruling, consumer: Node) -> list[Link]:
     """What is left of a link: all of it, nothing, or the link for its other operations."""
-    if not ruling.covers(link.input_path, link.producer):
+    if not _bars(ruling, link):
         return [link]
     if not ruling.rule.when:
         return []

@@ -153,7 +153,9 @@ def _action(whole: Tool, variant: Variant, habits: Habits, ruled: Sequence[Ruled
     # A sentence that many tools open with says nothing of their entities, but may of their effect.
     action = read_action(variant.tool, habits, variant.gloss if variant.when else whole.description)
     for effect, when in ruled:
-        if selects(when, variant.arguments):
+        # A write for some values of an input that picks no operation makes every call a write.
+        picking = {k: v for k, v in when.items() if k in variant.arguments or effect is Effect.READ}
+        if selects(picking, variant.arguments):
             is_news = effect is Effect.READ and action.role not in READERS
             return action._replace(
                 effect=effect, doubt="", role=Role.GET if is_news else action.role

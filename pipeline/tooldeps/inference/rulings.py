@@ -14,16 +14,6 @@ TOOL_SECTIONS = ("services", "effects", "paging")  # about a tool, and none of i
 Pairs = tuple[tuple[str, Any], ...]  # dotted names of arguments, each with a value
 
 
-def nested(pairs: Pairs) -> dict[str, Any]:
-    """A selector: shaped like a call's arguments, with a list of values at each leaf."""
-    selector: dict[str, Any] = {}
-    for name, value in pairs:
-        *outer, last = name.split(".")
-        holder = reduce(lambda inner, key: inner.setdefault(key, {}), outer, selector)
-        holder.setdefault(last, []).append(value)
-    return selector
-
-
 class Rule(NamedTuple):
     """One entry of a file. Its section says which fields are set."""
 
@@ -42,7 +32,7 @@ class Rule(NamedTuple):
     line: int = 0  # where the entry starts in its file
     when: Pairs = ()  # arguments that pick the operations that it is about
     paging: Pairs = ()
-    arguments: Pairs = ()  # that its producers must be given
+    arguments: str = "{}"  # that its producers must be given, as JSON, since a rule is hashed
     requires: tuple[str, ...] = ()  # optional inputs that its producers cannot do without
     exact: bool = False  # it applies after inference, and so changes only the links that it names
 
@@ -52,11 +42,17 @@ class Rule(NamedTuple):
 
     @property
     def is_correction(self) -> bool:
-        return self.exact or (self.removes and bool(self.when))
+        return self.exact or ((self.removes or self.only) and bool(self.when))
 
     @property
     def selector(self) -> dict[str, Any]:
-        return nested(self.when)
+        """Shaped like a call's arguments, with a list of values at each leaf."""
+        selector: dict[str, Any] = {}
+        for name, value in self.when:
+            *outer, last = name.split(".")
+            holder = reduce(lambda inner, key: inner.setdefault(key, {}), outer, selector)
+            holder.setdefault(last, []).append(value)
+        return selector
 
     @property
     def where(self) -> str:

@@ -1,9 +1,9 @@
 """Matchers that pass on what somebody stated: a rule, a real call, or the catalog's own links."""
 
+import json
 from collections.abc import Iterator
 
-from tooldeps.graph.selectors import example_of
-from tooldeps.inference.rulings import InputKey, Ruling, nested
+from tooldeps.inference.rulings import InputKey, Ruling
 from tooldeps.inference.seam import RULE_CONFIDENCE, Evidence, Inquiry
 
 CONFIDENCE = 0.9
@@ -35,7 +35,7 @@ def evidence_of(ruling: Ruling, key: InputKey, order: int = 0) -> Iterator[Evide
             input_path=ruling.path,
             output_path=rule.output_path,
             many="[*]" in rule.output_path if rule.output_path else None,
-            with_arguments=example_of(nested(rule.arguments)),
+            with_arguments=json.loads(rule.arguments),
             when=rule.selector,
         )
 

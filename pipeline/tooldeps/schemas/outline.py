@@ -10,6 +10,7 @@ from tooldeps.language.lexicon import KEYS, word_set
 from tooldeps.language.words import terms
 from tooldeps.schemas.keywords import OFFERS, TAKES, VALID
 from tooldeps.schemas.walk import map_subschemas
+from tooldeps.support.loose import as_dict
 
 _ANNOTATIONS = word_set("""
     title description examples default format deprecated readOnly writeOnly contentEncoding
@@ -58,6 +59,10 @@ def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Sch
             key: outline(field, linked, key) if isinstance(field, dict) else field
             for key, field in fields.items()
         }
+        if "required" in kept:  # the server fills a read-only field, and no request sends it
+            kept["required"] = [
+                key for key in kept["required"] if not as_dict(fields.get(key)).get("readOnly")
+            ]
     text = schema.get("description")
     refers = name in linked or not KEYS.isdisjoint(terms(name)[-1:])
     text = text[:_LONGEST_TEXT] if refers and isinstance(text, str) else ""

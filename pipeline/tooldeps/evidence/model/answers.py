@@ -1,6 +1,7 @@
 """A model's answers as JSON lines, to commit and to replay with no key."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -9,6 +10,8 @@ from pydantic import BaseModel
 
 from tooldeps.catalog import Resolution, Tool
 from tooldeps.evidence.model.question import ModelQuestion, mark_of
+from tooldeps.inference.profiles import Profile
+from tooldeps.results.result_fields import is_plain, layout_of
 from tooldeps.storage.files import read_json_lines, write_atomically
 from tooldeps.storage.records import checked
 from tooldeps.storage.versions import require_version
@@ -34,6 +37,19 @@ class NamedSource(BaseModel, frozen=True):
         is_offered = any(each.arguments.items() <= self.arguments.items() for each in operations)
         is_same = any(self.mark in ("", mark_of(each.whole)) for each in operations)
         return is_same and (is_offered or not self.arguments)
+
+    def current_field(self, question: ModelQuestion) -> str | None:
+        """The field, for as long as the tool's declared result has it."""
+        operations = question.toolkit.operations.get(self.tool, ())
+        is_there = self.field and any(may_have(each, self.field) for each in operations)
+        return self.field if is_there else None
+
+
+def may_have(producer: Profile, path: str) -> bool:
+    if len(path) > 200 or not is_plain(path) or not re.fullmatch(r"[\w$.*@\[\]' -]+", path):
+        return False
+    declared = {layout_of(each.path) for each in producer.output.fields if is_plain(each.path)}
+    return not producer.output.complete or layout_of(path) in declared
 
 
 class Answer(BaseModel, frozen=True):
@@ -72,7 +88,7 @@ class Answer(BaseModel, frozen=True):
             entity=entity if picks else None,
             model=model,
             question=question.digest,
-            offer="" if resolution else question.offer,
+            offer="" if picks else question.offer,
         )
 
     @property
@@ -86,8 +102,10 @@ class Answer(BaseModel, frozen=True):
         return is_same and all(each.is_current(question) for each in named)
 
     def is_final(self, question: ModelQuestion) -> bool:
-        """An abstention is worth asking about again once there is more to choose from."""
-        is_settled = self.picks or self.resolution or self.version == 2 or not question.is_open
+        """An abstention is worth asking about again once there is more to choose from. So is
+        "the user supplies it", if a tool now seems to yield the value."""
+        stands = self.picks or (self.resolution and not question.has_likely_producer)
+        is_settled = stands or self.version == 2 or not question.is_open
         return bool(is_settled) or self.offer in ("", question.offer)
 
 

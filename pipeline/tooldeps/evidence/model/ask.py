@@ -18,6 +18,7 @@ from tooldeps.evidence.model.replies import (
     SheetReply,
     answers_to,
     objects_in,
+    questions_named,
 )
 from tooldeps.evidence.model.report import CostEstimate, ModelReport
 from tooldeps.inference.seam import ANY_PRODUCER, Evidence
@@ -31,6 +32,7 @@ CONFIDENCE = 0.75
 PASTED = "pasted"  # in place of a model's name
 # The most questions, and characters of tools, in one call and in one part of a file.
 _IN_A_CALL, _IN_A_FILE = (80, 32_000), (10**6, 320_000)
+_WRITING = ("writ", "creat", "updat", "delet")
 _TOKENS_AN_ANSWER = 40
 _FAILURES_BEFORE_GIVING_UP = 4
 
@@ -39,7 +41,7 @@ class ModelMatcher:
     """Answers each question from the answers file, else pasted replies, the cache or the model.
 
     A question that gets no answer stays open, and is never an error. `announce` is told the cost
-    before the first call.
+    before the first call. With `may_be_new`, the answers file is made if it is not there.
     """
 
     def __init__(
@@ -48,13 +50,14 @@ class ModelMatcher:
         *,
         answers: Path | None,
         replies: Sequence[Path] = (),
+        may_be_new: bool,
         concurrency: int,
         announce: Callable[[str], None],
     ) -> None:
         self._client, self._path = client, answers
         self._concurrency, self._announce = concurrency, announce
         self._replies = {path: read_text(path) for path in replies}
-        may_be_new = client is not None or bool(replies)
+        self._may_be_new = may_be_new
         saved = read_answers(answers) if answers and (not may_be_new or answers.exists()) else []
         self._saved = {answer.key: answer for answer in saved}
         self._new: dict[AnswerKey, Answer] = {}
@@ -78,6 +81,8 @@ class ModelMatcher:
         if self._client and (rest := [each for each in pending if _key(each) not in self._new]):
             run_to_completion(self._ask_all(self._client, rest))
         self._answered |= self._new
+        pending_keys = set(map(_key, pending))
+        self.report.replayed = len(self._answered.keys() - self._new.keys() - pending_keys)
         self._open = [each for each in pending if _key(each) not in self._new]
         self.report.open = len(self._open)
         said = [
@@ -87,11 +92,9 @@ class ModelMatcher:
         ]
         self.report.picked = sum(len(answer.picks) for _, answer in said)
         self.report.rejected = sum(len(a.rejects) + (a.resolution == "user") for _, a in said)
-        writers = [
-            each.tool
-            for each in (self._saved | self._new).values()
-            if each.writes and each.tool in tools and each.question == mark_of(tools[each.tool])
-        ]
+        # New wording is no evidence that a tool has stopped writing.
+        kept = (self._saved | self._new).values()
+        writers = [each.tool for each in kept if each.writes and each.tool in tools]
         return [each for pair in said for each in _evidence(*pair)], writers
 
     def questions_text(self) -> str:
@@ -101,7 +104,7 @@ class ModelMatcher:
 
     def save_answers(self) -> None:
         """A new answer replaces that input's line. No other line is dropped."""
-        if self._path and (self._client or self._replies):
+        if self._path and self._may_be_new and (self._new or not self._path.exists()):
             write_answers(self._path, (self._saved | self._new).values())
 
     def _replay(self, question: ModelQuestion) -> bool:
@@ -110,7 +113,6 @@ class ModelMatcher:
         if answer is None or is_others or not answer.fits(question):
             return False
         self._answered[answer.key] = answer  # it stands if asking again fails
-        self.report.replayed += answer.is_final(question)
         return answer.is_final(question)
 
     def _take_pasted(self, pending: Sequence[ValueKind], every: Sequence[ValueKind]) -> None:
@@ -122,6 +124,9 @@ class ModelMatcher:
                 raise TooldepsError(
                     f'{path}: no answer in it. Each is JSON such as {{"q": ..., "from": ...}}.'
                 )
+            read = {str(each.get("q")) for each in found}
+            for name in (each for each in questions_named(text) if each in kinds.keys() - read):
+                self.report.refuse(f"{name}: its answer is cut off, or is not valid JSON")
             for each in found:
                 try:
                     if "q" not in each:
@@ -131,7 +136,9 @@ class ModelMatcher:
                     else:
                         self.report.refuse(f"{str(each['q'])[:40]}: no such question is open")
                 except ValidationError as error:
-                    self.report.refuse(f"{str(each.get('q', 'an effect'))[:40]}{faults_of(error)}")
+                    self.report.refuse(
+                        f"{str(each.get('q', 'an effect'))[:40]}: {faults_of(error)}"
+                    )
 
     def _take(self, kind: ValueKind, reply: KindReply, model: str) -> list[Answer]:
         answers, faults = answers_to(kind, reply, model)
@@ -144,7 +151,7 @@ class ModelMatcher:
     def _take_effect(self, reply: EffectReply, model: str) -> None:
         if (tool := self._tools.get(reply.tool)) is None:
             self.report.refuse(f"no tool is named {reply.tool[:80]!r}")
-        elif reply.effect == "read":
+        elif not reply.effect.lower().startswith(_WRITING):
             self.report.refuse(f"{tool.slug}: only a rule can make a tool a read")
         else:
             mark = mark_of(tool)
@@ -240,11 +247,12 @@ def _evidence(question: ModelQuestion, answer: Answer) -> Iterator[Evidence]:
 
     for place, pick in enumerate(answer.picks):
         claim = said(pick.tool, f"a model picked {pick.tool} as a source of {question.name}")
+        field = pick.current_field(question)
         for when in question.whens:
             yield claim._replace(
                 score=float(len(answer.picks) - place),
-                output_path=pick.field,
-                many="*" in pick.field if pick.field else None,
+                output_path=field,
+                many="*" in field if field else None,
                 with_arguments=pick.arguments,
                 when=when,
                 objection=question.objection(pick.tool, pick.arguments),

@@ -25,6 +25,7 @@ class ModelQuestion:
     kind: tuple[str, ...]  # the same for values that one answer covers
     whens: Sequence[Mapping[str, Any]]  # the tool's operations that take it, in groups
     is_open: bool  # if not, an answer that was committed stands, but no model is asked
+    has_likely_producer: bool  # by inference
     candidates: Sequence[str]  # the tools to show, where a toolkit is too large to show whole
     objection: Callable[[str, Mapping[str, Any]], str]  # to a tool with those arguments, or ""
 

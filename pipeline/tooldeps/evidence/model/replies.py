@@ -6,18 +6,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import AliasChoices, BaseModel, Field, field_validator
 
 from tooldeps.catalog import Resolution, Tool
-from tooldeps.evidence.model.answers import Answer, NamedSource
+from tooldeps.evidence.model.answers import Answer, NamedSource, may_have
 from tooldeps.evidence.model.question import ModelQuestion, ValueKind
-from tooldeps.inference.profiles import Profile
-from tooldeps.results.result_fields import is_plain, layout_of
 from tooldeps.schemas.validator import fault_in
 
 _RESOLUTIONS: dict[str, Resolution] = {"tool": "tool", "either": "tool_or_user", "user": "user"}
 _ENTITY = re.compile(r"[^\W_]{1,24}(?:[ _-][^\W_]{1,24}){0,3}")
 _OPENING = re.compile(r'\{\s*"')
+_QUESTION = re.compile(r"""\bq["']?\s*:\s*["']?(q[0-9a-f]{6})\b""")
 # Chats and word processors curl quotes, and Markdown escapes brackets and underscores.
 _CURLY = str.maketrans("\u201c\u201d\u00a0", '"" ')
 _MARKDOWN_ESCAPE = re.compile(r"(?<!\\)\\([_*\[\]$])")
@@ -31,17 +30,33 @@ class ProducerReply(BaseModel):
     arguments: dict[str, Any] | None = Field(None, alias="with")
     serves: list[str] | None = Field(None, alias="for")
 
+    @field_validator("serves", mode="before")
+    @classmethod
+    def _one_will_do(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+    @field_validator("field")
+    @classmethod
+    def _as_json_path(cls, given: str | None) -> str | None:
+        """Models also write `boards[].id` for `$.boards[*].id`."""
+        if not given:
+            return None
+        root = "" if given[0] == "$" else "$" if given[0] in ".[" else "$."
+        return root + given.replace("[]", "[*]")
+
 
 class KindReply(BaseModel):
     q: str
     origin: Literal["tool", "either", "user", "unsure"] = Field(alias="from")
     entity: str | None = None
-    producers: list[ProducerReply] | None = None
+    producers: list[ProducerReply] | None = Field(
+        None, validation_alias=AliasChoices("producers", "producer")
+    )
 
     @field_validator("producers", mode="before")
     @classmethod
     def _names_will_do(cls, given: Any) -> Any:
-        items = given if isinstance(given, list) else []
+        items = given if isinstance(given, list) else [given] * bool(given)
         return [{"tool": each} if isinstance(each, str) else each for each in items]
 
 
@@ -70,12 +85,25 @@ def objects_in(text: str) -> Iterator[dict[str, Any]]:
                     yield found
 
 
+def questions_named(text: str) -> list[str]:
+    """The ids of the questions that a text sets out to answer, even in broken JSON."""
+    return _QUESTION.findall(text.translate(_CURLY))
+
+
 def answers_to(kind: ValueKind, reply: KindReply, model: str) -> tuple[list[Answer], list[str]]:
-    """An answer for each input of the kind, and what was refused, with the cause."""
+    """An answer for each input of the kind, and what was refused, with the cause.
+
+    An input that is left with no producer gets no answer, so it stays open and keeps its links.
+    """
     answers = []
-    faults: dict[str, None] = {}
-    offered = (reply.producers or []) if reply.origin in ("tool", "either") else []
+    needs_producer = reply.origin in ("tool", "either")
+    offered = (reply.producers or []) if needs_producer else []
     entity = reply.entity if reply.entity and _ENTITY.fullmatch(reply.entity) else None
+    faults = dict.fromkeys(["it names no producer"] * (needs_producer and not offered))
+    asked_about = {question.tool.slug for question in kind.members}
+    for each in offered:
+        if each.serves and asked_about.isdisjoint(each.serves):
+            faults[f'"for" names no tool that was asked about: {each.serves[0][:80]!r}'] = None
     for question in kind.members:
         picks = []
         meant = [each for each in offered if not each.serves or question.tool.slug in each.serves]
@@ -83,9 +111,8 @@ def answers_to(kind: ValueKind, reply: KindReply, model: str) -> tuple[list[Answ
             pick, fault = _checked(each, question)
             picks += [pick] if pick else []
             faults[fault] = None
-        # With every producer refused, the model's word is no reason to drop the inferred ones.
-        resolution = _RESOLUTIONS.get(reply.origin) if picks or not offered else None
-        if picks or not meant or any(each.tool in question.toolkit.operations for each in meant):
+        if picks or not needs_producer:
+            resolution = _RESOLUTIONS.get(reply.origin)
             answers.append(Answer.to(question, model, picks[:_MOST_PICKS], resolution, entity))
     return answers, [f"{kind.id} ({kind.members[0].name}): {each}" for each in faults if each]
 
@@ -102,7 +129,7 @@ def _checked(reply: ProducerReply, question: ModelQuestion) -> tuple[NamedSource
     arguments |= chosen[0].arguments
     if objection := question.objection(tool.slug, chosen[0].arguments):
         return None, f"{tool.slug}: {objection}"
-    field = reply.field if reply.field and _may_have(chosen[0], reply.field) else None
+    field = reply.field if reply.field and may_have(chosen[0], reply.field) else None
     fault = f"{tool.slug} declares no such field, so it was left out" * (
         bool(reply.field) and not field
     )
@@ -114,10 +141,3 @@ def _is_offered(tool: Tool, name: str, value: Any) -> bool:
     schema = tool.inputs.get(name, {})
     is_choice = isinstance(value, bool) or "enum" in schema or "const" in schema
     return bool(schema) and is_choice and not fault_in(value, tool.standalone(schema))
-
-
-def _may_have(producer: Profile, path: str) -> bool:
-    if len(path) > 200 or not is_plain(path) or not re.fullmatch(r"[\w$.*@\[\]' -]+", path):
-        return False
-    declared = {layout_of(each.path) for each in producer.output.fields if is_plain(each.path)}
-    return not producer.output.complete or layout_of(path) in declared

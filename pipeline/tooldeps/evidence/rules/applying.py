@@ -1,7 +1,9 @@
 """Applying rules to one catalog."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from tooldeps.catalog import Effect, Tool
 from tooldeps.evidence.rules.rule_file import RuleSet
@@ -10,6 +12,8 @@ from tooldeps.inference.inputs.parameters import Parameter
 from tooldeps.inference.profiles import Alias, RuledEffect
 from tooldeps.inference.rulings import ANY, TOOL_SECTIONS, Rule, Ruling, Rulings
 from tooldeps.language.words import terms
+from tooldeps.schemas.keywords import allowed_values
+from tooldeps.schemas.paths import compiled
 
 
 def apply_rules(rules: RuleSet, tools: Sequence[Tool]) -> Rulings:
@@ -22,7 +26,7 @@ def apply_rules(rules: RuleSet, tools: Sequence[Tool]) -> Rulings:
     for rule in rules.rules:
         finder = finders[_reach(rule)]
         if not finder.is_empty:
-            fault = _apply(rule, finder, rulings)
+            fault = _broken_path(rule) or _apply(rule, finder, rulings)
         else:
             fault = not rule.bundled and f"no tool is of {' '.join(filter(None, _reach(rule)))}"
         if fault:
@@ -49,26 +53,47 @@ def _apply(rule: Rule, finder: Finder, rulings: Rulings) -> str | bool:
                 rulings.orders.setdefault((before.slug, after.slug), rule)
         return unknown
     for producer in producers or ():
-        if absent := [name for name in rule.requires if name not in producer.inputs]:
-            return f"{producer.slug} has no input {absent[0]}"
+        given = [*json.loads(rule.arguments).items(), *((name, None) for name in rule.requires)]
+        if fault := _misfit(producer, given):
+            return fault
         if rule.requires:
             rulings.requires.setdefault(producer.slug, []).extend(rule.requires)
     targets = list(finder.inputs(rule))
     for tool in (tool for tool, _ in targets if tool.slug in rule.tools):
-        if absent := [name for name, _ in rule.when if name.partition(".")[0] not in tool.inputs]:
-            return f"{tool.slug} has no input {absent[0]}"
+        if fault := _misfit(tool, rule.when):
+            return fault
     for tool, slot in targets:
         _rule_on(rule, producers, tool, slot, rulings)
     lacking = f"no tool {', '.join(rule.tools)} has an input {', '.join(rule.inputs)}"
     return unknown or (not targets and lacking)
 
 
-def _rule_on_tool(rule: Rule, tool: Tool, rulings: Rulings) -> str:
-    paging = dict(rule.paging)
-    named = [*(paging.get(key) for key in ("cursor", "offset", "page")), *dict(rule.when)]
-    for name in filter(None, named):
+def _misfit(tool: Tool, arguments: Iterable[tuple[str, Any]]) -> str:
+    """An input or a choice that a rule names, and the tool lacks."""
+    for name, value in arguments:
         if name not in tool.inputs and name.partition(".")[0] not in tool.inputs:
             return f"{tool.slug} has no input {name}"
+        choices = allowed_values(tool.inputs.get(name, {}))
+        if choices and value is not None and value not in choices:
+            return f"{tool.slug} has no {name} {value!r}"
+    return ""
+
+
+def _broken_path(rule: Rule) -> str:
+    for path in (rule.output_path or "", *(value for _, value in rule.paging)):
+        try:
+            if path.startswith("$") and not rule.bundled:  # the parser is slow to import
+                compiled(path)
+        except ValueError as error:
+            return str(error)
+    return ""
+
+
+def _rule_on_tool(rule: Rule, tool: Tool, rulings: Rulings) -> str:
+    paging = dict(rule.paging)
+    named = [(paging[key], None) for key in ("cursor", "offset", "page") if key in paging]
+    if fault := _misfit(tool, [*named, *rule.when]):
+        return fault
     if rule.section == "services":
         rulings.services.setdefault(tool.slug, rule.value)
     elif rule.section == "paging":

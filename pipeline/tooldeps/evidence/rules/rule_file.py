@@ -1,5 +1,6 @@
 """Rule files: checked YAML that holds what is known of one vendor, or of a team's own tools."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -162,7 +163,8 @@ def _read(path: Path, bundled: bool) -> Iterator[Rule]:
                     values = _with_paging(values, place)
                 if not isinstance(values.get("arguments", {}), dict):
                     values["requires"] = values.pop("arguments")
-                values |= {key: _flattened(values.get(key, {})) for key in ("when", "arguments")}
+                values["when"] = _flattened(values.get("when", {}))
+                values["arguments"] = json.dumps(values.get("arguments", {}), default=str)
                 origin = f"{path.name}: {section}"
                 yield Rule(section, origin, part.toolkit, part.source, bundled, line=line, **values)
 

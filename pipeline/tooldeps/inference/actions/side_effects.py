@@ -80,6 +80,7 @@ _DESCRIBING = word_set("""
     register install write save replace submit trigger launch close approve commit upload
 """)
 _WITH_TIME = re.compile(r"\b(?:future|deprecated|sunset|version|(?:hour|day|week|month|year)s?)\b")
+_AN_OLDER_TOOL = re.compile(r" the (?:deprecated|legacy|older|former) ")
 _WITH_THE_CALL = re.compile(
     r"\b(?:after|once|upon|on|when|as) (?:\w+ ){0,3}"
     r"(?:read|reading|fetch\w*|retriev\w+|return\w*|call\w*|view\w*|access\w*|open\w*|deliver\w*)\b"
@@ -124,6 +125,8 @@ def _change_in(clause: str, sentence: str, *, is_opening: bool) -> str:
         is_last = found.re is _JOINED and not clause[found.end(1) :].strip(" .")
         is_aside = verbs <= _DESCRIBING or _WITH_TIME.search(sentence)
         if is_passive and is_aside and not _WITH_THE_CALL.search(sentence):
+            continue
+        if verbs == {"replace"} and _AN_OLDER_TOOL.match(clause, found.end()):
             continue
         if verbs and is_asserted(found) and not (is_last and _may_be_a_noun(word, verbs)):
             return word

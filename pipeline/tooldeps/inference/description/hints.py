@@ -34,6 +34,11 @@ _AGAINST = re.compile(
     r"|(?:for )?use[d]? (?:in|with)|when calling)\b[^,:()]{0,25}$",
     re.IGNORECASE,
 )
+_REFUSED_AFTER = re.compile(
+    r"\W*(?:\w+ ){0,2}(?:(?:is|are|will|do|does|must|can) ?not|\w+n't) (?:be )?"
+    r"(?:accepted|valid|work|supported|used|allowed)\b",
+    re.IGNORECASE,
+)
 
 
 class Hint(NamedTuple):
@@ -109,6 +114,7 @@ def _read(sentence: str, directory: Directory) -> Iterator[Hint]:
         cued = is_foreign(sentence) or bool(cue and mention.start > cue.start())
         if mention.profile and (cued or mention.fit is Fit.EXACT):
             before = sentence[max(0, mention.start - 50) : mention.start]
+            is_refused = _AGAINST.search(before) or _REFUSED_AFTER.match(sentence, mention.end)
             yield Hint(
                 producer=mention.profile,
                 renamed=mention.fit is Fit.RENAMED,
@@ -116,7 +122,7 @@ def _read(sentence: str, directory: Directory) -> Iterator[Hint]:
                 clause=_clause(sentence, mention),
                 cued=cued,
                 offered=bool(_OFFERS_VALUES.search(sentence)),
-                against=bool(_ELSEWHERE.search(sentence) or _AGAINST.search(before)),
+                against=bool(_ELSEWHERE.search(sentence) or is_refused),
             )
 
 

@@ -1,7 +1,7 @@
 """How a tool's inputs changed: by the schemas that the committed artifacts hold."""
 
 import json
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,10 @@ class _InputField:
     values: tuple[str, ...] | None = None  # the only ones allowed, as JSON
     schema: Schema | None = None  # the part that has fields of its own
     origin: str = ""  # its schema as written, which ends a walk through a recursive one
+    takes_null: bool = False
+
+
+_Members = dict[str, _InputField]
 
 
 def input_changes(old: Graph, was: str, new: Graph, now: str) -> Iterator[Change]:
@@ -39,16 +43,14 @@ def _whole_schema(tool: Tool) -> Schema:
     return tool.standalone(tool.input_schema)
 
 
-def _declared(graph: Graph, slug: str) -> dict[str, _InputField]:
+def _declared(graph: Graph, slug: str) -> _Members:
     return {
         input.name: _InputField(frozenset(input.type.split("|")), input.required)
         for input in graph.nodes[slug].inputs
     }
 
 
-def _field_changes(
-    tool: str, prefix: str, before: Mapping[str, _InputField], after: Mapping[str, _InputField]
-) -> Iterator[Change]:
+def _field_changes(tool: str, prefix: str, before: _Members, after: _Members) -> Iterator[Change]:
     respelt = _respelt(before, after)
     for old, new in respelt.items():
         yield Change("input-renamed", tool, prefix + old, after=(prefix + new,), breaking=True)
@@ -68,7 +70,7 @@ def _field_changes(
             yield from _value_changes(tool, place, was, now)
 
 
-def _respelt(before: Mapping[str, _InputField], after: Mapping[str, _InputField]) -> dict[str, str]:
+def _respelt(before: _Members, after: _Members) -> dict[str, str]:
     """Pair `sheetId` with the `sheet_id` that took its place."""
     added = {"".join(split_words(name)): name for name in after if name not in before}
     gone = {"".join(split_words(name)): name for name in before if name not in after}
@@ -76,11 +78,14 @@ def _respelt(before: Mapping[str, _InputField], after: Mapping[str, _InputField]
 
 
 def _value_changes(tool: str, place: str, was: _InputField, now: _InputField) -> Iterator[Change]:
-    if was.types != now.types:
-        before, after = ("|".join(sorted(field.types)) for field in (was, now))
-        narrower = not _accepts(now.types, was.types)
+    lost = {"null"} if was.takes_null and not now.takes_null else set()
+    narrower = not _accepts(now.types, was.types | lost)
+    if narrower or was.types != now.types:
+        before, after = ("|".join(sorted(types)) for types in (was.types | lost, now.types))
         yield Change("input-retyped", tool, place, (before,), (after,), narrower)
-    elif now.values is not None and was.values is None:
+    if narrower:
+        return
+    if now.values is not None and was.values is None:
         yield Change("values-restricted", tool, place, after=now.values, breaking=True)
     elif now.values is not None and was.values is not None:
         kept = set(now.values)
@@ -114,10 +119,14 @@ def _schema_changes(old: Tool, new: Tool) -> Iterator[Change]:
             if first and second and pair not in seen:
                 if '"$ref"' in pair[0] + pair[1]:
                     seen.add(pair)
-                if "items" in first and "items" in second:
-                    pending.append((prefix + name, was.items(first), now.items(second)))
-                elif "properties" in first and "properties" in second:
+                pending.append((prefix + name, *_in_both(was.items(first), now.items(second))))
+                if "properties" in second and "object" in earlier[name].types:
                     pending.append((f"{prefix}{name}.", was.members(first), now.members(second)))
+
+
+def _in_both(before: _Members, after: _Members) -> tuple[_Members, _Members]:
+    shared = before.keys() & after.keys()
+    return {name: before[name] for name in shared}, {name: after[name] for name in shared}
 
 
 class _Fields:
@@ -127,12 +136,15 @@ class _Fields:
         self.root = repaired(tool, tool.input_schema)
         self._definitions = self.root.get("$defs", {})
 
-    def members(self, schema: Schema) -> dict[str, _InputField]:
-        required = schema.get("required", ())
-        return {n: self._field(inner, n in required) for n, inner in schema["properties"].items()}
+    def members(self, schema: Schema) -> _Members:
+        required, fields = schema.get("required", ()), schema.get("properties", {})
+        return {name: self._field(inner, name in required) for name, inner in fields.items()}
 
-    def items(self, schema: Schema) -> dict[str, _InputField]:
-        return {"[]": self._field(schema["items"], required=False)}
+    def items(self, schema: Schema) -> _Members:
+        """Those of a list, of a tuple by their places, and the values of a map."""
+        inner = {f"[{place}]": each for place, each in enumerate(schema.get("prefixItems", ()))}
+        inner |= {"[]": schema.get("items"), ".*": schema.get("additionalProperties")}
+        return {n: self._field(each, False) for n, each in inner.items() if isinstance(each, dict)}
 
     def _field(self, schema: Any, required: bool) -> _InputField:
         whole = merged(schema, self._definitions)
@@ -141,6 +153,7 @@ class _Fields:
             for keyword in ALTERNATIVES
             for option in whole.get(keyword, ())
         ] or [whole]
+        takes_null = any("null" in types_of(option) for option in options)
         options = [option for option in options if types_of(option) != ["null"]]
         types = {name for option in options for name in implied_types(option) or [_ANY]} - {"null"}
         enums = list(map(allowed_values, options))
@@ -149,4 +162,4 @@ class _Fields:
             listed = (value for enum in enums for value in enum if value is not None)
             values = tuple(json.dumps(value, ensure_ascii=False) for value in listed)
         only = options[0] if len(options) == 1 else None
-        return _InputField(frozenset(types), required, values, only, json.dumps(schema))
+        return _InputField(frozenset(types), required, values, only, json.dumps(schema), takes_null)
