@@ -226,3 +226,49 @@ def test_a_large_result_gives_the_verdicts_of_a_small_one_however_it_is_laid_out
 )
 def test_a_models_own_call_in_a_tracing_export_vouches_for_nothing(step):
     assert not tooldeps.check(GRAPH, "remove_member", {"member_id": "mem_9Wd33Lp"}, [step]).allowed
+
+
+@pytest.mark.parametrize(
+    ("status", "name", "arguments"),
+    [
+        ("warn", "call_api", {"path": "/v1/members/mem_9Wd33Lp"}),
+        ("ok", "call_api", {"path": "/v1/members/mem_4Kq81Zx"}),
+        ("block", "call_api", {"body": json.dumps({"member_id": "mem_9Wd33Lp"})}),
+        ("block", "call_api", {"variables": {"id": "mem_9Wd33Lp"}}),
+        ("block", "send_credit", {"destination": "mem_9Wd33Lp"}),
+        ("ok", "send_credit", {"destination": "mem_4Kq81Zx", "clientToken": PAGE}),
+        ("ok", "send_credit", {"note": "Unlike mem_9Wd33Lp"}),
+    ],
+)
+def test_a_token_shaped_like_real_ids_is_checked_under_any_name(status, name, arguments):
+    tools = [
+        tool("list_members"),
+        tool("remove_member", "member_id"),
+        tool("call_api", path=TEXT, body=TEXT, variables={"type": "object"}),
+        tool("send_credit", destination=TEXT, note=TEXT, clientToken=TEXT),
+    ]
+    guard = tooldeps.Guard(tooldeps.build(tools))
+    guard.add_result("list_members", {}, [{"id": "mem_4Kq81Zx"}])
+    assert guard.check(name, arguments).status == status
+
+
+@pytest.mark.parametrize("spelt", [json.dumps, repr])
+@pytest.mark.parametrize("held", [{"role": "rol_2Hd64Vw"}, {"milestone": {"id": "rol_2Hd64Vw"}}])
+def test_an_id_that_a_record_points_to_is_not_its_own(guard, held, spelt):
+    guard.add_result("members_list", {}, spelt([{"id": "mem_8Ps27Ya", **held}]))
+    (finding,) = guard.check("remove_member", {"member_id": "rol_2Hd64Vw"}).findings
+    assert finding.code == "wrong-entity"
+    assert guard.check("remove_member", {"member_id": "mem_8Ps27Ya"}).status == "ok"
+
+
+def test_part_of_a_listed_name_is_another_name():
+    guard = tooldeps.Guard(tooldeps.build([tool("list_buckets"), tool("delete_bucket", "bucket")]))
+    guard.add_result("list_buckets", {}, [{"name": "acme-logs-prod"}])
+    assert guard.check("delete_bucket", {"bucket": "acme-logs"}).status == "warn"
+    assert guard.check("delete_bucket", {"bucket": "acme-logs-prod"}).status == "ok"
+
+
+def test_a_query_that_comes_back_vouches_for_no_number_in_it(guard):
+    sql = "select * from releases where id = 4821"
+    guard.add_result("run_query", {"sql": sql}, {"sql": sql, "rows": []})
+    assert not guard.check("delete_release", {"release_id": "4821"}).allowed

@@ -25,8 +25,9 @@ from tooldeps.language.lexicon import (
     VAGUE_NOUNS,
     word_set,
 )
-from tooldeps.language.words import Phrase, terms
+from tooldeps.language.words import Phrase, is_plural, split_words, terms
 from tooldeps.results.field_match import Wanted, field_cost
+from tooldeps.results.values import is_distinctive
 
 _VERBS = LIST_VERBS | GET_VERBS | {"create", "add", "insert"}
 _OPEN = VAGUE_NOUNS | word_set("node record content element asset entry document doc thing")
@@ -44,7 +45,8 @@ _KIN = (
     """),
     word_set("issue pull merge request ticket task subtask story epic bug card todo work"),
     word_set("channel conversation chat room group dm space"),
-    word_set("message thread email reply post tweet comment draft"),
+    word_set("message thread email reply post tweet comment draft note"),
+    word_set("invoice bill receipt"),
     word_set("organization workspace team tenant company account namespace group"),
     word_set("run job build execution operation task process session"),
     word_set("payment method card source instrument"),
@@ -160,6 +162,11 @@ class EntityCheck:
         is_a_thing = word in entities_of(self._graph) or any(word in kin for kin in _KIN)
         return is_a_thing and not (self._is_open or word in self.words or self._is_akin(word))
 
+    def _abbreviated(self, prefix: str) -> str:
+        """The other entity that a prefix is short for, as `ORD-` is for an order."""
+        meant = sorted(word for word in entities_of(self._graph) if word.startswith(prefix))
+        return meant[0] if len(prefix) > 2 and meant and all(map(self._is_another, meant)) else ""
+
     def likeness(self, seen: Seen, start: int) -> Likeness:
         label = label_at(seen, start)
         entity, key = split_key(label) if label else ((), "")
@@ -179,18 +186,22 @@ class EntityCheck:
             return stated
         if self._is_open or named & self.words or (is_fed and name_words(label) in self._fields):
             return _FITS
-        is_id = key in ID_KEYS or key == "number" or (seen.listed and not key)
+        # `"customer": "cus_81KQ"` holds an id as surely as `customer_id` does.
+        is_pointer = bool(named) and named <= entities_of(self._graph) and is_distinctive(seen.text)
+        is_id = key in ID_KEYS or key == "number" or (not key and (seen.listed or is_pointer))
         if key in _HASHES and seen.voice == "result" and self._takes_no_hash:
             return Likeness("seems other", "a hash, where an id belongs")
         if seen.voice == "user" and seen.text[start : start + 1].isdigit():
             word, is_joined, _ = _word_before(seen.text, start)
             if self._is_another(word):
                 return Likeness("other" if is_joined else "seems other", word)
+            if is_joined and (other := self._abbreviated(word)):
+                return Likeness("seems other", other)
         if seen.voice == "user" or not is_id or (entity and not named):  # such as `parent_id`
             return _UNKNOWN
         nouns = named or self._around(seen)
         is_known = bool(nouns & entities_of(self._graph))
-        if nouns & self.words or (is_fed and not named and not is_known):
+        if nouns & self.words or (is_fed and not (named or is_known or self._is_aside(seen))):
             return _FITS
         is_explicit = bool(named) and key in ID_KEYS and (start == 0 or " " not in label)
         if not nouns or not (is_explicit or is_known or (self._producers and not named)):
@@ -207,6 +218,13 @@ class EntityCheck:
         is_listed = start == 0 and bool(self._producers)
         is_sure = self._is_stated and is_apart and (is_explicit or is_listed)
         return Likeness("other" if is_sure else "seems other", name)
+
+    def _is_aside(self, seen: Seen) -> bool:
+        """As `author.id` is, where the lookup's own records have other ids."""
+        ids = (each for each in self._ledger.labelled(seen.label) if each.tool == seen.tool)
+        own = {each.text for each in ids if self._around(each) & self.words}
+        is_one = bool(seen.parent) and not any(map(is_plural, split_words(seen.parent)))
+        return is_one and bool(own) and seen.text not in own
 
     def _by_own_word(self, seen: Seen, start: int) -> Likeness | None:
         """What a record says that it is comes first, unless that only tells sorts of one thing."""

@@ -27,6 +27,8 @@ from tooldeps.results.values import (
 _USUAL = word_set("main master head origin default public root me self primary latest all . .. / *")
 STAND_INS = word_set("0 -1 me self default primary root head current")
 _HEX = re.compile(r"[0-9a-f]{7,}", re.IGNORECASE)
+_JOINED_WORDS = re.compile(r"[\w-]+")
+_POINTED = re.compile(r"\d{10}\.\d+")
 _NUMBERED = re.compile(r"([#A-Za-z_-]{0,12})0*([1-9]\d*)")
 _CUT_OFF = re.compile(r"(?:\.\.\.|\u2026).{0,12}(?:truncat|omitted|more char|cut off)", re.I)
 _SEGMENTS = re.compile(r"[/\\:#?&=]+")
@@ -132,7 +134,7 @@ class Tracer:
             return NOWHERE
         if seen.voice == "written" and reference.form == "id":
             return NOWHERE
-        is_exact = reference.form != "name" or text.isdigit()
+        is_exact = reference.form != "name" or text.isdigit() or _is_one_name(seen)
         if is_exact and not stands_alone(seen.text, start, end):
             return NOWHERE
         if is_id and seen.text[start:end] != text and not UUID.fullmatch(text):
@@ -186,6 +188,8 @@ class Tracer:
                     found = self._judged(reference, number, seen, start)
                     is_padded = found.strength is Strength.SOUND and text != letters + number
                     yield _doubt(seen, _COMPLETED) if is_padded else found
+        if _POINTED.fullmatch(text):  # a link drops the point of a timestamp
+            yield self._spelled(reference, text.replace(".", ""))
         if _HEX.fullmatch(text):  # the short form of a commit's or a container's hash
             whole = re.compile(rf"\b(?={text})(?:[0-9a-f]{{40}}|[0-9a-f]{{64}})\b")
             found_in = (seen for seen in self._ledger.resembling(text) if whole.search(seen.text))
@@ -198,7 +202,8 @@ class Tracer:
         if len(words) > 1 and (reference.form == "name" or re.fullmatch(r"\d+:\d+", text)):
             joined = f" {' '.join(words)} "
             for seen in self._ledger.sharing_words(text):
-                is_there = joined in f" {' '.join(atoms(lowered(seen.text)))} "
+                held = f" {' '.join(atoms(lowered(seen.text)))} "
+                is_there = joined == held if _is_one_name(seen) else joined in held
                 if is_there and not seen.is_echo_of(text):
                     yield _sound(seen)
 
@@ -222,6 +227,11 @@ def _parts(reference: IdArgument) -> list[str]:
         if re.fullmatch(r"\d+:\d+", text):
             return []
     return [] if parts == [text] else parts[:_MOST_PARTS]
+
+
+def _is_one_name(seen: Seen) -> bool:
+    """A part of such a field names something else: `acme-logs` is not `acme-logs-prod`."""
+    return seen.voice == "result" and seen.whole and bool(_JOINED_WORDS.fullmatch(seen.text))
 
 
 def _is_brief(text: str) -> bool:

@@ -31,6 +31,8 @@ _RANGE = re.compile(
     r"(?<![\w.:-])#?(\d{1,9}) ?(?:[-\u2013]|\.\.|to|through) ?#?(\d{1,9})(?![-:]?\w)"
 )
 _LONGEST_RANGE = 100
+_UNIT = re.compile(r" ?(?:%|(?:ms|(?:sec|second|min|minute|hour|day|week|month|year|time)s?)\b)")
+_PADDED = re.compile(r"(?i)(?<![\w.,:/-])(?:n[or]|00+)([1-9]\d*)\b(?![-:/]\w)")
 _LABELLED_NUMBER = re.compile(r"(?i:id|number)_?\W{0,2}[:=]\W{0,3}(\d{1,6})\b")
 _LETTERED_NUMBER = re.compile(
     r"(?<![A-Za-z])([A-Za-z]{2,20}|[a-z]|[A-Za-z]{1,20}(?=_))_?(\d{5,})\b"
@@ -141,6 +143,8 @@ def _shown(giver: Giver, content: Any) -> Iterator[Seen]:
     for field in _fields(content):
         for seen in _entries(field, "key" if field.is_key else "result", giver.tool, whole=True):
             echoes = giver.sent and giver.sent & fragments(seen.text)
+            if echoes and " " in seen.text and seen.text.lower() in giver.given:
+                echoes = frozenset(fragments(seen.text))  # a whole query, with its small numbers
             if not echoes or (giver.has_records and _identifies(seen, field, giver.given)):
                 yield seen
             else:
@@ -149,14 +153,16 @@ def _shown(giver: Giver, content: Any) -> Iterator[Seen]:
 
 
 def _numbers_meant(text: str) -> Iterator[str]:
-    """People write 1,234 for 1234, 12-14 for 13 too, and PR40213 for 40213."""
+    """People write 1,234 for 1234, 12-14 for 13 too, and PR40213 or 0040213 for 40213."""
     for found in _THOUSANDS.finditer(text):
         yield text[max(0, found.start() - 30) : found.start()] + re.sub(r"\D", "", found[0])
     for found in _RANGE.finditer(text):
         first, last = map(int, found.groups())
-        if 0 < last - first <= _LONGEST_RANGE:
+        if 0 < last - first <= _LONGEST_RANGE and not _UNIT.match(text, found.end()):
             numbers = " ".join(f"#{number}" for number in range(first, last + 1))
             yield text[max(0, found.start() - 30) : found.start()] + numbers
+    if _PADDED.search(text):
+        yield _PADDED.sub(r"#\1", text)
     yield from map("-".join, _LETTERED_NUMBER.findall(text))
     if _NUMBER_WORD.search(text):
         yield _NUMBER_WORD.sub(lambda found: str(_NUMBER_WORDS.index(found[0]) + 1), text)

@@ -71,8 +71,12 @@ def is_shaped_like_ids(ledger: Ledger, value: str) -> bool:
     return _outline(value) in map(_outline, _tokens(s for s in keyed if s.voice == "result"))
 
 
+def prefix_of(token: str) -> str:
+    return "" if UUID.fullmatch(token) else "".join(_PREFIX.findall(token))
+
+
 def _outline(token: str) -> tuple[str, int, bool, bool]:
-    prefix = "" if UUID.fullmatch(token) else "".join(_PREFIX.findall(token))
+    prefix = prefix_of(token)
     rest = token[len(prefix) :]
     return (
         prefix,

@@ -13,6 +13,7 @@ QUALIFIERS = (
     | STOP_WORDS
     | word_set(
         "created updated latest active own public private internal external global legacy numeric"
+        " what who"
     )
 )
 

@@ -221,7 +221,7 @@ class ArgumentProfiles:
         self, entity: Phrase, key: str, resolution: Resolution | None, is_nested: bool
     ) -> bool:
         """For a place that no tool feeds."""
-        if not CALLERS_IDS.isdisjoint(entity):
+        if not CALLERS_IDS.isdisjoint(entity) or (*entity[:1], key) == ("client", "token"):
             return True
         if self._effect in (Effect.READ, Effect.DELETE):
             return False

@@ -12,7 +12,6 @@ from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
 from tooldeps.graph.names import name_words
 from tooldeps.guard.nouns import entities_of
 from tooldeps.guard.places import ArgumentProfile, ArgumentProfiles, schema_of
-from tooldeps.guard.routing import carries_arguments
 from tooldeps.language.lexicon import ID_KEYS, KEYS, PERSON_NOUNS, SCOPE_NOUNS, word_set
 from tooldeps.results.values import (
     LONGEST_VALUE,
@@ -32,7 +31,7 @@ from tooldeps.schemas.walk import schemas_at
 
 # An `id` can only be copied. A `name` can be reworded, or be common knowledge.
 # A `lookalike` counts only if it imitates an id that a tool has shown for such an input.
-# A `literal` is a token in a script, and counts only if it has the shape of such ids.
+# A `literal` is a token in a script or the like, and counts only if it has the shape of such ids.
 Form = Literal["id", "address", "name", "lookalike", "literal"]
 
 _LONG_ID = 16
@@ -57,6 +56,7 @@ _TEMPLATE = re.compile(r"\{\{ ?[\w.]+ ?\}\}|<[A-Za-z][\w -]+>|\$\{\w+\}|(?i:your
 _COMPUTED = word_set("encrypted cipher ciphertext signature checksum nonce salt base64 b64 encoded")
 _BASE64 = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w+/]{43,}={0,2}", re.ASCII)
 _SCRIPTS = word_set("sql query statement script code command cmd expression cypher graphql")
+_PROSE = word_set("content text message description note summary title subject comment prompt body")
 _LITERAL = re.compile(r"(?<![\w.-])#?[A-Za-z\d][\w-]{4,80}(?![\w-]|\.\w)", re.ASCII)
 _AFTER_ID = re.compile(r"(?i)id\W{0,2}(?:=|:| in)[\s\d('\",]*$")
 _MOST_LITERALS = 200
@@ -70,6 +70,7 @@ class IdArgument:
     form: Form
     place: ArgumentProfile
     confidence: float  # that it is meant to refer to something
+    is_part: bool = False  # of a longer text
 
     @property
     def identifies(self) -> bool:
@@ -103,10 +104,9 @@ def references_in(graph: Graph, places: ArgumentProfiles) -> Iterator[IdArgument
         if place.is_chosen and len(at) > 1:
             coined[at[0] if text.isdigit() else ""].add(text)
     for at, value, text, place in values:
-        if len(at) > 1 and text in coined[at[0] if text.isdigit() else ""]:
+        is_coined = len(at) > 1 and text in coined[at[0] if text.isdigit() else ""]
+        if is_coined and not (place.is_chosen and place.is_free_form):
             continue
-        if " " in text and not _SCRIPTS.isdisjoint(name_words(place.name)[-1:]):
-            yield from _literals(at, text, place)
         form = _form_of(value, text, place)
         if form and place.is_free_form and not _is_plainly_an_id(graph, text, place):
             form = _form_in_data(text, form, place)
@@ -115,12 +115,24 @@ def references_in(graph: Graph, places: ArgumentProfiles) -> Iterator[IdArgument
         if form:
             reference = IdArgument(at, value, text, form, place, place.confidence)
             yield reference.as_id() if form == "id" and _is_sure(text, place) else reference
+        if _may_hold_ids(text, form, place):
+            yield from _literals(at, text, place)
 
 
 def _is_sure(text: str, place: ArgumentProfile) -> bool:
     """Whether the value itself shows that it is meant as an id, however weak the links are."""
     is_made = looks_random(text) or _is_time_key(text, place)
     return is_made or is_placeholder(text) or _stands_in(text, place)
+
+
+def _may_hold_ids(text: str, form: Form | None, place: ArgumentProfile) -> bool:
+    """Whatever is no prose and is not checked otherwise, such as a script, a path or a list."""
+    last = name_words(place.name)[-1]
+    if " " in text and last in _SCRIPTS:
+        return True
+    is_new = place.is_chosen and (place.makes or not place.is_free_form)
+    is_prose = last in _PROSE or place.is_query
+    return form in (None, "lookalike") and not (is_new or is_prose or _is_computed(text, place))
 
 
 def _literals(at: Location, script: str, place: ArgumentProfile) -> Iterator[IdArgument]:
@@ -134,7 +146,7 @@ def _literals(at: Location, script: str, place: ArgumentProfile) -> Iterator[IdA
         )
     )
     for text in islice(dict.fromkeys(found), _MOST_LITERALS):
-        yield IdArgument(at, text, text, "literal", place, place.confidence)
+        yield IdArgument(at, text, text, "literal", place, place.confidence, text != script)
 
 
 def is_placeholder(text: str) -> bool:
@@ -161,7 +173,7 @@ def _form_in_data(text: str, form: Form, place: ArgumentProfile) -> Form | None:
 def _opened(tool: Tool | None, name: str, value: Any) -> Any:
     """Models often send an object, or a list of ids, as its JSON text."""
     items = parsed(value)
-    if isinstance(items, dict) and carries_arguments(name):
+    if isinstance(items, dict) and name_words(name)[-1] not in _PROSE - {"body"}:
         return items
     if tool and items is not value:
         schemas = schemas_at(tool, (name,))

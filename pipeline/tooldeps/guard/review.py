@@ -21,6 +21,7 @@ from tooldeps.guard.near import (
     has_twin,
     is_shaped_like_ids,
     near_match,
+    prefix_of,
     shape_of,
     shapes_shown,
 )
@@ -28,8 +29,8 @@ from tooldeps.guard.places import schema_of
 from tooldeps.guard.references import IdArgument, places_of, references_in
 from tooldeps.guard.verdict import MOST_TOLD, Code, Finding, Severity, Sourced, Verdict
 from tooldeps.guard.word_ids import may_need_no_source
-from tooldeps.results.values import is_distinctive
-from tooldeps.schemas.paths import spell
+from tooldeps.results.values import is_distinctive, looks_random
+from tooldeps.schemas.paths import Location, spell
 from tooldeps.schemas.validator import schema_faults
 
 
@@ -74,6 +75,7 @@ class CallReview:
 
     def _trace(self) -> Iterator[tuple[IdArgument, Grounds]]:
         tracers: dict[int, Tracer] = {}
+        done: set[Location] = set()
         references = list(references_in(self._graph, self._places))
         self._ledger.prepare([each.text for each in references])
         for reference in references:
@@ -82,14 +84,24 @@ class CallReview:
                 wanted = EntityCheck(self._graph, self._ledger, self._node.slug, place)
                 tracers[id(place)] = Tracer(self._ledger, wanted)
             grounds = tracers[id(place)].trace(reference)
-            if reference.form == "literal":
-                is_unknown = grounds.strength is Strength.NONE
-                if is_unknown and is_shaped_like_ids(self._ledger, reference.text):
-                    yield reference, grounds
-            elif grounds.strength is Strength.NONE and self._imitates(reference):
-                yield reference.as_id(), grounds
-            elif reference.form != "lookalike" or grounds.strength is Strength.SEEMS_OTHER:
-                yield reference, grounds
+            if judged := self._to_judge(reference, grounds):
+                if reference.is_part or reference.location not in done:
+                    yield judged, grounds
+                done.add(reference.location)
+
+    def _to_judge(self, reference: IdArgument, grounds: Grounds) -> IdArgument | None:
+        """A value that may be anything counts only if it imitates the ids that tools showed."""
+        is_unknown, text = grounds.strength is Strength.NONE, reference.text
+        if reference.form == "literal":
+            if not (is_unknown and is_shaped_like_ids(self._ledger, text)):
+                return None
+            # With the prefix of real ids and nothing around it, it can be nothing else.
+            is_sure = not reference.is_part and looks_random(text) and prefix_of(text)
+            return reference.as_id() if is_sure else reference
+        if is_unknown and self._imitates(reference):
+            return reference.as_id()
+        is_judged = reference.form != "lookalike" or grounds.strength is Strength.SEEMS_OTHER
+        return reference if is_judged else None
 
     def _imitates(self, reference: IdArgument) -> bool:
         """Whether a value has the very shape of the ids that tools have shown for its place."""
@@ -160,7 +172,8 @@ class CallReview:
         return self._finding("wrong-entity", severity, reference, fault)
 
     def _on_unknown(self, reference: IdArgument, in_full: bool) -> Finding | None:
-        if reference.place.takes == "path" and not self._needs_listed_path(reference):
+        is_path = reference.place.takes == "path" and not reference.is_part
+        if is_path and not self._needs_listed_path(reference):
             return None
         # Without the schema, a plain word may well be one that it documents, such as "me".
         may_be_offered = not self._definition and reference.text.removeprefix("@").isalpha()

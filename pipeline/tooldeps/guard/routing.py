@@ -19,7 +19,7 @@ class RoutedCall(NamedTuple):
     at: Location  # of its arguments, in those of the router
 
 
-def carries_arguments(name: str) -> bool:
+def _carries_arguments(name: str) -> bool:
     return not _CARRIERS.isdisjoint(name_words(name))
 
 
@@ -28,7 +28,7 @@ def routed_calls(graph: Graph, arguments: Any, at: Location = ()) -> Iterator[Ro
     if not isinstance(arguments, Mapping):
         return
     fields = {str(name): value for name, value in arguments.items()}
-    carried = [(name, parsed(value)) for name, value in fields.items() if carries_arguments(name)]
+    carried = [(name, parsed(value)) for name, value in fields.items() if _carries_arguments(name)]
     carried = [(name, value) for name, value in carried if isinstance(value, Mapping)]
     for name, value in fields.items():
         if len(carried) == 1 and isinstance(value, str) and name_words(name)[-1] in _NAMERS:

@@ -21,8 +21,9 @@ def may_need_no_source(reference: IdArgument, effect: Effect, called: Collection
     if len(text) > _LONGEST or is_placeholder(text):
         return False
     is_listed = any(link.producer in called for link in reference.place.links)
+    is_target = reference.place.is_required and not isinstance(reference.location[-1], int)
     return (
-        (_is_constant(text) and not (reference.place.is_required or is_listed))
+        (_is_constant(text) and not (is_target or is_listed))
         or (effect is Effect.READ and _is_public(reference, is_listed=is_listed))
         or _is_own_tag(reference, effect)
     )

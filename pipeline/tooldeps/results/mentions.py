@@ -17,7 +17,7 @@ _JOINED_AFTER = re.compile(r"[-_.@+]?[0-9A-Za-z]")
 _INSIDE_WORD = re.compile(r"(?<=[0-9A-Za-z])[0-9A-Za-z]")
 _INSIDE_TIME = re.compile(r"(?<=\d:)\d|(?<=\d):\d")
 _AFTER_WORD = re.compile(r"(?<=[A-Za-z][-.])")  # GH-12, No.12, #comment-12
-_SUFFIX = re.compile(r"\.[A-Za-z]{1,5}(?![-_.@]?\w)")  # 12.diff
+_SUFFIX = re.compile(r"\.(?:[A-Za-z]{1,5}|[A-Z][a-z]+)(?![-_.@]?\w)")  # 12.diff, 12.Thanks
 _SLUG = re.compile(r"-[a-z]{2,}(?![0-9A-Za-z])")  # /12-a-title
 _LONG_ID = 12
 

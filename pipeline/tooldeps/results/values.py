@@ -1,14 +1,17 @@
 """The values inside JSON: where each sits, whether it looks like an id, whether it was said."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from tooldeps.results.mentions import lowered, places, readings, stands_alone
 from tooldeps.schemas.paths import Location
 
 LONGEST_VALUE = 2000
+_LONGEST_REPR = 200_000  # Python parses its own syntax slowly, and in much memory
 
 UUID = re.compile("-?".join(f"([0-9a-f]{{{n}}})" for n in (8, 4, 4, 4, 12)), re.IGNORECASE)
 
@@ -25,12 +28,14 @@ _COMMON = re.compile(
 
 
 def parsed(value: Any) -> Any:
-    """Open up a string that holds a JSON object or array."""
+    """Open up a string that holds a JSON object or array, or Python's spelling of one."""
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
         try:
             return json.loads(value)
         except (ValueError, RecursionError):
-            pass
+            if value.startswith(("{'", "[{'")) and len(value) <= _LONGEST_REPR:
+                with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                    return json.loads(json.dumps(ast.literal_eval(value)))
     return value
 
 
