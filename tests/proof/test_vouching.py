@@ -20,6 +20,11 @@ TOOLS = [
     tool("delete_order", "order_id"),
     tool("delete_mail", message_ids=IDS, folder={"type": "string"}),
     tool("update_ticket", "ticket_id", assignee_id={"type": "string"}, label_ids=IDS),
+    tool("delete_alerts", "ticket_id", alert_ids=IDS),
+    tool("update_alerts", "ticket_id", alert_ids=IDS),
+    tool("update_rows", where={"type": "string"}),
+    tool("close_tickets", items={"type": "array", "items": tool("", "ticket_id")["inputSchema"]}),
+    tool("create_alert", "title", ticket_id={"type": "string"}),
 ]
 GRAPH = tooldeps.build(TOOLS)
 REFUSALS = [
@@ -57,6 +62,53 @@ def test_a_refusal_is_one_to_the_guard_to_traces_and_to_runs(reply, tmp_path):
     assert question.kind == "uncertain"
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"errcode": 40001, "errmsg": "token expired"},
+        {"Success": False, "Message": "Locked"},
+        {"status": "REQUEST_DENIED"},
+        {"code": 99991, "msg": "quota"},
+        {"jsonrpc": "2.0", "id": 1, "error": {"code": -32000, "message": "locked"}},
+        {"data": {"noteSend": {"note": None, "userErrors": [{"message": "locked"}]}}},
+        [{"id": None, "success": False}],
+        {"id": ID, "deleted": False},
+        "Cannot send: the note is locked.",
+        "Error: request failed\n  at a\n  at b\n  at c",
+    ],
+    ids=str,
+)
+def test_a_complaint_in_any_shape_is_no_success_and_no_evidence(reply):
+    def send_note():
+        return reply
+
+    assert not passes_after(reply)
+    assert Bench(send_note, yes=True).run(step("send_note")).status in ("human", "failed")
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("You do not have permission to send notes.", "human"),
+        ("<!DOCTYPE html><title>Sign in</title>", "human"),
+        (False, "human"),
+        ({"id": "pay_7", "amount": 5, "status": "failed"}, "human"),
+        ("Invalidated the draft", "success"),
+        ("Blocked sender 7", "success"),
+        ("Note sent. 0 errors.", "success"),
+        ({"error": {"code": 0, "message": "success"}, "data": {"n": 1}}, "success"),
+        ({"id": "nt_7", "title": "Page not found", "deleted": False}, "success"),
+        ({"name": "job-7", "status": "failed"}, "success"),
+    ],
+    ids=str,
+)
+def test_a_write_succeeds_unless_its_reply_leaves_that_open(reply, status):
+    def send_note():
+        return reply
+
+    assert Bench(send_note, yes=True).run(step("send_note")).status == status
+
+
 def test_a_reply_that_quotes_the_call_is_no_refusal():
     def create_note(title):
         return f"Created '{title}'"
@@ -76,6 +128,9 @@ def test_a_reply_that_quotes_the_call_is_no_refusal():
         {"detail": [{"loc": ["path", "id"], "msg": "bad", "type": "uuid", "input": ID}]},
         {"viesti": f"Lippua {ID} ei ole", "koodi": 404},
         {ID: None},
+        {"id": ID, "fehler": "nicht gefunden"},
+        {"id": ID, "status": "unknown"},
+        {"ticketId": ID, "result": "NO_MATCH", "source": "desk"},
         f"Lippua {ID} ei ole",
         f"Ticket: {ID}\nNotes: none\nTotal: 0",
         "No notes.",
@@ -126,6 +181,9 @@ def test_a_key_or_a_word_from_another_field_is_no_id(word):
         ("Drop the order behind ZD-48213", False),
         ("Drop the order behind ZD48213", False),
         ("Drop the order behind ticket #48213", False),
+        ("Drop the order behind invoice #48213", False),
+        ("Drop order n\u00ba48213", True),
+        ("Drop order 0048213.Thanks", True),
         ("I paid 48213, drop it", False),
     ],
 )
@@ -145,6 +203,20 @@ def test_a_number_vouches_only_beside_its_own_entity(said, passes):
         ("update_ticket", {"ticket_id": ID, "assigneeId": ID}, False),
         ("update_ticket", {"ticket_id": ID, "label_ids": [], "why": "tidy"}, True),
         ("update_ticket", {"label_ids": []}, False),
+        ("delete_ticket", {"ticket_id": {}}, False),
+        ("delete_ticket", {"ticket_id": False}, False),
+        ("delete_ticket", {"ticket_id": {"$ne": 0}}, False),
+        ("delete_alerts", {"ticket_id": ID, "alert_ids": []}, False),
+        ("delete_alerts", {"ticket_id": ID, "alert_ids": "[]"}, False),
+        ("delete_alerts", {"ticket_id": ID, "alert_ids": [""]}, False),
+        ("delete_alerts", {"ticket_id": ID}, True),
+        ("update_alerts", {"ticket_id": ID, "alert_ids": []}, False),
+        ("update_alerts", {"ticket_id": ID, "items": [ID]}, False),
+        ("update_rows", {"filter": "id = 1"}, False),
+        ("close_tickets", {"items": [{"ticket_id": ""}]}, False),
+        ("close_tickets", {"items": [{}]}, False),
+        ("close_tickets", {"items": [{"ticket_id": ID}]}, True),
+        ("create_alert", {"title": "Lamp", "priority": 1}, True),
     ],
 )
 def test_a_write_needs_its_target_even_where_schema_faults_only_warn(name, arguments, passes):

@@ -177,3 +177,101 @@ def test_over_http_the_read_is_the_get_of_the_same_path(tmp_path):
 )
 def test_what_proves_that_a_record_is_the_same(fetched, verdict):
     assert is_same_record(TICKETS[0], fetched, used=1) is verdict
+
+
+@pytest.mark.parametrize(
+    ("listed", "fetched", "is_same"),
+    [
+        ({"title": "Standup", "state": "closed"}, {"title": "Standup", "state": "open"}, False),
+        ({"title": "Standup", "views": 3}, {"title": "Standup", "views": 4}, True),
+        ({"title": "Q&A"}, {"title": "Q&amp;A"}, True),
+        ({"title": "Shop", "text": "Milk"}, {"title": "Shop", "text": "Milk and eggs"}, True),
+        ({"title": "Login"}, "# Login fails on phones", None),
+        ({"title": "Login"}, "# Login\nState: open", True),
+    ],
+)
+def test_a_title_alone_does_not_make_two_records_one(listed, fetched, is_same):
+    assert is_same_record({"id": 2, **listed}, fetched, 2) is is_same
+
+
+def deleting(target, *tools, many="choose", where=None, **arguments):
+    """Run a delete whose id comes from the first tool."""
+    bench = Bench(target, *tools, yes=True)
+    bench.graph = tooldeps.build([target, *tools])
+    name = next(each for each in bench.graph.nodes[target.__name__].required if each != "board_id")
+    lookup = step(tools[0].__name__) | {"where": where or {}}
+    binding = {"$from": tools[0].__name__, "many": many}
+    return bench.run(lookup, step(target.__name__, **{name: binding}, **arguments))
+
+
+def test_a_read_back_that_fails_is_put_to_the_person():
+    def list_cards():
+        return [{"id": 2, "title": "Lamp"}]
+
+    def get_card(card_id: int):
+        raise ToolError("no such card")
+
+    def delete_card(card_id: int):
+        return "Deleted"
+
+    assert deleting(delete_card, list_cards).status == "success"
+    assert deleting(delete_card, list_cards, get_card).status == "human"
+
+
+@pytest.mark.parametrize(("board", "status"), [(10, "failed"), (20, "success")])
+def test_a_record_is_not_deleted_under_another_parent(board, status):
+    def list_cards():
+        return [{"id": 1, "board_id": 20, "title": "Lamp"}]
+
+    def delete_card(board_id: int, card_id: int):
+        return "Deleted"
+
+    assert deleting(delete_card, list_cards, board_id=board).status == status
+
+
+def test_places_in_a_list_are_deleted_from_its_end():
+    names = ["old", "old", "keep", "old", "last"]
+
+    def list_rules():
+        return [{"index": place, "name": name} for place, name in enumerate(names)]
+
+    def delete_rule(index: int):
+        del names[index]
+
+    run = deleting(delete_rule, list_rules, many="each", where={"name": "old"})
+    assert (run.status, names) == ("success", ["keep", "last"])
+
+
+def test_a_condition_is_not_met_by_the_envelope():
+    def list_jobs():
+        return {"status": "ok", "jobs": [{"id": "jb_81KQ7a", "state": "running"}]}
+
+    def delete_job(job_id: str):
+        return "Deleted"
+
+    assert deleting(delete_job, list_jobs, many="each", where={"status": "ok"}).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("sought", "status"), [("ann@x.test", "human"), ("Joann@x.test", "success")]
+)
+def test_a_search_that_finds_only_a_near_miss_asks(sought, status):
+    def find_users(email: str):
+        return [{"id": "us_81KQ7a", "email": "joann@x.test"}]
+
+    def delete_user(user_id: str):
+        return "Deleted"
+
+    steps = step("find_users", email=sought), step("delete_user", user_id={"$from": "find_users"})
+    assert Bench(find_users, delete_user, yes=True).run(*steps).status == status
+
+
+def test_an_approval_shows_a_name_that_comes_in_parts():
+    def list_patients():
+        return [{"id": "pt_81KQ7a", "active": True, "name": [{"family": "Lovelace"}]}]
+
+    def delete_patient(patient_id: str):
+        return "Deleted"
+
+    steps = step("list_patients"), step("delete_patient", patient_id={"$from": "list_patients"})
+    assert "Lovelace" in Bench(list_patients, delete_patient).run(*steps).questions[0].text

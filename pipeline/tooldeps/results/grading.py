@@ -10,8 +10,10 @@ from typing import Any
 from tooldeps.language.lexicon import ID_KEYS, KEYS, word_set
 from tooldeps.language.words import terms
 from tooldeps.results import wording
+from tooldeps.results.complaints import complains
 from tooldeps.results.unwrap import failure_in
 from tooldeps.results.values import could_be_key, leaves, parsed, text_of
+from tooldeps.support.loose import as_dict
 
 
 class Grade(IntEnum):
@@ -62,6 +64,8 @@ def grade(value: Any, arguments: Any = None) -> Grade:
         return Grade.REFUSED
     if any(wording.may_refuse(text) or wording.opens_as_failure(text) for text in messages):
         return Grade.SUSPECT
+    if complains(value):
+        return Grade.SUSPECT
     if any(map(wording.finds_nothing, messages)):
         return Grade.EMPTY
     if _holds_record(value, sent, 0):
@@ -72,6 +76,20 @@ def grade(value: Any, arguments: Any = None) -> Grade:
     return Grade.UNCLEAR if is_worded and not any(map(wording.acknowledges, texts)) else Grade.EMPTY
 
 
+def may_have_declined(value: Any, arguments: Any) -> bool:
+    """Whether a write's reply leaves it open that the write was not done."""
+    shown, sent = grade(value, arguments), sent_values(arguments)
+    fields = as_dict(parsed(value))
+    state = str(fields.get("status")).lower()
+    # A payment may come back "failed". What has a name was there before, and may have failed then.
+    if fields.keys().isdisjoint(("name", "title")) and state == "failed" and state not in sent:
+        return True
+    if shown is Grade.RECORD or shown.seems_failed:
+        return shown.seems_failed
+    messages = (_without(sent, text) for text in _messages_in(parsed(value)))
+    return value is False or any(map(wording.may_decline, messages))
+
+
 def sent_values(arguments: Any) -> frozenset[str]:
     return frozenset(text_of(v).lower() for _, v in leaves(arguments) if could_be_key(v))
 
@@ -80,17 +98,25 @@ def is_record(fields: Mapping[Any, Any], sent: frozenset[str]) -> bool:
     """Whether an object describes one thing, and does more than repeat the call."""
     members = [(_last_word(str(k)), str(k), v) for k, v in islice(fields.items(), _MOST_READ)]
     scalars = [(word, key, v) for word, key, v in members if could_be_key(v)]
-    if failure_in(fields) or any(v is False for w, _, v in members if w in ("found", "exist")):
+    if failure_in(fields) or complains(fields):
+        return False
+    if any(v is False for w, _, v in members if w in ("found", "exist")):
         return False
     has_id = any(key.lower().strip("_") in ID_KEYS for _, key, _ in scalars)
     new = [(word, key, v) for word, key, v in scalars if not _is_echo(v, sent)]
-    if any(w in _MESSAGES and isinstance(v, str) and wording.refuses(v) for w, _, v in new):
+    if any(isinstance(v, str) and _is_refusal(word, v) for word, _, v in new):
         new = [each for each in new if each[0] in _CONTENT - _MESSAGES]
     data = [word for word, key, v in new if _is_data(word, key, v, has_id=has_id)]
     is_bare_page = not has_id and any(v == [] for _, _, v in members)
     if is_bare_page:  # as `{"customer_id": ..., "region": "eu", "tickets": []}`
         return not (_CONTENT | {"email", "login"}).isdisjoint(data) or len(data) > 3
     return bool(data)
+
+
+def _is_refusal(word: str, text: str) -> bool:
+    if word in _MESSAGES:
+        return wording.refuses(text) or complains({word: text})
+    return word not in _CONTENT and wording.is_brief(text) and wording.says_not_found(text)
 
 
 def _is_data(word: str, key: str, value: Any, *, has_id: bool) -> bool:
@@ -159,7 +185,9 @@ def _messages_in(value: Any) -> Iterator[str]:
         yield value
     elif isinstance(value, Mapping) and len(value) <= _MOST_MESSAGE_FIELDS and "id" not in value:
         is_flagged_good = any(value.get(flag) is True for flag in ("ok", "success", "successful"))
-        named = (text for key, text in value.items() if key in _MESSAGES and not is_flagged_good)
+        # Beside a name, a status such as "failed" is that thing's, and not the call's.
+        keys = _MESSAGES - {"status"} if "name" in value or "title" in value else _MESSAGES
+        named = (text for key, text in value.items() if key in keys and not is_flagged_good)
         yield from (text for text in named if isinstance(text, str))
 
 

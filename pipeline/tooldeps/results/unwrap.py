@@ -8,6 +8,7 @@ from typing import Any
 
 from tooldeps.language.lexicon import ID_KEYS, word_set
 from tooldeps.language.words import terms
+from tooldeps.results.complaints import is_all_well
 from tooldeps.results.values import leaves, parsed
 from tooldeps.schemas.paths import name_at
 
@@ -106,7 +107,8 @@ def failure_in(body: Any) -> str:
         return ""
     status = next((str(body[key]) for key in _STATUSES if key in body), "")
     is_refusal_code = bool(re.fullmatch(r"[45]\d\d", status))
-    if not (body.get("error") or body.get("errors") or status == "error" or is_refusal_code):
+    has_error = not is_all_well(body.get("error")) or status == "error"
+    if not (has_error or body.get("errors") or is_refusal_code):
         return ""
     heads = {key: "".join(terms(str(key))[-1:]) for key in body}
     has_id = any(body[key] is not None for key in body if str(key).lower() in ID_KEYS)
@@ -114,7 +116,7 @@ def failure_in(body: Any) -> str:
         value not in (None, "")
         for _, value in leaves([body[key] for key in body if heads[key] not in _REPORT_WORDS])
     )
-    if body.get("error") or status == "error":
+    if has_error:
         is_state = status.isalpha() and (status != "error" or not any(map(body.get, _REASONS)))
         is_result = has_id and (has_payload or is_state)
     else:

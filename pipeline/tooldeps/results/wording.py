@@ -8,11 +8,12 @@ _PHRASES = "|".join(each.phrase for each in HTTPStatus if each >= 400 and " " in
 _OPENS_AS_FAILURE = re.compile(
     r"\W*(?!error (report|log|rate|budget|page|summary)"
     r"|failed (?!to|with|on|for|at|in|while|due|because|after|when|\w+ing)[a-z]+ [a-z])"
-    r"((\w*error|\w*exception|traceback|blocked|fail(ed|ure)?)\b|invalid|not found|no such"
-    r"|[45]\d\d:? [a-z]"
+    r"((\w*error|\w*exception|traceback|blocked(?! (?!by)\w)|fail(ed|ure)?)\b"
+    r"|invalid\b|not found|no such|[45]\d\d:? [a-z]"
     r"|(fehler|erreur|errore|erro|ошибка|错误|錯誤|エラー|오류)\s*[:：])",  # noqa: RUF001
     re.IGNORECASE,
 )
+_SUBJECT = re.compile(r"(?i)^\W*(?:the )?(?:request|call|operation|command) (?=failed)")
 # "Error handling, chapter 3", but not "Error calling the API: timeout".
 _AS_A_TOPIC = re.compile(
     r"(?i)\W*(?:error|exception|failure) (?!occurred|while|when|in )[a-z][^:]*$"
@@ -40,6 +41,12 @@ _FINDS_NOTHING = re.compile(
     r"\bno (?:\w+ ){1,3}(?:found|with|match\w*|exists?)\b|\bno (?:results?|matches)\b|^no \w+\W*$",
     re.IGNORECASE,
 )
+# After a write, these leave it open whether it was done, unless the reply says that it was.
+_MAY_DECLINE = re.compile(
+    r"\b(?:not|nothing|\w+n't|errors?|failed|exceeded|required|must|try again)\b"
+    r"|^\s*<(?:!doctype )?html",
+    re.IGNORECASE,
+)
 _ACKNOWLEDGES = re.compile(
     r"(?!.*\b(?:not?|never|nothing|\w+n't)\b).*?\b(?:ok|done|success\w*|sent|set|true"
     r"|(?:creat|updat|delet|remov|sav|add|clos|cancell?|archiv|complet|accept|post|mov)ed)\b",
@@ -53,7 +60,7 @@ def is_brief(text: str) -> bool:
 
 
 def opens_as_failure(text: str) -> bool:
-    return bool(_OPENS_AS_FAILURE.match(text[:200]))
+    return bool(_OPENS_AS_FAILURE.match(_SUBJECT.sub("", text[:200])))
 
 
 def refuses(text: str) -> bool:
@@ -77,6 +84,10 @@ def finds_nothing(text: str) -> bool:
 
 def acknowledges(text: str) -> bool:
     return bool(_ACKNOWLEDGES.match(_opening(text)[:_LONGEST]))
+
+
+def may_decline(text: str) -> bool:
+    return bool(_MAY_DECLINE.search(_opening(text)[:_LONGEST])) and not acknowledges(text)
 
 
 def _opening(text: str) -> str:

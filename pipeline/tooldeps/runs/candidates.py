@@ -1,13 +1,16 @@
 """The values that an earlier step offers for one binding, once the conditions are applied."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from tooldeps.plans.bindings import FromStep, bindings_in
 from tooldeps.plans.plan import Step
+from tooldeps.results.values import SearchableText
 from tooldeps.runs.journal.events import Pick
 from tooldeps.runs.journal.state import Run
 from tooldeps.runs.narrowing import column_of, field_meant
-from tooldeps.runs.picking import Match, find
+from tooldeps.runs.picking import NAMING, Match, find
 from tooldeps.runs.show import describe_conditions
 from tooldeps.schemas.paths import Location, name_at
 
@@ -87,7 +90,9 @@ def _found(run: Run, at: Location, source: FromStep) -> list[FoundValue] | None:
         matches = find(source, name_at(at), call.outcome.result, parent.step.tool or "")
         if matches is None or (call.outcome.result is None and call.outcome.message):
             return None
-        for match in matches:
+        for found in matches:
+            is_off = source.many == "choose" and _is_near_miss(found, call.bound.arguments)
+            match = replace(found, doubtful=True) if is_off else found
             pick = Pick(
                 step=source.step,
                 input=name_at(at),
@@ -97,3 +102,15 @@ def _found(run: Run, at: Location, source: FromStep) -> list[FoundValue] | None:
             )
             candidates.append(FoundValue(match, pick, call.bound.picks))
     return candidates
+
+
+def _is_near_miss(match: Match, sought: Mapping[str, Any]) -> bool:
+    """A search for `ann@x.test` may find only `joann@x.test`. "Ada" does find "Ada Lovelace"."""
+    record = match.item if isinstance(match.item, dict) else {}
+    return any(
+        isinstance(value, str)
+        and isinstance(record.get(name), str)
+        and NAMING.fullmatch(name)
+        and not SearchableText(record[name]).holds(value, any_case=True)
+        for name, value in sought.items()
+    )

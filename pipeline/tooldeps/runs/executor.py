@@ -8,16 +8,18 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 from typing import Any
 
-from tooldeps.catalog import Tool
+from tooldeps.catalog import Effect, Tool
 from tooldeps.chains.needs import describe_effect
 from tooldeps.chains.write_target import lost_targets
 from tooldeps.graph.model import Graph
+from tooldeps.graph.names import name_words
 from tooldeps.invokers.paging.pages import paged
 from tooldeps.invokers.seam import Call, Invoker, Outcome
 from tooldeps.invokers.wrappers import guarded
+from tooldeps.language.lexicon import word_set
 from tooldeps.plans.arguments import tool_of
 from tooldeps.plans.plan import Step
-from tooldeps.results.grading import Grade, grade
+from tooldeps.results.grading import Grade, grade, may_have_declined
 from tooldeps.results.unwrap import reason_in
 from tooldeps.runs.candidates import UnboundError
 from tooldeps.runs.depth import wants_every_page
@@ -38,6 +40,8 @@ from tooldeps.support.quoting import brief
 Chooser = Callable[[Question, Step], Awaitable[Option | None]]
 
 _NOT_APPROVED = Outcome(status="failed", message="not approved")
+_WOULD_SHIFT = Outcome(status="failed", message="not called: a later place is still to be deleted")
+_POSITIONS = word_set("index position row line")
 _APPROVAL_OPTIONS = (Option(value="yes"), Option(value="no"))
 _UNCERTAIN_OPTIONS = (
     Option(value="done", label="it took effect; go on"),
@@ -97,8 +101,30 @@ class Executor:
         self._refuse_invalid(state, tool)
         if approval := self._approval(state, tool):
             return [approval]
+        if position := self._position_in(state, tool):
+            return await self._from_the_end(state, tool, position)
         asked = await together(self._call(state, n, tool) for n in range(len(state.calls)))
         return [question for question in asked if question]
+
+    def _position_in(self, state: StepState, tool: Tool) -> str:
+        """The input by which several deletes name places in a list, which each of them shifts."""
+        given = [call.bound.arguments for call in state.calls]
+        if len(given) < 2 or self._graph.node(tool.slug).effect_of(given[0]) is not Effect.DELETE:
+            return ""
+        named = (name for name in given[0] if not _POSITIONS.isdisjoint(name_words(name)))
+        return next((n for n in named if all(str(a.get(n)).isdecimal() for a in given)), "")
+
+    async def _from_the_end(self, state: StepState, tool: Tool, position: str) -> list[Question]:
+        """One at a time, last place first. After a failure the rest wait for its retry."""
+        places = [int(call.bound.arguments[position]) for call in state.calls]
+        has_failed = False
+        for index in sorted(range(len(places)), key=places.__getitem__, reverse=True):
+            if has_failed and _is_due(state.calls[index]):
+                self._settle(state, index, _WOULD_SHIFT)
+            elif question := await self._call(state, index, tool):
+                return [question]
+            has_failed |= state.calls[index].status != "success"
+        return []
 
     async def _bind(self, state: StepState, tool: Tool) -> list[Question]:
         step = state.step
@@ -237,7 +263,13 @@ class Executor:
 
 def _as_worded(call: Call, outcome: Outcome) -> Outcome:
     """A refusal in words alone fails a read. Of a write it leaves open what was done."""
-    if outcome.status != "success" or grade(outcome.result, call.arguments) is not Grade.REFUSED:
+    if outcome.status != "success":
+        return outcome
+    if call.writes:
+        is_refused = may_have_declined(outcome.result, call.arguments)
+    else:
+        is_refused = grade(outcome.result, call.arguments) is Grade.REFUSED
+    if not is_refused:
         return outcome
     said = f"it answered {brief(reason_in(outcome.result), 300)}"
     return Outcome(status="error" if call.writes else "failed", message=said, uncertain=call.writes)

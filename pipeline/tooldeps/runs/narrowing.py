@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from tooldeps.errors import did_you_mean
+from tooldeps.language.lexicon import ID_KEYS
 from tooldeps.results.values import leaves, text_of
 from tooldeps.runs.picking import Match
 
@@ -43,7 +44,8 @@ def column_of(field: str, wanted: Any, matches: Sequence[Match]) -> Column | Non
     """Read a field at the same place for every match: in its own record, or else one around it.
 
     For `[*].owner.login`, `name` may be the owner's or the item's. What lies around the whole list
-    counts only if the items have no such field.
+    counts only if the items have no such field, and if it is a record: the `status` of a reply's
+    envelope would be met by every item.
     """
     columns: list[Column] = []
     within_item = min(map(_depth_in_item, matches), default=0)
@@ -51,14 +53,18 @@ def column_of(field: str, wanted: Any, matches: Sequence[Match]) -> Column | Non
         if columns and outward >= within_item:
             break
         for path in (field, *(f"{holder}.{field}" for holder in _HOLDERS)):
-            values = [
-                [v for record in match.records[outward : outward + 1] for v in _at(record, path)]
-                for match in matches
-            ]
+            values = [list(_at(_record(match, outward), path)) for match in matches]
             if any(values):
                 columns.append(Column(values))
                 break
     return next((each for each in columns if each.meeting(wanted)), next(iter(columns), None))
+
+
+def _record(match: Match, outward: int) -> dict[str, Any]:
+    record = next(iter(match.records[outward:]), {})
+    lists = sum(isinstance(key, int) for key in match.location)
+    is_around = lists == 1 and outward >= _depth_in_item(match)
+    return {} if is_around and not any(key.lower() in ID_KEYS for key in record) else record
 
 
 def _depth_in_item(match: Match) -> int:

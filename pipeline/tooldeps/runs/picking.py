@@ -26,7 +26,7 @@ _MOST_READ = 500  # fields of one record
 _TELLING = re.compile(
     "name|title|subject|summary|label|email|^login|description|text", re.IGNORECASE
 )
-_NAMING = re.compile(r"\w*name|title|subject|summary|e?mail(_?address)?|login", re.IGNORECASE)
+NAMING = re.compile(r"\w*name|title|subject|summary|e?mail(_?address)?|login", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,22 +55,27 @@ class Match:
         """The fields by which a person knows its record, such as a name or a member's address."""
         if not self.location or not isinstance(self.location[-1], str):
             return ""
+        is_named = isinstance(self.item, dict) and any(
+            isinstance(value, str) and NAMING.fullmatch(key) for key, value in self.item.items()
+        )
         fields = [
             (".".join(map(str, at)), " ".join(str(value).split())[:_LABEL_VALUE])
             for at, value in islice(leaves(self.item), _MOST_READ)
             if isinstance(value, str | int | float)
             and value != ""
             and (*self.item_at, *at) != self.location
-            and (len(at) == 1 or (_is_near(at) and _NAMING.fullmatch(str(at[-1]))))
+            and (len(at) == 1 or _is_a_name(at, is_named=is_named))
         ]
-        fields.sort(
-            key=lambda field: (not _TELLING.search(field[0].rpartition(".")[2]), "." in field[0])
-        )
+        fields.sort(key=lambda field: (not _TELLING.search(field[0]), "." in field[0]))
         return ", ".join(f"{name}: {text}" for name, text in fields[:_LABEL_FIELDS])
 
 
-def _is_near(at: Location) -> bool:
-    return len(at) <= 3 and all(isinstance(key, str) for key in at)
+def _is_a_name(at: Location, *, is_named: bool) -> bool:
+    """A record with no plain name may have one in parts, as at `name[0].family`."""
+    if len(at) <= 3 and all(isinstance(key, str) for key in at) and NAMING.fullmatch(str(at[-1])):
+        return True
+    is_part = at[-1] not in ("id", "type") and any(NAMING.fullmatch(str(key)) for key in at[:-1])
+    return is_part and not is_named and len(at) <= 5
 
 
 def find(source: FromStep, input_name: str, result: Any, producer: str) -> list[Match] | None:

@@ -32,6 +32,11 @@ class _Finding:
     confirmed: str = ""  # the field by which the same record came back
     refuted: frozenset[str] = frozenset()  # those by which another did
     why: str = ""  # what kept it from being confirmed
+    is_shaken: bool = False  # its read failed, or could not tell it from another field
+
+    @property
+    def is_unsure(self) -> bool:
+        return not self.confirmed and (self.is_shaken or self.doubt.is_grave)
 
 
 class ReadBack:
@@ -52,9 +57,7 @@ class ReadBack:
         questions, notes = {}, []
         for binding, findings in by_binding.items():
             values = {id(f): f.doubt.fields[f.confirmed] for f in findings if f.confirmed}
-            if unsure := [
-                f for f in findings if not f.confirmed and (f.refuted or f.doubt.is_grave)
-            ]:
+            if unsure := [each for each in findings if each.is_unsure]:
                 question = self._question(unsure)
                 if question.key not in self._run.answers:
                     questions[question.key] = question
@@ -100,12 +103,13 @@ class ReadBack:
     async def _read(
         self, row: int, doubt: Suspect, reader: Reader, arguments: dict[str, Any]
     ) -> _Finding:
-        refuted, reasons = set(), []
+        refuted, reasons, is_telling = set(), [], len(doubt.readings) > 1
         for field, value in doubt.readings.items():
             outcome = await self._invoker(reader.call(arguments, value))
             if outcome.status != "success" or grade(outcome.result).seems_failed:
                 said = outcome.message or brief(outcome.result)
                 reasons.append(f"{reader.tool.slug} failed ({said})")
+                is_telling = True
                 if outcome.obstacle:
                     break
                 continue
@@ -116,7 +120,8 @@ class ReadBack:
                 refuted.add(field)
             gives = "nothing to compare" if is_same is None else "another record"
             reasons.append(f"for {brief(value)}, {reader.tool.slug} gives {gives}")
-        return _Finding(row, doubt, refuted=frozenset(refuted), why=reasons[0])
+        is_shaken = is_telling or bool(refuted)
+        return _Finding(row, doubt, "", frozenset(refuted), reasons[0], is_shaken)
 
     def _question(self, unsure: list[_Finding]) -> Question:
         """One question about the first record stands for all those of a fan-out."""

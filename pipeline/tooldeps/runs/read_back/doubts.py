@@ -6,7 +6,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from tooldeps.catalog import Tool
+from tooldeps.catalog import Effect, Tool
 from tooldeps.chains.demands import is_bare_key
 from tooldeps.graph.model import MEDIUM_CONFIDENCE, Graph, Link
 from tooldeps.graph.names import name_words
@@ -18,6 +18,7 @@ from tooldeps.plans.lookups import job_in
 from tooldeps.plans.plan import Step
 from tooldeps.results.same_record import OWN_KEYS
 from tooldeps.results.values import could_be_key, is_distinctive, leaves, text_of
+from tooldeps.runs.candidates import UnboundError
 from tooldeps.runs.journal.events import BoundCall
 from tooldeps.runs.journal.state import Run
 from tooldeps.runs.picking import Match, in_other_item
@@ -25,6 +26,7 @@ from tooldeps.schemas.paths import Location, name_at, select
 from tooldeps.schemas.validator import fault_in
 from tooldeps.schemas.walk import schema_at
 
+_SECOND_IDS = ("display", "local", "short", "sequence", "sequential", "friendly")
 _MOST_FIELDS = 6  # of one record, that are tried
 
 
@@ -55,6 +57,9 @@ def doubts_in(call: BoundCall, step: Step, tool: Tool, run: Run, graph: Graph) -
         links = job_in(graph, step).all_links(graph, str(binding[0]))
         serving = list(filter(job_in(graph, run.steps[source.step].step).serves, links))
         link = min(serving, key=lambda each: each.output_path != source.path, default=None)
+        picked = list(_picked(call, source, name_at(binding), run))
+        for match in picked:
+            _require_same_parent(match, name_at(binding), call, tool, graph, run)
         # A path that is not the graph's was set by a person.
         is_by_hand = source.path is not None and (link is None or source.path != link.output_path)
         if is_by_hand or (
@@ -63,7 +68,7 @@ def doubts_in(call: BoundCall, step: Step, tool: Tool, run: Run, graph: Graph) -
             continue
         given = leaves(reduce(getitem, binding, call.arguments))  # type: ignore[arg-type]
         places = {text_of(value): (*binding, *at) for at, value in given}
-        for match in _picked(call, source, name_at(binding), run):
+        for match in picked:
             if (at := places.pop(text_of(match.value), None)) and not _has_worked(call, at, run):
                 entity = source.entity or (link and link.entity) or ""
                 producer = run.steps[source.step].step.tool or ""
@@ -79,6 +84,23 @@ def _picked(call: BoundCall, source: FromStep, name: str, run: Run) -> Iterator[
             value = reduce(getitem, location, outcome.result)
             if could_be_key(value):
                 yield Match(value, tuple(location), outcome.result)
+
+
+def _require_same_parent(
+    match: Match, name: str, call: BoundCall, tool: Tool, graph: Graph, run: Run
+) -> None:
+    """Task 1 of project 20 must not be sent as `/projects/10/tasks/1`, which is another task."""
+    deletes = graph.node(tool.slug).effect_of(call.arguments) is Effect.DELETE
+    above = tool.path.partition(f"{{{name}}}")[0] if f"{{{name}}}" in tool.path else ""
+    own = {name_words(key): text_of(v) for key, v in match.records[0].items() if could_be_key(v)}
+    for other, value in call.arguments.items():
+        words, given = name_words(other), text_of(value)
+        is_scope = other != name and (f"{{{other}}}" in above or (deletes and not tool.path))
+        held = own.get(words, given) if len(words) > 1 and words[-1] in ID_KEYS else given
+        # A scope may go by a name as well as by its id.
+        is_alike = (held + given).isdecimal() or len(held) == len(given)
+        if is_scope and held != given and is_alike and not _has_worked(call, (other,), run):
+            raise UnboundError(f"not called, since [{match.label}] has another {other}: {held}")
 
 
 def _has_worked(call: BoundCall, at: Location, run: Run) -> bool:
@@ -136,7 +158,7 @@ def _likely_rivals(
         (location, value)
         for path in (link.other_paths if link else ())
         for location, value in select(path, match.result)
-        if not in_other_item(location, match.location)
+        if not in_other_item(location, match.location) and not _in_other_list(location, match)
     ]
     if isinstance(match.location[-1], str) and _is_own_key(match.location[-1], entity):
         rivals += [
@@ -149,6 +171,13 @@ def _likely_rivals(
         if owner and nouns.issuperset(owner):
             rivals.append((location, value))
     return rivals
+
+
+def _in_other_list(location: Location, match: Match) -> bool:
+    """As the users are that a reply adds beside its tickets."""
+    is_inside = location[: len(match.item_at)] == match.item_at
+    are_listed = all(any(isinstance(key, int) for key in at) for at in (location, match.location))
+    return are_listed and not is_inside and location[:1] != match.location[:1]
 
 
 def _other_keys(match: Match) -> list[tuple[Location, Any]]:
@@ -174,7 +203,7 @@ def _records_meant(match: Match, location: Location, nouns: set[str]) -> list[An
 
 def _is_own_key(name: str, entity: str) -> bool:
     *owner, key = name_words(name)
-    return key in OWN_KEYS and set(owner) <= set(name_words(entity))
+    return key in OWN_KEYS and set(owner) <= {*name_words(entity), *_SECOND_IDS}
 
 
 def _field_name(location: Location, match: Match) -> str:
