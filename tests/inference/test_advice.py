@@ -20,9 +20,21 @@ def chain(graph, target):
     return [step.tool for step in tooldeps.needs(graph, target).steps]
 
 
-def test_nothing_is_created_in_order_to_be_deleted():
-    graph = tooldeps.build([tool("create_sheet", "title"), tool("delete_sheet", "sheet_id")])
-    assert chain(graph, "delete_sheet") == ["delete_sheet"]
+@pytest.mark.parametrize("target", ["delete_payment", "refund_payment", "void_payment"])
+def test_nothing_is_created_in_order_to_be_undone(target):
+    graph = tooldeps.build([tool("create_payment", "amount"), tool(target, "payment_id")])
+    assert graph.links
+    assert chain(graph, target) == [target]
+
+
+@pytest.mark.parametrize("ending", ["are not accepted", "won't work", "cannot be used"])
+def test_a_tool_that_the_text_rules_out_is_no_advice(ending):
+    assign = tool("assign", "handler_id")
+    assign["inputSchema"]["properties"]["handler_id"]["description"] = (
+        f"Ids from get_rota {ending}."
+    )
+    graph = tooldeps.build([tool("get_rota"), tool("list_handlers"), assign])
+    assert chain(graph, "assign") == ["list_handlers", "assign"]
 
 
 def test_a_link_under_even_odds_is_no_advice():

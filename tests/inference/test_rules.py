@@ -119,3 +119,51 @@ def test_in_the_workspace_catalog_a_drive_search_feeds_sheets():
         "sheets.spreadsheets.values.append",
     ]
     assert graph.stale_rules == ()
+
+
+@pytest.fixture
+def with_rule(tmp_path):
+    tools = [
+        tool("list_tickets", state={"enum": ["open", "closed"]}, labels={"type": "array"}),
+        tool("get_rota"),
+        tool("manage_ticket", "ticket_id", action={"enum": ["get", "reopen", "delete"]}),
+    ]
+
+    def run(text):
+        (tmp_path / "rules.yaml").write_text(f"version: 1\n{text}")
+        return build(tools, rules=tmp_path / "rules.yaml")
+
+    return run
+
+
+def test_only_with_when_leaves_the_other_operations_alone(with_rule):
+    graph = with_rule(
+        "add: [{from: get_rota, input: ticket_id, when: {action: reopen}, only: true}]"
+    )
+    served = {link.producer: link.when["action"] for link in graph.links}
+    assert served == {"get_rota": ["reopen"], "list_tickets": ["get", "delete"]}
+
+
+def test_a_list_among_the_arguments_stays_whole(with_rule):
+    graph = with_rule("add: [{from: list_tickets, input: ticket_id, with: {labels: [bug, ui]}}]")
+    assert graph.links[0].with_arguments == {"labels": ["bug", "ui"]}
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ("with: {stat: open}", "has no input stat"),
+        ("with: {state: opne}", "has no state 'opne'"),
+        ("to: manage_ticket, when: {action: reopn}", "has no action 'reopn'"),
+        ("outputPath: '$.a[*.id'", "is not a JSONPath"),
+    ],
+)
+def test_a_rule_that_the_catalog_does_not_bear_out_is_stale(with_rule, more, cause):
+    graph = with_rule(f"add: [{{from: list_tickets, input: ticket_id, {more}}}]")
+    assert cause in graph.stale_rules[0]
+    assert "targeted" not in {link.match_type for link in graph.links}
+
+
+def test_a_write_for_some_values_of_a_plain_input_makes_the_tool_a_write(with_rule):
+    graph = with_rule("effects: [{tool: list_tickets, effect: write, when: {state: closed}}]")
+    assert not graph.nodes["list_tickets"].read_only

@@ -145,3 +145,50 @@ def test_a_rule_binds_the_model(cli, paste, tmp_path):
     (tmp_path / "tooldeps.toml").write_text('rules = ["rules.yaml"]')
     graph, _ = paste(giving(handle="scan"))
     assert producers(graph, "label_bin", "handle") == []
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"producers": "scan"},
+        {"producer": {"tool": "scan", "field": "[].code"}},
+        {"producers": [{"tool": "scan", "for": "empty_bin"}]},
+    ],
+    ids=str,
+)
+def test_an_answer_in_a_looser_shape_is_read(paste, given):
+    graph, report = paste(lambda ids: {"q": ids["bin_id"], "from": "tool", **given})
+    assert (producers(graph, "empty_bin", "bin_id"), report["refused"]) == (["scan"], [])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"q": "ID", "from": "tool"}',
+        '{"q": "ID", "from": "tool", "producers": ["delete_shelf"]}',
+        '{"q": "ID", "from": "tool", "producers": [{"tool": "scan", "for": ["emptyBin"]}]}',
+        "{'q': 'ID', 'from': 'user'}",
+        '{"tool": "list_bins", "effect": "reads"}',
+    ],
+)
+def test_what_is_refused_stays_open_and_changes_nothing(paste, line):
+    def reply(ids):
+        return json.dumps(answer(ids["handle"], "user")) + line.replace("ID", ids["bin_id"])
+
+    graph, report = paste(reply)
+    assert producers(graph, "empty_bin", "bin_id") == ["list_bins"]
+    assert (len(report["refused"]), report["answered"]) == (1, 1)
+    assert graph.nodes["list_bins"].read_only
+
+
+def test_saved_answers_follow_the_catalog_and_a_write_stays_one(paste, cli, tmp_path):
+    sources = giving(bin_id={"tool": "scan", "field": "$[*].code"}, shelf_id="user")
+    paste(lambda ids: [*sources(ids), {"tool": "list_bins", "effect": "write"}])
+    scan = TOOLS[0] | {"outputSchema": {"type": "array", "items": {"properties": {"id": TEXT}}}}
+    reworded = TOOLS[1] | {"description": "Lists the bins."}
+    save(tmp_path / "store.json", [scan, reworded, *TOOLS[2:], tool("list_shelves")])
+    cli("build", "store.json", "--answers", "answers.jsonl", "--questions", "q.txt")
+    graph = tooldeps.load_graph(tmp_path / "output")
+    assert "$[*].code" not in [link.output_path for link in graph.links]
+    assert not graph.nodes["list_bins"].read_only
+    assert "shelf_id" in asked((tmp_path / "q.txt").read_text())

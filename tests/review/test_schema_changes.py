@@ -37,6 +37,28 @@ def listing(items):
         (TEXT, TEXT | {"enum": ["a"]}, [("values-restricted", "value", True)]),
         (TEXT | {"enum": ["a", "b"]}, TEXT | {"enum": ["a"]}, [("values-removed", "value", True)]),
         (TEXT | {"enum": ["a"]}, TEXT | {"enum": ["b", "a"]}, []),
+        ({"type": ["string", "null"]}, TEXT, [("input-retyped", "value", True)]),
+        ({"type": "object"}, record("a", a=TEXT), [("input-required", "value.a", True)]),
+        (
+            record(),
+            record("a", a=TEXT | {"readOnly": True}),
+            [("input-added", "value.a", False)],
+        ),
+        (
+            {"type": "object", "additionalProperties": TEXT},
+            {"type": "object", "additionalProperties": WHOLE},
+            [("input-retyped", "value.*", True)],
+        ),
+        (
+            {"type": "array", "prefixItems": [TEXT]},
+            {"type": "array", "prefixItems": [WHOLE]},
+            [("input-retyped", "value[0]", True)],
+        ),
+        (
+            WHOLE | {"enum": [1, 2]},
+            {"type": "number", "enum": [1]},
+            [("values-removed", "value", True), ("input-retyped", "value", False)],
+        ),
         (listing(TEXT), listing(WHOLE), [("input-retyped", "value[]", True)]),
         (
             listing(record(a=TEXT, b=TEXT)),
