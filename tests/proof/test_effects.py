@@ -31,6 +31,17 @@ def reads(record):
         "Gets a message that is new and frobs it.",
         "Gets a message; this call increments its view count.",
         "Gets a message. Its state is set to seen after it is retrieved.",
+        "Gets a message; marks unread items as read.",
+        "Gets a message. Use with care, as it deletes the thread.",
+        "Gets a message. Does not return attachments and marks the thread as read.",
+        "Gets a message. This empties the buffer.",
+        "Gets a message. Clears badge count.",
+        "Gets a message. Each call frobs a number.",
+        "Gets a message. It can only be viewed once.",
+        "Gets a message. Once retrieved, it is gone.",
+        "Gets a message. This results in its removal.",
+        "Gets a message. If none exists, a new one is created.",
+        "Ruft die Nachricht ab und löscht sie.",
     ],
 )
 def test_text_that_says_more_counts_in_any_form(text, hint):
@@ -46,6 +57,10 @@ def test_text_that_says_more_counts_in_any_form(text, hint):
         "Gets a message. Use it before you delete the thread.",
         "Gets the messages and sorts them by date. The limit is set to ten.",
         "Gets a message with its flags and changes.",
+        "Use this before you close or delete a thread.",
+        "Sends a request to the server and returns the message.",
+        "Gets a message. Once fetched, pass its id to get_thread.",
+        "Gets a message. Changes made today come first.",
     ],
 )
 def test_a_write_that_is_only_mentioned_does_not(text):
@@ -57,6 +72,10 @@ def test_a_write_that_is_only_mentioned_does_not(text):
     [
         tool("frobnicate"),
         tool("list_mail", mark_as_read={"type": "boolean"}),
+        tool("get_mail", mark_read={"type": "string"}),
+        tool("get_jobs", remove={"type": "boolean"}),
+        tool("get_inbox", peek={"type": "boolean", "description": "If false, marks it as read."}),
+        tool("get_cache", action={"type": "string", "enum": ["purge"]}),
         tool("get_and_reset_counter"),
         tool("delete_log") | READ_ONLY,
         tool("verify_domain", description="Verify a domain."),
@@ -94,6 +113,36 @@ def test_observe_calls_what_the_graph_takes_for_a_read_and_nothing_else(cli, tmp
     called = {each.target.rpartition("/")[2] for each in server.seen}
     read = [n.operation for n in tooldeps.build(source).nodes.values() if n.read_only]
     assert called == {each.rpartition("/")[2] for each in read} == {"notes", "history"}
+
+
+@pytest.mark.parametrize(
+    ("path", "summary", "is_read"),
+    [
+        ("/deploy", "Deploy to production", False),
+        ("/seed", "Seed the database", False),
+        ("/door/unlock", "", False),
+        ("/emptyTrash", "", False),
+        ("/close/{id}", "", False),
+        ("/note/del/{id}", "", False),
+        ("/api/chat.postMessage", "", False),
+        ("/notes/{id}/frobnicate", "", False),
+        ("/api.php?action=purge", "", False),
+        ("/health", "", True),
+        ("/post/{id}", "", True),
+        ("/deploy-keys/{id}", "", True),
+        ("/forecast", "Forecast for a city", True),
+        ("/archive/{id}", "Show an archive", True),
+    ],
+)
+def test_a_get_reads_if_its_text_says_so_or_its_path_names_a_thing(
+    path, summary, is_read, tmp_path
+):
+    key = [{"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}]
+    get = {"summary": summary, "parameters": key * ("{" in path), "responses": {}}
+    spec = {"openapi": "3.0.0", "info": {"title": "n", "version": "1"}}
+    source = tmp_path / "api.json"
+    source.write_text(json.dumps(spec | {"paths": {path: {"get": get}}}))
+    assert [node.read_only for node in tooldeps.build(source).nodes.values()] == [is_read]
 
 
 def test_a_rule_corrects_an_effect_or_that_of_one_operation(tmp_path):

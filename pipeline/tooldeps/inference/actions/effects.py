@@ -7,23 +7,31 @@ nothing in its name, path, tags, inputs or description says more. Anything else 
 import re
 from itertools import pairwise
 from typing import NamedTuple
+from urllib.parse import parse_qsl
 
-from tooldeps.catalog import Effect, Tool
+from tooldeps.catalog import Effect, Schema, Tool
 from tooldeps.inference.actions.clauses import Clause
-from tooldeps.inference.actions.side_effects import CHANGING_VERBS, stated_change, stems
+from tooldeps.inference.actions.http_gets import why_it_may_act
+from tooldeps.inference.actions.side_effects import (
+    ACTS,
+    CHANGING_VERBS,
+    stated_change,
+    stems,
+    without_transport,
+)
 from tooldeps.language.lexicon import (
     ASPECT_NOUNS,
     CONJUNCTIONS,
-    DELETE_VERBS,
-    PLAIN_VERBS,
     READ_VERBS,
     SEARCH_SEGMENTS,
     word_set,
 )
 from tooldeps.language.prose import first_sentence, prose_words
-from tooldeps.language.routes import VARIABLE, route_of
-from tooldeps.language.verbs import HTTP_WORDS, READERS, ROLES, Role
-from tooldeps.language.words import Phrase, is_plural, singular, split_words
+from tooldeps.language.routes import route_of
+from tooldeps.language.verbs import READERS, Role
+from tooldeps.language.words import Phrase, singular, split_words
+from tooldeps.schemas.walk import stated_types
+from tooldeps.support.loose import as_list
 
 _BY_ROLE = {
     Role.CREATE: Effect.CREATE,
@@ -36,15 +44,6 @@ _USUALLY_READ = word_set("""
     check query scan discover autocomplete typeahead is has
     analyze analyse calculate compute estimate extract ping detect explain summarize
 """)
-# Rarely nouns, so they say what a call does even on a GET or beside a read-only hint.
-_ACTS = (PLAIN_VERBS - READ_VERBS) | word_set("""
-    login logout signin signout logoff authorize callback confirm verify activate deactivate
-    shutdown restart reboot reload reset refresh flush purge clear execute start stop kill
-    cancel abort sync rebuild reindex migrate upgrade subscribe unsubscribe consume pop dequeue
-    ack acknowledge regenerate rotate revoke send approve reject accept quit pause resume retry
-    erase wipe terminate mark
-""")
-_MORE_ACTS = word_set("like unlike vote upvote downvote bump increment checkout enroll rsvp mute")
 _NOT_FOR_A_HINT = word_set("execute verify start refresh create callback sync add")
 _ALSO_NOUNS = word_set("patch commit record flag change store charge trigger")
 _ISSUED = word_set("token otp nonce")
@@ -52,6 +51,14 @@ _SAFE_METHODS = ("GET", "HEAD", "QUERY", "OPTIONS")
 _WRITE_TAG = re.compile(r"(?i)(create|update|delete|write|destructive)[-_ ]?hint|write|mutation")
 _SUBJECT = re.compile(r"(?i)^(?:[\w&.-]+ ){1,9}?(?:api|endpoint) (?:returns|lists|retrieves)\b")
 _CODE_INPUTS = word_set("sql statement script")
+# "Use this before you close a ticket" speaks of another call.
+_ADVICE = re.compile(r"(?:(?:use|call|this|it|tool|endpoint) )*(?:before|after|when|if) ")
+_SWITCH_VERBS = word_set("mark set delete remove ack acknowledge consume clear purge reset pop")
+_READ_STATES = word_set("read unread seen viewed after on fetch as queue")
+_ON_READING = re.compile(
+    r"\bas (?:read|seen)\b|\b(?:after|once) (?:\w+ ){0,2}(?:read|fetch|retriev)"
+)
+_SELECTORS = word_set("action operation op method command cmd do")
 
 
 class EffectReading(NamedTuple):
@@ -66,7 +73,7 @@ def read_effect(
     if not _has_evidence(tool, role, words, named, told):
         doubt = "only its wording suggests that it reads" if role in READERS else ""
         return EffectReading(_BY_ROLE.get(role, Effect.UNKNOWN), doubt)
-    doubt = _hinted(tool) or _named(tool, words, named) or _routed(tool, named, told)
+    doubt = _hinted(tool) or _named(tool, words, named) or why_it_may_act(tool, named, told)
     if doubt := doubt or _described(tool, told) or _switched_on(tool):
         deletes = tool.method == "DELETE" or named.role is Role.DELETE
         return EffectReading(Effect.DELETE if deletes else Effect.UNKNOWN, doubt)
@@ -114,11 +121,11 @@ def _hinted(tool: Tool) -> str:
 
 
 def _named(tool: Tool, words: Phrase, named: Clause) -> str:
-    acts = _ACTS - _NOT_FOR_A_HINT if tool.read_only else _ACTS - {"verify"}
+    acts = ACTS - _NOT_FOR_A_HINT if tool.read_only else ACTS - {"verify"}
     if named.verb in acts or (not named.verb and not acts.isdisjoint(words[:1])):
         return f"it is named {named.verb or words[0]}"
     for link, word in pairwise(words):
-        if link in CONJUNCTIONS | {"then"} and word in (_ACTS | CHANGING_VERBS) - _ALSO_NOUNS:
+        if link in CONJUNCTIONS | {"then"} and word in (ACTS | CHANGING_VERBS) - _ALSO_NOUNS:
             return f"its name says that it may also {word}"
     ending = split_words("".join(route_of(tool.path)[-1:])) if tool.path else words
     issues = not _ISSUED.isdisjoint(ending[-1:]) or ending[-2:] in (("login", "link"),)
@@ -127,35 +134,11 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
     return ""
 
 
-def _routed(tool: Tool, named: Clause, told: Clause) -> str:
-    """Some services act on a GET: `/notes/{id}/trash`, `/delete/{id}`."""
-    route = route_of(tool.path)
-    is_explained = told.verb in READ_VERBS | {"return", "check", "download"} or (
-        named.verb in READ_VERBS - HTTP_WORDS
-    )
-    literal = [each for each in route if each != VARIABLE]
-    for segment in literal[-1:]:
-        words = split_words(segment)
-        if not words or is_plural(words[-1]) or words[0] in READ_VERBS:
-            continue  # as `/retry-policies`
-        verbs = {"".join(words), words[0], words[-1]}
-        is_last = route[-1] == segment
-        if verbs & (_ACTS if is_last else PLAIN_VERBS - READ_VERBS) - {words[-1]} or (
-            words[-1] in (_ACTS if is_last else _ACTS & DELETE_VERBS)
-            and (len(words) == 1 or not is_explained)
-        ):
-            return f"its path ends in {segment}"
-        may_act = any(ROLES.get(each, Role.GET) not in READERS for each in verbs)
-        # After an id, `archive` and `release` are nouns only if some text says so.
-        is_in_doubt = is_last and VARIABLE in route[-2:-1] and not is_explained
-        if is_in_doubt and (may_act or verbs & (CHANGING_VERBS | _MORE_ACTS)):
-            return f"its path ends in {segment}"
-    return ""
-
-
 def _described(tool: Tool, told: Clause) -> str:
-    acts = (_ACTS | CHANGING_VERBS) - _NOT_FOR_A_HINT if tool.read_only else _ACTS | CHANGING_VERBS
-    if told.verb in acts - {"verify", "execute"}:
+    acts = (ACTS | CHANGING_VERBS) - _NOT_FOR_A_HINT if tool.read_only else ACTS | CHANGING_VERBS
+    opening = first_sentence(tool.description).lower()
+    is_aside = _ADVICE.match(opening) or without_transport(opening) != opening
+    if told.verb in acts - {"verify", "execute"} and not is_aside:
         return f"its description opens with {told.verb}"
     word = stated_change(tool.description) or stated_change(tool.title if tool.method else "")
     return f"its description says {word!r}" if word else ""
@@ -163,10 +146,29 @@ def _described(tool: Tool, told: Clause) -> str:
 
 def _switched_on(tool: Tool) -> str:
     """An input such as `mark_as_read` makes it a write, since a caller may set it."""
-    for name, schema in tool.inputs.items():
-        words = split_words(name)
-        is_switch = schema.get("type") == "boolean" and len(words) > 1
-        verb = "".join(words[words[:1] == ("auto",) :][:1])
-        if is_switch and verb in ("mark", "delete", "ack", "consume"):
+    # A spec may fix an input in the path itself: `/api.php?action=purge`.
+    fixed = {name: {"const": value} for name, value in parse_qsl(tool.path.partition("?")[2])}
+    for name, schema in (fixed | dict(tool.inputs)).items():
+        if _is_a_switch(name, schema) or _picks_an_act(name, schema):
             return f"its input {name} changes something"
     return ""
+
+
+def _is_a_switch(name: str, schema: Schema) -> bool:
+    words = split_words(name)
+    verb, *rest = words[words[:1] == ("auto",) :] or ("",)
+    if "boolean" not in stated_types(schema):
+        return verb in _SWITCH_VERBS and not _READ_STATES.isdisjoint(rest[-1:])
+    if verb in _SWITCH_VERBS:  # `remove_duplicates` only trims the result
+        return verb in ("mark", "delete", "ack", "consume") or set(rest) <= _READ_STATES
+    text = str(schema.get("description", ""))
+    return bool(_ON_READING.search(text) and stated_change(text))
+
+
+def _picks_an_act(name: str, schema: Schema) -> bool:
+    """A selector with one value is no choice of operations, and still says what the call does."""
+    values = [schema["const"]] if "const" in schema else as_list(schema.get("enum"))
+    if len(values) != 1 or name.lower() not in _SELECTORS:
+        return False
+    words = split_words(str(values[0]))
+    return READ_VERBS.isdisjoint(words) and not (ACTS | CHANGING_VERBS).isdisjoint(words)

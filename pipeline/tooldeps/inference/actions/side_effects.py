@@ -7,9 +7,17 @@ a verb counts only where the call itself does the thing, in whichever grammatica
 import re
 from functools import lru_cache
 
-from tooldeps.language.lexicon import DELETE_VERBS, word_set
+from tooldeps.language.lexicon import DELETE_VERBS, PLAIN_VERBS, READ_VERBS, word_set
 from tooldeps.language.sentences import split_sentences, without_tags
 
+# Rarely nouns, so they say what a call does even on a GET or beside a read-only hint.
+ACTS = (PLAIN_VERBS - READ_VERBS) | word_set("""
+    login logout signin signout logoff authorize callback confirm verify activate deactivate
+    shutdown restart reboot reload reset refresh flush purge clear execute start stop kill
+    cancel abort sync rebuild reindex migrate upgrade subscribe unsubscribe consume pop dequeue
+    ack acknowledge regenerate rotate revoke send approve reject accept quit pause resume retry
+    erase wipe terminate mark
+""")
 # Verbs that change stored state whatever their object is.
 CHANGING_VERBS = (DELETE_VERBS - {"empty", "rm", "del"}) | word_set("""
     mark flag update modify change alter edit overwrite replace rename move create insert save
@@ -17,7 +25,8 @@ CHANGING_VERBS = (DELETE_VERBS - {"empty", "rm", "del"}) | word_set("""
     flush claim reserve lease lock unlock invalidate expire rotate regenerate renew close reopen
     publish unpublish send notify trigger start stop restart launch charge deduct assign unassign
     enable disable activate deactivate subscribe unsubscribe dismiss approve reject advance set
-    upload install commit submit register toggle burn redeem
+    upload install commit submit register toggle burn redeem email spend
+    unpin unstar unfollow unlink unarchive
 """)
 # What a read may do with its result: "gets the rows and sorts them".
 _HARMLESS = word_set("""
@@ -31,14 +40,30 @@ _HARMLESS = word_set("""
     if when whether how what where who why that which whom
     all both each be is are was has have do
     and or but then so as because unless until after before while since make let keep leave need
-    want
+    want require support allow accept help produce cover collect preserve prevent avoid tell skip
+    contain handle offer generate calculate compute download load represent indicate mean respect
+    ignore omit exclude perform access detect select gather take
 """)
-_IRREGULAR = {"sent": "send", "written": "write", "overwritten": "overwrite", "burnt": "burn"}
+_IRREGULAR = {
+    "sent": "send",
+    "spent": "spend",
+    "written": "write",
+    "overwritten": "overwrite",
+    "burnt": "burn",
+}
+_IRREGULAR |= dict.fromkeys(("empties", "emptied", "emptying"), "clear")  # `empty` is an adjective
 _LONGEST = 3000  # characters that are read
 
 _ADVERB = r"(?:(?:\w+ly|also|then|now|always|thereby|first|thus) )*"
 _OBJECT = r"(?= (?:it|them|the|an?|its|their|this|that|these|those|each|every|all|any|your|one)\b)"
-_THE_CALL = r"(?:it|this|(?:this|the|each|every|a) (?:tool|call|endpoint|request|operation|method))"
+_FETCHED = "(?:read|viewed|fetched|retrieved|opened|accessed|downloaded)"
+_PLURALS = (
+    "(?:change|update|edit|record|store|set|flag|mark|lock|lease|claim|charge|trigger|commit|upload"
+    "|install|move|start|stop|drop|ban|register|toggle|launche|expire)s"
+)
+_THE_CALL = (
+    r"(?:it|this|(?:this|the|each|every|a) (?:tool|call|endpoint|request|operation|method|action))"
+)
 _OWN_ACT = re.compile(
     "|".join(
         [
@@ -46,6 +71,11 @@ _OWN_ACT = re.compile(
             rf"(?:^\W*|\b(?:and|but|also|then|{_THE_CALL})\b,? |[,:(\u2014-] ?(?:which )?){_ADVERB}"
             rf"(\w+s)(?:{_OBJECT}|(?= \w+s\b))",
             r"\b(\w+s)(?= (?:it|them)\b)",
+            # "Clears badge count", but not "Changes made today come first"
+            rf"(?:^\W*|\b(?:then|also|{_THE_CALL}) ){_ADVERB}(?!{_PLURALS} |enables )"
+            r"(\w+s)(?= (?!of |are |is )[a-z])",
+            # "Marks unread items as read"
+            r"\b(marks?|marking|flags)(?= (?:[\w'-]+ ){1,4}as )",
             rf"^\W*\w+ing (?:[\w'-]+ ){{1,6}}?{_ADVERB}(\w+s){_OBJECT}",
             # ", marking it as read", "while clearing the flag"
             rf"(?:[,(] ?|\b(?:while|thereby|effect of|also) ){_ADVERB}"
@@ -54,8 +84,10 @@ _OWN_ACT = re.compile(
             # "will delete the message", "may be removed"
             rf"\b(?:will|may|would|shall) {_ADVERB}(?:be|get) {_ADVERB}(\w+)",
             rf"\b(?:will|may|would|shall) {_ADVERB}(\w+)(?:{_OBJECT}|(?= [a-z]+s\b))",
+            # "causes the alerts to be deleted", "(auto-acknowledged)"
+            r"\bcaus\w+ (?:[\w'-]+ ){1,4}to (?:be )?(\w+)|\bauto-(\w+)(?! \w+s\b)",
             # "The message is marked as read"
-            rf"\b(?:is|are|gets?|becomes?) {_ADVERB}(\w+ed|sent|set|reset|written)\b",
+            rf"\b(?:is|are|gets?|becomes?) {_ADVERB}(\w+ed|sent|spent|set|reset|written)\b",
         ]
     )
 )
@@ -63,16 +95,52 @@ _OWN_ACT = re.compile(
 _JOINED = re.compile(
     rf"(?:\b(?:and|or|then)\b|&|\+) {_ADVERB}([a-z]+)(?:{_OBJECT}|(?= as )|\W*$)"
     r"|\b(?:and|then) (?:also|automatically|permanently|immediately) ([a-z]+)"
+    r"|\bby (\w+ing)(?= (?:it|them|the|an?|all)\b)"
 )
 _DONE_TO_IT = re.compile(rf"(?:\b(?:and|then)|,) {_ADVERB}([a-z]+)(?= (?:it|them)\b)")
-_AS_A_NOUN = re.compile(r"\bside[- ]effects?\b|\bdestructive\b|\birreversibl|\bcannot be undone")
+# "Each call uses up a number", "Calling this retires the code"
+_DONE_BY_THE_CALL = re.compile(
+    rf"^\W*(?:(?:calling|reading|fetching|viewing) (?:this|it)|(?:each|every) (?:call|read|fetch)"
+    rf"|this(?: call)?|doing so|also) {_ADVERB}([a-z]+s(?: up)?){_OBJECT}"
+    r"|^\W*([a-z]+s)(?= (?:it|them)\b)"
+)
+# These say that a call has consequences, whatever the verb is.
+_CONSEQUENCE = re.compile(
+    r"\bside[- ]effects?\b|\bdestructive\b|\birreversibl|\bcannot be undone|\bself-destruct"
+    r"|\b(?:results? in|causes?|leads? to|triggers?) (?:\w+ ){0,2}(?:removal|deletion|loss)\b"
+    rf"|\b(?:only (?:be )?{_FETCHED} once|{_FETCHED} (?:only|just|exactly) once)\b(?! (?:the|it|a))"
+    r"|\b(?:counts?|considered|treated) (?:as )?(?:read|reading|seen|confirmed|delivered)\b"
+    r"|\btak(?:ing|es?|en) (?:\w+ ){0,2}off\b"
+    # "and deletes" or "and marks", in the languages that catalogs most often use
+    r"|[并後后](?:将|會|会|自动|即).{0,8}(?:删除|刪除|清除|清空|标记)|并(?:删除|清除|清空|标记)"
+    r"|\b(?:und|et|y|e) (?:l[eao]s? )?(?:löscht|markiert|supprime|marque|elimina|borra|marca)\b"
+)
+# A sentence about what becomes of a thing once it was read.
+_AFTERWARDS = re.compile(
+    rf"\b(?:once|after|upon|as soon as) (?:(?:it|this|they) (?:is|are|has been|have been) |being )?"
+    rf"(?:{_FETCHED}|called|reading|viewing|retrieval)(?:[,.]|$)"
+    rf"|^{_FETCHED} \w+ (?:go|goes|moves?|leaves?|disappears?|vanish\w*)\b"
+    r"|\b(?:after (?:the|this|each) (?:call|read|fetch)|on first (?:use|read|view|access))\b"
+    r"|(?:\bnot|n't|\bnever) (?:be )?(?:returned|shown|delivered|appear|read|retrieved) again\b"
+    r"|\bbecomes? (?:read|seen|invalid|unavailable)\b|\bafterwards\b"
+)
+_NEXT_STEP = re.compile(r"(?:^\W*|, |\b(?:then|and) )(?:use|call|pass|run)\b|\byou\b")
+# "Sends a request to the help desk and returns the tickets" says how it reads.
+_TRANSPORT = re.compile(
+    r"\bsend(?:s|ing)? (?:an?|the|one) (?:\w+ ){0,2}(?:request|query)\b"
+    r"(?=.*\b(?:return|retriev|fetch|get|list))|\bsend(?:s|ing)? a get request"
+)
 # What follows these is denied, is a condition, or is about another tool.
 _NOT_ASSERTED = re.compile(
     r"\b(?:not?|non|never|without|nothing|none|neither|nor|\w+n't|free|if|whether|when|unless"
     r"|that|who|whose|where|what|how|before|until|instead|use|see|call \w+_\w+)\b"
     r"|(?<!, )\bwhich\b"
 )
-_CLAUSE = re.compile(r"\bbut\b|\bhowever\b|[:\u2014]| - ")
+_CLAUSE = re.compile(
+    r"\bbut\b|\bhowever\b|[:\u2014]| - |\b(?:as|because|since)(?= (?:it|this|they)\b)"
+)
+# In "does not return attachments and marks the messages", the denial ends at "and".
+_DENIAL = re.compile(r"\bdoes(?: not|n't) .*?(?= and \w+s )")
 _OPENING_CONDITION = re.compile(r"^\W*(?:when|if|once|after|unless)\b[^,]*,|\bnote that\b")
 # Of these, the passive describes the data and not the call: "the limit is set to ten".
 _DESCRIBING = word_set("""
@@ -84,7 +152,9 @@ _AN_OLDER_TOOL = re.compile(r" the (?:deprecated|legacy|older|former) ")
 _WITH_THE_CALL = re.compile(
     r"\b(?:after|once|upon|on|when|as) (?:\w+ ){0,3}"
     r"(?:read|reading|fetch\w*|retriev\w+|return\w*|call\w*|view\w*|access\w*|open\w*|deliver\w*)\b"
-    r"|\bas a result\b|\bby this\b|\b(?:to|as) \W?(?:read|seen|viewed|opened)\b"
+    r""
+    r"|\ba new \w+ (?:is|will be)\b|\bas a result\b|\bto (?:you|the caller)\b"
+    r"|\bby this\b|\b(?:to|as) \W?(?:read|seen|viewed|opened)\b"
 )
 
 
@@ -98,12 +168,19 @@ def stems(word: str) -> set[str]:
     return found
 
 
+def without_transport(sentence: str) -> str:
+    return _TRANSPORT.sub("asks", sentence)
+
+
 @lru_cache(1 << 12)
 def stated_change(description: str) -> str:
     """The word by which a description says that the call changes something, or nothing."""
     text = without_tags(description[:_LONGEST])
     for number, sentence in enumerate(split_sentences(text)):
         plain = _OPENING_CONDITION.sub("", " ".join(sentence.lower().replace("*", "").split()))
+        plain = _DENIAL.sub("", without_transport(plain))
+        if (found := _AFTERWARDS.search(sentence.lower())) and not _NEXT_STEP.search(plain):
+            return found[0].strip(",.")
         for clause in _CLAUSE.split(plain):
             if word := _change_in(clause.strip(), sentence.lower(), is_opening=not number):
                 return word
@@ -114,7 +191,7 @@ def _change_in(clause: str, sentence: str, *, is_opening: bool) -> str:
     def is_asserted(found: re.Match[str]) -> bool:
         # "Gets the mail that is new, and marks it" returns to the main clause.
         before = re.split(r", (?=and |then )", clause[: found.end()])[-1]
-        is_about_it = is_opening and re.match(r" (?:it|them)\b", clause[found.end() :])
+        is_about_it = is_opening and re.match(r" (?:it|them|all)\b", clause[found.end() :])
         denial = _NOT_ASSERTED.search(before)
         return not denial or bool(is_about_it and denial[0] in ("that", "which", "whose"))
 
@@ -131,10 +208,12 @@ def _change_in(clause: str, sentence: str, *, is_opening: bool) -> str:
         if verbs and is_asserted(found) and not (is_last and _may_be_a_noun(word, verbs)):
             return word
     # An unknown verb is no proof of a read.
-    for found in _DONE_TO_IT.finditer(clause) if is_opening else ():
-        if stems(found[1]).isdisjoint(_HARMLESS) and is_asserted(found):
-            return found[1]
-    noun = _AS_A_NOUN.search(clause)
+    joined = _DONE_TO_IT.finditer(clause) if is_opening else ()
+    for found in (*_DONE_BY_THE_CALL.finditer(clause), *joined):
+        word = found[found.lastindex or 0]
+        if stems(word).isdisjoint(_HARMLESS) and is_asserted(found):
+            return word
+    noun = _CONSEQUENCE.search(clause)
     is_denied = noun and re.match(r"\W*(?:free|none|no\b|false)", sentence.partition(noun[0])[2])
     return noun[0] if noun and is_asserted(noun) and not is_denied else ""
 
