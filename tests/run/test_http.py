@@ -165,6 +165,11 @@ def test_a_tool_that_was_saved_without_styles_gets_the_defaults(operation):
     assert sent(saved, v=[1, 2]).target == "/v1/things?v=1&v=2"
 
 
+def test_a_tool_that_was_saved_with_one_shared_server_keeps_its_own(operation):
+    call = {"baseUrl": "https://spec.example/v2", "sharedBaseUrl": "https://spec.example/v1"}
+    assert sent(dataclasses.replace(operation(), call=call)).target == "/v2/things"
+
+
 @pytest.mark.parametrize(
     ("answer", "status", "uncertain", "words"),
     [
@@ -174,8 +179,8 @@ def test_a_tool_that_was_saved_without_styles_gets_the_defaults(operation):
         ((404, b""), "failed", False, "ends in /v9"),
         ((429, {}, {"retry-after": "120"}), "error", False, "a wait of 120 s"),
         ((502, b"<html><title>Down</title>", {"content-type": "text/html"}), "error", True, "Down"),
-        ((503, b""), "error", False, "HTTP 503"),
-        ((302, b"", {"location": "/login"}), "error", True, "not followed"),
+        ((503, b""), "error", True, "HTTP 503"),
+        ((302, b"", {"location": "/login"}), "error", True, "to /login was not followed"),
         (None, "error", True, "broke"),
     ],
 )
@@ -215,7 +220,8 @@ def test_redirects_and_pages_stay_on_the_host(operation):
         assert invoke(server.url, tool, **key).result == 7
         assert server.seen[-1].headers["x-key"] == KEY
         server.answer = lambda r: (404, 0) if "new" in r.target else (303, 0, {"location": "/new"})
-        assert invoke(server.url, operation(method="post")).status == "success"
+        made = invoke(server.url, operation(method="post"))
+        assert (made.status, made.headers) == ("success", {"location": "/new"})
         server.answer = lambda _: (302, b"", {"location": "/things"})
         assert invoke(server.url, tool).status == "error"
     assert other.seen == []

@@ -31,10 +31,10 @@ async def invoke(invoker: Invoker, call: Call, caller: Caller) -> Json:
 
 
 def _result_of(outcome: Outcome) -> Json:
+    told = {**outcome.headers, **outcome.page_headers}
+    notes = [f"{name}: {value}" for name, value in told.items()]
     if outcome.status == "success":
         result = _holding(outcome.result)
-        told = {**outcome.headers, **outcome.page_headers}
-        notes = [f"{name}: {value}" for name, value in told.items()]
         notes += [f"There is more. The next page is {outcome.next_page}"] * bool(outcome.next_page)
         if text := "\n".join(filter(None, [outcome.message, *notes])):
             result["content"] += text_result(text)["content"]
@@ -44,7 +44,7 @@ def _result_of(outcome: Outcome) -> Json:
         said.append("The call may have taken effect: check before you repeat it.")
     if outcome.result is not None:
         said.append(f"It returned: {compact(outcome.result)}")
-    return refusal(" ".join(said))
+    return refusal("\n".join([" ".join(said), *notes]))
 
 
 def _holding(value: Any) -> Json:

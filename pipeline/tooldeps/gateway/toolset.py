@@ -20,6 +20,7 @@ from tooldeps.invokers.http.supplied import graph_without_supplied
 from tooldeps.retrieval.selection import tokens_of
 from tooldeps.review.allowlist import read_allowlist
 from tooldeps.schemas.safe_names import NameRule
+from tooldeps.sources.http_files import with_file_values
 from tooldeps.sources.mcp.listing import server_reading
 from tooldeps.sources.reading import Reading
 from tooldeps.support.loose import as_dict
@@ -99,7 +100,7 @@ class Toolset:
         if (listed := self.record(tool)) is None:
             if tool.method in ("GET", "HEAD") and self.graph.nodes[slug].read_only:
                 tool = replace(tool, read_only=True)  # the method promises it, and not just a name
-            listed = export_tool(tool, slug, "mcp").definition
+            listed = export_tool(with_file_values(tool), slug, "mcp").definition
             # Real services break their own schemas, and clients would then drop the result.
             listed.pop("outputSchema", None)
         notes = origins(self.graph, slug, self.names)

@@ -8,6 +8,7 @@ from tooldeps.catalog import Schema, Tool
 from tooldeps.graph.model import Graph
 from tooldeps.schemas.validator import fault_in
 from tooldeps.schemas.walk import schema_at, stated_types
+from tooldeps.sources.http_files import with_file_values
 
 _BOOLEANS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 _TYPE_NAMES: dict[type, str] = {
@@ -24,7 +25,7 @@ def tool_of(graph: Graph, slug: str) -> Tool:
     """A tool with its schemas, or, without `tools.json`, with what the graph's node knows."""
     node = graph.node(slug)
     if slug in graph.tools:
-        return graph.tools[slug]
+        return with_file_values(graph.tools[slug])
     schema = {
         "type": "object",
         "properties": {

@@ -1,6 +1,6 @@
 """Gathering an HTTP operation's parameters and body into one set of inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,6 +9,7 @@ from tooldeps.schemas.normalise import flatten_object, is_read_only
 from tooldeps.support.loose import as_dict, as_flag, as_text
 
 _STYLE_KEYS = ("style", "explode", "allowReserved")
+_GROUPS = ("anyOf", "oneOf", "allOf")
 _KEPT_FROM_BODY = ("title", "description", "dependentRequired")
 
 
@@ -72,8 +73,7 @@ class OperationInputs:
         if not flat["properties"]:
             is_empty = body.get("properties") == {} and "additionalProperties" not in body
             if flat.get("additionalProperties") is not False and (required or not is_empty):
-                name = "requestBody" if "body" in self.schema["properties"] else "body"
-                self.add(name, "wholeBody", body, required=required)
+                self._add_whole(body, required)
             return
         needed = set() if optional else set(flat["required"])
         for name, schema in flat["properties"].items():
@@ -81,7 +81,24 @@ class OperationInputs:
                 self.add(name, "body", schema, required=name in needed)
         self.schema |= {key: flat[key] for key in _KEPT_FROM_BODY if key in flat}
         if not optional:
-            self.schema |= {key: flat[key] for key in ("anyOf", "oneOf", "allOf") if key in flat}
+            self.schema |= {key: flat[key] for key in _GROUPS if key in flat}
+
+    def set_media_type(self, kind: str, offered: Iterable[str]) -> None:
+        """Call it once the body is added."""
+        self.call["contentType"] = kind
+        if "merge-patch" in kind and (edits := [each for each in offered if "json-patch" in each]):
+            self.call["contentTypeOfLists"] = edits[0]
+        fields = [name for name, place in self.call["locations"].items() if place == "body"]
+        if fields and kind.partition(";")[0].endswith("xml"):
+            # Fields do not say how they are written as XML, so they only describe the text.
+            self.schema = {key: each for key, each in self.schema.items() if key not in _GROUPS}
+            self.schema["required"] = [n for n in self.schema["required"] if n not in fields]
+            said = f"The whole body, as {kind} text. Put these in it, not beside it: "
+            self._add_whole({"type": "string", "description": said + ", ".join(fields)}, False)
+
+    def _add_whole(self, body: Schema, required: bool) -> None:
+        name = "requestBody" if "body" in self.schema["properties"] else "body"
+        self.add(name, "wholeBody", body, required=required)
 
 
 def public_url(url: str) -> str:

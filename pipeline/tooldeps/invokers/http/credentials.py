@@ -5,7 +5,7 @@ import base64
 import os
 import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -32,16 +32,32 @@ def read_credentials(options: Iterable[str]) -> dict[str, str]:
                 "--credential takes the name of an environment variable that is set, "
                 "as VARIABLE or SCHEME=VARIABLE."
             )
+        if (found[1] or ANY_SCHEME) in secrets:
+            raise TooldepsError(
+                "--credential: name a different scheme in each, as SCHEME=VARIABLE."
+            )
         secrets[found[1] or ANY_SCHEME] = os.environ[found[2]].strip()
     return secrets
 
 
-def require_schemes(secrets: Mapping[str, str], tools: Iterable[Tool]) -> None:
-    """A secret with no scheme's name must not be sent where another secret belongs."""
+def require_schemes(secrets: Mapping[str, str], tools: Sequence[Tool]) -> None:
+    """Refuse a secret that would go nowhere, or where another secret belongs."""
+    operations = [tool for tool in tools if tool.method]
+    if secrets and operations and not any("security" in tool.call for tool in operations):
+        raise TooldepsError(
+            "--credential: the spec has no security scheme to say where it goes. "
+            "Use --header, as in --header 'Authorization: Bearer ${VARIABLE}'."
+        )
     options = [option for tool in tools for option in _options(tool)]
     names = sorted({name for option in options for name in option})
-    if names and ANY_SCHEME not in secrets and secrets and secrets.keys().isdisjoint(names):
-        given = min(secrets)
+    # A name may be that of a scheme of other operations, so alone it is no fault.
+    unused = secrets.keys() - {ANY_SCHEME, *names}
+    is_lacking = any(
+        not any(secrets.keys() >= option.keys() for option in each)
+        for each in filter(None, map(_options, tools))
+    )
+    if unused and is_lacking and ANY_SCHEME not in secrets:
+        given = min(unused)
         listed = did_you_mean(given, names) or f" Those in use are {', '.join(names)}."
         raise TooldepsError(f"--credential: no security scheme is named {given!r}.{listed}")
     if ANY_SCHEME in secrets and any(len(option) > 1 for option in options):
@@ -73,7 +89,9 @@ class Credentials:
             if self._secrets.keys() >= option.keys():
                 return [(scheme, self._secrets[name]) for name, scheme in option.items()]
         if (secret := self._secrets.get(ANY_SCHEME)) is None:
-            return []
+            # The rest of an alternative may come from a header.
+            best = max(options, key=lambda each: len(each.keys() & self._secrets), default={})
+            return [(best[name], self._secrets[name]) for name in best if name in self._secrets]
         singles = [scheme for option in options if len(option) == 1 for scheme in option.values()]
         fitting = sorted(singles, key=lambda scheme: _takes_pair(scheme) != (":" in secret))
         return [(scheme, secret) for scheme in fitting[:1]]
@@ -81,6 +99,8 @@ class Credentials:
     async def add_to(self, request: httpx.Request, tool: Tool) -> None:
         """Raises ValueError where a credential cannot be had or sent."""
         for scheme, secret in self.chosen(tool):
+            if scheme.get("scheme") == "digest":
+                continue
             place, name = scheme.get("in", "header"), scheme.get("name", "authorization")
             value = secret if "name" in scheme else await self._authorization(scheme, secret)
             self._endpoint.keep_secret(value)
@@ -94,6 +114,11 @@ class Credentials:
                 kept = [each for each in others if each and not each.startswith(f"{name}=")]
                 name, value = "cookie", "; ".join([*kept, f"{name}={value}"])
             request.headers[name] = value
+
+    def digest_for(self, tool: Tool) -> httpx.DigestAuth | None:
+        """It answers the server's challenge, and never sends the password."""
+        pairs = (secret for each, secret in self.chosen(tool) if each.get("scheme") == "digest")
+        return next((httpx.DigestAuth(*pair.partition(":")[::2]) for pair in pairs), None)
 
     def carry_over(self, sent: httpx.Request, redirected: httpx.Request, tool: Tool) -> None:
         """On one host, a redirect keeps the headers but not the query."""
@@ -114,7 +139,11 @@ class Credentials:
         if "tokenUrl" in scheme and ":" in secret:
             secret = await self._token(scheme, secret)
         word = scheme["scheme"].capitalize()
-        return secret if secret.lower().startswith(f"{word.lower()} ") else f"{word} {secret}"
+        if secret.lower().startswith(f"{word.lower()} "):
+            return secret
+        if ":" in secret and word != "Bearer":  # it may be a password, which is not for sending
+            raise ValueError(f"for the {word} scheme, give the header's whole value: '{word} ...'")
+        return f"{word} {secret}"
 
     async def _token(self, scheme: Scheme, secret: str) -> str:
         url = urljoin(f"{self._endpoint.origin}{self._endpoint.prefix}/", scheme["tokenUrl"])
@@ -168,7 +197,7 @@ def _options(tool: Tool) -> list[Mapping[str, Scheme]]:
 
 
 def _takes_pair(scheme: Scheme) -> bool:
-    return "tokenUrl" in scheme or scheme.get("scheme") == "basic"
+    return "tokenUrl" in scheme or scheme.get("scheme") in ("basic", "digest")
 
 
 def _described(scheme: Scheme) -> str:
@@ -177,4 +206,4 @@ def _described(scheme: Scheme) -> str:
         return f"a key in the {place} {scheme['name']}"
     if "tokenUrl" in scheme:
         return "CLIENT_ID:SECRET, or a token"
-    return "USER:PASSWORD" if scheme["scheme"] == "basic" else f"a {scheme['scheme']} token"
+    return "USER:PASSWORD" if _takes_pair(scheme) else f"a {scheme['scheme']} token"

@@ -3,13 +3,11 @@
 import base64
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from urllib.parse import quote, urlsplit
+from collections.abc import Iterable, Mapping
 
 import httpx
 
-from tooldeps.catalog import Tool
+from tooldeps.clients.echoes import echoes_of
 from tooldeps.errors import TooldepsError
 from tooldeps.results.values import is_distinctive
 from tooldeps.support.secrets import names_a_secret
@@ -79,21 +77,7 @@ class Endpoint:
                 self.keep_secret(value.strip())
 
     def keep_secret(self, value: str) -> None:
-        self.secrets.update(
-            form for each in _parts_of(value) for form in (each, quote(each, safe=""))
-        )
-
-    def prefix_for(self, tool: Tool) -> str:
-        """The base path of an operation, which may have a server of its own."""
-        if "sharedBaseUrl" not in tool.call:
-            return self.prefix
-        own, shared = (urlsplit(tool.call.get(key, "")) for key in ("baseUrl", "sharedBaseUrl"))
-        path, usual = quote(own.path.rstrip("/"), safe="/%:@"), shared.path.rstrip("/")
-        if own.netloc == self.host or self.prefix == path != usual:
-            return path
-        if own.netloc in ("", shared.netloc) and self.prefix.endswith(usual):
-            return self.prefix.removesuffix(usual) + path
-        raise ValueError(f"its spec serves it at {own.geturl() or '/'}; give that as --base-url")
+        self.secrets |= echoes_of(value)
 
     def serves(self, url: httpx.URL) -> bool:
         return (url.scheme, url.netloc) == (self.origin.scheme, self.origin.netloc)
@@ -127,15 +111,3 @@ def _is_secret(name: str, value: str) -> bool:
         return True
     is_private = isinstance(value, _FromEnvironment) or any(map(is_distinctive, value.split()))
     return is_private and not _PUBLIC_HEADER.search(name)
-
-
-def _parts_of(value: str) -> Iterator[str]:
-    """A server may quote a credential without its scheme, or one cookie, or the password."""
-    yield value
-    scheme, _, credential = value.partition(" ")
-    yield credential.strip()
-    yield from re.findall(r'=\s*"?([^;,"\s=][^;,"\s]*)', value)
-    if scheme.lower() == "basic":
-        with suppress(ValueError):
-            user, _, password = base64.b64decode(credential).decode().partition(":")
-            yield password or user  # some APIs take the key as the user's name

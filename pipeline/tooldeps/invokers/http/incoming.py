@@ -1,8 +1,10 @@
 """Turning an HTTP response into an outcome."""
 
 import base64
+import json
 import math
 import re
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -23,7 +25,8 @@ from tooldeps.support.secrets import hide_in
 _LONGEST_REASON = 500
 _TEXT = re.compile(r"^text/|json|[/+]xml\b|yaml|javascript|urlencoded")
 _TELLING = ("location", "content-location", "operation-location", "etag")
-_NOT_CARRIED_OUT = (501, 503)
+_XML_CHARSET = re.compile(rb"""<\?xml[^>]* encoding=["']([\w-]+)""")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 async def outcome_of(response: httpx.Response, tool: Tool, endpoint: Endpoint) -> Outcome:
@@ -31,9 +34,10 @@ async def outcome_of(response: httpx.Response, tool: Tool, endpoint: Endpoint) -
     facts: dict[str, Any] = {
         "http_status": status,
         "retry_after": advised_wait(response.headers, math.inf),
+        "headers": telling_headers(response, endpoint),
     }
     try:
-        value, lost = hide_in(await _value(response), endpoint.secrets), ""
+        value, lost = hide_in(await _value(response, endpoint), endpoint.secrets), ""
     except (httpx.RequestError, ValueError, RecursionError) as error:
         # The status stands: to report a write as failed would invite a repeat.
         value, lost = None, f"its result could not be read: {str(error) or type(error).__name__}"
@@ -43,18 +47,22 @@ async def outcome_of(response: httpx.Response, tool: Tool, endpoint: Endpoint) -
         page = hide_in(_next_page(response, value, endpoint), endpoint.secrets)
         headers = {name: text for name, text in response.headers.items() if is_page_header(name)}
         facts["page_headers"] = hide_in(headers, endpoint.secrets)
-        told = {name: response.headers[name] for name in _TELLING if name in response.headers}
-        facts["headers"] = hide_in(told, endpoint.secrets)
         return Outcome(result=value, message=lost, next_page=page, **facts)
     said = f"HTTP {status} {response.reason_phrase}".strip()
     said = ": ".join(filter(None, [said, _said_in(value)]))
     return Outcome(
         status="failed" if response.is_client_error and status not in (408, 429) else "error",
         message=said + _advice(response, tool, endpoint, facts["retry_after"]),
-        uncertain=status in (302, 303) or (status >= 500 and status not in _NOT_CARRIED_OUT),
+        # A proxy answers 503 for a server that failed after it had done the work.
+        uncertain=status in (302, 303) or response.is_server_error,
         obstacle=_obstacle(response),
         **facts,
     )
+
+
+def telling_headers(response: httpx.Response, endpoint: Endpoint) -> dict[str, str]:
+    found = (name for name in _TELLING if name in response.headers)
+    return {name: hide_in(response.headers[name], endpoint.secrets) for name in found}
 
 
 def _obstacle(response: httpx.Response) -> Obstacle | None:
@@ -66,28 +74,52 @@ def _obstacle(response: httpx.Response) -> Obstacle | None:
     return HTTP_OBSTACLES.get(response.status_code)
 
 
-async def _value(response: httpx.Response) -> Any:
+async def _value(response: httpx.Response, endpoint: Endpoint) -> Any:
     data = bytearray()
     async for chunk in response.aiter_bytes():
         data += chunk
         if len(data) > MAX_RESULT_BYTES:
             raise ValueError(f"it is larger than {MAX_RESULT_BYTES // 2**20} MiB")
-    kind = response.headers.get("content-type", "").lower()
     if not data:
         return None
-    if not (_TEXT.search(kind) if kind else _is_text(data)):
-        return {"contentType": kind, "base64": base64.b64encode(data).decode()}
-    whole = httpx.Response(200, headers={"content-type": kind}, content=bytes(data))
+    declared = response.headers.get("content-type", "").lower()
+    kind = declared.partition(";")[0]
+    if not kind or _TEXT.search(kind):
+        if (text := _decoded(data, kind, response.charset_encoding)) is not None:
+            return _read(text, kind)
+        if not response.is_success:  # only its gist is told
+            return _read(data.decode(errors="replace"), kind)
+        # Text in an unknown encoding may echo a secret too. Latin-1 keeps every other byte.
+        data = hide_in(data.decode("latin-1"), endpoint.secrets).encode("latin-1")
+    return {"contentType": declared, "base64": base64.b64encode(data).decode()}
+
+
+def _decoded(data: bytearray, kind: str, charset: str | None) -> str | None:
+    """By an encoding that the response states, or as UTF-8. None if it is no such text."""
+    if not charset and (prolog := _XML_CHARSET.match(data)):
+        charset = prolog[1].decode()
+    is_json = "json" in kind  # which is Unicode, whatever charset is named
+    has_mark = data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"))
+    own = json.detect_encoding(data) if is_json or has_mark else ""
+    for encoding in filter(None, (own, charset, "utf-8")):
+        with suppress(LookupError, ValueError):
+            if "\0" not in (text := data.decode(encoding)):
+                return text
+    return None
+
+
+def _read(text: str, kind: str) -> Any:
     try:
         if is_sequence(kind):
-            return read_sequence(whole.text, kind)
-        return whole.json() if "json" in kind else parsed(whole.text)
+            value = read_sequence(text, kind)
+        else:
+            value = json.loads(text) if "json" in kind else parsed(text)
     except ValueError:
-        return whole.text
-
-
-def _is_text(data: bytearray) -> bool:
-    return b"\0" not in data and "\ufffd" not in data.decode(errors="replace")
+        return text
+    if _SURROGATE.search(text):  # half an emoji, left by a cut, can be neither stored nor sent
+        halves = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass")
+        return json.loads(halves.decode("utf-16", "replace"))
+    return value
 
 
 def _said_in(value: Any) -> str:
@@ -116,7 +148,8 @@ def _advice(response: httpx.Response, tool: Tool, endpoint: Endpoint, wait: floa
         place = linked_url(response, response.headers["location"])
         if place is not None and not endpoint.serves(place):
             return f". It leads to {place.scheme}://{place.netloc.decode()}, which is not called"
-        return ". The redirect was not followed"
+        where = f" to {endpoint.target_of(place)}" if place else ""
+        return f". The redirect{where} was not followed"
     stated = urlsplit(str(tool.call.get("baseUrl", ""))).path.rstrip("/")
     if status == 404 and stated and not endpoint.prefix:
         return f". The spec's own base URL ends in {stated}; --base-url may need that too"

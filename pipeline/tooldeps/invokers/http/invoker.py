@@ -8,7 +8,7 @@ import httpx
 
 from tooldeps.invokers.http.credentials import Credentials, read_credentials, require_schemes
 from tooldeps.invokers.http.endpoint import Endpoint, read_headers
-from tooldeps.invokers.http.incoming import linked_url, outcome_of
+from tooldeps.invokers.http.incoming import linked_url, outcome_of, telling_headers
 from tooldeps.invokers.http.outgoing import request_for
 from tooldeps.invokers.seam import Call, Obstacle, Outcome, Route, Wiring
 from tooldeps.support.secrets import hide
@@ -24,7 +24,7 @@ class OpenApiInvoker:
 
     `base_url` takes the place of the spec's own, path included, and no other host is called.
     `credentials` has the secret of each of the spec's security schemes, by the scheme's name.
-    `timeout` is the longest silence, in seconds. A call is repeated only after an expired token.
+    `timeout` is the longest silence, in seconds. A call is repeated only after a 401.
     """
 
     def __init__(
@@ -69,20 +69,26 @@ class OpenApiInvoker:
 
     async def _exchange(self, request: httpx.Request, call: Call) -> Outcome:
         done: Outcome | None = None
-        redirects = 0
+        redirects, digest = 0, self._credentials.digest_for(call.tool)
         while True:
             try:
-                response = await self._client.send(request, stream=True)
+                response = await self._client.send(request, stream=True, auth=digest)
             except httpx.RequestError as error:
                 return done or self._unanswered(error)
             async with aclosing(response):
                 following = self._redirected(response) if redirects < MAX_REDIRECTS else None
                 if response.status_code == 303 and request.method != "GET":
                     # The write stands, whatever becomes of the page that shows it.
-                    done = Outcome(message="its result could not be read", http_status=303)
+                    told = telling_headers(response, self._endpoint)
+                    lost = "its result could not be read"
+                    done = Outcome(message=lost, http_status=303, headers=told)
                 if following is None:
                     outcome = await outcome_of(response, call.tool, self._endpoint)
-                    return outcome if outcome.status == "success" else done or outcome
+                    if done and outcome.status == "success":
+                        return outcome.model_copy(
+                            update={"headers": outcome.headers | done.headers}
+                        )
+                    return done or outcome
             request, redirects = following, redirects + 1
             self._credentials.carry_over(response.request, request, call.tool)
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
 
+from tooldeps.catalog import Tool
+from tooldeps.invokers.http.endpoint import is_header
 from tooldeps.results.values import leaves
 
 Style = Mapping[str, Any]  # `style` and `explode`, where they are not the location's defaults
@@ -26,9 +28,31 @@ def escaped(text: str) -> str:
     return quote(text, safe="")
 
 
-def lightly_escaped(text: str) -> str:
+def _lightly_escaped(text: str) -> str:
     """For `allowReserved`. A `#` or an `&` would end the value, so those are still escaped."""
     return quote(re.sub("%(?![0-9A-Fa-f]{2})", "%25", text), safe="%:/?@!$'()*+,;=[]")
+
+
+def _as_cookie(text: str) -> str:
+    """The `cookie` style escapes nothing, so what would end the cookie is refused."""
+    if ";" in text or not is_header("cookie", text):
+        raise ValueError("a cookie holds characters that it cannot")
+    return text
+
+
+def style_at(tool: Tool, location: str, name: str) -> Style:
+    style: Style = tool.call.get("styles", {}).get(location, {}).get(name, {})
+    return style
+
+
+def written_pairs(tool: Tool, location: str, values: Mapping[str, Any]) -> list[str]:
+    pairs = []
+    for name, value in values.items():
+        style = style_at(tool, location, name)
+        escape = _lightly_escaped if style.get("allowReserved") else escaped
+        escape = _as_cookie if style.get("style") == "cookie" else escape
+        pairs += ["=".join(pair) for pair in pairs_of(name, value, style, escape)]
+    return pairs
 
 
 def pairs_of(name: str, value: Any, style: Style, escape: Callable[[str], str]) -> list[list[str]]:

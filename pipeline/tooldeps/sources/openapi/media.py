@@ -16,17 +16,22 @@ class Media(NamedTuple):
 
 
 def best_media(owner: dict[str, Any], file: str, document: Document) -> Media:
-    """One that has a schema, and then JSON before sequences of it, before forms."""
+    """One that has a schema, and then by its rank."""
     offered = [
         _media(kind, value, file, document)
         for kind, value in sorted(as_dict(owner.get("content")).items())
     ]
+    return min(
+        offered,
+        key=lambda media: (not media.schema, rank_of(media.kind)),
+        default=Media("", None, {}, file),
+    )
 
-    def rank(media: Media) -> tuple[bool, ...]:
-        plain_json = media.kind.partition(";")[0] == "application/json"
-        return not media.schema, not plain_json, "json" not in media.kind, "form" not in media.kind
 
-    return min(offered, key=rank, default=Media("", None, {}, file))
+def rank_of(kind: str) -> tuple[bool, ...]:
+    """JSON before forms. A JSON Patch is a list of edits, so any type for a record comes first."""
+    is_plain_json = kind.partition(";")[0] == "application/json"
+    return not is_plain_json, "json" not in kind, "json-patch" in kind, "form" not in kind
 
 
 def _media(kind: str, value: Any, file: str, document: Document) -> Media:

@@ -10,47 +10,62 @@ from tooldeps.catalog import Tool
 from tooldeps.schemas.refs import Document, UnresolvedError
 from tooldeps.sources.http_inputs import public_url
 from tooldeps.support.loose import as_dict, as_list, as_text, as_texts
+from tooldeps.support.secrets import names_a_secret
 
-_VARIABLE = re.compile(r"\{([^{}/]+)\}")
+VARIABLE = re.compile(r"\{([^{}/]+)\}")
 
 
-def base_url(spec: dict[str, Any], *owners: dict[str, Any]) -> str:
+def servers_of(spec: dict[str, Any], *owners: dict[str, Any]) -> tuple[str, ...]:
     """`owners` are an operation and its path item, whose servers come before the spec's."""
-    shared = [*map(_url_of, as_list(spec.get("servers")))]
-    for owner in owners:
-        if own := [*map(_url_of, as_list(owner.get("servers")))]:
-            return shared[0] if {*own} & {*shared} else own[0]
+    for owner in (*owners, spec):
+        if listed := as_list(owner.get("servers")):
+            return tuple(map(_template_of, listed))
     host, base_path = as_text(spec.get("host")), as_text(spec.get("basePath"))
     schemes = as_texts(spec.get("schemes")) or ("https",)
     scheme = "https" if "https" in schemes else schemes[0]
-    return (
-        shared[0] if shared else public_url(f"{scheme}://{host}{base_path}" if host else base_path)
-    )
+    return (public_url(f"{scheme}://{host}{base_path}" if host else base_path),)
 
 
-def _url_of(server: Any) -> str:
-    variables = as_dict(as_dict(server).get("variables"))
-
-    def default(found: re.Match[str]) -> str:
-        return as_text(as_dict(variables.get(found[1])).get("default")) or found[0]
-
-    return public_url(_VARIABLE.sub(default, as_text(as_dict(server).get("url"))))
+def with_defaults(template: str) -> str:
+    return re.sub(r"\{[^{}=]+=([^{}]+)\}", r"\1", template)
 
 
-def with_shared_base(tools: Sequence[Tool], spec: dict[str, Any]) -> list[Tool]:
-    """Note, on each operation that is served elsewhere, the URL that `--base-url` stands for."""
-    bases = Counter(str(tool.call.get("baseUrl", "")) for tool in tools)
-    shared = base_url(spec) or max(bases, key=bases.__getitem__, default="")
-    return [
-        tool
-        if tool.call.get("baseUrl", "").rstrip("/") == shared.rstrip("/")
-        else replace(tool, call={**tool.call, "sharedBaseUrl": shared})
-        for tool in tools
-    ]
+def _template_of(server: Any) -> str:
+    """Its URL, with `{name=default}` for each variable that lies within the host or a segment."""
+    url, variables = as_text(as_dict(server).get("url")), as_dict(as_dict(server).get("variables"))
+
+    def written(found: re.Match[str]) -> str:
+        if not (default := as_text(as_dict(variables.get(found[1])).get("default"))):
+            return found[0]
+        is_within = found.start() > url.find("//") and re.fullmatch(r"[\w.~-]+", default)
+        return f"{{{found[1]}={default}}}" if is_within else default
+
+    return public_url(VARIABLE.sub(written, url))
 
 
-def security_of(operation: dict[str, Any], document: Document) -> list[dict[str, Any]]:
-    """The alternatives. Each has the schemes that are needed together, by their names."""
+def with_servers(
+    served: Sequence[tuple[Tool, tuple[str, ...]]], spec: dict[str, Any]
+) -> list[Tool]:
+    """Note on each operation where it is served, and what `--base-url` stands for if not that."""
+    shared = servers_of(spec)
+    if not any(shared) and served:
+        [(shared, _)] = Counter(own for _, own in served).most_common(1)
+    tools = []
+    for tool, own in served:
+        facts: dict[str, Any] = {}
+        if usual := shared[0] if shared[0] in own else own[0]:
+            facts["baseUrl"] = with_defaults(usual)
+        if {url.rstrip("/") for url in shared} - {url.rstrip("/") for url in own}:
+            facts |= {"servers": [*own], "sharedServers": [*shared]}
+        tools.append(replace(tool, call={**tool.call, **facts}))
+    return tools
+
+
+def security_of(operation: dict[str, Any], document: Document) -> list[dict[str, Any]] | None:
+    """The alternatives. Each has the schemes that are needed together, by their names.
+
+    It is None where the whole spec has no scheme.
+    """
     spec = document.root
     declared = as_dict(as_dict(spec.get("components")).get("securitySchemes"))
     declared = declared or as_dict(spec.get("securityDefinitions"))
@@ -60,7 +75,7 @@ def security_of(operation: dict[str, Any], document: Document) -> list[dict[str,
         {name: _scheme(declared.get(name), scopes, document) for name, scopes in option.items()}
         for option in map(as_dict, as_list(options))
     )
-    return [option for option in found if option and all(option.values())]
+    return [option for option in found if option and all(option.values())] if declared else None
 
 
 def _scheme(declared: Any, scopes: Any, document: Document) -> dict[str, Any]:
@@ -77,5 +92,9 @@ def _scheme(declared: Any, scopes: Any, document: Document) -> dict[str, Any]:
         return {}
     is_swaggers = fields.get("flow") == "application"
     flow = fields if is_swaggers else as_dict(as_dict(fields.get("flows")).get("clientCredentials"))
-    url = public_url(as_text(flow.get("tokenUrl")))
+    written = as_text(flow.get("tokenUrl"))
+    # Its query may choose a tenant or a policy.
+    pairs = written.partition("#")[0].partition("?")[2].split("&")
+    query = "&".join(each for each in pairs if not names_a_secret(each.partition("=")[0]))
+    url = f"{public_url(written)}?{query}".removesuffix("?")
     return {"scheme": "bearer"} | ({"tokenUrl": url, "scopes": [*as_texts(scopes)]} if url else {})

@@ -11,9 +11,9 @@ from tooldeps.errors import BrokenToolError, TooldepsError
 from tooldeps.schemas.refs import Definitions, Document, UnresolvedError
 from tooldeps.sources.http_inputs import OperationInputs
 from tooldeps.sources.openapi.dynamic_values import read_lookups
-from tooldeps.sources.openapi.media import Media, best_media, style_of
+from tooldeps.sources.openapi.media import Media, best_media, rank_of, style_of
 from tooldeps.sources.openapi.response_links import read_links
-from tooldeps.sources.openapi.servers import base_url, security_of, with_shared_base
+from tooldeps.sources.openapi.servers import security_of, servers_of, with_servers
 from tooldeps.sources.reading import FileFormat, Reading, SavedDocument
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of, kind_of
 
@@ -87,12 +87,12 @@ class _SpecReader:
     def read(self) -> None:
         # Searching every body of a large spec would be slow, so its text is looked at first.
         self._is_connector = "x-ms-dynamic-" in str(self._spec)
-        tools = []
+        served = []
         for operation in self._operations():
             name = as_text(as_dict(operation.fields).get("operationId")).strip()
             with self._reading.setting_aside(name or operation.label):
-                tools.append(self._tool(operation))
-        tools = with_shared_base(tools, self._spec)
+                served.append(self._tool(operation))
+        tools = with_servers(served, self._spec)
         names = {tool.operation: tool.local_name for tool in tools}
         self._reading.tools += (
             _with_links(tool, names, self._lookups[tool.local_name]) for tool in tools
@@ -120,7 +120,8 @@ class _SpecReader:
             return self._document.follow(value, file)
         return {}, file
 
-    def _tool(self, operation: _Operation) -> Tool:
+    def _tool(self, operation: _Operation) -> tuple[Tool, tuple[str, ...]]:
+        """With the servers that serve it."""
         if not isinstance(operation.fields, dict):
             raise BrokenToolError(f"it is {kind_of(operation.fields)}, not an object")
         fields, file = self._document.follow(operation.fields, operation.file)
@@ -130,11 +131,10 @@ class _SpecReader:
         summary = as_text(fields.get("summary") or operation.path_item.get("summary"))
         tags = as_texts(fields.get("tags"))
         facts = {
-            "baseUrl": base_url(self._spec, fields, operation.path_item),
             "security": security_of(fields, self._document),
-            "accept": accept if accept != "application/json" else "",
+            "accept": accept if accept not in ("", "application/json") else None,
         }
-        return Tool(
+        tool = Tool(
             slug=name,
             local_name=name,
             toolkit=self._toolkit,
@@ -153,8 +153,9 @@ class _SpecReader:
             path=operation.path,
             links=links,
             version=as_text(as_dict(self._spec.get("info")).get("version")),
-            call=inputs.call | {name: fact for name, fact in facts.items() if fact},
+            call=inputs.call | {name: fact for name, fact in facts.items() if fact is not None},
         )
+        return tool, servers_of(self._spec, fields, operation.path_item)
 
     def _inputs(self, operation: _Operation, fields: dict[str, Any], file: str) -> OperationInputs:
         inputs = OperationInputs(self._definitions.schemas)
@@ -188,8 +189,9 @@ class _SpecReader:
             for name in sorted(media.encoding):
                 inputs.set_style(name, "body", as_dict(media.encoding[name]))
         locations = {location for location, _ in parameters}
-        if media_type := media.kind or self._swagger_media_type(fields, locations):
-            inputs.call["contentType"] = media_type
+        consumed = as_texts(fields.get("consumes", self._spec.get("consumes")))
+        if media_type := media.kind or _swagger_media_type(consumed, locations):
+            inputs.set_media_type(media_type, [*as_dict(body.get("content")), *consumed])
         return inputs
 
     def _note_lookups(
@@ -236,13 +238,6 @@ class _SpecReader:
         required = as_flag(body.get("required"))
         inputs.add_body(schema, required=required is True, optional=required is False)
 
-    def _swagger_media_type(self, fields: dict[str, Any], locations: set[str]) -> str:
-        if locations.isdisjoint({"body", "formData"}):
-            return ""
-        usual = "application/json" if "body" in locations else "application/x-www-form-urlencoded"
-        offered = as_texts(fields.get("consumes", self._spec.get("consumes")))
-        return usual if usual in offered or not offered else offered[0]
-
     def _result(
         self, fields: dict[str, Any], file: str
     ) -> tuple[Schema | None, tuple[ResponseLink, ...], str]:
@@ -271,6 +266,13 @@ class _SpecReader:
         produced = as_texts(fields.get("produces", self._spec.get("produces")))
         accept = accept or min(produced, key=lambda kind: "json" not in kind, default="")
         return schema, tuple(dict.fromkeys(links)), accept
+
+
+def _swagger_media_type(offered: tuple[str, ...], locations: set[str]) -> str:
+    if "body" in locations:
+        return min(offered, key=rank_of, default="application/json")
+    usual = "application/x-www-form-urlencoded" if "formData" in locations else ""
+    return offered[0] if usual and offered and usual not in offered else usual
 
 
 def _scopes(security: Any) -> tuple[str, ...]:
