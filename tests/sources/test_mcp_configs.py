@@ -81,6 +81,43 @@ def test_claude_code_gives_the_users_servers_and_this_projects(servers, tmp_path
         servers({".claude.json": {"projects": config["projects"]}})
 
 
+GEMINI, OFF = "shop/.gemini/settings.json", {"disabledMcpServers": ["Dairy"]}
+
+
+@pytest.mark.parametrize(
+    ("file", "other", "settings"),
+    [
+        (GEMINI, GEMINI, {"mcp": {"excluded": ["DAIRY"]}}),
+        (GEMINI, ".gemini/settings.json", {"mcp": {"excluded": ["dairy"]}}),
+        (GEMINI, ".gemini/settings.json", {"mcp": {"allowed": ["Bakery"]}}),
+        (GEMINI, ".gemini/mcp-server-enablement.json", {"dairy": {"enabled": False}}),
+        ("shop/.mcp.json", ".claude/settings.json", {"disabledMcpjsonServers": ["Dairy"]}),
+        ("shop/.mcp.json", ".claude.json", {"projects": {"SHOP": OFF}}),
+        (".claude.json", ".claude.json", {"projects": {"SHOP": OFF}}),
+    ],
+)
+def test_a_server_is_off_wherever_its_client_notes_that(
+    servers, tmp_path, monkeypatch, file, other, settings
+):
+    (tmp_path / "shop").mkdir()
+    monkeypatch.chdir(tmp_path / "shop")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("GEMINI_CLI_HOME", "CLAUDE_CONFIG_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    config = {"mcpServers": {"bakery": {"command": "x"}, "Dairy": {"command": "x"}}}
+    settings = json.loads(json.dumps(settings).replace("SHOP", Path.cwd().as_posix()))
+    files = {file: config} | {other: settings | config if other == file else settings}
+    assert list(servers(files)) == ["bakery"]
+    assert list(servers({"copy.json": config})) == ["bakery", "Dairy"]
+
+
+@pytest.mark.parametrize(("file", "value"), [("servers.json", "k1"), (".mcp.json", "$SHOP_KEY")])
+def test_a_bare_variable_is_filled_in_a_copy(servers, monkeypatch, file, value):
+    monkeypatch.setenv("SHOP_KEY", "k1")
+    config = {"mcpServers": {"a": {"command": "x", "env": {"KEY": "$SHOP_KEY"}}}}
+    assert servers({file: config})["a"].env == {"KEY": value}
+
+
 def test_codex(servers, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "t1")
     found = servers(

@@ -1,6 +1,7 @@
 """Telling an MCP client's config from a catalog, without loading what connects to it."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +21,12 @@ def is_toml(text: str, name: str) -> bool:
 def server_entries(document: Any) -> dict[str, Any] | None:
     """The servers of an MCP client's config file, or None if the document is no such file."""
     fields = as_dict(document)
-    if any("mcpServers" in as_dict(each) for each in as_dict(fields.get("projects")).values()):
-        project = _project_here(fields["projects"])
+    projects = as_dict(fields.get("projects")).values()
+    if any(isinstance(as_dict(each).get("mcpServers"), dict) for each in (fields, *projects)):
+        project = project_at(Path.cwd(), fields)
         entries = as_dict(fields.get("mcpServers")) | as_dict(project.get("mcpServers"))
-        switched_off = as_texts(project.get("disabledMcpServers"))
-        return {name: entry for name, entry in entries.items() if name not in switched_off}
-    if isinstance(fields.get("mcpServers"), dict):
-        switches = as_dict(fields.get("mcp"))  # Gemini CLI's
-        allowed = as_texts(switches.get("allowed")) or fields["mcpServers"]
-        kept = {*allowed} - {*as_texts(switches.get("excluded"))}
-        return {name: entry for name, entry in fields["mcpServers"].items() if name in kept}
+        off = {*as_texts(project.get("disabledMcpServers")), *ruled_out(entries, fields.get("mcp"))}
+        return {name: entry for name, entry in entries.items() if name not in off}
     if as_list(fields.get("tools")):
         return None  # an agent's definition may name servers beside its own tools
     if isinstance(fields.get("mcp_servers"), dict):
@@ -43,8 +40,18 @@ def vs_code_section(document: Any) -> dict[str, Any]:
     return fields if fields.keys() <= _VS_CODE_KEYS else as_dict(fields.get("mcp"))
 
 
-def _project_here(projects: dict[str, Any]) -> dict[str, Any]:
+def project_at(here: Path, config: dict[str, Any]) -> dict[str, Any]:
     """Claude Code keeps a project's own servers in the user's file, under the project's path."""
+    projects = as_dict(config.get("projects"))
     by_folder = {Path(folder): as_dict(project) for folder, project in projects.items()}
-    here = Path.cwd()
     return next((by_folder[each] for each in (here, *here.parents) if each in by_folder), {})
+
+
+def ruled_out(names: Collection[str], section: Any) -> set[str]:
+    """By the lists in Gemini CLI's `mcp` section, in which case does not count."""
+    allowed, excluded = (
+        {name.strip().lower() for name in as_texts(as_dict(section).get(key))}
+        for key in ("allowed", "excluded")
+    )
+    keys = {name: name.strip().lower() for name in names}
+    return {n for n, key in keys.items() if key in excluded or (allowed and key not in allowed)}

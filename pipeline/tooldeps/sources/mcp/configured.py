@@ -11,12 +11,14 @@ from typing import Any
 from tooldeps.clients.mcp_connection import McpServer, http_server
 from tooldeps.errors import TooldepsError, missing_extra
 from tooldeps.sources.mcp.client_config import server_entries, vs_code_section
-from tooldeps.storage.files import read_json, read_text
+from tooldeps.sources.mcp.switches import switched_off
+from tooldeps.storage.files import read_text
 from tooldeps.support.loose import as_dict, as_flag, as_list, as_text, as_texts, first_of
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>[^{}]+?)(?::-(?P<default>[^{}]*))?\}")
 # Gemini CLI also takes `$NAME`, and on Windows `%NAME%`. It leaves one that is unset as it is.
 _BARE_VARIABLE = re.compile(r"\$([A-Za-z_]\w*)" + r"|%(\w+)%" * (os.name == "nt"))
+_ONLY_A_BARE_VARIABLE = re.compile(r"(\w+ )?\$[A-Z_][A-Z\d_]*")
 _GEMINI_KEYS = ("httpUrl", "trust", "includeTools", "excludeTools")
 _GATEWAY = re.compile(r"\btooldeps(\.exe|[\[@=]\S*)? gateway\b")
 _CLIENT_FOLDERS = (".vscode", ".cursor", ".codex", ".gemini")
@@ -38,7 +40,7 @@ def servers_in(config: Any, path: Path, *, names_only: bool = False) -> dict[str
             "in Codex's TOML, 'mcp_servers'"
         )
     file = _ConfigFile(config, path)
-    servers, refused = {}, _refused_in_project(path)
+    servers, refused = {}, switched_off(entries, path)
     for name, entry in entries.items():
         fields = as_dict(entry)
         is_off = as_flag(fields.get("disabled")) or as_flag(fields.get("enabled")) is False
@@ -52,13 +54,6 @@ def servers_in(config: Any, path: Path, *, names_only: bool = False) -> dict[str
         where = f" in 'mcpServers' for the folder {Path.cwd()}" if "projects" in config else ""
         raise TooldepsError(f"{path}: it names no enabled MCP server{where}")
     return servers
-
-
-def _refused_in_project(path: Path) -> set[str]:
-    """Claude Code notes beside a project's .mcp.json which of its servers the user turned down."""
-    files = sorted(path.parent.glob(".claude/settings*.json")) if path.name == ".mcp.json" else []
-    settings = (as_dict(read_json(file)) for file in files)
-    return {name for each in settings for name in as_texts(each.get("disabledMcpjsonServers"))}
 
 
 def _with_options(server: McpServer, entry: dict[str, Any]) -> McpServer:
@@ -80,6 +75,12 @@ def _is_gateway(entry: dict[str, Any]) -> bool:
     return bool(_GATEWAY.search(line))
 
 
+def _has_bare_variable(entry: dict[str, Any]) -> bool:
+    """Nobody means `$KEY` or `Bearer $KEY` literally. Among the arguments, it may be a shell's."""
+    values = (value for key in ("env", "headers") for value in as_dict(entry.get(key)).values())
+    return any(_ONLY_A_BARE_VARIABLE.fullmatch(as_text(value)) for value in values)
+
+
 class _ConfigFile:
     """What the entries of one file share: where its paths start, and its variables."""
 
@@ -87,11 +88,13 @@ class _ConfigFile:
         self._project = _project_of(path)
         self._base = self._project or path.parent
         self._has_variables = "mcp_servers" not in config  # Codex takes its text literally
-        entries = map(as_dict, as_dict(config.get("mcpServers")).values())
+        entries = [*map(as_dict, as_dict(config.get("mcpServers")).values())]
+        is_copy = self._project is None and path.parent.name not in _CLIENT_FOLDERS
         self._is_geminis = (
             path.parent.name == ".gemini"
             or {"mcp", "mcpServers"} <= config.keys()
             or any(key in entry for entry in entries for key in _GEMINI_KEYS)
+            or (is_copy and any(map(_has_bare_variable, entries)))
         )
         inputs = map(as_dict, as_list(vs_code_section(config).get("inputs")))
         self._defaults = {as_text(each.get("id")): each.get("default") for each in inputs}
