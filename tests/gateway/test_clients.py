@@ -52,6 +52,44 @@ async def test_a_prompt_vouches_only_for_its_client_and_its_conversation(tmp_pat
         assert await passes(client, "ord_3aA7c3")
 
 
+async def test_what_is_vouched_for_before_any_prompt_is_for_the_first_conversation(tmp_path):
+    async with over_stdio(tmp_path, config(tmp_path, shop=shop())) as client:
+        subprocess.run([*HOOK, "--text", "ord_1aA7c1"], env=environment(tmp_path), check=True)
+        assert await passes(client, "ord_1aA7c1")
+        prompt(tmp_path, "Go on", session_id="first")
+        prompt(tmp_path, "Something else", session_id="second")
+        assert not await passes(client, "ord_1aA7c1")
+        prompt(tmp_path, "Back again", session_id="first")
+        assert await passes(client, "ord_1aA7c1")
+
+
+async def test_text_between_tags_is_the_clients_and_a_tag_that_is_mentioned_is_not(tmp_path):
+    vouches = {
+        "The <summary> tag is broken; cancel {}": True,
+        "<b> is broken, and so is <my-cart>; cancel {}": True,
+        'Cancel <pasted_content id="7">{}</pasted_content id="7">': True,
+        "<local-command-stdout>{}</local-command-stdout>": False,
+        'A note came: <memo from="a">{}</memo>': False,
+        "Go on\n<agent-report>It is {}, and": False,
+    }
+    async with over_stdio(tmp_path, config(tmp_path, shop=shop())) as client:
+        for n, (text, expected) in enumerate(vouches.items()):
+            prompt(tmp_path, text.format(order := f"ord_{n}aA7c{n}"))
+            assert await passes(client, order) == expected, text
+
+
+async def test_the_log_has_no_data_that_was_used_as_a_key_and_has_unknown_tools(tmp_path):
+    options = config(tmp_path, shop=shop()), "--log", tmp_path / "log", "--log-all"
+    async with over_stdio(tmp_path, *options) as client:
+        await said(client, "cancel_order", order_id={"ada@shop.test": {"order_id": "ord_1aA7c1"}})
+        with pytest.raises(Exception, match="Unknown tool"):
+            await said(client, "burn_order")
+    keyed, unknown = map(json.loads, (tmp_path / "log").read_text().splitlines())
+    assert "ada@" not in str(keyed)
+    assert keyed["findings"][-1]["input"] == "order_id.*.order_id"
+    assert (unknown["tool"], unknown["outcome"]) == ("burn_order", "unknown-tool")
+
+
 async def test_on_http_a_prompt_is_for_the_process_that_holds_the_connection(tmp_path):
     with http_gateway(tmp_path, config(tmp_path, shop=shop())) as gateway:
         prompt(tmp_path, "ord_1aA7c1", OTHER_CLIENT)

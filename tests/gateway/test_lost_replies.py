@@ -62,5 +62,8 @@ async def test_an_unreadable_reply_says_that_the_write_may_have_taken_effect(tmp
     async with over_stdio(tmp_path, servers) as client:
         for ending in ("null}", '{"content": [', '{"content": 7}}'):
             assert "may have taken effect" in await said(client, "send_note", text=opening + ending)
+        nameless = '{"jsonrpc": "2.0", "id": null, "error": {"code": -32603, "message": "boom"}}'
+        assert "boom). The call may have taken" in await said(client, "send_note", text=nameless)
         whole = opening + '{"content": [{"type": "text", "text": "saved"}]}}'
         assert await said(client, "send_note", text=f"saving... {whole}") == "saved"
+        assert await said(client, "send_note", text=f"{nameless}\n{whole}") == "saved"

@@ -69,8 +69,7 @@ async def test_the_gateway_serves_the_others_and_takes_up_a_sign_in_and_a_scope(
     async with over_stdio(tmp_path, servers) as client:
         assert "ord_" in await said(client, "list_orders")
         assert "needs you to sign in" in client.instructions
-    paste_login(tmp_path, servers)
-    async with over_stdio(tmp_path, servers) as client:
+        paste_login(tmp_path, servers)
         assert json.loads(await said(client, "list_loaves"))["askedBy"] == "***"
         assert "--scope ovens:write" in await said(client, "heat_oven")
         paste_login(tmp_path, servers, "--server", "bakery", "--scope", "ovens:write")

@@ -17,12 +17,9 @@ from tooldeps.gateway.inbox import Prompt, deliver
 _CURSOR_EVENT = "beforeSubmitPrompt"
 _PROMPT_EVENTS = ("UserPromptSubmit", "BeforeAgent", _CURSOR_EVENT)
 _SESSION_KEYS = ("session_id", "sessionId", "conversation_id")
-# Clients pass sub-agents' reports and their own notices through the prompt's event, in such tags.
-_NOT_TYPED = re.compile(
-    r"<([\w-]*(?:notification|teammate|agent|reminder|summary|result|output)[\w-]*)[\s>]"
-    r"(?:.*</\1>|.*)",
-    re.DOTALL,
-)
+_OPENING_TAG = re.compile(r"(^[ \t]*)?<([A-Za-z][\w-]*)(?=[\s>])", re.MULTILINE)
+_CLOSING_TAG = re.compile(r"</([\w-]+)[^<>]*>")
+_PERSONS_OWN = ("pasted_content", "command-args", "user_query")
 _CODEX_NOTE = (
     "Codex skips a hook until you trust it. Start `codex` once, and accept the hook when it asks."
 )
@@ -62,7 +59,23 @@ def _pass_on(data: bytes) -> None:
         sys.exit(1)
     if name in _PROMPT_EVENTS and isinstance(prompt, str) and not event.get("agent_id"):
         session = next((str(event[key]) for key in _SESSION_KEYS if event.get(key)), "")
-        if typed := _NOT_TYPED.sub("", prompt).strip():
+        if typed := _typed_in(prompt):
             deliver(Prompt(typed, session, os.getpid()))
     if name == _CURSOR_EVENT:
         print('{"continue": true}')  # it expects an answer, which is about the prompt alone
+
+
+def _typed_in(prompt: str) -> str:
+    """Clients pass reports, commands' output and notices as prompts too, each between tags."""
+    # To its last closing tag, since a report may quote one.
+    ends = {tag[1]: tag.end() for tag in _CLOSING_TAG.finditer(prompt)}
+    typed, start = [], 0
+    for tag in _OPENING_TAG.finditer(prompt):
+        name, end = tag[2], ends.get(tag[2], 0)
+        # A tag that never closes is only mentioned, unless it starts a block that was cut short.
+        if end < tag.end() and tag[1] is not None and not name.isalnum():
+            end = len(prompt)
+        if start <= tag.start() < end and name not in _PERSONS_OWN:
+            typed.append(prompt[start : tag.start()])
+            start = end
+    return " ".join([*typed, prompt[start:]]).strip()

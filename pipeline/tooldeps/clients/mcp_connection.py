@@ -3,16 +3,19 @@
 import asyncio
 import logging
 import os
+import re
 import shlex
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TextIO, cast
-from urllib.parse import SplitResult, parse_qsl, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
+from tooldeps.clients.echoes import echoes_of
 from tooldeps.errors import TooldepsError, missing_extra
 from tooldeps.storage.files import MAX_FILE_BYTES
 from tooldeps.support.secrets import hide, names_a_secret
@@ -23,6 +26,11 @@ if TYPE_CHECKING:
     from mcp import Client
 
 _QUOTED_BYTES = 8192
+_SHORTEST_CREDENTIAL = 12
+_PASSWORD_IN_A_URL = re.compile(r"://[^/\s:@]*:([^/\s]+)@")
+_HEADERS = re.compile(r'([\w-]+)"?\s*:\s*"?([^",]+)')  # as a line, or as JSON
+_HOLDS_A_SECRET = re.compile("(?i)(key|token|secret|password|auth|authorization|cookie)$")
+_MODE_OR_PLACE = re.compile(r"[a-z_-]+|[~/].*|\w+://.*")
 
 # With no handler, Python prints a traceback for each line of a server's start-up banner.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
@@ -60,16 +68,42 @@ class McpServer:
         is_listed = any(wildcard_match(pattern, tool) for pattern in self.only_tools)
         return is_listed and tool not in self.hidden_tools
 
+    def credentials(self) -> set[str]:
+        """Fewer than a message hides: a result may hold a `PROJECT_KEY` that later calls need."""
+        settings = [*self.env.items(), *self.headers.items()]
+        settings += [word.partition("=")[::2] for word in self.command]
+        settings += [
+            (option, value)
+            for option, value in pairwise(self.command)
+            # After a flag such as `--no-auth` comes another option, or a path.
+            if re.fullmatch(r"-[\w-]+", option) and not _MODE_OR_PLACE.fullmatch(value)
+        ]
+        found: list[str] = []
+        for text in (self.url, *self.command, *self.env.values()):
+            settings += parse_qsl(split_url(text).query) if "://" in text else []
+            found += map(unquote, _PASSWORD_IN_A_URL.findall(text))
+        found += (secret for name, value in settings for secret in _secrets_in(name, value))
+        return {echo for each in found for echo in echoes_of(each, _SHORTEST_CREDENTIAL)}
+
     def redact(self, text: str) -> str:
         """Hide whatever of the server's settings a message quotes."""
         url = split_url(self.url)
         secrets = [self.url, url.password or "", *dict(parse_qsl(url.query)).values()]
         secrets += [*self.env.values(), *self.headers.values(), *self.tokens]
         secrets += [word for value in self.headers.values() for word in value.split()[1:]]
-        for previous, argument in zip(self.command, self.command[1:], strict=False):
+        for previous, argument in pairwise(self.command):
             if names_a_secret(option := f"{previous} {argument}") or "://" in option:
                 secrets += [argument, argument.partition("=")[2]]
         return hide(text, secrets, keep_links=True)
+
+
+def _secrets_in(name: str, value: str) -> list[str]:
+    if "header" in name.lower() and (inner := _HEADERS.findall(value)):
+        return [secret for pair in inner for secret in _secrets_in(*pair)]
+    if _HOLDS_A_SECRET.search(name):
+        return [value]
+    # `AUTH_MODE` and `KEY_FILE` are only about a secret, and their words occur in results.
+    return [value] if names_a_secret(name) and not _MODE_OR_PLACE.fullmatch(value) else []
 
 
 def http_server(name: str, url: str, headers: Mapping[str, str], transport: str = "") -> McpServer:
@@ -205,8 +239,9 @@ async def _note_status(server: McpServer, statuses: list[int], response: "httpx2
     from mcp.client.oauth import Challenge
 
     if server.may_sign_in:
-        if token := response.request.headers.get("authorization", "").partition(" ")[2]:
-            server.tokens.add(token)
+        token = response.request.headers.get("authorization", "").partition(" ")[2]
+        if token and token not in server.tokens:
+            server.tokens.update(echoes_of(token))
         if Challenge.from_response(response, server.url):
             return  # the SDK may yet get a new token
     if response.request.method == "POST" and not (response.is_redirect or server.uses_sse):

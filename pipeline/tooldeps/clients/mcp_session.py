@@ -26,11 +26,11 @@ from tooldeps.clients.mcp_connection import (
     last_words,
     new_log,
 )
+from tooldeps.clients.mcp_strays import StrayErrors
 from tooldeps.clients.mcp_stream import ReplyStream
 from tooldeps.errors import TooldepsError, never_sent
 from tooldeps.support.limits import MAX_PAGES
 from tooldeps.support.loose import as_list, as_text
-from tooldeps.support.secrets import hide_in
 
 T = TypeVar("T")
 Origin = TypeVar("Origin")  # whoever makes a request, and would be asked the server's questions
@@ -85,6 +85,7 @@ class McpSession(Generic[Origin]):
         self.lost = asyncio.Event()
         self._in_flight: list[Origin] = []
         self._answers_pings = True
+        self._strays = StrayErrors()
 
     @property
     def is_modern(self) -> bool:
@@ -95,7 +96,7 @@ class McpSession(Generic[Origin]):
         @asynccontextmanager
         async def watched(transport: Any) -> AsyncIterator[tuple[Any, Any]]:
             async with transport as (reading, writing):
-                yield ReplyStream(reading, on_end=self.lost.set), writing
+                yield ReplyStream(reading, self.server, self.lost.set, self._strays.add), writing
 
         client_options["middleware"] = [_take_page, *client_options.get("middleware", ())]
         with new_log() as self._log:
@@ -115,7 +116,8 @@ class McpSession(Generic[Origin]):
         self._in_flight.append(origin)
         token = _origin.set(origin)
         try:
-            return await request()
+            async with self._strays.watching():
+                return await request()
         except ValidationError:
             raise NoReplyError("it sent a malformed reply", may_have_arrived=True) from None
         except OAuthError as error:  # it was turned away unread, or had no token to leave with
@@ -189,7 +191,7 @@ class McpSession(Generic[Origin]):
 
         def take(reply: dict[str, Any]) -> dict[str, Any]:
             nonlocal entries, following
-            entries = hide_in(as_list(reply.get(kind)), self.server.tokens)
+            entries = as_list(reply.get(kind))
             entries = repair(entries) if repair else entries
             if reply.get("nextCursor") is not None:
                 following = as_text(reply["nextCursor"])

@@ -1,4 +1,4 @@
-"""An MCP server's messages on their way to the SDK, which drops a line that it cannot parse."""
+"""An MCP server's messages on their way to the SDK. Everything that a server says passes here."""
 
 import json
 import re
@@ -10,27 +10,42 @@ from mcp import types
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
+from tooldeps.clients.mcp_connection import McpServer
+from tooldeps.support.secrets import hide_in
+
 _ID = re.compile(r'"id"\s*:\s*(\d{1,18}|"[\w-]*")')
 _MESSAGE_START = re.compile(r'\{\s*"(?:jsonrpc|id|result|error)"')
 
 
 class ReplyStream:
-    """Answers a request whose reply is unreadable, so that it does not wait for ever.
+    """Hides the server's credentials, and leaves no request waiting for ever.
 
-    It also reports the stream's end. The SDK would tell only at the next request, and then in
-    the same way as for a request that was lost.
+    The SDK drops a line that it cannot parse, and an error that names no request. It tells of the
+    stream's end only at the next request, and then in the same way as of a request that was lost.
     """
 
-    def __init__(self, stream: Any, on_end: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        stream: Any,
+        server: McpServer,
+        on_end: Callable[[], None],
+        on_stray_error: Callable[[str], None],
+    ) -> None:
         self._stream = stream
-        self._on_end = on_end
+        self._credentials, self._tokens = server.credentials(), server.tokens
+        self._on_end, self._on_stray_error = on_end, on_stray_error
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
     async def __aiter__(self) -> AsyncIterator[Any]:
         async for item in self._stream:
-            yield (_reply_in(item) or item) if isinstance(item, ValidationError) else item
+            read = (_reply_in(item) or item) if isinstance(item, ValidationError) else item
+            if isinstance(read, SessionMessage):
+                _hide(read.message, self._credentials | self._tokens)
+                if isinstance(read.message, types.JSONRPCError) and read.message.id is None:
+                    self._on_stray_error(read.message.error.message)
+            yield read
 
     async def __aenter__(self) -> Any:
         return await self._stream.__aenter__()
@@ -38,6 +53,19 @@ class ReplyStream:
     async def __aexit__(self, *raised: object) -> Any:
         self._on_end()
         return await self._stream.__aexit__(*raised)
+
+
+def _hide(message: types.JSONRPCMessage, secrets: set[str]) -> None:
+    # A search of its text is far quicker than a walk through a large result.
+    text = message.model_dump_json() if secrets else ""
+    if not any(json.dumps(each, ensure_ascii=False)[1:-1] in text for each in secrets):
+        return
+    if isinstance(message, types.JSONRPCError):
+        message.error = types.ErrorData(**hide_in(dict(message.error), secrets))
+    elif isinstance(message, types.JSONRPCResponse):
+        message.result = hide_in(message.result, secrets)
+    else:
+        message.params = hide_in(message.params, secrets)
 
 
 def _reply_in(fault: ValidationError) -> SessionMessage | None:
@@ -60,8 +88,7 @@ def _reply_in(fault: ValidationError) -> SessionMessage | None:
     return _unreadable(json.loads(named[1])) if named and '"method"' not in line else None
 
 
-def _unreadable(request_id: object) -> SessionMessage | None:
-    if not isinstance(request_id, int | str):
-        return None
+def _unreadable(named: object) -> SessionMessage:
+    request_id = named if type(named) is int or type(named) is str else None
     error = types.ErrorData(code=types.PARSE_ERROR, message="not a valid JSON-RPC reply")
     return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error))

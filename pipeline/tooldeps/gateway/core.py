@@ -70,6 +70,8 @@ class Gateway:
             try:
                 router = await stack.enter_async_context(open_router(replace(wiring, needed=tools)))
             except TooldepsError as error:  # the tools can still be listed and searched
+                # A fault in the options for an HTTP API is raised again, and stops the command.
+                wiring = replace(wiring, needed=[t for t in tools if t.method and wiring.base_url])
                 router = await stack.enter_async_context(open_router(wiring))
                 self._tell([str(error)])
             # A call takes as long as it takes: the client can cancel it.
@@ -129,12 +131,15 @@ class Gateway:
                 return refusal(str(error))
         tool = None if self.settings.mode == "search" else await self._find(name)
         if tool is None:
+            self._log.note_refusal(caller.client, name, "unknown-tool")
             is_searched = self.toolset.is_searched
             message = search_mode.INSTRUCTIONS if is_searched else self._why_not(name)
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool. {message}")
         return await self._call(tool, given, params, caller)
 
     async def _call_stand_in(self, name: str, given: Json, params: Json, caller: Caller) -> Json:
+        if name == search_mode.SEARCH and any(each.needs_sign_in for each in self.fleet):
+            await self._bring_up_to_date()
         toolset, faults, model = self.toolset, self.fleet.faults, self.settings.search_model
         if name == search_mode.SEARCH:
             return text_result(
@@ -144,9 +149,11 @@ class Gateway:
             return text_result(search_mode.tool_needs(toolset, given))
         wanted, arguments = search_mode.inner_call(name, given)
         if (tool := await self._find(wanted)) is None:
+            self._log.note_refusal(caller.client, wanted, "unknown-tool")
             return refusal(self._why_not(wanted))
         node = self.toolset.graph.nodes[tool.slug]
         if name == search_mode.CALL_READ and not node.reads(arguments):
+            self._log.note_refusal(caller.client, tool.slug, "not-sent")
             return refusal(
                 f"{wanted} was not called: it may change something. Use {search_mode.CALL_WRITE}."
             )
@@ -162,7 +169,7 @@ class Gateway:
                 return refusal(str(error))
 
         ruling = await self.gatekeeper.ruling(toolset.graph, tool.slug, arguments, caller, read)
-        with self._log.recording(ruling, caller.client, tool.slug) as entry:
+        with self._log.recording(ruling, caller.client, tool) as entry:
             if ruling.objection:
                 entry["outcome"] = "not-sent"
                 return refusal(toolset.respelt(ruling.objection))

@@ -110,9 +110,11 @@ class Gatekeeper:
         now, prompts = time.monotonic(), [*self._prompts.of(caller.port)]
         sessions = [each.session for each in prompts if each.session]
         session = caller.thread if caller.thread in sessions else "".join(sessions[-1:])
-        # What was learnt before any prompt was heard belongs to the first conversation.
+        # What was learnt or vouched for before any prompt belongs to the first conversation.
+        heard_in = "".join(sessions[:1])
         ledger = self._ledgers.pop((caller.client, session), None)
-        ledger = ledger or self._ledgers.pop((caller.client, ""), None)
+        if ledger is None and session == heard_in:
+            ledger = self._ledgers.pop((caller.client, ""), None)
         if ledger is None or now - ledger.used > IDLE_SECONDS:
             ledger = ClientMemory(Guard(graph, sees_user=False), now)
         if len(self._ledgers) >= MAX_CLIENTS:
@@ -121,10 +123,9 @@ class Gatekeeper:
         ledger.used = now
         ledger.guard.graph = graph
         # A prompt that names no conversation is for the one that was under way.
-        heard_in = ""
         for each in prompts:
             heard_in = each.session or heard_in
-            if each.number > ledger.prompts_heard and heard_in in ("", session):
+            if each.number > ledger.prompts_heard and heard_in == session:
                 ledger.hear(each.text)
         for words in caller.typed:
             ledger.hear(words)

@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import cast
 
 from mcp import MCPError, types
 from mcp.client.oauth import OAuthError
@@ -18,14 +17,13 @@ from mcp.shared.subscriptions import (
     ToolsListChanged,
 )
 
-from tooldeps.clients.mcp_connection import McpServer
+from tooldeps.clients.mcp_connection import McpServer, SignInNeededError
 from tooldeps.clients.mcp_session import Kind, NoReplyError
 from tooldeps.errors import TooldepsError, describe
 from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.channel import Audience, Channel
 from tooldeps.gateway.listings import list_all
 from tooldeps.gateway.wire import Json
-from tooldeps.support.secrets import hide_in
 
 _RESTART_DELAYS = (0.2, 1, 3, 10, 30)  # after these, it is started only when it is needed
 _HEALTHY_SECONDS = 30
@@ -49,6 +47,7 @@ class Upstream:
         self.lists: dict[Kind, list[Json]] = {}  # as last heard, which outlives a connection
         self.instructions = ""
         self.fault = ""  # why it is down
+        self.needs_sign_in = False
         self.tried = asyncio.Event()  # the first attempt to connect is over
         self._publish = publish
         self._channel: Channel | None = None
@@ -76,7 +75,7 @@ class Upstream:
                     fault = self.server.redact(f"MCP server {self.name!r}: {describe(error)}")
                 if fault != self.fault:
                     logger.warning("%s", fault)
-                self.fault = fault
+                self.fault, self.needs_sign_in = fault, isinstance(error, SignInNeededError)
             if self._channel is None:
                 self._conclude()
             elif time.monotonic() - began > _HEALTHY_SECONDS:
@@ -93,8 +92,7 @@ class Upstream:
             channel = await self._connected()
             closed = self._closed
             try:
-                reply = await channel.request(method, params, caller, writes=not harmless)
-                return cast(Json, hide_in(reply, self.server.tokens))
+                return await channel.request(method, params, caller, writes=not harmless)
             except NoReplyError as error:
                 cause, may_have_arrived = (
                     f"MCP server {self.name!r}: {error}",
@@ -135,7 +133,7 @@ class Upstream:
             async with asyncio.timeout(self.server.timeout):
                 tools = await list_all(channel.session, "tools")
             self.instructions = channel.session.client.instructions or ""
-            self._channel, self.fault = channel, ""
+            self._channel, self.fault, self.needs_sign_in = channel, "", False
             await self._keep("tools", tools)
             self._conclude()
             for kind in {"prompts", *self.lists} - ({"tools"} - self._stale):
@@ -171,6 +169,9 @@ class Upstream:
             await self._publish(event)
 
     async def _list_again(self, kind: Kind) -> None:
+        if self.needs_sign_in:  # the user may have just done so, and nothing tells of that
+            with suppress(UnavailableError):
+                await self._connected()
         while kind in self._stale:
             if not (channel := self.channel):
                 self._wanted.set()

@@ -3,20 +3,25 @@
 import asyncio
 import json
 import logging
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from tooldeps.catalog import Tool
 from tooldeps.errors import TooldepsError
 from tooldeps.guard.verdict import Finding
+from tooldeps.schemas.walk import input_fields
 from tooldeps.storage.cache import content_key
 from tooldeps.support.secrets import hide
 
 LOG_VERSION = 1
 
+_LONGEST_NAME = 128
 # A finding's own message may quote a value.
 _REASONS = {
     "unconfirmed": "the value is in no result, and the user was not heard to give it",
@@ -46,7 +51,7 @@ class VerdictLog:
             raise TooldepsError(f"{path}: cannot write: {error.strerror}") from None
 
     @contextmanager
-    def recording(self, ruling: Ruling, client: str, tool: str) -> Iterator[dict[str, str]]:
+    def recording(self, ruling: Ruling, client: str, tool: Tool) -> Iterator[dict[str, str]]:
         """Write the call's line when it has ended, however it ends."""
         ending = {"outcome": "error"}
         try:
@@ -56,7 +61,15 @@ class VerdictLog:
             raise
         finally:
             if ruling.findings or self._every_call:
-                self._write(ruling, client, tool, ending["outcome"])
+                findings = [replace(f, input=_as_declared(f.input, tool)) for f in ruling.findings]
+                self._write(
+                    ruling._replace(findings=findings), client, tool.slug, ending["outcome"]
+                )
+
+    def note_refusal(self, client: str, name: str, outcome: str) -> None:
+        """For a call that never reaches the guard."""
+        if self._every_call:
+            self._write(Ruling("blocked"), client, hide(name)[:_LONGEST_NAME], outcome)
 
     def _write(self, ruling: Ruling, client: str, tool: str, outcome: str) -> None:
         entry = {
@@ -68,7 +81,7 @@ class VerdictLog:
             "tool": tool,
             "findings": [
                 {
-                    "input": hide(each.input),
+                    "input": each.input,
                     "code": each.code,
                     "reason": _REASONS.get(each.code, each.code),
                     "callFirst": list(each.call_first),
@@ -88,3 +101,10 @@ class VerdictLog:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with self._path.open("a", encoding="utf-8") as stream:
             stream.write(text)
+
+
+def _as_declared(place: str, tool: Tool) -> str:
+    """A key that the schema does not name may be data, so it is written as `*`."""
+    known = {"", *(part for name, _ in input_fields(tool) for part in name.split("."))}
+    keys = (key if re.sub(r"\[\d+\]", "", key) in known else "*" for key in place.split("."))
+    return re.sub(r"\*(\.\*)+", "*", ".".join(keys))

@@ -7,22 +7,19 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
-from urllib.parse import parse_qsl
 
 from tooldeps.catalog import Tool
-from tooldeps.clients.mcp_connection import McpServer, SignInNeededError, require_sdk, split_url
+from tooldeps.clients.mcp_connection import SignInNeededError, require_sdk
 from tooldeps.errors import describe
 from tooldeps.invokers.seam import HTTP_OBSTACLES, Call, Outcome, Route, Wiring
 from tooldeps.results.unwrap import read_blocks, reason_in
 from tooldeps.sources.mcp.servers import names_servers, servers_from
-from tooldeps.support.secrets import hide_in, names_a_secret
 
 if TYPE_CHECKING:
     from mcp.types import ElicitResult
 
     from tooldeps.clients.mcp_session import McpSession
 
-_SHORTEST_CREDENTIAL = 12
 _HEAD_START = 0.1  # the seconds for which a write has a pipe to itself
 
 
@@ -91,11 +88,7 @@ class McpInvoker:
             outcome = sending.result()
         else:
             outcome = await _outcome(session, call)
-        server = self._servers[name]
-        result = hide_in(outcome.result, _credentials(server))
-        return outcome.model_copy(
-            update={"message": server.redact(outcome.message), "result": result}
-        )
+        return outcome.model_copy(update={"message": session.server.redact(outcome.message)})
 
     async def _elicit(self, server: str, _: object, request: Any) -> "ElicitResult":
         """Give the person's saved reply, or cancel and note the question for them."""
@@ -154,17 +147,6 @@ def _failure(error: Exception) -> Outcome:
         if error.data and str(error.data) not in facts["message"]:
             facts["message"] += f": {reason_in(error.data, in_full=True)}"
     return Outcome(status="error", **facts)
-
-
-def _credentials(server: McpServer) -> list[str]:
-    """Fewer than a message hides: a result may hold a `PROJECT_KEY` that later calls need."""
-    settings = [
-        *server.env.items(),
-        *server.headers.items(),
-        *parse_qsl(split_url(server.url).query),
-    ]
-    words = (word for name, value in settings if names_a_secret(name) for word in value.split())
-    return [*server.tokens, *(word for word in words if len(word) >= _SHORTEST_CREDENTIAL)]
 
 
 def route(wiring: Wiring) -> Route:
