@@ -18,27 +18,34 @@ from langchain.agents.middleware import (
     dynamic_prompt,
 )
 from langchain.tools import tool
-from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from pydantic_ai.messages import ModelMessagesTypeAdapter
-from pydantic_ai.models.function import FunctionModel
 
+from support.scripted_agents import (
+    INVENTED,
+    LIST,
+    REAL,
+    THREAD,
+    TOOLS,
+    TYPED,
+    ask,
+    cancel,
+    cancel_order,
+    cancelled,
+    chat_model,
+    list_orders,
+    openai_agent,
+    pydantic_agent,
+)
 from tooldeps.adapters.fastmcp import GuardServerMiddleware
 from tooldeps.adapters.langchain import GuardMiddleware
 from tooldeps.adapters.openai_agents import guard_agent
 from tooldeps.adapters.opentelemetry import record_verdict
-from tooldeps.adapters.pydantic_ai import GuardCapability
-
-REAL, INVENTED, TYPED = "ord_81KQ", "ord_55ZZ", "ord_42PP"
-LIST = ("list_orders", {})
-THREAD = {"configurable": {"thread_id": "1"}}
-cancelled = []
-serials = iter(range(10**6))
 
 
 @pytest.fixture(autouse=True)
@@ -46,64 +53,6 @@ def fresh(monkeypatch):
     agents.set_tracing_disabled(True)
     monkeypatch.setenv("LANGSMITH_TRACING", "false")
     cancelled.clear()
-
-
-def list_orders() -> dict:
-    """List the orders."""
-    return {"orders": [{"id": REAL, "cake": "lemon"}]}
-
-
-def cancel_order(order_id: str) -> str:
-    """Cancel an order."""
-    cancelled.append(order_id)
-    return "Done"
-
-
-TOOLS = [list_orders, cancel_order]
-
-
-def cancel(order_id):
-    return "cancel_order", {"order_id": order_id}
-
-
-def ask(task):
-    return "ask_helper", {"input": task}
-
-
-def pydantic_agent(steps, tools=TOOLS, guarded=True, **options):
-    def part(step):
-        is_text = isinstance(step, str)
-        return pydantic_ai.TextPart(step) if is_text else pydantic_ai.ToolCallPart(*step)
-
-    left = iter(steps)
-    model = FunctionModel(lambda *_: pydantic_ai.ModelResponse([part(next(left, "Bye"))]))
-    capabilities = [GuardCapability()] * guarded
-    return pydantic_ai.Agent(model, tools=tools, capabilities=capabilities, **options)
-
-
-def chat_model(*steps):
-    class Model(GenericFakeChatModel):
-        def bind_tools(self, *_, **__):
-            return self
-
-    def message(step):
-        if isinstance(step, str):
-            return step
-        call = {"name": step[0], "args": step[1], "id": f"c{next(serials)}"}
-        return AIMessage("", tool_calls=[call])
-
-    return Model(messages=iter([*map(message, steps), *["Bye"] * 5]))
-
-
-def openai_agent(steps, tools=TOOLS, name="clerk", **options):
-    def item(step):
-        if isinstance(step, str):
-            return assistant_message(step)
-        return function_call(*step, call_id=f"c{next(serials)}")
-
-    tools = [agents.function_tool(each) if callable(each) else each for each in tools]
-    model = ScriptedModel([[item(step)] for step in [*steps, "Bye"]])
-    return agents.Agent(name=name, tools=tools, model=model, **options)
 
 
 def delegate_in_pydantic_ai(request, parent, child, guarded=True):
@@ -142,9 +91,7 @@ def test_only_real_ids_go_down_to_a_sub_agent(delegate):
     assert cancelled == [TYPED]
 
 
-@pytest.mark.parametrize(
-    ("delegate", "guarded"), [*product(DELEGATIONS, [True]), *product(DELEGATIONS[1:], [False])]
-)
+@pytest.mark.parametrize(("delegate", "guarded"), [*product(DELEGATIONS, [True, False])])
 def test_only_real_ids_come_up_from_a_sub_agent(delegate, guarded):
     parent = [ask("Find them"), cancel(INVENTED), cancel(REAL)]
     delegate("Cancel my orders", parent, [LIST, f"They are {INVENTED} and {REAL}"], guarded)

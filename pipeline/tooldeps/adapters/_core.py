@@ -87,7 +87,7 @@ class Guarding:
 
     def dialogue(self, key: Hashable) -> Dialogue:
         with self._lock:
-            return _recent(self._dialogues, key, self.new_dialogue, MOST_CONVERSATIONS)
+            return recent(self._dialogues, key, self.new_dialogue, MOST_CONVERSATIONS)
 
     def of_sub_agent(self, key: Hashable) -> Dialogue | None:
         """If a guarded agent's tool has started this agent, a dialogue that shares its ledger."""
@@ -100,14 +100,14 @@ class Guarding:
     def _graph_of(self, records: Sequence[Any]) -> Graph:
         with self._building:
             key = json.dumps(records, default=str)
-            return _recent(self._graphs, key, lambda: _built(records), _MOST_GRAPHS)
+            return recent(self._graphs, key, lambda: _built(records), _MOST_GRAPHS)
 
 
 def _built(records: Sequence[Any]) -> Graph:
     return build([*records]) if records else Graph(())
 
 
-def _recent(kept: dict[K, V], key: K, make: Callable[[], V], most: int) -> V:
+def recent(kept: dict[K, V], key: K, make: Callable[[], V], most: int) -> V:
     kept[key] = value = kept.pop(key) if key in kept else make()
     if len(kept) > most:
         del kept[next(iter(kept))]

@@ -18,8 +18,9 @@ class SavedDialogue(Record):
     revision: int
     guard: str
     delegated: list[str]
-    cleared: dict[str, Any]
+    cleared: dict[str, list[str]]
     in_use: list[str]
+    reads: tuple[tuple[str, dict[str, Any], dict[str, Any]], ...] = ()
 
     def packed(self) -> str:
         """Of two such texts, the later sorts last."""

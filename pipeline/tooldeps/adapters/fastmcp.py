@@ -3,11 +3,18 @@
 import asyncio
 import hashlib
 from collections.abc import Callable, Hashable
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 from tooldeps.adapters._core import GraphSource, Guarding, GuardOptions, Store, needing, store_key
 from tooldeps.adapters._dialogue import Dialogue
 from tooldeps.conversations.events import ModelCall
+from tooldeps.guard.intake import is_query
+from tooldeps.guard.verdict import Finding, Verdict
+from tooldeps.results.values import leaves, text_of
+from tooldeps.schemas.paths import name_at
 
 with needing("fastmcp"):
     from fastmcp import Context
@@ -16,7 +23,15 @@ with needing("fastmcp"):
     from fastmcp.server.transforms.catalog import CatalogTransform
     from fastmcp.tools import ToolResult
 
+    from tooldeps.gateway.control import Send, UnjudgedRead, knew
+    from tooldeps.gateway.wire import refusal, without_media
+
 __all__ = ["GuardServerMiddleware"]
+
+_MOST_CONTROLS = 10  # doubted values of one write
+_LONGEST_KEPT = 20_000  # characters of a read's reply
+# All that the model sent, while its call runs.
+_sent: ContextVar[str | None] = ContextVar("tooldeps_sent", default=None)
 
 
 class GuardServerMiddleware(Middleware):
@@ -38,6 +53,7 @@ class GuardServerMiddleware(Middleware):
         self._guarding = Guarding(graph, None, options, sees_user=False)
         self._key_of = conversation or _caller
         self._store = store
+        self._watch = bool(options.get("watch"))
 
     async def on_call_tool(
         self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]
@@ -46,13 +62,36 @@ class GuardServerMiddleware(Middleware):
         dialogue = self._dialogue(context)
         if context.fastmcp_context and not dialogue.knows(name):
             await asyncio.to_thread(dialogue.use, await _tools(context.fastmcp_context, name))
+        if (outer := _sent.get()) is not None:  # a tool calls another, with values of its own
+            own = [(a, v) for a, v in leaves(arguments) if text_of(v).lower() not in outer]
+            dialogue.guard.add_user([{name_at(at): value} for at, value in own])
+        if dialogue.reads and not self._watch and dialogue.knows(name):
+            await _settle(dialogue, name, arguments, partial(_repeat, context, call_next))
         if verdict := dialogue.objection(ModelCall(name, arguments)):
-            return ToolResult(verdict.message, is_error=True)
-        result = await call_next(context)
+            findings = tuple(_without_repeat(each, verdict, dialogue) for each in verdict.findings)
+            return ToolResult(replace(verdict, findings=findings).message, is_error=True)
+        texts = (text_of(value).lower() for _, value in leaves(arguments))
+        token = _sent.set(" ".join(texts) if outer is None else outer)
+        try:
+            result = await call_next(context)
+        finally:
+            _sent.reset(token)
         if isinstance(result, ToolResult):
-            blocks = [block.model_dump(mode="json", exclude_none=True) for block in result.content]
-            reply = {"content": blocks, "structuredContent": result.structured_content}
+            reply, graph = _reply(result), dialogue.guard.graph
+            node = graph.nodes.get(graph.names.find(name) or "")
+            is_read = node and arguments and node.reads(arguments) and not result.is_error
+            if is_read and len(str(kept := without_media(reply))) <= _LONGEST_KEPT:
+                dialogue.reads.append((name, arguments, kept))
             self._keep(context, name, arguments, reply, failed=result.is_error)
+        return result
+
+    async def on_get_prompt(
+        self, context: MiddlewareContext[Any], call_next: CallNext[Any, Any]
+    ) -> Any:
+        """An id may come from a prompt too."""
+        result = await call_next(context)
+        texts = [getattr(each.content, "text", "") for each in getattr(result, "messages", ())]
+        self._keep(context, "", context.message.arguments or {}, texts)
         return result
 
     async def on_read_resource(
@@ -75,6 +114,45 @@ class GuardServerMiddleware(Middleware):
         dialogue.guard.add_result(*call, failed=failed)
         if self._store is not None:
             self._store[store_key(self._key_of(context))] = dialogue.save()
+
+
+def _reply(result: ToolResult) -> dict[str, Any]:
+    blocks = [block.model_dump(mode="json", exclude_none=True) for block in result.content]
+    structured = result.structured_content
+    return {"content": blocks, "structuredContent": structured, "isError": result.is_error}
+
+
+async def _settle(dialogue: Dialogue, tool: str, arguments: dict[str, Any], send: Send) -> None:
+    """If a write waits on an id that was read back in prose, test what that read proved."""
+    verdict = dialogue.guard.check(tool, arguments)
+    doubted = {each.input for each in verdict.findings if verdict.needs_confirming}
+    for value in [each.value for each in verdict.values if each.input in doubted][:_MOST_CONTROLS]:
+        for read in map(UnjudgedRead._make, [*dialogue.reads][::-1]):
+            taker = next((k for k, v in read.arguments.items() if v == value), None)
+            if taker and not is_query(taker) and await knew(read, value, send):
+                dialogue.guard.add_result(read.slug, {}, {taker: value})
+                break
+
+
+def _without_repeat(finding: Finding, verdict: Verdict, dialogue: Dialogue) -> Finding:
+    """A read that has had the value, and proved nothing, is not advised again."""
+    values = [each.value for each in verdict.values if each.input == finding.input]
+    for tool, arguments, _ in dialogue.reads:
+        was_tried = any(value in arguments.values() for value in values)
+        if was_tried and dialogue.guard.graph.names.find(tool) in finding.call_first:
+            fault = f"`{finding.input}` was not shown to be real by {tool}."
+            return replace(finding, message=f"{fault} Take it from another tool, or tell the user.")
+    return finding
+
+
+async def _repeat(
+    context: MiddlewareContext[Any], call_next: CallNext[Any, Any], tool: str, arguments: Any
+) -> dict[str, Any]:
+    message = type(context.message)(name=tool, arguments=arguments)
+    try:
+        return _reply(await call_next(context.copy(message=message)))
+    except Exception as error:  # a made-up id may well raise one
+        return refusal(str(error))
 
 
 async def _tools(context: Context, name: str) -> list[Any]:

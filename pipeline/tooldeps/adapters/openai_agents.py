@@ -9,7 +9,15 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, Unpack
 
-from tooldeps.adapters._core import GraphSource, Guarding, GuardOptions, Store, needing, store_key
+from tooldeps.adapters._core import (
+    GraphSource,
+    Guarding,
+    GuardOptions,
+    Store,
+    needing,
+    recent,
+    store_key,
+)
 from tooldeps.adapters._dialogue import Dialogue, RunningCall, running_call
 from tooldeps.conversations.events import ModelCall, UserText
 from tooldeps.conversations.reader import read_events
@@ -23,6 +31,7 @@ with needing("openai-agents"):
         AgentHooks,
         FunctionTool,
         FunctionToolResult,
+        Handoff,
         ModelResponse,
         RunContextWrapper,
         ToolApprovalItem,
@@ -37,6 +46,11 @@ __all__ = ["guard_agent"]
 A = TypeVar("A", bound=Agent[Any])
 Context = RunContextWrapper[Any]
 KeyOf = Callable[[Context], Hashable]
+
+_MOST_ANSWERS = 1000
+# A history has no room to say that a sub-agent wrote a result. By its call's id and its text's
+# hash, these are the ids that each of the latest such answers invented.
+_invented: dict[tuple[str, int], list[str]] = {}
 
 
 def guard_agent(
@@ -55,8 +69,9 @@ def guard_agent(
     """
     if store is not None and conversation is None:
         raise TooldepsError("A store needs `conversation`, which gives the key to store under.")
-    hooks = _GuardHooks(Guarding(graph, narrow, options), agent.hooks, conversation, store)
-    agent.hooks = hooks
+    guarding = Guarding(graph, narrow, options)
+    _keep_hooks(agent, lambda theirs: _GuardHooks(guarding, theirs, conversation, store))
+    agent.hooks = hooks = _GuardHooks(guarding, agent.hooks, conversation, store)
     # Another agent may hold the same tool.
     agent.tools = [copy.copy(t) if isinstance(t, FunctionTool) else t for t in agent.tools]
     for tool in agent.tools if narrow else ():
@@ -68,12 +83,26 @@ def guard_agent(
     return agent
 
 
+def _keep_hooks(agent: Agent[Any], wrapped: Callable[[Any], "_GuardHooks"]) -> None:
+    """Hooks that are set later, also on a clone, run beside the guard's and not in their place."""
+    base = type(agent)
+
+    def assign(self: Agent[Any], name: str, value: Any) -> None:
+        is_theirs = name == "hooks" and not isinstance(value, _GuardHooks)
+        base.__setattr__(self, name, wrapped(value) if is_theirs else value)
+
+    # A saved run knows an agent by the name of its class.
+    names = {"__module__": base.__module__, "__qualname__": base.__qualname__}
+    agent.__class__ = type(base.__name__, (base,), {"__setattr__": assign, **names})
+
+
 @dataclass
 class _Run:
     """What the agents of one run share."""
 
     dialogues: dict[Hashable, Dialogue] = field(default_factory=dict)
     blocked: dict[str, str] = field(default_factory=dict)  # the message, by the call's id
+    blocked_handoffs: dict[tuple[str, str], str] = field(default_factory=dict)  # by name and input
     running: dict[str, RunningCall] = field(default_factory=dict)
 
 
@@ -85,6 +114,8 @@ def _run_of(context: Context) -> _Run:
     if (key := id(context.usage)) not in _runs:
         _runs[key] = _Run()
         weakref.finalize(context.usage, _runs.pop, key, None)
+    # A paused run's state has a new usage, but a copy of the context with its attributes.
+    _runs[key] = vars(context).setdefault("_tooldeps_run", _runs[key])
     return _runs[key]
 
 
@@ -100,6 +131,9 @@ class _GuardHooks(AgentHooks[Any]):
     ) -> None:
         self._judges = guarding is not None
         self._guarding = guarding or Guarding(None, None, {})
+        if isinstance(theirs, _GuardHooks) and not theirs._judges:
+            theirs = theirs._theirs
+        self._theirs: Any
         self._theirs, self._key_of, self._store = theirs, key_of, store
         for name in dir(AgentHooks) if theirs else ():
             if name.startswith("on_") and name not in vars(_GuardHooks):
@@ -110,6 +144,7 @@ class _GuardHooks(AgentHooks[Any]):
     ) -> None:
         if self._judges or running_call.get():
             dialogue = await self._with_tools(context, agent)
+            _recall(dialogue, context, input_items)
             history = [_as_known(dialogue, each) for each in input_items]
             dialogue.catch_up([{"role": "system", "content": system_prompt or ""}, *history])
         if self._theirs:
@@ -125,7 +160,7 @@ class _GuardHooks(AgentHooks[Any]):
             for item in response.output if self._judges else ():
                 if item.type == "function_call":
                     _judge(dialogue, context, agent, item)
-            self._save(context, dialogue)
+            self.save(context, dialogue)
         if self._theirs:
             await self._theirs.on_llm_end(context, agent, response)
 
@@ -134,7 +169,9 @@ class _GuardHooks(AgentHooks[Any]):
     ) -> None:
         running = _run_of(context).running.pop(getattr(context, "tool_call_id", ""), None)
         if running and running.end(result):
-            self._save(context, running.caller)
+            answer = running.call.call_id, hash(str(result))
+            recent(_invented, answer, lambda: running.invented, _MOST_ANSWERS)
+            self.save(context, running.caller)
         if self._theirs:
             await self._theirs.on_tool_end(context, agent, tool, result)
 
@@ -153,18 +190,19 @@ class _GuardHooks(AgentHooks[Any]):
         return is_enabled
 
     def dialogue(self, context: Context) -> Dialogue:
-        if of_sub_agent := self._guarding.of_sub_agent(id(context.usage)):
-            return of_sub_agent
         dialogues, guarding = _run_of(context).dialogues, self._guarding
-        if self not in dialogues:
+        dialogue = guarding.of_sub_agent(id(context.usage)) or dialogues.get(guarding)
+        if not dialogue:
             key = self._key_of(context) if self._key_of else None
-            dialogues[self] = guarding.dialogue(key) if self._key_of else guarding.new_dialogue()
+            dialogue = guarding.dialogue(key) if self._key_of else guarding.new_dialogue()
             if self._store is not None:
-                dialogues[self].resume(self._store.get(store_key(key)))
-            dialogues[self].join(next(iter(dialogues.values())))
-        return dialogues[self]
+                dialogue.resume(self._store.get(store_key(key)))
+            dialogues[guarding] = dialogue
+            dialogue.join(next(iter(dialogues.values())))
+        dialogue.supplied = context.context
+        return dialogue
 
-    def _save(self, context: Context, dialogue: Dialogue) -> None:
+    def save(self, context: Context, dialogue: Dialogue) -> None:
         if self._store is not None and self._key_of and not dialogue.started_by:
             self._store[store_key(self._key_of(context))] = dialogue.save()
 
@@ -172,16 +210,39 @@ class _GuardHooks(AgentHooks[Any]):
         dialogue = self.dialogue(context)
         tools = [each for each in agent.tools if isinstance(each, FunctionTool)]
         _add_guardrail(agent)
-        for tool in tools:
-            if inner := getattr(tool, "_agent_instance", None):
-                dialogue.agent_tools.add(tool.name)
-                if not isinstance(inner.hooks, _GuardHooks):
-                    inner.hooks = _GuardHooks(None, inner.hooks)
+        dialogue.agent_tools.update(each.name for each in tools if _agent_in(each))
         if self._judges:
+            handoffs = [
+                {"name": h.tool_name, "inputSchema": h.input_json_schema} for h in _handoffs(agent)
+            ]
             has_servers = agent.mcp_servers and not dialogue.guard.graph.nodes
             served = await agent.get_mcp_tools(context) if has_servers else []
-            await asyncio.to_thread(dialogue.use, [*_records(tools), *served])
+            await asyncio.to_thread(dialogue.use, [*_records(tools), *handoffs, *served])
         return dialogue
+
+
+def _agent_in(tool: Any) -> Any:
+    return getattr(tool, "_agent_instance", None)
+
+
+def _handoffs(agent: Agent[Any]) -> list[Handoff[Any, Any]]:
+    """Those that take an input."""
+    given = (each for each in agent.handoffs if isinstance(each, Handoff))
+    return [each for each in given if each.input_json_schema.get("properties")]
+
+
+def _recall(dialogue: Dialogue, context: Context, items: list[Any]) -> None:
+    """What a history does not say: that a sub-agent wrote an output, or a person."""
+    for item in (each for each in items if isinstance(each, dict)):
+        kind, call_id = item.get("type"), item.get("call_id", "")
+        if kind == "function_call_output":
+            if (invented := _invented.get((call_id, hash(str(item["output"]))))) is not None:
+                dialogue.invented[call_id] = invented
+        elif kind == "function_call":
+            namespace = item.get("namespace")
+            reason = context.get_rejection_message(item["name"], call_id, tool_namespace=namespace)
+            if reason and not reason.startswith("Blocked"):  # the guard rejects calls too
+                dialogue.guard.add_user(reason)
 
 
 def _records(tools: list[FunctionTool]) -> list[Any]:
@@ -209,24 +270,68 @@ def _judge(dialogue: Dialogue, context: Context, agent: Agent[Any], call: Any) -
     namespace, blocked = getattr(call, "namespace", None), _run_of(context).blocked
     name, arguments = _name_in(dialogue, call.name, namespace), parsed(call.arguments)
     blocked.pop(call.call_id, None)
+    _run_of(context).blocked_handoffs.pop((call.name, call.arguments), None)
     if verdict := dialogue.objection(ModelCall(name, arguments, call.call_id)):
         blocked[call.call_id] = verdict.message
+        if any(each.tool_name == call.name for each in _handoffs(agent)):
+            _run_of(context).blocked_handoffs[call.name, call.arguments] = verdict.message
+            return
         item = ToolApprovalItem(agent, call, tool_name=call.name, tool_namespace=namespace)
         context.reject_tool(item, rejection_message=verdict.message)
 
 
 def _before_tool(data: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
     """It runs in the task that then runs the tool, and stops a tool that is always approved."""
-    context, hooks = data.context, data.agent.hooks
-    run = _run_of(context)
-    if message := run.blocked.get(context.tool_call_id):
+    if message := _run_of(data.context).blocked.get(data.context.tool_call_id):
         return ToolGuardrailFunctionOutput.reject_content(message)
-    if isinstance(hooks, _GuardHooks):  # a shared tool may have other agents
-        call = ModelCall(context.tool_name, parsed(context.tool_arguments), context.tool_call_id)
-        if call.call_id not in run.running:
-            run.running[call.call_id] = RunningCall(hooks.dialogue(context), call)
-        running_call.set(run.running[call.call_id])
+    _enter(data.context, data.agent)
     return ToolGuardrailFunctionOutput.allow()
+
+
+def _enter(context: Any, agent: Any, *, is_resumed: bool = False) -> None:
+    """From here on, an agent that starts in this task is a sub-agent."""
+    if isinstance(hooks := getattr(agent, "hooks", None), _GuardHooks):  # a tool may be shared
+        running = _run_of(context).running
+        call = ModelCall(context.tool_name, parsed(context.tool_arguments), context.tool_call_id)
+        if call.call_id not in running:
+            running[call.call_id] = RunningCall(dialogue := hooks.dialogue(context), call)
+            if is_resumed:  # with no store, this is all that is left of the caller's history
+                dialogue.read([each for each in context.turn_input if each.get("role") == "user"])
+        running_call.set(running[call.call_id])
+
+
+@dataclass
+class _Delegating:
+    """Invokes an agent as a tool. When it carries on after an approval, no guardrail runs."""
+
+    theirs: Any
+
+    async def __call__(self, context: Any, arguments: str) -> Any:
+        _enter(context, getattr(context, "agent", None), is_resumed=True)
+        return await self.theirs(context, arguments)
+
+
+class _BlockedHandoffError(TooldepsError):
+    pass
+
+
+class _GuardedHandoff:
+    """Fails a handoff whose input was blocked, in a way that lets the model try again."""
+
+    def __init__(self, handoff: Handoff[Any, Any]) -> None:
+        self._theirs = copy.copy(handoff)
+
+    async def __call__(self, context: Context, arguments: str) -> Any:
+        if message := _run_of(context).blocked_handoffs.get((self._theirs.tool_name, arguments)):
+            raise _BlockedHandoffError(message)
+        return await self._theirs.on_invoke_handoff(context, arguments)
+
+    def failure(self, context: Context, error: Exception) -> Any:
+        if isinstance(error, _BlockedHandoffError):
+            return str(error)
+        if not self._theirs.failure_error_function:
+            raise error
+        return self._theirs.failure_error_function(context, error)
 
 
 _GUARDRAIL: ToolInputGuardrail[Any] = ToolInputGuardrail(_before_tool, name="tooldeps")
@@ -237,6 +342,16 @@ def _add_guardrail(agent: Agent[Any]) -> None:
     for each in (*holders, *agent.mcp_servers):
         if _GUARDRAIL not in (each.tool_input_guardrails or ()):
             each.tool_input_guardrails = [_GUARDRAIL, *(each.tool_input_guardrails or ())]
+    for each in holders:
+        if inner := _agent_in(each):
+            if not isinstance(inner.hooks, _GuardHooks):
+                inner.hooks = _GuardHooks(None, inner.hooks)
+            if not isinstance(each.on_invoke_tool, _Delegating):
+                each.on_invoke_tool = _Delegating(each.on_invoke_tool)
+    for each in _handoffs(agent):
+        if not isinstance(each.on_invoke_handoff, _GuardedHandoff):
+            each.on_invoke_handoff = guarded = _GuardedHandoff(each)
+            each.failure_error_function = guarded.failure
 
 
 def _unless_blocked(theirs: Any) -> Callable[..., Any]:
@@ -245,6 +360,10 @@ def _unless_blocked(theirs: Any) -> Callable[..., Any]:
     def behave(context: Context, results: list[FunctionToolResult]) -> Any:
         messages = [*_run_of(context).blocked.values()]
         made = [each for each in results if each.output not in messages]
+        for item in filter(None, (each.run_item for each in made)):  # no model may get to read it
+            if isinstance(hooks := item.agent.hooks, _GuardHooks):
+                (dialogue := hooks.dialogue(context)).read([item.raw_item])
+                hooks.save(context, dialogue)
         if made and callable(theirs):
             return theirs(context, made)
         for each in made:

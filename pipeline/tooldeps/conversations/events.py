@@ -12,6 +12,7 @@ class UserText:
     """Words or data from the user, or from a system prompt."""
 
     content: Any
+    follows: tuple["ToolResult", ...] = ()  # results whose tools may have added these words
 
 
 @dataclass(frozen=True, slots=True)

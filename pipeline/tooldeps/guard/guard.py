@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -11,15 +11,21 @@ from tooldeps.conversations.events import Event, NotUnderstood, ToolResult, User
 from tooldeps.conversations.reader import EventReader
 from tooldeps.errors import TooldepsError
 from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph
+from tooldeps.graph.names import name_words
 from tooldeps.guard.intake import returned, said
 from tooldeps.guard.ledger import MAX_BYTES, Ledger
 from tooldeps.guard.review import CallReview, Policy
 from tooldeps.guard.routing import routed_calls
 from tooldeps.guard.verdict import Finding, Severity, Verdict
+from tooldeps.language.lexicon import word_set
+from tooldeps.results.mentions import stands_alone
 from tooldeps.results.unwrap import plain, unwrap
-from tooldeps.results.values import parsed, text_of
+from tooldeps.results.values import leaves, parsed, text_of
 
 _MOST_SHAPES = 10
+_ASKING = word_set("ask clarify confirm")
+_PEOPLE = word_set("user human person customer")
+_ASKED_FOR = word_set("a the for with question input clarification confirmation")
 
 
 class Guard:
@@ -71,7 +77,8 @@ class Guard:
         """`authored` is text that a model wrote. Its words vouch for nothing within the event."""
         with self._lock:
             if isinstance(event, UserText):
-                self._ledger.add(said(event.content, authored))
+                echoed = [each.arguments for each in event.follows]
+                self._ledger.add(said(event.content, [authored, echoed] if echoed else authored))
             elif isinstance(event, ToolResult):
                 routed = list(routed_calls(self.graph, event.arguments))
                 if len(routed) == 1:
@@ -81,9 +88,25 @@ class Guard:
                 if slug and not event.seems_failed:
                     self._ledger.called.add(slug)
                 self._ledger.add(returned(self.graph, event, authored))
+                if _asks_a_person(event.tool) and not (event.failed or authored):
+                    self._ledger.add(said(_without_questions(event)))
             elif isinstance(event, NotUnderstood):
                 shapes = dict.fromkeys([*self._not_understood, event.shape[:200]])
                 self._not_understood = [*shapes][:_MOST_SHAPES]
+
+    def unvouched(self, values: Iterable[str]) -> list[str]:
+        """Those that neither the user nor a tool gave."""
+        with self._lock:
+            return [
+                value
+                for value in values
+                if not any(
+                    seen.voice in ("user", "result")
+                    and not seen.is_echo_of(value)
+                    and stands_alone(seen.text, start, start + len(value))
+                    for seen, start in self._ledger.find(value)
+                )
+            ]
 
     def confirm(self, verdict: Verdict) -> None:
         """Record that a person vouched for the values that a verdict doubted."""
@@ -169,3 +192,18 @@ class Guard:
     def share_ledger(self, other: "Guard") -> None:
         """From now on, know all that `other` knows, and tell it all: for agents that cooperate."""
         self._lock, self._ledger = other._lock, other._ledger
+
+
+def _asks_a_person(tool: str) -> bool:
+    """By a name that says so and nothing more: `ask_user`, and not `ask_user_service`."""
+    words = set(name_words(tool))
+    return bool(words & _ASKING and words & _PEOPLE) and words <= _ASKING | _PEOPLE | _ASKED_FOR
+
+
+def _without_questions(reply: ToolResult) -> list[str]:
+    """A tool that only sends the question on may quote it."""
+    texts = [text_of(each) for _, each in leaves(reply.content) if each is not None]
+    for _, question in leaves(reply.arguments):
+        if isinstance(question, str) and " " in question:
+            texts = [text.replace(question, "") for text in texts]
+    return texts

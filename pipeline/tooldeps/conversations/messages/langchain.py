@@ -23,6 +23,8 @@ def read_item(item: Record, reading: MessageReading) -> bool:
             _read_chunk(item, reading)
         else:
             chat.read_message(item, voice, reading)
+            if _source(item) == "hitl_interrupt_decision":  # a person's reason or reply
+                reading.content(item["content"], "user")
             for call in records(item.get("invalid_tool_calls")):
                 reading.call(call)
             if not item.get("tool_calls"):
@@ -61,8 +63,12 @@ def _read_event(event: Record, reading: MessageReading) -> None:
         reading.items(record(data.get("input")).get("messages"))
 
 
+def _source(message: Record) -> str:
+    return word(record(message.get("additional_kwargs")), "lc_source")
+
+
 def _voice(message: Record, kind: str) -> Voice | None:
-    if record(message.get("additional_kwargs")).get("lc_source") == "summarization":
+    if _source(message) == "summarization":
         return "model"  # a summary is sent as the user's, but a model wrote it
     named = _CLASS.fullmatch(kind)
     return chat.VOICES.get((word(message, "role") or (named[1] if named else kind)).lower())

@@ -1,8 +1,10 @@
 """pydantic-ai: requests, responses, their parts, and the events of a streamed run."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
+from tooldeps.conversations.events import ToolResult, UserText
 from tooldeps.conversations.messages import chat
 from tooldeps.conversations.messages.objects import Record, listed, record, word
 from tooldeps.conversations.messages.reading import MessageReading, Voice
@@ -23,7 +25,7 @@ def read_item(item: Record, reading: MessageReading) -> bool:
     kind = word(item, "kind")
     if kind in ("request", "response") and "parts" in item and "id" not in item:
         reading.words(item.get("instructions"), "user")
-        reading.content(item["parts"], "user" if kind == "request" else "model")
+        _read_parts(item["parts"], "user" if kind == "request" else "model", reading)
     elif "event_kind" in item and "id" not in item:
         _read_event(item, reading)
     else:
@@ -31,11 +33,24 @@ def read_item(item: Record, reading: MessageReading) -> bool:
     return True
 
 
+def _read_parts(parts: Any, voice: Voice, reading: MessageReading) -> None:
+    """A tool's extra content comes as a user's prompt, after the results of its request."""
+    start, results = len(reading.events), []
+    reading.content(parts, voice)
+    for place, event in enumerate(reading.events[start:], start):
+        if isinstance(event, ToolResult):
+            results.append(event)
+        elif isinstance(event, UserText) and results:
+            reading.events[place] = replace(event, follows=tuple(results))
+
+
 def read_block(part: Record, voice: Voice, reading: MessageReading) -> bool:
     kind, content = word(part, "part_kind"), part.get("content")
     if kind.endswith("tool-call"):
         reading.call(part)
     elif kind.endswith("tool-return"):
+        if word(part, "outcome") == "denied":  # a person's reason
+            reading.words(content, "user")
         reading.result(part, _as_data(content), failed=word(part, "outcome") not in ("", "success"))
     elif kind == "retry-prompt" and part.get("tool_name"):
         reading.result(part, _as_data(content), failed=True)
