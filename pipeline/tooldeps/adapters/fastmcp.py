@@ -11,7 +11,6 @@ from typing import Any, Unpack
 from tooldeps.adapters._core import GraphSource, Guarding, GuardOptions, Store, needing, store_key
 from tooldeps.adapters._dialogue import Dialogue
 from tooldeps.conversations.events import ModelCall
-from tooldeps.guard.intake import is_query
 from tooldeps.guard.verdict import Finding, Verdict
 from tooldeps.results.values import leaves, text_of
 from tooldeps.schemas.paths import name_at
@@ -23,12 +22,11 @@ with needing("fastmcp"):
     from fastmcp.server.transforms.catalog import CatalogTransform
     from fastmcp.tools import ToolResult
 
-    from tooldeps.gateway.control import Send, UnjudgedRead, knew
+    from tooldeps.gateway.control import UnjudgedRead, settle
     from tooldeps.gateway.wire import refusal, without_media
 
 __all__ = ["GuardServerMiddleware"]
 
-_MOST_CONTROLS = 10  # doubted values of one write
 _LONGEST_KEPT = 20_000  # characters of a read's reply
 # All that the model sent, while its call runs.
 _sent: ContextVar[str | None] = ContextVar("tooldeps_sent", default=None)
@@ -66,7 +64,10 @@ class GuardServerMiddleware(Middleware):
             own = [(a, v) for a, v in leaves(arguments) if text_of(v).lower() not in outer]
             dialogue.guard.add_user([{name_at(at): value} for at, value in own])
         if dialogue.reads and not self._watch and dialogue.knows(name):
-            await _settle(dialogue, name, arguments, partial(_repeat, context, call_next))
+            first = dialogue.guard.check(name, arguments)
+            if first.needs_confirming:
+                reads = [*map(UnjudgedRead._make, dialogue.reads)]
+                await settle(dialogue.guard, first, reads, partial(_repeat, context, call_next))
         if verdict := dialogue.objection(ModelCall(name, arguments)):
             findings = tuple(_without_repeat(each, verdict, dialogue) for each in verdict.findings)
             return ToolResult(replace(verdict, findings=findings).message, is_error=True)
@@ -120,18 +121,6 @@ def _reply(result: ToolResult) -> dict[str, Any]:
     blocks = [block.model_dump(mode="json", exclude_none=True) for block in result.content]
     structured = result.structured_content
     return {"content": blocks, "structuredContent": structured, "isError": result.is_error}
-
-
-async def _settle(dialogue: Dialogue, tool: str, arguments: dict[str, Any], send: Send) -> None:
-    """If a write waits on an id that was read back in prose, test what that read proved."""
-    verdict = dialogue.guard.check(tool, arguments)
-    doubted = {each.input for each in verdict.findings if verdict.needs_confirming}
-    for value in [each.value for each in verdict.values if each.input in doubted][:_MOST_CONTROLS]:
-        for read in map(UnjudgedRead._make, [*dialogue.reads][::-1]):
-            taker = next((k for k, v in read.arguments.items() if v == value), None)
-            if taker and not is_query(taker) and await knew(read, value, send):
-                dialogue.guard.add_result(read.slug, {}, {taker: value})
-                break
 
 
 def _without_repeat(finding: Finding, verdict: Verdict, dialogue: Dialogue) -> Finding:

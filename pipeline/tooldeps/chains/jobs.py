@@ -12,10 +12,7 @@ from tooldeps.graph.selectors import example_of, leaves, spell_call
 from tooldeps.language.lexicon import word_set
 
 _STATED = ("targeted", "trace")
-_UNDOING = word_set("""
-    refund void reverse revert rollback undo reject decline dismiss withdraw retract close stop
-    disable deactivate unpublish
-""")
+_UNDOING = word_set("refund void reverse revert rollback undo reject decline withdraw retract")
 
 
 class Job(NamedTuple):

@@ -15,10 +15,9 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TextIO, cast
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
-from tooldeps.clients.echoes import echoes_of
 from tooldeps.errors import TooldepsError, missing_extra
 from tooldeps.storage.files import MAX_FILE_BYTES
-from tooldeps.support.secrets import hide, names_a_secret
+from tooldeps.support.secrets import echoes_of, hide, names_a_secret
 from tooldeps.support.wildcards import wildcard_match
 
 if TYPE_CHECKING:

@@ -1,13 +1,16 @@
 """Tests whether a prose reply found an id, by repeating the read with a made-up one.
 
-The read is repeated with a made-up id. If the two replies are alike, the first proved nothing.
+If the two replies are alike, the first proved nothing.
 """
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple
 
 from tooldeps.gateway.wire import Json, compact
+from tooldeps.guard.guard import Guard
+from tooldeps.guard.intake import is_query
+from tooldeps.guard.verdict import Verdict
 from tooldeps.results import wording
 from tooldeps.results.grading import Grade, grade
 from tooldeps.results.made_up import made_up
@@ -18,6 +21,7 @@ Send = Callable[[str, Json], Awaitable[Json]]
 
 _VARYING = re.compile(r"\S*\d\S*")  # times and request ids differ from one reply to the next
 _LONGER = 1.25
+_MOST_TESTED = 10  # values of one write
 
 
 class UnjudgedRead(NamedTuple):
@@ -26,7 +30,18 @@ class UnjudgedRead(NamedTuple):
     reply: Json
 
 
-async def knew(read: UnjudgedRead, value: Any, send: Send) -> bool:
+async def settle(guard: Guard, verdict: Verdict, reads: Sequence[UnjudgedRead], send: Send) -> None:
+    """Tell the guard which blocked values a read did find. Each test costs a call."""
+    doubted = {each.input for each in verdict.findings if each.severity == "block"}
+    for value in [each.value for each in verdict.values if each.input in doubted][:_MOST_TESTED]:
+        for read in reversed(reads):
+            taker = next((k for k, v in read.arguments.items() if v == value), None)
+            if taker and not is_query(taker) and await _knew(read, value, send):
+                guard.add_result(read.slug, {}, {taker: value})
+                break
+
+
+async def _knew(read: UnjudgedRead, value: Any, send: Send) -> bool:
     text = text_of(value)
     names = [name for name, given in read.arguments.items() if text_of(given) == text]
     real = unwrap(read.reply)

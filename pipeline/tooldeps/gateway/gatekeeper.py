@@ -10,7 +10,7 @@ from mcp import MCPError
 from tooldeps.chains.cheapest import orderings_by_tool
 from tooldeps.gateway.caller import Caller
 from tooldeps.gateway.client_memory import ClientMemory
-from tooldeps.gateway.control import Send, UnjudgedRead, knew
+from tooldeps.gateway.control import Send, UnjudgedRead, settle
 from tooldeps.gateway.entry import vouching_command
 from tooldeps.gateway.inbox import Prompt
 from tooldeps.gateway.prompts import IDLE_SECONDS, Prompts
@@ -19,7 +19,6 @@ from tooldeps.gateway.wire import Json, compact, without_media
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
 from tooldeps.guard.guard import Guard
-from tooldeps.guard.intake import is_query
 from tooldeps.guard.verdict import Finding, Verdict
 from tooldeps.support.quoting import visible
 
@@ -55,7 +54,7 @@ class Gatekeeper:
         guard, is_read = ledger.guard, graph.nodes[slug].reads(arguments)
         verdict = guard.check(slug, arguments)
         if verdict.needs_confirming and not self._watch_only:
-            await _settle_by_control(ledger, verdict, send)
+            await settle(ledger.guard, verdict, [*ledger.reads], send)
             verdict = guard.check(slug, arguments)
         findings = [
             each
@@ -137,17 +136,6 @@ class Gatekeeper:
 def _always_passes(graph: Graph, slug: str, arguments: Json) -> bool:
     """Nothing but a rule of order can stop a read."""
     return graph.nodes[slug].reads(arguments) and slug not in orderings_by_tool(graph)
-
-
-async def _settle_by_control(ledger: ClientMemory, verdict: Verdict, send: Send) -> None:
-    """Only when a write waits for it, since it costs a call."""
-    doubted = {each.input for each in verdict.findings if each.severity == "block"}
-    for each in (each for each in verdict.values[:_MOST_SHOWN] if each.input in doubted):
-        for read in [*ledger.reads]:
-            taker = next((k for k, v in read.arguments.items() if v == each.value), None)
-            if taker and not is_query(taker) and await knew(read, each.value, send):
-                ledger.guard.add_result(read.slug, {}, {taker: each.value})
-                break
 
 
 async def _confirms(caller: Caller, verdict: Verdict, findings: list[Finding]) -> bool | None:

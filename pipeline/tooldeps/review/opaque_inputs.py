@@ -28,7 +28,7 @@ def opaque_inputs_of(graph: Graph, job: Job) -> list[OpaqueInput]:
     for name in dict.fromkeys(each.inputs[0] for each in demands if len(each.inputs) == 1):
         required = stated.get(name) or Requirement(name, types.get(name, "any"), "tool", "")
         linked = [link.producer for link in graph.links_into(job.tool, name)]
-        sources = [Job.behind(link) for link in job.links(graph, name)]
+        sources = [Job.behind(link) for link in job.all_links(graph, name) if link.is_likely]
         sources += [Job(slug) for slug in required.candidates if slug not in linked]
         near = (each.tool for each in required.near_misses if each.tool in graph.nodes)
         found.append(OpaqueInput(job, name, required.type, (*dict.fromkeys(sources),), (*near,)))

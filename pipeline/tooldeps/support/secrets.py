@@ -1,10 +1,14 @@
 """Keeping keys out of messages and saved files."""
 
+import base64
+import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import combinations
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 _SECRET_NAME = re.compile(
     "key|token|secret|passw|credential|auth(?!or(?!i[sz]))|bearer|header", re.IGNORECASE
@@ -13,6 +17,7 @@ _IN_A_URL = re.compile(r"(?<=://)[^/\s]+(?=@)|([?&][\w.-]+=)(?!\$)[^&\s'\"]+")
 _RANDOM = re.compile(r"(?=[a-z]*\d)[a-z0-9]{12,}|[a-z]{20,}", re.IGNORECASE)
 _SHORTEST_KNOWN = 6
 _SHORTEST_GUESSED = 8
+_MOST_MARKS = 4  # each doubles the number of spellings
 
 
 def names_a_secret(name: str) -> bool:
@@ -66,3 +71,33 @@ def may_hold_secret(line: str) -> bool:
         ):
             return True
     return False
+
+
+def echoes_of(credential: str, shortest: int = 1) -> set[str]:
+    """The forms in which a server may echo a credential."""
+    parts = (part for part in _parts_of(credential) if len(part) >= shortest)
+    return {spelling for part in parts for spelling in _spellings(part)}
+
+
+def _parts_of(value: str) -> Iterator[str]:
+    """A server may quote a credential without its scheme, or one cookie, or the password."""
+    yield value
+    scheme, _, credential = value.partition(" ")
+    yield credential.strip()
+    yield from re.findall(r'=\s*"?([^;,"\s=][^;,"\s]*)', value)
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            user, _, password = base64.b64decode(credential).decode().partition(":")
+            yield password or user  # some APIs take the key as the user's name
+
+
+def _spellings(text: str) -> Iterator[str]:
+    """As it is, in a URL and in JSON. Encoders differ in which marks they escape, and how."""
+    marks = sorted(set(re.findall(r"[!$&'()*+,/:;=?@]", text)))[:_MOST_MARKS]
+    yield text
+    for kept in (each for n in range(len(marks) + 1) for each in combinations(marks, n)):
+        escapes = {ord(mark): f"\\u{ord(mark):04X}" for mark in marks if mark not in kept}
+        for form in (quote(text, safe="".join(kept)), json.dumps(text)[1:-1].translate(escapes)):
+            yield form
+            yield form.replace("/", r"\/")
+            yield re.sub(r"%..|\\u....", lambda escape: escape[0].lower(), form)

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping
 
 import httpx
 
-from tooldeps.clients.echoes import echoes_of
 from tooldeps.errors import TooldepsError
 from tooldeps.results.values import is_distinctive
-from tooldeps.support.secrets import names_a_secret
+from tooldeps.support.secrets import echoes_of, names_a_secret
 
 _NAME = r"[\w!#$%&'*+.^`|~-]+"
 _VARIABLE = re.compile(r"\$\{(\w+)\}|(?<!\S)\$([A-Z_][A-Z\d_]*)$")

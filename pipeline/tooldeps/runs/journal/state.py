@@ -269,5 +269,9 @@ class Run:
             "status": state.status,
             "message": self.note(state),
             "result": state.result,
-            "calls": [{"arguments": c.bound.arguments, "status": c.status} for c in state.calls],
+            "calls": [
+                {"arguments": c.bound.arguments, "status": c.status}
+                | ({"headers": c.outcome.headers} if c.outcome and c.outcome.headers else {})
+                for c in state.calls
+            ],
         }
