@@ -1,5 +1,6 @@
 """A lookup is read to its end, however it is paged, or says that it was not."""
 
+import asyncio
 import json
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 import tooldeps
 from support.kinto import AUTHORIZATION, PAGE_SIZE, running_kinto
 from support.runs import Bench, found, plan_of, step
-from tooldeps import ToolError
+from tooldeps import Outcome, Runner, ToolError
 
 ROWS = [{"id": f"r{n}"} for n in range(7)]
 IDS = [row["id"] for row in ROWS]
@@ -60,6 +61,32 @@ def list_by_offset(offset: int = 0):
 
 def list_by_link(skip: int = 0):
     return {"rows": part(skip), "next": after(skip) and f"https://rows.example/?skip={after(skip)}"}
+
+
+def list_by_blocks(offset: int = 0):
+    """As MCP content blocks arrive: one alone is no list."""
+    return part(offset)[0] if len(part(offset)) == 1 else part(offset)
+
+
+def list_beside_a_note(offset: int = 0):
+    return [{"total": 7}, part(offset)]
+
+
+def list_rows_beside_tags(offset: int = 0):
+    return {"tags": [{"label": f"t{offset}{n}"} for n in range(4)], "rows": part(offset)}
+
+
+def list_by_marker(marker: str = "m0"):
+    start = int(marker[1:])
+    return {"rows": part(start), "done": True} | ({"marker": f"m{start + 3}"} if start < 6 else {})
+
+
+def list_below_its_default(offset: int = 0, limit: int = 50):
+    return part(offset)
+
+
+def list_since(since_id: str = ""):
+    return part(IDS.index(since_id) + 1 if since_id else 0)
 
 
 def drop(row_id):
@@ -119,6 +146,60 @@ def test_a_list_that_loops_or_fails_midway_says_so():
         _, run, dropped = dropping(lister)
         assert (run.status, dropped) == ("partial" if words else "success", IDS[:3])
         assert words in run.steps["rows"].message
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "Error: upstream timed out",
+        "<html>Sign in</html>",
+        {"message": "Slow down"},
+        ToolError("no"),
+    ],
+)
+def test_a_later_page_must_be_laid_out_like_the_first(second):
+    def list_rows(offset: int = 0, limit: int = 3):
+        if offset and isinstance(second, ToolError):
+            raise second
+        return second if offset else {"rows": part(0)}
+
+    _, run, dropped = dropping(list_rows)
+    assert (run.status, dropped) == ("partial", IDS[:3])
+
+
+@pytest.mark.parametrize(
+    ("page", "headers"),
+    [
+        ({"rows": part(0), "total_rows": 7}, {}),
+        ({"rows": part(0), "total_pages": 3}, {}),
+        ({"rows": part(0), "exceededLimit": True}, {}),
+        ({"rows": part(0), "message": "Showing 3 of 7"}, {}),
+        ({"rows": part(0), "view": {"hydra:next": "/rows?at=3"}}, {}),
+        ({"rows": part(0), "_links": {"next": [{"href": "/rows?at=3"}]}}, {}),
+        (["Showing 3 of 7", part(0)], {}),
+        ([*part(0), {"has_more": True}], {}),
+        (part(0), {"content-range": "items 0-2/7"}),
+        (part(0), {"x-pagination": '{"HasNext": true}'}),
+    ],
+)
+def test_a_sign_of_more_counts_wherever_it_stands(page, headers):
+    def list_rows():
+        pass
+
+    async def invoke(call):
+        return Outcome() if call.writes else Outcome(result=page, page_headers=headers)
+
+    runner = Runner(Bench(list_rows, drop).graph, invoke, yes=True)
+    each = found("list_rows", "$..id", many="each")
+    run = asyncio.run(runner.run(plan_of(step("list_rows"), step("drop", row_id=each))))
+    assert run.status == "partial" and "signs of more" in run.steps["list_rows"].message
+
+
+def test_a_field_named_like_a_filter_is_not_sent_back():
+    def list_rows(parent_id: str = "", since_id: str = ""):
+        return {"rows": ROWS if parent_id or since_id != "q" else part(0), "parent_id": "up"}
+
+    assert dropping(list_rows, {"since_id": "q"})[2] == IDS[:3]
 
 
 def test_a_record_on_a_later_page_of_a_real_server_is_the_one_deleted(cli, tmp_path):

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tooldeps.language.words import singular
+from tooldeps.results.values import parsed
 from tooldeps.support.loose import as_dict, as_list
+
+Place = tuple[str, ...]  # the keys that lead to a value
 
 _DEEPEST = 4
 _LINK = re.compile(r"https?://|/[^?]*\?|\?|[\w./-]+\?\w+=")
 _BARE_PATH = re.compile(r"/[a-z][a-z\d_.-]*(/[\w.~%:=-]+)+/?")
-_NEXT_LINK = re.compile(
-    r"(.*links?|.*pag(e|ing|ination)|meta(data)?|info|data|odata|x)?"
-    r"next(page|records|results)?(link|url|uri|href|path)?"
-)
+_NEXT_LINK = re.compile(r"(.*)next(page|records|results)?(link|url|uri|href|path)?")
+_AROUND_A_LINK = re.compile("(.*links?|.*pag(e|ing|ination)|meta(data)?|info|data|odata|x)?")
 _LINK_LISTS = ("link", "links")
 _NEXT_CURSOR = re.compile(
     "(next(page)?(cursor|token|marker|offset|after|number|start|key|id)?"
@@ -28,32 +30,66 @@ _HAS_MORE = (
     "(x)?((has|is)?more(results|items|pages|records|data)?(available)?|hasnext(page)?"
     "|(is|results?)?(truncated|partial|incomplete)(results)?)"
 )
-_IS_LAST = "(is)?last(page)?|(is)?(done|complete)|isend|endoflist"
+_IS_LAST = "(is)?last(page)?|isend|endoflist"
+# Only one value of these tells: `done: true` may be said of a job, and `more_info` of anything.
+_MORE_IF_TRUE = "(has)?more.+|.*exceeded.*limit|.*limit(exceeded|reached)"
+_MORE_IF_FALSE = "(is)?(done|complete)"
 _TOTAL = (
     "(x|paging|pagination)?total(count|results?|items|records?|elements|entries|size|hits|rows"
-    "|matches)?(count)?|count|odatacount|numfound|nbhits|(result|record|item|match)s?count"
+    "|matches)?(count)?|count|odatacount|(total|num)?(found|matched)|nbhits"
+    "|(result|record|item|match)s?count|totalavailable"
 )
 _PAGES = "(x)?(total|num|nb)?pages|pagecount|lastpage"
 _SIZE = "(x)?(limit|(items|results)?perpage|page(size|len)|maxresults)"
 _MORE_IN_PROSE = re.compile(
     r"\b(?:showing|first|top|returned) (?:\d+ ?(?:-|to) ?)?(\d+)(?: \w+)? (?:out )?of (\d+)"
-    r"|\bpage (\d+) ?(?:of|/) ?(\d+)|\b(?:and|are) [1-9]\d* more\b|(?<!no )\bmore \w+ available"
+    r"|\bpage (\d+) ?(?:of|/) ?(\d+)|\b(?:and|are) [1-9]\d* more\b"
+    r"|(?<!no )\bmore \w+ (?:are )?(?:available|exist|remain)"
+    r"|\bagain with \W?(?:offset|page|cursor)"
     r"|\bnext[ _]?(?:page|cursor)\w*\W{0,3}[:=] ?(?!none|null)\S|\bresults? (?:\w+ )?truncated",
     re.IGNORECASE,
 )
+_REMARKS = "message|msg|note|notice|warning|hint|info|summary|result"
 _PROSE_ENDS = 400  # characters at either end of a text, where such a remark stands
 
 
-def marks_in(result: Any, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """The scalars that lie around a result's records, and in none of them."""
-    if isinstance(result, dict) and len(at) < _DEEPEST:
+def marks_in(result: Any, at: Place = ()) -> Iterator[tuple[Place, Any]]:
+    """The values that lie around a result's records, and in none of them."""
+    if isinstance(result, list) and not at:
+        body = body_of(result)
+        for block in (*_notes_among(result), *[body] * isinstance(body, dict)):
+            yield from marks_in(block) if isinstance(block, dict) else [(("note",), block)]
+    elif isinstance(result, dict) and len(at) < _DEEPEST:
         for key, value in result.items():
-            if isinstance(value, dict):
-                yield from marks_in(value, (*at, key))
-            elif not isinstance(value, list):
-                yield (*at, key), value
+            is_pointer = isinstance(value, list) and re.search("^next$|after$", squeezed(key))
+            held = value[0] if is_pointer and len(value) == 1 else value
+            if isinstance(held, dict):
+                yield from marks_in(held, (*at, key))
+            elif is_pointer or not isinstance(held, list):
+                yield (*at, key), held
             elif squeezed(key) in _LINK_LISTS:
-                yield from ((("links", name), address) for name, address in _related(value))
+                yield from ((("links", name), address) for name, address in _related(held))
+
+
+def _notes_among(blocks: list[Any]) -> list[Any]:
+    """A list may open or end with a remark on itself: "Showing 3 of 7", or `{"total": 7}`."""
+
+    def is_note(block: Any, neighbour: Any) -> bool:
+        if not isinstance(neighbour, dict | list) or not isinstance(block, dict):
+            return isinstance(block, str) and isinstance(neighbour, dict | list)
+        is_flat = not any(isinstance(value, list) for value in block.values())
+        return is_flat and block.keys().isdisjoint(as_dict(neighbour)) and _has_page_keys(block)
+
+    ends = [(blocks[0], blocks[1]), (blocks[-1], blocks[-2])] if len(blocks) > 1 else []
+    return [block for block, neighbour in ends if is_note(block, neighbour)]
+
+
+def body_of(result: Any) -> Any:
+    """Without the notes among its content blocks."""
+    if not isinstance(result, list) or not (notes := _notes_among(result)):
+        return result
+    rest = [block for block in result if not any(block is note for note in notes)]
+    return rest[0] if len(rest) == 1 and any(lists_in(rest[0])) else rest
 
 
 def _related(links: list[Any]) -> Iterator[tuple[str, Any]]:
@@ -76,14 +112,27 @@ def is_link(value: Any) -> bool:
 
 
 def next_link_in(result: Any) -> str:
-    links = (value for at, value in marks_in(result) if _NEXT_LINK.fullmatch(squeezed(*at)))
-    return next(filter(is_link, links), "")
+    """Under an unusual key, only a link with a query counts: a record may link to the next one."""
+    for at, value in marks_in(result):
+        found = _NEXT_LINK.fullmatch(squeezed(*at))
+        if found and is_link(value) and ("?" in value or _AROUND_A_LINK.fullmatch(found[1])):
+            return str(value)
+    return ""
 
 
 def is_page_header(name: str) -> bool:
     word = squeezed(name)
     counts = "total" in word and re.fullmatch(f"{_TOTAL}|{_PAGES}", word)
-    return bool(counts or _NEXT_CURSOR.search(word) or re.fullmatch(f".*cursor|{_HAS_MORE}", word))
+    others = f".*cursor|{_HAS_MORE}|(content|next)range|x?pagination.*"
+    return bool(counts or _NEXT_CURSOR.search(word) or re.fullmatch(others, word))
+
+
+def _header_marks(headers: Mapping[str, str]) -> Iterator[tuple[Place, Any]]:
+    for name, text in headers.items():
+        if squeezed(name) == "contentrange":  # as "items 0-24/319"
+            yield ("total",), text.rpartition("/")[2]
+        else:
+            yield from marks_in({re.sub("(?i)^(x-)?pagination-", "", name): parsed(text)})
 
 
 def as_count(value: Any) -> int | None:
@@ -102,10 +151,12 @@ class PageMarks:
     total: int | None
     size: int | None  # of a full page
     hints_at_more: bool
+    found: Mapping[str, Any]  # every mark, by its own name and with its parent's
 
 
-def page_marks(result: Any, headers: Mapping[str, str] | None = None) -> PageMarks:
-    found = [*marks_in(result), *(((name,), value) for name, value in (headers or {}).items())]
+def page_marks(result: Any, headers: Mapping[str, str], noun: str) -> PageMarks:
+    """`noun` is the key that holds the records."""
+    found = [*marks_in(result), *_header_marks(headers)]
     marks = [(squeezed(*at[-1:]), squeezed(*at), value) for at, value in found]
 
     def named(pattern: str) -> list[tuple[str, Any]]:
@@ -116,17 +167,24 @@ def page_marks(result: Any, headers: Mapping[str, str] | None = None) -> PageMar
 
     flags = [flag for _, value in named(_HAS_MORE) if (flag := _as_flag(value)) is not None]
     flags += [not value for _, value in named(_IS_LAST) if isinstance(value, bool)]
+    flags += [True for _, value in named(_MORE_IF_TRUE) if value is True]
+    flags += [True for _, value in named(_MORE_IF_FALSE) if value is False]
     flags += [True for left in counts("remaining(count|items|results)?") if left]
     marks = [mark for mark in marks if not isinstance(mark[2], bool)]
     cursors = [(name, value) for name, whole, value in marks if _NEXT_CURSOR.search(whole)]
     cursors = cursors or [
         (name, value)
         for name, value in named(f"(x[a-z]*)?({_ANY_CURSOR})")
-        if not name.endswith("offset") or _is_token(value)
+        if not name.endswith("offset") or is_token(value)
     ]
     signs = [(squeezed(key), v) for at, v in found for key in at if _is_sign(squeezed(key), v)]
     name, cursor = next((each for each in cursors if each[1]), next(iter(cursors), ("", None)))
     totals = counts(_TOTAL) + [v for _, whole, v in marks if whole.endswith("totalvalue")]
+    if noun := squeezed(noun):  # as `total_pots` or `pot_count`
+        nouns = f"({noun}|{singular(noun)})"
+        totals += counts(f"(total|num){nouns}(count)?|{nouns}(count|total)")
+    remarks = [value for _, value in named(_REMARKS)]
+    remarks += result[-1:] if isinstance(result, list) else [result]
     return PageMarks(
         # `truncated: false` says that nothing was cut from this page, and no more.
         has_more=True if any(flags) else False if flags and not _only_cut(found) else None,
@@ -137,7 +195,8 @@ def page_marks(result: Any, headers: Mapping[str, str] | None = None) -> PageMar
         pages=next(iter(counts(_PAGES)), None),
         total=max((each for each in totals if isinstance(each, int)), default=None),
         size=next(iter(counts(_SIZE)), None),
-        hints_at_more=bool(signs) or _says_more(result),
+        hints_at_more=bool(signs) or any(map(_says_more, remarks)),
+        found={squeezed(*at[-n:]): value for n in (2, 1) for at, value in found},
     )
 
 
@@ -145,7 +204,7 @@ def _is_sign(name: str, value: Any) -> bool:
     return bool(value and _SIGN_OF_MORE.search(name)) and not name.startswith(("prev", "start"))
 
 
-def _only_cut(found: list[tuple[tuple[str, ...], Any]]) -> bool:
+def _only_cut(found: list[tuple[Place, Any]]) -> bool:
     names = (squeezed(at[-1]) for at, value in found if _as_flag(value) is not None)
     flags = [name for name in names if re.fullmatch(f"{_HAS_MORE}|{_IS_LAST}", name)]
     return all(re.search("partial|incomplete|^truncated", name) for name in flags)
@@ -155,46 +214,63 @@ def _as_flag(value: Any) -> bool | None:
     return {"true": True, "1": True, "false": False, "0": False}.get(str(value).lower())
 
 
-def _says_more(result: Any) -> bool:
-    texts = [result] if isinstance(result, str) else result[-1:] if isinstance(result, list) else []
-    for text in (each for each in texts if isinstance(each, str)):
-        for found in _MORE_IN_PROSE.finditer(f"{text[:_PROSE_ENDS]}\n{text[-_PROSE_ENDS:]}"):
-            numbers = [int(each[:18]) for each in found.groups() if each]
-            if not numbers or numbers[0] < numbers[1]:
-                return True
+def _says_more(text: Any) -> bool:
+    ends = f"{text[:_PROSE_ENDS]}\n{text[-_PROSE_ENDS:]}" if isinstance(text, str) else ""
+    for found in _MORE_IN_PROSE.finditer(ends):
+        numbers = [int(each[:18]) for each in found.groups() if each]
+        if not numbers or numbers[0] < numbers[1]:
+            return True
     return False
 
 
-def _is_token(value: Any) -> bool:
+def is_token(value: Any) -> bool:
     return isinstance(value, str) and as_count(value) is None
 
 
-def records_in(result: Any, depth: int = 0) -> list[Any] | None:
-    """The list that a page is for. What has an id of its own is a record, unless it links pages."""
-    if isinstance(result, list):
-        return result
-    if not isinstance(result, dict) or depth == _DEEPEST:
-        return None
-    if "id" in result and not (next_link_in(result) or _has_page_links(result)):
-        return None
-    members = (value for key, value in result.items() if squeezed(key) not in _LINK_LISTS)
-    lists = [found for v in members if (found := records_in(v, depth + 1)) is not None]
-    if not lists and depth == 0:
-        lists = [v for v in result.values() if isinstance(v, list) and not any(_related(v))]
+def records_in(result: Any) -> list[Any] | None:
+    """The likeliest list for a page to be about."""
+    lists = (records for _, records in lists_in(result))
     return max(
         lists, key=lambda each: (bool(each and isinstance(each[0], dict)), len(each)), default=None
     )
 
 
+def lists_in(
+    result: Any, at: Place = (), *, is_pageable: bool = False
+) -> Iterator[tuple[Place, list[Any]]]:
+    """What has an id of its own is a record, unless it is marked as a page too.
+
+    An order has a `total`, so such a key counts only if the tool `is_pageable`.
+    """
+    if (records := as_records(result)) is not None:
+        yield at, records
+    elif isinstance(result, dict) and len(at) < _DEEPEST:
+        is_marked = "id" not in result or (is_pageable and _has_page_keys(result))
+        if not (is_marked or next_link_in(result) or _has_page_links(result)):
+            return
+        links = [key for key in result if squeezed(key) in _LINK_LISTS]
+        found = [
+            each for k, v in result.items() if k not in links for each in lists_in(v, (*at, k))
+        ]
+        if not found and not at:  # the records may themselves be links
+            lists = ((key, result[key]) for key in links if isinstance(result[key], list))
+            found = [((key,), each) for key, each in lists if not any(_related(each))]
+        yield from found
+
+
+def as_records(value: Any) -> list[Any] | None:
+    """A list, or a table of records by their ids."""
+    if isinstance(value, dict) and value:
+        is_table = all(str(as_dict(each).get("id")) == key for key, each in value.items())
+        return list(value.values()) if is_table else None
+    return value if isinstance(value, list) else None
+
+
+def _has_page_keys(fields: dict[str, Any]) -> bool:
+    pattern = f"{_HAS_MORE}|{_TOTAL}|{_PAGES}|{_SIZE}|{_ANY_CURSOR}|next.*|page|pagination"
+    return any(re.fullmatch(pattern, squeezed(key)) for key in fields)
+
+
 def _has_page_links(result: dict[str, Any]) -> bool:
     """The last page has no `next`, and is known by its total beside a link to itself."""
     return "total" in result and any(at[0] == "links" for at, _ in marks_in(result))
-
-
-def joined_pages(first: Any, later: Any) -> Any:
-    """One result in the shape of the first page, with the records of both."""
-    if isinstance(first, list) and isinstance(later, list):
-        return first if first == later else first + later  # each page repeats a list of columns
-    if isinstance(first, dict) and isinstance(later, dict):
-        return {key: joined_pages(first.get(key), later.get(key)) for key in first | later}
-    return later if first is None else first

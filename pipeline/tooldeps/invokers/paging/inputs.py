@@ -9,6 +9,7 @@ from tooldeps.invokers.seam import Call
 from tooldeps.results.page_marks import as_count, squeezed
 from tooldeps.schemas.paths import Location
 from tooldeps.schemas.walk import branches, schema_at, stated_types
+from tooldeps.support.loose import as_dict
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ NUMBER = Style(
 )
 OFFSET = Style(
     "offset",
-    re.compile("(page)?offset|skip|start(at|index|position|row|record)"),
+    re.compile("(page|results?|records?|start)?offset|skip|start(at|index|position|row|record)"),
     re.compile(
         r"\b(?:pagination|paging|results?) offset"
         r"|\boffset (?:for|of|into) (?:the )?(?:pagina|first)"
@@ -44,7 +45,12 @@ OFFSET = Style(
         r"|\b(?:index|position) of the first\b|\bstart(?:ing)? (?:index|offset)\b"
     ),
 )
-LAST_ID = Style("", re.compile("startingafter|after(id)?"))
+LAST_ID = Style("", re.compile("startingafter|after(id)?|(since|max)id"))
+# A cursor, if the result has a field of the same name. To send back a `parent_id` would list
+# other records, so not every input will do.
+RESUMING = Style(
+    "", re.compile("pag(e|ing)(state|key)|(?!sync).*(cursor|marker|continue)|searchafter|position")
+)
 PAGE_SIZE = Style("", re.compile("(items|results)?perpage|page(size|len)"), re.compile("per page"))
 LIMIT = Style(
     "", re.compile("limit|max(results?|items|count|records)?|top|first|count|size|take|n")
@@ -79,6 +85,11 @@ class PagingInput:
         """Many specs type every query parameter as a string."""
         is_token = _mentions(CURSOR, self.schema) and not _mentions(NUMBER, self.schema)
         return self.counts or not (is_token or "token" in str(self.schema.get("description")))
+
+    @property
+    def may_be_a_date(self) -> bool:
+        said = f"{self.schema.get('format')} {self.schema.get('description')}"
+        return bool(re.search(r"(?i)\b(?:date|time)", said))
 
     def set_in(self, call: Call, value: Any) -> Call:
         if self.counts and as_count(value) is not None:
@@ -120,6 +131,14 @@ def _is_other(found: PagingInput, style: Style) -> bool:
     others = (each for each in (CURSOR, NUMBER, OFFSET, PAGE_SIZE, LIMIT) if each is not style)
     is_choice = "enum" in found.schema or "boolean" in stated_types(found.schema)
     return is_choice or any(each.names.fullmatch(found.name) for each in others)
+
+
+def can_be_paged(call: Call, result: Any) -> bool:
+    """By an input of a known kind, or by one such as `from` where the result has `next_from`."""
+    keys = set(map(squeezed, as_dict(result)))
+    return any(paging_inputs(call, style) for style in (CURSOR, NUMBER, OFFSET, LIMIT)) or any(
+        f"next{each.name}" in keys for each in paging_inputs(call)
+    )
 
 
 def starts_midway(call: Call) -> bool:
