@@ -58,6 +58,27 @@ def test_however_the_ids_fall_the_wrong_field_is_never_confirmed(ids):
     assert confirmed == (set() if ids == [*range(1, len(ids) + 1)] else {"$[*].number"})
 
 
+@pytest.mark.parametrize(
+    ("records", "key", "shown", "confirmed"),
+    [
+        ([(1, 1, "A"), (3, 2, "B"), (4, 3, "C")], "seq", None, {"$[*].seq"}),
+        ([(1, 1, "A"), (2, 2, "B")], "display_id", None, set()),
+        ([(2, 1, "A"), (1, 2, "A")], "number", ["title"], set()),
+        ([(10**8 + 2, 10**8 + 1, "A"), (10**8 + 1, 10**8 + 2, "B")], "number", [], set()),
+    ],
+)
+def test_a_field_that_only_happens_to_work_is_not_confirmed(records, key, shown, confirmed):
+    rows = [dict(zip(("id", key, "title"), each, strict=True)) for each in records]
+
+    def get(id):
+        row = one_of(rows, key)(id=id)
+        return row and {"open": True} | {k: row[k] for k in (row if shown is None else shown)}
+
+    routes = {"GET /tickets listTickets": rows, "GET /tickets/{id} getTicket": get}
+    links = Service(routes).explore().observed().links
+    assert {each.output_path for each in links if each.outcome == "confirmed"} == confirmed
+
+
 def test_a_read_that_takes_anything_proves_nothing():
     routes = {"GET /tickets listTickets": [{"id": "tk_81KQ07"}]}
     routes["GET /tickets/{id}/stats getTicketStats"] = lambda id: {"id": id, "total": 0}

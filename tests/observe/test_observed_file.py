@@ -70,12 +70,23 @@ def test_writers_at_the_same_time_lose_nothing(tmp_path):
         {"alice": [{"id": 4}], "id": 4},
         {"notes": {"alice@example.test": 3, "ticket-alice": 2}},
         ["alice"],
+        [{"id": n, "alice": n, "bob": 2} for n in (1, 2)],
+        [{"id": n, "alice": "admin"} for n in (1, 2)],
+        [{"id": n, "alice.roberts": {"id": 5}} for n in (1, 2)],
+        [{"id": n, "alice": {"id": 5}, "bob": {"id": 6}} for n in (1, 2)],
     ],
 )
 def test_a_key_that_may_be_data_is_not_kept(result):
     recorder = Recorder(TOOLS)
     recorder.add_call("list_tickets", {}, result)
     assert "alice" not in recorder.observed().text()
+
+
+def test_a_word_of_the_catalog_among_names_is_a_name_and_a_nested_record_is_a_field():
+    table = {name: {"id": 1} for name in ("bill", "zed", "ann")}
+    assert [*fields_of(table, {"id", "bill"})] == ["$.*.id"]
+    rows = [{"id": n, "squad": {"id": 7}, "closed_at": "x", "Bill": 3} for n in (1, 2)]
+    assert {*fields_of(rows, {"id", "bill"})} == {"$[*].id", "$[*].squad.id", "$[*].closed_at"}
 
 
 def test_fields_become_the_schema_that_a_tool_could_have_declared():

@@ -9,14 +9,15 @@ from operator import getitem
 from typing import Any, NamedTuple
 
 from tooldeps.language.lexicon import word_set
-from tooldeps.language.words import Phrase, terms
-from tooldeps.observe.wants import KEY_WORDS, Kin, OpenArgument, Target
+from tooldeps.language.words import Phrase, is_plural, split_words, terms
+from tooldeps.observe.wants import Kin, OpenArgument, Target
 from tooldeps.results.page_marks import records_in
 from tooldeps.results.result_fields import layout_of
-from tooldeps.results.same_record import item_of
+from tooldeps.results.same_record import OWN_KEYS, item_of
 from tooldeps.results.sightings import as_text, placed_values, values_in
 from tooldeps.results.values import text_of
 from tooldeps.schemas.paths import Location, name_at
+from tooldeps.support.loose import as_dict, as_list
 
 CREDENTIALS = word_set("token secret password credential credentials otp nonce")
 
@@ -69,16 +70,39 @@ class SeenValue:
         return holder if self.at and isinstance(holder, dict) else {}
 
     @cached_property
+    def others(self) -> list[Mapping[str, Any]]:
+        """The records that are listed beside its own."""
+        place = item_of(self.at)
+        listed = reduce(getitem, place[:-1], self.sample.result) if place else None
+        return [
+            each for each in as_list(listed) if isinstance(each, dict) and each is not self.item
+        ]
+
+    @cached_property
     def has_twin(self) -> bool:
-        """Whether another key of its record has the same value: no call tells them apart."""
+        """Whether another field of its record has the same value: no call tells them apart."""
+        return self.text in self._rivals
+
+    @cached_property
+    def has_neighbour(self) -> bool:
+        """Whether another field counts in the same range, so that its values may work by luck."""
+        start = self.text[: len(self.text) // 2]
+        return any(len(each) == len(self.text) and each.startswith(start) for each in self._rivals)
+
+    @cached_property
+    def _rivals(self) -> set[str]:
+        """The values that may be the record's key too: all but counts, and its parts' keys."""
         own = self.at[len(item_of(self.at)) :]
         fields: list[tuple[Location, Any]] = [((name,), value) for name, value in self.item.items()]
         fields += [((*own[:-1], name), value) for name, value in self.record.items()]
-        return any(
-            at != own and len(terms(name_at(at))) == 1 and terms(name_at(at))[0] in KEY_WORDS
-            for at, value in fields
-            if as_text(value) == self.text
-        )
+        fields += [
+            ((name, key), value)
+            for name, part in self.item.items()
+            for key, value in as_dict(part).items()
+            if key.lower() in OWN_KEYS
+        ]
+        texts = (as_text(v) for at, v in fields if at != own and not _is_a_count(name_at(at)))
+        return set(filter(None, texts))
 
     def is_echo(self, want: OpenArgument) -> bool:
         return text_of(self.sample.bound.get(want.kin, "")) == self.text
@@ -128,6 +152,11 @@ class Samples:
 
     def picks(self, source: Source) -> list[SeenValue]:
         return [pick for s in self.of(source.producer) for pick in s.picks.get(source.path, ())]
+
+
+def _is_a_count(name: str) -> bool:
+    last = "".join(split_words(name)[-1:])
+    return is_plural(last) or last in ("count", "total", "size", "version")
 
 
 def is_empty(result: Any) -> bool:

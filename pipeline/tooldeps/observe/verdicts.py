@@ -42,13 +42,17 @@ def judge(
         same = True if same is None and _is_alike(pick, result) else same
     if same is False and is_getter and _is_another(pick, result):
         return TrialResult.WRONG
+    if same and any(is_same_record(each, result, pick.value) for each in pick.others):
+        same = None  # as with two records of one title
     if says_nothing(control):
-        return TrialResult.PROVEN if same else TrialResult.UNCLEAR
+        is_twinned = pick.text.isdecimal() and pick.has_twin
+        proof = TrialResult.TWINNED if is_twinned else TrialResult.PROVEN
+        return proof if same else TrialResult.UNCLEAR
     if control.status == "success" and not _is_richer(result, control.result):
         return TrialResult.UNCLEAR
     if not pick.text.isdecimal():
         return TrialResult.PROVEN if same or is_distinctive(pick.text) else TrialResult.KNOWN
-    if not same and len(pick.text) < len(str(FAR_NUMBER)):
+    if not same and (len(pick.text) < len(str(FAR_NUMBER)) or pick.has_neighbour):
         return TrialResult.TAKEN
     return TrialResult.TWINNED if pick.has_twin else TrialResult.PROVEN
 

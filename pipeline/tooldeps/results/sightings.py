@@ -7,8 +7,17 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from tooldeps.language.lexicon import KEYS
-from tooldeps.language.words import terms
+from tooldeps.language.lexicon import (
+    CONTENT_NOUNS,
+    ENVELOPES,
+    ID_KEYS,
+    KEYS,
+    MEASURE_WORDS,
+    PERSON_WORDS,
+    RELATIVE_NOUNS,
+    word_set,
+)
+from tooldeps.language.words import is_plural, split_words, terms
 from tooldeps.results.values import LONGEST_VALUE, could_be_key, is_distinctive, text_of, walk
 from tooldeps.schemas.paths import Location, child_path
 
@@ -17,6 +26,9 @@ EACH_ENTRY = ".*"
 _MAX_DEPTH = 32
 
 _FIELD_NAME = re.compile(r"[@$_]*[^\W\d](?:[^\W\d]|[-.]){0,48}")
+# Words that name fields in any API, and never a person or a project.
+_FIELD_WORDS = KEYS | ENVELOPES | CONTENT_NOUNS | MEASURE_WORDS | PERSON_WORDS | RELATIVE_NOUNS
+_FIELD_WORDS |= word_set("at on by seq sku active enabled archived created updated label tag")
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d]{5,7}")
 # A word with its version, a measure, or a quarter: oauth2, SHA256, 16rem, 16GiB, gpt4o, 2031Q4.
 _TERM = re.compile(
@@ -68,17 +80,22 @@ def placed_values(value: Any, vocabulary: Set[str]) -> Iterator[tuple[Location, 
 def _scalars(value: Any, vocabulary: Set[str]) -> Iterator[tuple[Location, Any, Position | None]]:
     """A key that may be data comes too, with no position."""
     fields: dict[Location, Set[str]] = {}
+    nesting: set[Location] = set()  # the objects with a named field that is an object too
     repeated = repeated_keys(value)
     for at, item in walk(value):
         if len(at) > _MAX_DEPTH:
             continue
         if isinstance(item, dict):
             fields[at] = field_names(item, vocabulary, repeated.get(id(item), ()))
+            if any(isinstance(item[key], dict) for key in fields[at]):
+                nesting.add(at)
             yield from ((at, key, None) for key in item if key not in fields[at])
         elif as_text(item):
             steps = tuple(_step(key, fields.get(at[:n])) for n, key in enumerate(at))
             # Beside named fields, `.*` would select those too.
-            is_among_fields = steps[-1:] == (EACH_ENTRY,) and fields[at[:-1]]
+            is_among_fields = (steps[-1:] == (EACH_ENTRY,) and fields[at[:-1]]) or any(
+                step == EACH_ENTRY and at[:n] in nesting for n, step in enumerate(steps)
+            )
             yield at, item, None if is_among_fields else Position(steps)
 
 
@@ -109,19 +126,60 @@ def field_names(
 ) -> Set[str]:
     """The keys that are surely names of fields, and not data as in `{"alice": {...}}`.
 
-    Those are the keys that a schema declares, that are made of the catalog's words, or that are
-    `repeated` across records.
+    Those are the keys that a schema declares or that are made of the catalog's words. A key that
+    is only `repeated` across records needs more, since a table may have a column for each person.
     """
-    return {
+    is_lower_case = any(key.islower() for key in entries)
+
+    def is_known(key: str) -> bool:
+        if key in vocabulary:
+            return True
+        if not _FIELD_NAME.fullmatch(key) or is_distinctive(key) or not (words := terms(key)):
+            return False
+        if set(words) <= _FIELD_WORDS:
+            return key in repeated or set(words) <= vocabulary
+        if is_lower_case and key.istitle():  # `Bill` beside `id`
+            return False
+        has_the_form = words[-1] in _FIELD_WORDS or words[0] in ("is", "has")
+        return set(words) <= vocabulary or (key in repeated and has_the_form and "." not in key)
+
+    known = set(filter(is_known, entries))
+    unknown = Counter(_form(entries[key]) for key in entries.keys() - known)
+    if unknown and _is_a_table(entries):  # then `bill` is a name, though the catalog has bills
+        return {key for key in known if not _may_be_a_name(key)}
+    # What points to another record is a field, unless other such keys stand beside it.
+    return known | {
         key
-        for key in entries
-        if key in vocabulary
-        or (
-            _FIELD_NAME.fullmatch(key)
-            and not is_distinctive(key)
-            and (key in repeated or set(terms(key)) <= vocabulary)
-        )
+        for key, value in entries.items()
+        if key in repeated
+        and re.fullmatch("[a-z][A-Za-z_]{0,30}", key)
+        and unknown[_form(value)] == 1
+        and _has_an_id(value)
     }
+
+
+def _may_be_a_name(key: str) -> bool:
+    return len(split_words(key)) == 1 and not is_plural(key) and key not in _FIELD_WORDS
+
+
+def _is_a_table(entries: dict[str, Any]) -> bool:
+    """Several entries that are alike, and none of them a key of the whole."""
+    forms = set(map(_form, entries.values()))
+    is_alike = len(entries) > 2 and len(forms) == 1 and forms.isdisjoint((str, list))
+    return is_alike and KEYS.isdisjoint(word for key in entries for word in terms(key)[-1:])
+
+
+def _form(value: Any) -> object:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return list, frozenset(value[0])
+    return frozenset(value) if isinstance(value, dict) else type(value)
+
+
+def _has_an_id(value: Any) -> bool:
+    value = value[0] if isinstance(value, list) and value else value
+    if isinstance(value, dict):
+        return not ID_KEYS.isdisjoint(map(str.lower, value))
+    return isinstance(value, str) and is_distinctive(value)
 
 
 def repeated_keys(value: Any) -> dict[int, Set[str]]:
