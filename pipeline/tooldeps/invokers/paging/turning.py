@@ -61,10 +61,10 @@ def next_turn(call: Call, page: Outcome, records: list[Any] | None, read: Progre
         return None if is_echo and not marks.has_more else turn
     if marks.link:
         return Turn(_by_link(call, marks.link), is_led=True)
-    if turned := _by_namesake(call, marks):
-        return Turn(turned, is_led=True)
     if _has_more(marks, read) is False:
         return None
+    if turned := _by_namesake(call, marks):
+        return Turn(turned, is_led=True)
     if not records or (read.was_led and not (dead_end or marks.cursor or marks.hints_at_more)):
         return dead_end
     return _by_counting(call, marks, records, read)
