@@ -216,6 +216,9 @@ def test_redirects_and_pages_stay_on_the_host(operation):
         assert "another host" in invoke(server.url, tool, page=page, **key).message
         server.answer = lambda _: (200, [], {"link": f'<{other.url}/things?p=2>; rel="next"'})
         assert invoke(server.url, tool, **key).next_page == "/things?p=2"
+        empty = '</things?p=2>; rel="next"; results="false"'
+        server.answer = lambda _: (200, [], {"link": empty})
+        assert not invoke(server.url, tool, **key).next_page
         server.answer = lambda r: (200, 7) if "new" in r.target else (301, 0, {"location": "/new"})
         assert invoke(server.url, tool, **key).result == 7
         assert server.seen[-1].headers["x-key"] == KEY

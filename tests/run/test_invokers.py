@@ -43,6 +43,15 @@ def test_an_embedded_resource_feeds_a_step_and_a_refusal_fails_it(desk):
     assert (run.status, run.steps["clear_table"].message) == ("failed", "table 9 is taken")
 
 
+@pytest.mark.parametrize("noted", [True, False])
+def test_a_sign_of_more_beside_structured_content_cuts_the_list_short(desk, noted):
+    every = found("list_dirty_tables", many="all")
+    plan = plan_of(step("list_dirty_tables", noted=noted), step("clear_table", table_id=every))
+    assert (
+        "cut short" in on_desk(desk, lambda runner: runner.run(plan)).steps["clear_table"].message
+    )
+
+
 def test_mcp_elicitation_pauses_and_a_new_server_gets_the_reply(desk):
     run = on_desk(desk, lambda runner: runner.run(plan_of(step("book_table"))))
     assert [(each.kind, each.text) for each in run.questions] == [("tool", "How many seats?")]

@@ -28,7 +28,7 @@ class Answer:
         ('{"error": "denied"}', "failed"),
         (Answer(False, "denied"), "failed"),
         ({"id": "job_1", "status": "error"}, "success"),
-        ("Error handling, chapter 3", "success"),
+        ("Error closing the till", "human"),
     ],
 )
 def test_a_refusal_in_the_body_fails_the_step_and_stops_what_follows(result, status):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from mcp.server.mcpserver import Elicit, MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import EmbeddedResource, TextResourceContents
+from mcp.types import CallToolResult, EmbeddedResource, TextContent, TextResourceContents
 from pydantic import BaseModel
 
 server = MCPServer("desk")
@@ -33,6 +33,13 @@ def list_tables():
 def list_free_tables():
     body = TextResourceContents(uri="desk://free", text='{"tables": [{"id": 9}]}')
     return EmbeddedResource(type="resource", resource=body)
+
+
+@server.tool(structured_output=False)
+def list_dirty_tables(noted: bool):
+    note = TextContent(type="text", text="Showing 1 of 7 tables." if noted else "Tables")
+    meta = None if noted else {"nextCursor": "c2"}
+    return CallToolResult(content=[note], structured_content={"tables": [{"id": 9}]}, _meta=meta)
 
 
 @server.tool()

@@ -12,6 +12,7 @@ from tooldeps.catalog import Tool
 from tooldeps.clients.mcp_connection import SignInNeededError, require_sdk
 from tooldeps.errors import describe
 from tooldeps.invokers.seam import HTTP_OBSTACLES, Call, Outcome, Route, Wiring
+from tooldeps.results.page_marks import marks_beside
 from tooldeps.results.unwrap import read_blocks, reason_in
 from tooldeps.sources.mcp.servers import names_servers, servers_from
 
@@ -126,7 +127,9 @@ async def _outcome(session: "McpSession[_Exchange]", call: Call) -> Outcome:
     reply = read_blocks(blocks, result.structured_content, is_error=bool(result.is_error))
     if reply.failure:
         return exchange.asked or Outcome(status="failed", message=reply.failure)
-    return exchange.asked or Outcome(result=reply.value)
+    return exchange.asked or Outcome(
+        result=reply.value, page_headers=marks_beside(reply.rest, result.meta)
+    )
 
 
 def _failure(error: Exception) -> Outcome:

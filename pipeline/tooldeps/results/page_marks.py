@@ -1,7 +1,7 @@
 """Finds pagination in a result: its cursor, next link, total and the like."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -125,6 +125,13 @@ def is_page_header(name: str) -> bool:
     counts = "total" in word and re.fullmatch(f"{_TOTAL}|{_PAGES}", word)
     others = f".*cursor|{_HAS_MORE}|(content|next)range|x?pagination.*"
     return bool(counts or _NEXT_CURSOR.search(word) or re.fullmatch(others, word))
+
+
+def marks_beside(blocks: Iterable[Any], meta: Any) -> dict[str, str]:
+    """What an MCP reply says of its pages outside its value, in the form of headers."""
+    marks = {at[-1]: str(value) for at, value in marks_in(meta) if value and is_page_header(at[-1])}
+    texts = (parsed(as_dict(block).get("text")) for block in blocks)
+    return marks | {"note": "more results exist"} if any(map(_says_more, texts)) else marks
 
 
 def _header_marks(headers: Mapping[str, str]) -> Iterator[tuple[Place, Any]]:

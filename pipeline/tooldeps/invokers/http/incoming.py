@@ -165,7 +165,8 @@ def linked_url(response: httpx.Response, reference: str) -> httpx.URL | None:
 
 def _next_page(response: httpx.Response, value: Any, endpoint: Endpoint) -> str:
     """A path and query on this host, or else another host's bare address, which is refused."""
-    links = [k["url"] for k in response.links.values() if "next" in k.get("rel", "").split()]
+    offered = (k for k in response.links.values() if k.get("results") != "false")  # else empty
+    links = [k["url"] for k in offered if "next" in k.get("rel", "").split()]
     headers = {name: text for name, text in response.headers.items() if is_page_header(name)}
     reference = links[0] if links else next_link_in(headers) or next_link_in(value)
     url = linked_url(response, reference) if reference else None
