@@ -23,7 +23,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _OFF = frozenset({"off", "none", "no", "false", "0"})
 _WEIGHTS, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"
-_DEFAULT_WEIGHTS = "onnx/model_quantized.onnx"  # a quarter of the size, and twice as fast
+_QUANTIZED = "onnx/model_quantized.onnx"  # a quarter of the size, and twice as fast
 _PACKAGES = ("huggingface_hub", "onnxruntime", "tokenizers")
 _HUB_TIMEOUT_SECONDS = 3
 _MAX_TOKENS = 96
@@ -132,7 +132,9 @@ def _load_or_warn(name: str) -> Embedder | None:
 @cache
 def _load(name: str) -> Embedder:
     try:
-        weights = _DEFAULT_WEIGHTS if name == DEFAULT_MODEL else _WEIGHTS
+        # A copy of the default model's download has only the quantized weights.
+        is_quantized = name == DEFAULT_MODEL or (Path(name).expanduser() / _QUANTIZED).is_file()
+        weights = _QUANTIZED if is_quantized else _WEIGHTS
         embedder = Embedder(_model_file(name, weights), _model_file(name, _TOKENIZER))
         embedder.embed(["a first text shows whether this model takes our inputs"])
     # The hub client, onnxruntime and tokenizers share no base class below Exception.
