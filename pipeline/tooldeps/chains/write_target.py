@@ -41,6 +41,10 @@ class _Write:
         self._required = required_of(node, node.operation_for(arguments))
         opaque = {r.name for r in graph.preconditions[slug].required if r.resolution == "tool"}
         linked = {link.input for link in graph.links_into(slug) if not link.input_path}
+        # The `app` of `rename_app` names a record. The `body` of `update_issue_body` is content.
+        readings = graph.preconditions[slug].readings
+        named = {each.input for each in readings if each.kind != "new" and not each.input_path}
+        subject = [name for name in named if name_words(name) == self._words[-1:]]
         # What a create is given by name, it makes.
         keys = ID_KEYS if effect is Effect.CREATE else KEYS
         self._targets = [
@@ -49,7 +53,7 @@ class _Write:
             if entry.name in opaque
             or name_words(entry.name)[-1] in keys
             or (effect is Effect.DELETE and (entry.name in linked or entry.required))
-            or (effect is Effect.UPDATE and name_words(entry.name) == self._words[-1:])
+            or (effect is Effect.UPDATE and entry.name in subject)
         ]
         self._given = [name for name in self._targets if not self._is_lost((name,), arguments)]
         # The `project_id` of `delete_tasks` says where the tasks are, and not which of them.
@@ -77,7 +81,10 @@ class _Write:
         if name in self._required or value is None:
             return name in self._required
         if self._effect is Effect.DELETE:
-            is_subject = self._names_subject(name) and (not self._is_aimed or value == [])
+            # Of `emails` and `ids`, one list is enough.
+            lists = (each for each in self._given if isinstance(self._arguments[each], list))
+            is_emptied = value == [] and not any(map(self._names_subject, lists))
+            is_subject = self._names_subject(name) and (not self._is_aimed or is_emptied)
             return is_subject or not self._given
         return self._effect is Effect.UPDATE and value == [] and self._names_subject(name)
 

@@ -51,13 +51,15 @@ def with_shared(tools: Iterable[Tool], schemas: dict[str, Schema]) -> Outlines:
 
 
 def tool_outline(tool: Tool, links: Iterable[Link]) -> Schema:
-    from tooldeps.schemas.outline import outline  # loading a graph needs none of its patterns
+    # Imported here, because loading a graph needs none of its patterns.
+    from tooldeps.schemas.outline import as_upsert, is_upsert, outline
 
     linked = {
         link.input_path.removesuffix("[*]").rpartition(".")[2] if link.input_path else link.input
         for link in links
     }
-    return {"properties": {}, "required": [], **outline(_described(tool), linked)}
+    schema = {"properties": {}, "required": [], **outline(_described(tool), linked)}
+    return as_upsert(schema) if is_upsert(tool.description) else schema
 
 
 def _described(tool: Tool) -> Schema:

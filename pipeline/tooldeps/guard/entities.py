@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Literal
 
 from tooldeps.graph.memo import per_tool
@@ -123,8 +123,10 @@ class EntityCheck:
     def _has_own(self) -> bool:
         """Whether it has ids of its own: results have held one under its name."""
         names = (self._place.name, " ".join([*nouns_of(self._place.entity), "id"]))
-        if any(seen.voice == "result" for n in names for seen in self._ledger.labelled(n)):
-            return True
+        for name in names:
+            held = chain(self._ledger.labelled(name), self._ledger.in_lines_labelled(name))
+            if any(seen.voice == "result" for seen in held):
+                return True
         ids = [seen for seen in self._ledger.labelled("id") if seen.voice == "result"]
         kinds = {seen.kind.partition(":")[2] for seen in ids}
         return any(name_words(seen.parent)[-1] in self.words for seen in ids) or any(
@@ -208,7 +210,9 @@ class EntityCheck:
             return _UNKNOWN
         name = " ".join(word for word in (entity or sorted(nouns)) if word in nouns)
         if any(kin & nouns and kin & self.words for kin in _KIN):
-            is_apart = is_explicit and PERSON_ROLES.isdisjoint(nouns | self.words)
+            is_apart = (
+                bool(named) and key in ID_KEYS and PERSON_ROLES.isdisjoint(nouns | self.words)
+            )
             return Likeness("seems other", name) if is_apart and self._has_own else _UNKNOWN
         if _OPEN.issuperset(nouns) and not self._has_own:
             return _UNKNOWN

@@ -37,7 +37,9 @@ _LABELLED_NUMBER = re.compile(r"(?i:id|number)_?\W{0,2}[:=]\W{0,3}(\d{1,6})\b")
 _LETTERED_NUMBER = re.compile(
     r"(?<![A-Za-z])([A-Za-z]{2,20}|[a-z]|[A-Za-z]{1,20}(?=_))_?(\d{5,})\b"
 )
-_LABELLED_LINE = re.compile(r"[-*\s]{0,12}([^\W\d][\w ]{0,30}?)\**:\** +(\S.{0,200})")
+_LABELLED_LINE = re.compile(
+    r"[-*\s]{0,12}(?:\d{1,4}[.)] \**)?([^\W\d][\w ]{0,30}?)\**:\** +(\S.{0,200})"
+)
 _KIND_FIELDS = ("object", "__typename", "resourceType", "resource_type", "@type", "type", "kind")
 _ENTRIES_A_CHUNK = 50
 _NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905

@@ -137,7 +137,7 @@ class Ledger:
         """The latest fields of this name, in any naming habit."""
         return self._latest(self._naming(name), _label_key(name), most)
 
-    def in_lines_labelled(self, name: str, most: int) -> Iterator[Seen]:
+    def in_lines_labelled(self, name: str, most: int = _MOST_RECENT) -> Iterator[Seen]:
         """The latest lines of text such as `name: value`."""
         return self._latest(self._naming(name), f";{_label_key(name)}", most)
 

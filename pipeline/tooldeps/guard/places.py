@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from tooldeps.catalog import Effect, Resolution, Schema, Tool
@@ -10,7 +11,7 @@ from tooldeps.graph.model import BLOCKING_CONFIDENCE, Graph, Link, Reading, requ
 from tooldeps.graph.names import name_words
 from tooldeps.graph.outlines import outlined_tool
 from tooldeps.guard.intake import is_query, kind_of
-from tooldeps.guard.nouns import entities_of, split_key
+from tooldeps.guard.nouns import entities_of, nouns_of, split_key
 from tooldeps.language.lexicon import (
     CALLERS_IDS,
     CHOICE_NOUNS,
@@ -33,7 +34,7 @@ from tooldeps.schemas.walk import schemas_at
 Takes = Literal["id", "id or name", "id or word", "name", "expression", "path", "content", "any"]
 
 _PATHS = word_set("path url uri href link file directory endpoint cwd")
-_PROSE = word_set("content body text message description note summary reason query sql")
+_PROSE = word_set("content body text message description note summary reason query sql value")
 _POSITIONS = word_set("line row column cell range page step index offset position x y")
 _PUBLIC = CHOICE_NOUNS | word_set("model zone voice license runtime format style font template")
 _MAKING = word_set("create add new insert generate register make")
@@ -65,6 +66,7 @@ class ArgumentProfile:
     takes_others: bool  # its text allows the ids of several entities
     counts: bool  # a number here is an amount
     may_coin: bool  # the call adds a record, and this may be the id that it is to have
+    writes: bool
     makes: bool  # the call makes a record, whose fields may hold anything
     takes_name: bool  # a bare `name` on a tool that neither makes nor renames anything
     must_exist: bool  # inference read it as naming something that exists
@@ -88,7 +90,8 @@ class ArgumentProfiles:
         self._entities = entities_of(graph)
         self._effect = node.effect_of(arguments)
         operation = node.operation_for(arguments)
-        self._tool_words = {*name_words(node.local_name)}
+        self._tool_name = name_words(node.local_name)
+        self._tool_words = {*self._tool_name}
         self._tool_words.update(name_words(str(operation.when)) if operation else ())
         self._picks_making = bool(operation and _MAKING & {*name_words(str(operation.when))})
         self._lists = self._effect is Effect.READ and not LIST_VERBS.isdisjoint(self._tool_words)
@@ -144,6 +147,7 @@ class ArgumentProfiles:
         # `fields.assignee.id`, with nothing beside it, points at a record that exists.
         is_deep = sum(isinstance(step, str) for step in at) > 2
         refers |= is_pointer and is_deep and not self._tool_words.issuperset(holder[-1:])
+        refers |= key in ID_KEYS and self._is_parent(entity)
         is_nested = not all(isinstance(step, int) for step in at[1:])
         resolution = None if is_nested else self._resolutions.get(name)
         schemas = schemas_at(self._definition, at) if self._definition else []
@@ -175,7 +179,8 @@ class ArgumentProfiles:
             max(confidences),
             is_chosen=not refers
             and (
-                (is_new and not links)
+                # A link into a new value is weak, or is for another of the tool's operations.
+                (is_new and (not links or self._effect is Effect.CREATE or entity[:1] == ("new",)))
                 or ("new" in forms and self._effect is not Effect.READ and not links)
                 or (key in ID_KEYS and self._upserts(entity))
                 or (
@@ -194,10 +199,12 @@ class ArgumentProfiles:
             is_numbered=key == "number" or any(link.key in ("number", *ID_KEYS) for link in links),
             takes_others="another" in forms,
             counts=key in OPAQUE_KEYS - ID_KEYS,
-            may_coin=makes
-            and key in ID_KEYS
-            and not entity
-            and PREPOSITIONS.isdisjoint(self._tool_words),
+            may_coin=key in ID_KEYS
+            and (
+                (makes and not entity and not is_joining)
+                or ("unused" in forms and self._is_own(entity))
+            ),
+            writes=self._effect is not Effect.READ,
             makes=makes,
             takes_name=name == "name" and _NAMING.isdisjoint(self._tool_words),
             must_exist=bool(links) or (reading is not None and not is_new),
@@ -213,6 +220,15 @@ class ArgumentProfiles:
         is_origin = entity[:1] in (("from",), ("base",)) and entity[-1] in self._tool_words
         return is_origin or not SCOPE_NOUNS.isdisjoint(entity[-1:])
 
+    def _is_parent(self, entity: Phrase) -> bool:
+        """`create_issue_comment` makes a comment, on an issue that exists."""
+        pairs = pairwise(self._tool_name)
+        after = tuple(word for before, word in pairs if (before,) == entity[-1:])
+        return bool(nouns_of(after) - _NAMING - PREPOSITIONS - {"upsert"})
+
+    def _is_own(self, entity: Phrase) -> bool:
+        return self._tool_words.issuperset(entity) or entity == ("object",)
+
     def _upserts(self, entity: Phrase) -> bool:
         """`upsert_point` takes an old `point_id` or a new one."""
         return "upsert" in self._tool_words and self._tool_words.issuperset(entity)
@@ -227,7 +243,7 @@ class ArgumentProfiles:
             return False
         if key not in ID_KEYS:
             return key in _NEW_KEYS or entity[:1] == ("new",)
-        is_own = self._tool_words.issuperset(entity) or entity == ("object",)
+        is_own = self._is_own(entity)
         if entity[:1] == ("new",) or (entity[:1] in (("request",), ("trace",)) and not is_own):
             return True
         is_making = self._effect is Effect.CREATE and not _MAKING.isdisjoint(self._tool_words)
@@ -291,5 +307,6 @@ def _feeds(link: Link, places: set[Location], location: Location) -> bool:
     for length in range(1, len(location) + 1):
         if location[:length] in places:
             fields = [key for key in location[length:] if isinstance(key, str)]
-            return not fields or name_words(fields[-1])[-1] == (link.key or "id")
+            is_key = len(fields) == 1 and name_words(fields[0])[-1] == (link.key or "id")
+            return not fields or is_key
     return False

@@ -44,7 +44,7 @@ _HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,}")
 _WORDY = re.compile(r"[a-z]{3,}(?:[-_ ][a-z]+)*(?:[-_]?\d\d?[a-z]?)?", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"(?i:placeholder|(?<![a-z])(?:your|unknown|example|dummy|xxx+|todo|tbd)(?![a-z]))"
-    r"|(?:^|[ _-])(?i:id)$|^[<{\[$].*[>}\]]$"
+    r"|(?:^|[ _-])(?i:id)$|^[<{\[$]+[^\"',]*[>}\]]$"
     r"|^(?i:current|authenticated|my|the|some)[-_](?:\w+[-_])?"
     r"(?i:org|organization|user|username|repo|repository|project|team|account|workspace|owner)$"
 )
@@ -53,6 +53,8 @@ _SAMPLE_ID = re.compile(r"(?i)[a-z]+[_-](?:abc|xyz)?123(?:4|45|456|456789)?")
 # Nobody works out a time to the microsecond, so such a timestamp was copied, and is a key.
 _EXACT_TIME = re.compile(r"\d{10}\.(?!0+$)\d{6}")
 _TEMPLATE = re.compile(r"\{\{ ?[\w.]+ ?\}\}|<[A-Za-z][\w -]+>|\$\{\w+\}|(?i:your)[-_][\w-]+")
+_BLANK = re.compile(r"<[A-Za-z][\w -]*(?:[ _-](?i:id)|Id)>")  # means nothing else, even as data
+_SAMPLE_PATH = re.compile(r"(?i)(?:^|[/\\])path[/\\]to[/\\]")
 _COMPUTED = word_set("encrypted cipher ciphertext signature checksum nonce salt base64 b64 encoded")
 _BASE64 = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w+/]{43,}={0,2}", re.ASCII)
 _SCRIPTS = word_set("sql query statement script code command cmd expression cypher graphql")
@@ -158,14 +160,17 @@ def _has_digit(text: str) -> bool:
 
 
 def _is_plainly_an_id(graph: Graph, text: str, place: ArgumentProfile) -> bool:
-    is_known = not entities_of(graph).isdisjoint(place.entity[-1:])
+    if not entities_of(graph).isdisjoint(place.entity[-1:]):
+        return not _OPERAND.fullmatch(text)
+    if place.makes and UUID.fullmatch(text):  # callers make these up for new records
+        return False
     is_made = UUID.fullmatch(text) or _HASH.fullmatch(text) or place.key in ID_KEYS
-    return bool(is_made and looks_random(text)) or (is_known and not _OPERAND.fullmatch(text))
+    return bool(is_made and looks_random(text)) or _stands_in(text, place)
 
 
 def _form_in_data(text: str, form: Form, place: ArgumentProfile) -> Form | None:
     """A field of the user's own data may be called `customer_id`, and hold what they like."""
-    if _OPERAND.fullmatch(text) or (place.makes and form != "address"):
+    if _OPERAND.fullmatch(text) or (place.makes and form != "address" and not looks_random(text)):
         return None
     return "name" if form == "id" else form
 
@@ -173,7 +178,7 @@ def _form_in_data(text: str, form: Form, place: ArgumentProfile) -> Form | None:
 def _opened(tool: Tool | None, name: str, value: Any) -> Any:
     """Models often send an object, or a list of ids, as its JSON text."""
     items = parsed(value)
-    if isinstance(items, dict) and name_words(name)[-1] not in _PROSE - {"body"}:
+    if isinstance(items, dict | list) and name_words(name)[-1] not in _PROSE - {"body"}:
         return items
     if tool and items is not value:
         schemas = schemas_at(tool, (name,))
@@ -200,7 +205,11 @@ def _is_computed(text: str, place: ArgumentProfile) -> bool:
 
 def _stands_in(text: str, place: ArgumentProfile) -> bool:
     """Whether a placeholder stands where something that exists must be named."""
-    if place.takes in ("content", "expression", "path") or place.is_free_form or place.is_query:
+    if place.takes == "path":
+        return bool(_SAMPLE_PATH.search(text))
+    if place.is_free_form:
+        return place.takes != "content" and bool(_BLANK.fullmatch(text))
+    if place.takes in ("content", "expression") or place.is_query:
         return False
     must_exist = place.is_scope or (place.must_exist and not place.is_filter)
     if _TEMPLATE.fullmatch(text):
@@ -251,13 +260,17 @@ def _form_of(value: Any, text: str, place: ArgumentProfile) -> Form | None:
     if is_random and (place.links or place.takes != "any" or not place.makes):
         return "id"
     has_digit = _has_digit(text)
+    if place.takes == "any" and place.is_scope and place.must_exist and place.writes:
+        return "name"  # a read may try a public one that the model knows
     if place.takes in ("any", "expression"):
         is_code = place.key == "number" and text.isalpha() and text.isupper()
         return "lookalike" if has_digit or is_code else None
     if is_placeholder(text) and place.takes != "name":
         return "id"
     if place.takes == "id or name":
-        return "id" if has_digit else "name"
+        # With no key in its name and no link, a number may as well be an amount.
+        may_count = not (isinstance(value, str) or place.key or place.links)
+        return "id" if has_digit and not may_count else "name"
     if place.takes == "id or word":
         if place.key in ("sha", "hash") and re.search(r"\w\.[A-Za-z]{2,5}$", text):
             return "id"

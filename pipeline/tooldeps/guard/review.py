@@ -172,7 +172,9 @@ class CallReview:
         return self._finding("wrong-entity", severity, reference, fault)
 
     def _on_unknown(self, reference: IdArgument, in_full: bool) -> Finding | None:
-        is_path = reference.place.takes == "path" and not reference.is_part
+        is_path = (
+            reference.place.takes == "path" and reference.form != "id" and not reference.is_part
+        )
         if is_path and not self._needs_listed_path(reference):
             return None
         # Without the schema, a plain word may well be one that it documents, such as "me".

@@ -20,7 +20,10 @@ def may_need_no_source(reference: IdArgument, effect: Effect, called: Collection
     text = reference.text
     if len(text) > _LONGEST or is_placeholder(text):
         return False
-    is_listed = any(link.producer in called for link in reference.place.links)
+    # A lesser producer, such as a search that shows some labels, is no listing of them all.
+    links = reference.place.links
+    best = max((link.confidence for link in links), default=0)
+    is_listed = any(link.producer in called and link.confidence == best for link in links)
     is_target = reference.place.is_required and not isinstance(reference.location[-1], int)
     return (
         (_is_constant(text) and not (is_target or is_listed))

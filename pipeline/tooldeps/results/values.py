@@ -18,6 +18,8 @@ UUID = re.compile("-?".join(f"([0-9a-f]{{{n}}})" for n in (8, 4, 4, 4, 12)), re.
 _ONE_TOKEN = re.compile(r"[#@]?[0-9A-Za-z_.:=+-]{7,}")
 _RUN = re.compile(r"[0-9A-Za-z]{7,}")
 _COMPACT_MOMENT = re.compile(r"\d{8}T\d{2,6}Z?")
+# Sizes and durations, such as 390x844x3, 2h30m and PT1H30M.
+_MEASURE = re.compile(r"(?i)\d{1,5}(?:x\d{1,5})+|P?(?:\d{1,3}[wd])*T?(?:\d{1,3}[hms]){1,3}")
 _CAMEL_CASE = re.compile(r"[A-Za-z][a-z]{2,}(?:\d*[A-Z][a-z]+)*\d*")
 _ADDRESS = re.compile(r"(?:[^<>@]{0,100}<)?([\w.%+'=-]{1,100}@[\w-]+(?:\.[\w-]+)+)>?")
 _MOMENT = re.compile(r"\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.,]+(?:Z|[-+][\d:]+)?)?|\d\d?:\d\d[\d:.]*")
@@ -79,7 +81,7 @@ def looks_like_id(value: str) -> bool:
 
 def is_distinctive(value: str) -> bool:
     """Whether a value is a link or an id that is too particular to turn up twice by chance."""
-    if len(value) < 5 or " " in value or _COMMON.fullmatch(value):
+    if len(value) < 5 or " " in value or _COMMON.fullmatch(value) or _MEASURE.fullmatch(value):
         return False
     is_rare = len(value) >= 8 or "@" in value[1:] or sum(map(str.isdigit, value)) >= 3
     return "://" in value or (is_rare and looks_like_id(value.removeprefix("@")))
@@ -98,7 +100,7 @@ def looks_random(value: str) -> bool:
 
 
 def _is_random_run(run: str) -> bool:
-    if run.isdigit() or _COMPACT_MOMENT.fullmatch(run) or _CAMEL_CASE.fullmatch(run):
+    if run.isdigit() or any(p.fullmatch(run) for p in (_COMPACT_MOMENT, _MEASURE, _CAMEL_CASE)):
         return False
     if run.isalpha():
         return looks_like_id(run)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from tooldeps.catalog import Schema
-from tooldeps.language.lexicon import KEYS, word_set
+from tooldeps.language.lexicon import ID_KEYS, KEYS, word_set
 from tooldeps.language.words import terms
 from tooldeps.schemas.keywords import OFFERS, TAKES, VALID
 from tooldeps.schemas.walk import map_subschemas
@@ -47,6 +47,10 @@ _FORMS = {
     ),
     "another": re.compile(r"\b(?:ids?|identifiers?) of (?:\w+,? ){1,4}or\b|\bor \w+ ids?\b"),
 }
+_UPSERT = re.compile(
+    r"(?i)\s*(?:upserts?\b|(?:create|add|insert)s?(?: [\w-]+){0,4},? ?(?:or|/) ?"
+    r"(?:update|replace|overwrite)s?\b|updates? or (?:create|insert)s?\b)"
+)
 
 
 def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Schema:
@@ -77,6 +81,19 @@ def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Sch
     if forms := _forms_in(text):
         kept[TAKES] = list(forms)
     return kept
+
+
+def is_upsert(description: str) -> bool:
+    return bool(_UPSERT.match(description))
+
+
+def as_upsert(outlined: Schema) -> Schema:
+    """A tool that creates or updates, and always requires an id, takes one that is not in use."""
+    fields = dict(outlined["properties"])
+    for name in outlined["required"]:
+        if isinstance(fields.get(name), dict) and not ID_KEYS.isdisjoint(terms(name)[-1:]):
+            fields[name] = {**fields[name], TAKES: [*fields[name].get(TAKES, ()), "unused"]}
+    return {**outlined, "properties": fields}
 
 
 def _listed(value: Any) -> list[Any]:
