@@ -240,3 +240,21 @@ def test_names_that_are_keys_reach_no_committed_file(cli, tmp_path):
     text = json.dumps([each.read_text() for each in files])
     assert "$.*.ticket_id" in text
     assert [name for name in ("james", "Falcon", "jane", "acme") if name in text] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "confidence"),
+    [
+        ("get_ticket", None, 0.8),
+        ("get_ticket", {}, 0.8),
+        ("get_ticket", {"id": ID, "title": "Printer"}, 0.98),
+        ("delete_ticket", {}, 0.98),
+    ],
+)
+def test_a_read_that_finds_nothing_confirms_no_traced_link(name, reply, confidence, tmp_path):
+    calls = [
+        {"tool": "list_orders", "arguments": {}, "result": {"ref": ID}},
+        {"tool": name, "arguments": {"ticket_id": ID}, "result": reply},
+    ]
+    graph = tooldeps.build(TOOLS, traces=save_lines(tmp_path / "calls.jsonl", calls))
+    assert [link.confidence for link in graph.links if link.match_type == "trace"] == [confidence]

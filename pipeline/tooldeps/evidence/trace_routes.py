@@ -10,6 +10,7 @@ from tooldeps.conversations.events import UserText
 from tooldeps.conversations.replay import Recorded, RecordedCall
 from tooldeps.graph.model import selects
 from tooldeps.graph.names import ToolNames
+from tooldeps.inference.actions.action import read_action
 from tooldeps.inference.actions.habits import Habits
 from tooldeps.inference.actions.operations import Variant, operations_of
 from tooldeps.language.lexicon import (
@@ -20,6 +21,7 @@ from tooldeps.language.lexicon import (
     PLAIN_VERBS,
     STOP_WORDS,
 )
+from tooldeps.language.verbs import READERS
 from tooldeps.language.words import terms
 from tooldeps.results.grading import Grade
 from tooldeps.results.sightings import Position, as_text, could_be_name, is_telling, values_in
@@ -39,6 +41,7 @@ class TracedJob:
     arguments: Mapping[str, Any]  # pick the operation
     when: Mapping[str, Any]
     vocabulary: Set[str]  # the catalog's own words, which a path can hold without telling data
+    proof: Grade  # the least that shows a call to have worked
 
 
 class ValueRoute(NamedTuple):
@@ -139,7 +142,7 @@ class Observer:
             seen.times += 1
             seen.values.add(value)
             seen.is_telling |= telling
-            seen.was_taken |= call.result.grade > Grade.UNCLEAR
+            seen.was_taken |= call.result.grade >= consumer.proof
 
     def job(self, tool: str, arguments: Mapping[str, Any]) -> TracedJob | None:
         slug = tool if tool in self._tools else self._names.find(tool)
@@ -160,7 +163,10 @@ class Observer:
             self._habits[tool.toolkit] = Habits.of(kin)
         variants = operations_of(tool, Shapes(tool.definitions), self._habits[tool.toolkit])
         for variant in (*variants, Variant({}, {}, tool)):
-            yield TracedJob(tool, variant.tool, variant.arguments, variant.when, vocabulary)
+            # A write may only acknowledge. A read answers a wrong id with nothing.
+            role = read_action(variant.tool, self._habits[tool.toolkit], variant.gloss).role
+            proof = Grade.RECORD if role in READERS else Grade.EMPTY
+            yield TracedJob(tool, variant.tool, variant.arguments, variant.when, vocabulary, proof)
 
 
 def _may_be_looked_up(tool: Tool, name: str, value: str) -> bool:
