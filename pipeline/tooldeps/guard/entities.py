@@ -205,14 +205,13 @@ class EntityCheck:
         is_known = bool(nouns & entities_of(self._graph))
         if nouns & self.words or (is_fed and not (named or is_known or self._is_aside(seen))):
             return _FITS
-        is_explicit = bool(named) and key in ID_KEYS and (start == 0 or " " not in label)
+        is_named_id = bool(named) and key in ID_KEYS
+        is_explicit = is_named_id and (start == 0 or " " not in label)
         if not nouns or not (is_explicit or is_known or (self._producers and not named)):
             return _UNKNOWN
         name = " ".join(word for word in (entity or sorted(nouns)) if word in nouns)
         if any(kin & nouns and kin & self.words for kin in _KIN):
-            is_apart = (
-                bool(named) and key in ID_KEYS and PERSON_ROLES.isdisjoint(nouns | self.words)
-            )
+            is_apart = is_named_id and PERSON_ROLES.isdisjoint(nouns | self.words)
             return Likeness("seems other", name) if is_apart and self._has_own else _UNKNOWN
         if _OPEN.issuperset(nouns) and not self._has_own:
             return _UNKNOWN

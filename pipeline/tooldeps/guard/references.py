@@ -176,7 +176,7 @@ def _form_in_data(text: str, form: Form, place: ArgumentProfile) -> Form | None:
 
 
 def _opened(tool: Tool | None, name: str, value: Any) -> Any:
-    """Models often send an object, or a list of ids, as its JSON text."""
+    """Models often send an object or a list as its JSON text."""
     items = parsed(value)
     if isinstance(items, dict | list) and name_words(name)[-1] not in _PROSE - {"body"}:
         return items

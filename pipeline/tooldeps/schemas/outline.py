@@ -83,12 +83,10 @@ def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Sch
     return kept
 
 
-def is_upsert(description: str) -> bool:
-    return bool(_UPSERT.match(description))
-
-
-def as_upsert(outlined: Schema) -> Schema:
-    """A tool that creates or updates, and always requires an id, takes one that is not in use."""
+def with_upsert_marks(outlined: Schema, description: str) -> Schema:
+    """Mark the required ids of a tool that creates or updates. Its record's own may be unused."""
+    if not _UPSERT.match(description):
+        return outlined
     fields = dict(outlined["properties"])
     for name in outlined["required"]:
         if isinstance(fields.get(name), dict) and not ID_KEYS.isdisjoint(terms(name)[-1:]):
