@@ -202,7 +202,7 @@ class ArgumentProfiles:
             may_coin=key in ID_KEYS
             and (
                 (makes and not entity and not is_joining)
-                or ("unused" in forms and self._is_own(entity))
+                or ("unused" in forms and self._is_own(entity) and not refers)
             ),
             writes=self._effect is not Effect.READ,
             makes=makes,
