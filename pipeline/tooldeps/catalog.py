@@ -21,6 +21,11 @@ class Effect(StrEnum):
     DELETE = "delete"
     UNKNOWN = "unknown"
 
+    @property
+    def sets_values(self) -> bool:
+        """Whether such a call may store what it is given."""
+        return self not in (Effect.READ, Effect.DELETE)
+
 
 @dataclass(frozen=True, slots=True)
 class ResponseLink:

@@ -208,7 +208,7 @@ SHAPES = [{"id": "start"}, {"id": "end", "source_id": "start"}]
         ("think", {"branch_id": "plan-b"}, "Hi", "warn"),
         ("draw", {"shapes": SHAPES}, "Hi", "ok"),
         ("generate", {"model_id": "big-4o"}, "Hi", "ok"),
-        ("fill", {"shelf": 2}, "Anywhere", "ok"),
+        ("fill", {"shelf": 2}, "Anywhere", "block"),
         ("mail", {"to": "ada@x.test"}, "Mail Ada", "warn"),
         ("list_orders", {"shop_id": "s1", "owner": "ada@x.test"}, "Ada's in s1", "ok"),
         ("get_order", {"order_id": 5}, orders("| 5 | chair |\n| 6 | desk |", limit=5), "ok"),

@@ -1,8 +1,8 @@
 """Says of each required input whether it comes from a tool, the user, or either."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, cast
+from typing import cast
 
 from tooldeps.builder.passes import Inference
 from tooldeps.catalog import Resolution
@@ -17,6 +17,7 @@ from tooldeps.graph.model import (
 )
 from tooldeps.inference.decide import Decision
 from tooldeps.inference.inputs.profile import Nature, Reference
+from tooldeps.inference.readings import Draft, settled
 
 MAX_NEAR_MISSES = 3
 
@@ -28,14 +29,20 @@ def precondition(inference: Inference, slug: str, made: Mapping[str, Decision]) 
         if entry.required
     )
     survey = inference.surveys[slug]
-    readings = (
-        Reading(name, cast(Any, each.nature.value), each.entity, each.key, each.path)
-        for name, references in survey.references.items()
-        for each in references
-        if not inference.rulings.gives_to_user((slug, name), each.path)
-    )
     groups = tuple(map(InputGroup, survey.groups))
-    return Precondition(slug, required, groups, tuple(dict.fromkeys(readings)))
+    return Precondition(slug, required, groups, tuple(_readings(survey.drafts, required, made)))
+
+
+def _readings(
+    drafts: Sequence[Draft], required: Sequence[Requirement], made: Mapping[str, Decision]
+) -> Iterator[Reading]:
+    resolutions = {each.name: each.resolution for each in required}
+    for draft in drafts:
+        name, path = draft.reading.input, draft.reading.input_path
+        links = made[name].links if name in made else ()
+        is_fed = any(link.input_path == path for link in links)
+        if reading := settled(draft, None if path else resolutions.get(name), is_fed=is_fed):
+            yield reading
 
 
 def _requirement(inference: Inference, slug: str, entry: Input, made: Decision) -> Requirement:

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from tooldeps.catalog import Effect, Schema, Tool
 from tooldeps.graph.model import Graph, required_of
 from tooldeps.graph.names import name_words
+from tooldeps.graph.readings import stored_reading
 from tooldeps.language.lexicon import ID_KEYS, KEYS
 from tooldeps.results.values import parsed, walk
 from tooldeps.schemas.keywords import implied_types
@@ -42,9 +43,13 @@ class _Write:
         opaque = {r.name for r in graph.preconditions[slug].required if r.resolution == "tool"}
         linked = {link.input for link in graph.links_into(slug) if not link.input_path}
         # The `app` of `rename_app` names a record. The `body` of `update_issue_body` is content.
-        readings = graph.preconditions[slug].readings
-        named = {each.input for each in readings if each.kind != "new" and not each.input_path}
-        subject = [name for name in named if name_words(name) == self._words[-1:]]
+        subject = [
+            entry.name
+            for entry in node.inputs
+            if name_words(entry.name) == self._words[-1:]
+            and (reading := stored_reading(graph, slug, (entry.name,), arguments))
+            and reading.kind not in ("new", "unclear")
+        ]
         # What a create is given by name, it makes.
         keys = ID_KEYS if effect is Effect.CREATE else KEYS
         self._targets = [

@@ -12,6 +12,7 @@ from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.names import ToolNames
 
 Tier = Literal["high", "medium", "low"]
+ReadingKind = Literal["opaque", "known", "scope", "new", "upsert", "unclear"]
 HIGH_CONFIDENCE = 0.85
 MEDIUM_CONFIDENCE = 0.7
 BLOCKING_CONFIDENCE = 0.8  # the most that names alone give, and enough to stop an invented id
@@ -193,10 +194,11 @@ class Reading:
     """What inference took one value of a call to be. Content and choices have none."""
 
     input: str
-    kind: Literal["opaque", "known", "scope", "new"]
+    kind: ReadingKind
     entity: str | None = None  # what it identifies, such as "pull request"
     key: str | None = None  # its form, such as "id" or "number"
     input_path: str | None = None  # JSONPath into the arguments, for a nested value
+    when: Selector = field(default_factory=dict, hash=False)  # the calls in which it is read so
 
 
 @dataclass(frozen=True, slots=True)

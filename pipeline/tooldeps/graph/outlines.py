@@ -52,14 +52,13 @@ def with_shared(tools: Iterable[Tool], schemas: dict[str, Schema]) -> Outlines:
 
 def tool_outline(tool: Tool, links: Iterable[Link]) -> Schema:
     # Imported here, because loading a graph needs none of its patterns.
-    from tooldeps.schemas.outline import outline, with_upsert_marks
+    from tooldeps.schemas.outline import outline
 
     linked = {
         link.input_path.removesuffix("[*]").rpartition(".")[2] if link.input_path else link.input
         for link in links
     }
-    schema = {"properties": {}, "required": [], **outline(_described(tool), linked)}
-    return with_upsert_marks(schema, tool.description)
+    return {"properties": {}, "required": [], **outline(_described(tool), linked)}
 
 
 def _described(tool: Tool) -> Schema:

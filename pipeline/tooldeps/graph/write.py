@@ -216,8 +216,8 @@ def _precondition_record(node: Node, precondition: Precondition) -> Record:
 
 
 def _reading_record(reading: Reading) -> Record:
-    record = {"input": reading.input, "inputPath": reading.input_path, "kind": reading.kind}
-    record |= {"entity": reading.entity, "key": reading.key}
+    record: Record = {"input": reading.input, "inputPath": reading.input_path, "kind": reading.kind}
+    record |= {"entity": reading.entity, "key": reading.key, "when": reading.when or None}
     return {key: value for key, value in record.items() if value is not None}
 
 

@@ -83,7 +83,7 @@ def _names_a_thing(place: ArgumentProfile) -> bool:
     if place.takes == "expression" and not place.links:
         return False
     may_be_new = place.is_chosen or (place.makes and not place.must_exist)
-    return is_word and (place.takes_name or not may_be_new)
+    return is_word and not may_be_new
 
 
 def _values_labelled(ledger: Ledger, label: str) -> Iterator[tuple[Seen, str]]:

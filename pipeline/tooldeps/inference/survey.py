@@ -16,6 +16,7 @@ from tooldeps.inference.inputs.profile import InputProfile, Reference
 from tooldeps.inference.matchers import IN_ORDER, MATCHERS
 from tooldeps.inference.observed_shapes import SeenShape, apply_shapes
 from tooldeps.inference.profiles import Profile, profile_toolkit
+from tooldeps.inference.readings import Draft, drafts_of
 from tooldeps.inference.rulings import InputKey, Rulings
 from tooldeps.inference.seam import Evidence, Inquiry, Matcher
 from tooldeps.inference.services import services_of
@@ -79,6 +80,7 @@ class ToolSurvey:
     types: dict[str, str]
     groups: tuple[tuple[str, ...], ...]
     references: dict[str, list[Reference]]
+    drafts: list[Draft]
     sifted: dict[str, Sifted]
 
 
@@ -123,6 +125,7 @@ def _survey(profiles: Sequence[Profile], service: str) -> ToolSurvey:
         types={name: first.shapes.of(schema).type for name, schema in tool.inputs.items()},
         groups=tuple(group for group in groups if all(group in each for each in others)),
         references={name: list(found) for name, found in references.items()},
+        drafts=drafts_of(profiles),
         sifted={},
     )
 

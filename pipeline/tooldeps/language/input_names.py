@@ -3,7 +3,13 @@
 import re
 from functools import lru_cache
 
-from tooldeps.language.lexicon import CONTENT_NOUNS, ID_KEYS, KEYS, PREPOSITIONS
+from tooldeps.language.lexicon import (
+    CONTENT_NOUNS,
+    ID_KEYS,
+    KEYS,
+    PREPOSITIONS,
+    word_set,
+)
 from tooldeps.language.words import Phrase, terms
 
 # `msgid` and `userid`, but not the English words that end so.
@@ -12,6 +18,10 @@ _RUN_TOGETHER = re.compile(
     r"([a-z]{3,})ids?"
 )
 _TYPE_SUFFIXES = ("list", "array", "str")
+_LOCATIONS = word_set("path url uri href link file directory endpoint cwd")
+_WRITTEN = word_set("content body text message description note summary reason query sql value")
+_SET_KEYS = word_set("name slug key code alias")
+_POSITIONS = word_set("line row column cell range page step index offset position x y")
 
 
 @lru_cache(1 << 14)
@@ -37,3 +47,30 @@ def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
             break
         words = words[:-1]
     return tuple(word for word in words if word not in PREPOSITIONS), tuple(keys)
+
+
+def entity_and_key(words: Phrase) -> tuple[Phrase, str]:
+    """As `split_name`, with one key or none. Any location, be it a URL or a file, is a `path`."""
+    if words[-1:] == ("cursor",):
+        return words[:-1], "cursor"
+    entity, keys = split_name(words)
+    entity, key = (entity, keys[0]) if keys else (words, "")
+    is_file_name = key == "name" and entity[-1:] in (("file",), ("directory",))
+    is_location = is_file_name or not _LOCATIONS.isdisjoint([key] if key else entity[-1:])
+    return entity, "path" if is_location else key
+
+
+def is_content(entity: Phrase, key: str, *, sets: bool) -> bool:
+    """Whether the name alone says that the caller writes or counts the value.
+
+    `sets` is for a call that stores what it is given. There a `name` is written too.
+    """
+    if key in ("", "number") and not _POSITIONS.isdisjoint(entity[-1:]):
+        return True
+    if sets and key in _SET_KEYS:
+        return True
+    return key == "title" or (not key and not CONTENT_NOUNS.isdisjoint(entity[-1:]))
+
+
+def is_prose(entity: Phrase, key: str) -> bool:
+    return not key and not _WRITTEN.isdisjoint(entity[-1:])

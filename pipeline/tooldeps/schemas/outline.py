@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from tooldeps.catalog import Schema
-from tooldeps.language.lexicon import ID_KEYS, KEYS, word_set
+from tooldeps.language.lexicon import KEYS, word_set
 from tooldeps.language.words import terms
 from tooldeps.schemas.keywords import OFFERS, TAKES, VALID
 from tooldeps.schemas.walk import map_subschemas
@@ -47,10 +47,6 @@ _FORMS = {
     ),
     "another": re.compile(r"\b(?:ids?|identifiers?) of (?:\w+,? ){1,4}or\b|\bor \w+ ids?\b"),
 }
-_UPSERT = re.compile(
-    r"(?i)\s*(?:upserts?\b|(?:create|add|insert)s?(?: [\w-]+){0,4},? ?(?:or|/) ?"
-    r"(?:update|replace|overwrite)s?\b|updates? or (?:create|insert)s?\b)"
-)
 
 
 def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Schema:
@@ -81,17 +77,6 @@ def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Sch
     if forms := _forms_in(text):
         kept[TAKES] = list(forms)
     return kept
-
-
-def with_upsert_marks(outlined: Schema, description: str) -> Schema:
-    """Mark the required ids of a tool that creates or updates. Its record's own may be unused."""
-    if not _UPSERT.match(description):
-        return outlined
-    fields = dict(outlined["properties"])
-    for name in outlined["required"]:
-        if isinstance(fields.get(name), dict) and not ID_KEYS.isdisjoint(terms(name)[-1:]):
-            fields[name] = {**fields[name], TAKES: [*fields[name].get(TAKES, ()), "unused"]}
-    return {**outlined, "properties": fields}
 
 
 def _listed(value: Any) -> list[Any]:

@@ -175,7 +175,8 @@ def _read_bare_name(need: InputProfile, vocabulary: Vocabulary) -> Doubt | None:
         return Doubt.MEASURE
     told = identified(slot.description)
     need.keys = tuple(dict.fromkeys(each[0] for each in told if _is_key_of(head, *each)))
-    if not need.keys and head in _ENDPOINTS and slot.shape.type == "integer":
+    is_endpoint = not _ENDPOINTS.isdisjoint(terms(slot.name)[-1:])
+    if not need.keys and is_endpoint and slot.shape.type == "integer":
         need.keys = ("id",)
     need.stated = bool(need.keys or need.collection)
     plausible = head in vocabulary.entities or head in PERSON_WORDS

@@ -5,13 +5,15 @@
 
 import re
 
+from tooldeps.catalog import Tool
 from tooldeps.inference.actions.action import Action
 from tooldeps.inference.inputs.entities import is_revision, names_listed_entity
 from tooldeps.inference.inputs.profile import Basis, InputProfile, Nature
 from tooldeps.inference.vocabulary import Vocabulary
-from tooldeps.language.lexicon import ID_KEYS, RELATIVE_NOUNS, word_set
+from tooldeps.language.lexicon import CALLERS_IDS, ID_KEYS, RELATIVE_NOUNS, word_set
 from tooldeps.language.prose import first_sentence
 from tooldeps.language.verbs import READERS, Role
+from tooldeps.language.words import terms
 
 _CHOSEN = re.compile(
     r"(?<!the )\bnew (?:name|title|id|key|slug)\b|^(?:the )?new |\bmust be unique\b"
@@ -24,11 +26,16 @@ _CALLERS = re.compile(
 _ANY_ID = re.compile(r"An? (?:\w+ ){0,2}(?:UUID|ID|identifier|string that identifies)\b")
 _CHOSEN_ID = re.compile(r"\b(?:unique string|arbitrary|of your cho)")
 _EXISTING = re.compile(r"\bexisting\b|\balready exist|\bmust exist|\bparent\b", re.IGNORECASE)
+_UPSERT = re.compile(
+    r"(?i)\s*(?:upserts?\b|(?:create|add|insert)s?(?: [\w-]+){0,4},? ?(?:or|/) ?"
+    r"(?:update|replace|overwrite)s?\b|updates? or (?:create|insert)s?\b)"
+)
 # These make one thing out of another, which must exist.
 _DERIVING = word_set("""
     copy duplicate clone fork send submit start open launch invite schedule book reserve initiate
     generate
 """)
+_SENT = word_set("request message order")  # as in `client_message_id`
 _ADDING = frozenset({"add", "insert", "upload", "post", "import"})
 _MAKING = frozenset({"create", "new", "make", "register"})
 
@@ -52,7 +59,7 @@ def is_new(
         return False
     sentence = first_sentence(need.slot.description)
     starts_from = is_revision(need, vocabulary) and ("reference",) not in action.subjects
-    if starts_from or _EXISTING.search(sentence):
+    if starts_from or _EXISTING.search(sentence) or terms(need.slot.parent)[:1] == ("parent",):
         return False
     if need.by_id and need.keys[:1] != ("name",):
         return _is_new_id(need, sentence, action, vocabulary)
@@ -74,6 +81,28 @@ def is_new(
             for other in siblings
         )
     )
+
+
+def is_callers_id(need: InputProfile, action: Action) -> bool:
+    """As an idempotency key is, or the id by which a caller traces its own request."""
+    selects = action.role in (*READERS, Role.DELETE)
+    if not CALLERS_IDS.isdisjoint(need.named):
+        return not (selects and need.slot.required)
+    if need.named[:1] == ("client",):
+        return need.keys == ("token",) or (not selects and need.named[-1] in _SENT)
+    is_traced = need.keys == ("id",) and need.named[:1] in (("request",), ("trace",))
+    return is_traced and not selects and not is_own_id(need, action)
+
+
+def is_own_id(need: InputProfile, action: Action) -> bool:
+    """In `set_scene_cue`, a `cue_id` or a bare `id` is the record's own, and `scene_id` is not."""
+    named = need.named or terms(need.slot.parent)
+    heads = {subject[-1] for subject in action.subjects[:1]}
+    return named in ((), ("object",)) or named[-1] in heads
+
+
+def is_upsert(tool: Tool, action: Action) -> bool:
+    return action.verb == "upsert" or bool(_UPSERT.match(tool.description))
 
 
 def _is_about(need: InputProfile, other: InputProfile, action: Action) -> bool:
@@ -101,6 +130,7 @@ def _is_new_id(need: InputProfile, sentence: str, action: Action, vocabulary: Vo
         plain = not need.named and not need.slot.required
     else:
         plain = action.verb in _MAKING and set(need.named) <= set().union(*action.subjects)
+        plain = plain and (not need.named or is_own_id(need, action))
     return plain and _is_made(need, action, vocabulary)
 
 
