@@ -130,6 +130,8 @@ def test_a_reply_that_quotes_the_call_is_no_refusal():
         {ID: None},
         {"id": ID, "fehler": "nicht gefunden"},
         {"id": ID, "status": "unknown"},
+        {"id": ID, "state": "PENDING", "result": None, "progress": 0},
+        {"id": ID, "type": "ticket", "name": "N/A", "owner": ""},
         {"ticketId": ID, "result": "NO_MATCH", "source": "desk"},
         f"Lippua {ID} ei ole",
         f"Ticket: {ID}\nNotes: none\nTotal: 0",
@@ -160,6 +162,8 @@ def test_records_of_something_else_do_not():
     assert not passes_after([other], "get_tickets", {"ticket_ids": [ID, other["id"]]})
     assert not passes_after([other], "search_notes", {"query": "lamp", "ticket_id": ID})
     assert not passes_after({"asked": ID, "hits": [other]}, "search_notes", {"query": ID})
+    page = {"ticket_id": ID, "region": "eu", "notes": [other]}
+    assert not passes_after(page, "search_notes", {"query": "lamp", "ticket_id": ID})
     assert passes_after([other | {"id": ID}], "search_notes", {"query": ID})
 
 

@@ -44,6 +44,8 @@ _SIDE_PARTS = word_set("meta metadata pagination paging link error warning detai
 _CONTENT = word_set("""
     name title subject summary description body content text label note comment address snippet
 """)
+# What a server fills in for a record that it does not have. Job queues call an unknown job pending.
+_DEFAULTS = word_set("unknown n/a none null undefined - pending")
 _LABELLED_LINE = re.compile(r"^[-*\s#\d.]*([^\W\d][\w ]{0,30})\**:\** *(.*)$", re.MULTILINE)
 # "Plans for March, id 7": a title in English, in which a refusal would have been understood.
 _TITLED = re.compile(
@@ -107,10 +109,14 @@ def is_record(fields: Mapping[Any, Any], sent: frozenset[str]) -> bool:
     if any(isinstance(v, str) and _is_refusal(word, v) for word, _, v in new):
         new = [each for each in new if each[0] in _CONTENT - _MESSAGES]
     data = [word for word, key, v in new if _is_data(word, key, v, has_id=has_id)]
-    is_bare_page = not has_id and any(v == [] for _, _, v in members)
-    if is_bare_page:  # as `{"customer_id": ..., "region": "eu", "tickets": []}`
+    is_page = not has_id and any(_is_page_of_records(v) for _, _, v in members)
+    if is_page:  # as `{"customer_id": ..., "region": "eu", "tickets": [...]}`
         return not (_CONTENT | {"email", "login"}).isdisjoint(data) or len(data) > 3
     return bool(data)
+
+
+def _is_page_of_records(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, Mapping) for each in value[:1])
 
 
 def _is_refusal(word: str, text: str) -> bool:
@@ -122,8 +128,10 @@ def _is_refusal(word: str, text: str) -> bool:
 def _is_data(word: str, key: str, value: Any, *, has_id: bool) -> bool:
     if word in KEYS and not _OF_THE_REQUEST.isdisjoint(terms(key)):
         return False
+    if isinstance(value, str) and value.strip().lower() in _DEFAULTS:
+        return False
     if word in _ABOUT_THE_REPLY:
-        return has_id and word in ("status", "at", "date", "type", "total", "message", "version")
+        return has_id and word in ("status", "at", "date", "total", "message", "version")
     if not isinstance(value, str):
         return value != 0 and (has_id or not 400 <= value < 600 or word in ID_KEYS)
     # A sentence under a name that is not understood may be an error in another language.
