@@ -79,3 +79,15 @@ async def test_a_key_is_found_in_each_kind_of_setting_and_other_settings_stay_wh
     others = "/srv/shop/orders north-branch-77 default_keyspace service_account"
     async with over_stdio(tmp_path, echoing(tmp_path, *arguments, **env)) as client:
         assert await said(client, "get_echo", text=f"{keys} {others}") == "*** " * 5 + others
+
+
+async def test_a_short_password_is_hidden_unless_it_is_a_plain_word(tmp_path):
+    env = {
+        "DATABASE_URL": "postgres://ada:pa55-w0@127.0.0.1/shop",
+        "SHOP_PASSWORD": "s3same9",
+        "ADMIN_PASSWORD": "postgres",
+        "PROJECT_KEY": "SHOP2027",
+    }
+    async with over_stdio(tmp_path, echoing(tmp_path, **env)) as client:
+        heard = await said(client, "get_echo", text="pa55-w0 s3same9 postgres SHOP2027")
+    assert heard == "*** *** postgres SHOP2027"

@@ -78,8 +78,9 @@ def part_of(whole: Inference, share: Share, *, deciding: bool) -> ToolkitPart:
     catalog = _Watched(inference.context.catalog)
     inquiry = inference.context._replace(catalog=catalog).inquiry(share.toolkit, set(slugs))
     if share.step > 1:  # a decision must know the effect of every producer
-        everything = inquiry._replace(consumers=inquiry.toolkit.profiles)
-        inference.record(survey_toolkit(everything, matchers=()))
+        own = set(inquiry.consumers)
+        others = [each for each in inquiry.toolkit.profiles if each not in own]
+        inference.record(survey_toolkit(inquiry._replace(consumers=others), matchers=()))
     inference.record(survey_toolkit(inquiry._replace(thorough=not deciding, explained=False)))
     part = ToolkitPart([], {}, self_contained=not catalog.was_read)
     for slug in slugs:

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from mcp import Client
 
 _QUOTED_BYTES = 8192
-_SHORTEST_CREDENTIAL = 12
+_SHORTEST_CREDENTIAL, _SHORTEST_PASSWORD = 12, 6
+_HOLDS_A_PASSWORD = re.compile("(?i)(token|secret|password|api[-_]?key)$")
+_WORD_OR_NUMBER = re.compile(r"[A-Za-z_-]*|\d*")
 _PASSWORD_IN_A_URL = re.compile(r"://[^/\s:@]*:([^/\s]+)@")
 _HEADERS = re.compile(r'([\w-]+)"?\s*:\s*"?([^",]+)')  # as a line, or as JSON
 _HOLDS_A_SECRET = re.compile("(?i)(key|token|secret|password|auth|authorization|cookie)$")
@@ -81,8 +83,12 @@ class McpServer:
         for text in (self.url, *self.command, *self.env.values()):
             settings += parse_qsl(split_url(text).query) if "://" in text else []
             found += map(unquote, _PASSWORD_IN_A_URL.findall(text))
+        found += (value for name, value in settings if _HOLDS_A_PASSWORD.search(name))
+        # A password such as `postgres` is also a word of the results, which must stay whole.
+        short = [each for each in found if not _WORD_OR_NUMBER.fullmatch(each)]
         found += (secret for name, value in settings for secret in _secrets_in(name, value))
-        return {echo for each in found for echo in echoes_of(each, _SHORTEST_CREDENTIAL)}
+        echoes = {echo for each in found for echo in echoes_of(each, _SHORTEST_CREDENTIAL)}
+        return echoes.union(*(echoes_of(each, _SHORTEST_PASSWORD) for each in short))
 
     def redact(self, text: str) -> str:
         """Hide whatever of the server's settings a message quotes."""
