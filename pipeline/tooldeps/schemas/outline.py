@@ -7,6 +7,7 @@ from typing import Any
 
 from tooldeps.catalog import Schema
 from tooldeps.language.lexicon import KEYS, word_set
+from tooldeps.language.value_forms import forms_in
 from tooldeps.language.words import terms
 from tooldeps.schemas.keywords import OFFERS, TAKES, VALID
 from tooldeps.schemas.walk import map_subschemas
@@ -33,20 +34,6 @@ _CONSTANT = re.compile(r"\b(?!JSON|HTML|HTTP|REST|NOTE|MUST)[A-Z][A-Z_]{3,}\b(?<
 _EXAMPLE = re.compile(
     r"(?:\be\.g\.|\bexamples?\b|\bsuch as\b|\blike\b).*?(?:\.\s|\n|$)", re.IGNORECASE
 )
-_SPOKEN = "name|slug|email|username|handle|alias|key|path|title|url|branch|tag|symbol"
-_FORMS = {
-    "name": re.compile(rf"\bor (?:[\w-]+ ){{0,3}}(?:{_SPOKEN})s?\b|\b(?:{_SPOKEN})s?,? or\b"),
-    "expression": re.compile(r"\b(?:selector|xpath|glob|regex|regular expression|wildcard)s?\b"),
-    "new": re.compile(
-        r"\bclient[- ](?:generated|specified|assigned|provided|supplied)|\byou (?:choose|assign)\b"
-        r"|\b(?:user|caller)[- ](?:defined|chosen|supplied|specified)|\barbitrary\b|\bof your cho"
-        r"|\bmust be unique\b|\bunique string\b|\bto assign to (?:the|this) new\b"
-        r"|^an? unique (?:\w+ )?(?:id|identifier)\b(?! (?:of|for|that identifies) (?:the|an?)\b)"
-        r"|\b(?:id|identifier|name) (?:for|of) the new\b|\b(?:auto-?|randomly )generated if\b"
-        r"|\bcreated if (?:it )?(?:does ?n|missing|absent|not)"
-    ),
-    "another": re.compile(r"\b(?:ids?|identifiers?) of (?:\w+,? ){1,4}or\b|\bor \w+ ids?\b"),
-}
 
 
 def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Schema:
@@ -74,7 +61,7 @@ def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Sch
         offers = {each for each in offers if not each.replace(".", "").isdigit()}
     if offers:
         kept[OFFERS] = sorted(offers)
-    if forms := _forms_in(text):
+    if forms := forms_in(text):
         kept[TAKES] = list(forms)
     return kept
 
@@ -97,9 +84,3 @@ def _offered_in(text: str) -> frozenset[str]:
     named = _NAMED.findall(text)
     legend = [*_NUMBERED.findall(text), *(named if len(named) > 1 else ())]
     return frozenset({*filter(_WORD.fullmatch, words), *stated, *legend, *_CONSTANT.findall(text)})
-
-
-@lru_cache(1 << 12)
-def _forms_in(text: str) -> tuple[str, ...]:
-    opening = text[:400].lower()
-    return tuple(form for form, pattern in _FORMS.items() if opening and pattern.search(opening))

@@ -28,15 +28,14 @@ from tooldeps.language.lexicon import (
 )
 from tooldeps.language.prose import identified, plain
 from tooldeps.language.routes import VARIABLE, Route, collections_of, route_of, template_collections
+from tooldeps.language.value_forms import forms_in
 from tooldeps.language.words import Phrase, terms
 
 MAX_NEEDS = 200  # of one tool; each is compared with the others
 
-_SPOKEN_FORM = re.compile(
+_KEYWORD = re.compile(
     r"""(?:\b(?:[Uu]se|[Pp]ass|or|value|keyword|alias|to) |\()['"`]@?(?-i:[a-z]{2,12})['"`]"""
-    r"""|['"`]@?(?:me|self|current|default)['"`]"""
-    r"|\bor (?:the |an? |its )?(?:\w+ )?(?:name|slug|email|username|handle|alias|key)\b"
-    r"|\b(?:name|slug|email|key|address),? or (?:the |an? |its )?(?:\w+ )?ids?\b",
+    r"""|['"`]@?(?:me|self|current|default)['"`]""",
     re.IGNORECASE,
 )
 _SET_BY_SERVICE = re.compile(r"(?:^|\. )(?:Read[- ]only\.|Output[- ]only\b|Auto[- ]generated )")
@@ -143,8 +142,10 @@ def _read_input(tool: Tool, slot: Parameter, vocabulary: Vocabulary) -> InputPro
 @lru_cache(1 << 14)
 def _has_spoken_form(description: str) -> bool:
     """Whether a name or a keyword will do in place of the id."""
-    worth_a_look = any(sign in description for sign in (" or ", "'", '"', "`"))
-    return worth_a_look and bool(_SPOKEN_FORM.search(description, 0, 400))
+    is_quoting = any(sign in description for sign in "'\"`")
+    if is_quoting and _KEYWORD.search(description, 0, 400):
+        return True
+    return " or" in description and "name" in forms_in(description)
 
 
 def _takes_only_ids(slot: Parameter) -> bool:
