@@ -31,6 +31,7 @@ from tooldeps.results.values import is_distinctive
 
 _VERBS = LIST_VERBS | GET_VERBS | {"create", "add", "insert"}
 _OPEN = VAGUE_NOUNS | word_set("node record content element asset entry document doc thing")
+_CHANNELS = word_set("channel conversation chat room dm")
 # Groups of related entities. Many APIs accept a folder's id as a `file_id`, and so on.
 _KIN = (
     PERSON_NOUNS
@@ -44,7 +45,7 @@ _KIN = (
         datasource drive attachment note image video photo media upload workbook script
     """),
     word_set("issue pull merge request ticket task subtask story epic bug card todo work"),
-    word_set("channel conversation chat room group dm space"),
+    _CHANNELS | {"group", "space"},
     word_set("message thread email reply post tweet comment draft note"),
     word_set("invoice bill receipt"),
     word_set("organization workspace team tenant company account namespace group"),
@@ -62,6 +63,7 @@ _SIGN = re.compile(r"#|\b(?:no|nr|numbers?|ids?)\b", re.IGNORECASE)
 _AHEAD_OF_A_NUMBER = re.compile(rf"(?:[-_\d\s,.:'\"(]|{_SIGN.pattern}|\b(?:and|or|is)\b)+$", re.I)
 _BARE_ID = re.compile(r"(?i)\bid\W{0,2}[:=]")
 _TITLED_ID = re.compile(r"(?i)\W*+\w[^{]*[^\w\s] ?id ?[:=]")
+_NAME_AND_ID = re.compile(r"(?:[-*\u2022]|\d+\.) [^():]+ \(([\w-]+)\)")  # a line of a list
 
 # `other` is sure enough to stop a write.
 Fit = Literal["fits", "unknown", "seems other", "other"]
@@ -91,17 +93,24 @@ class EntityCheck:
         self._ledger = ledger
         self._place = place
         self._producers = {link.producer for link in place.links}
-        # A runner-up that is named for another known entity is only a guess.
-        others = (_field_of(path) for link in place.links for path in link.other_paths)
+        # A guessed field that is named for another known entity is no evidence.
+        fields = [
+            (_field_of(path), path == link.output_path and (link.observed or link.stated))
+            for link in place.links
+            for path in (link.output_path or "", *link.other_paths)
+        ]
         self._fields = {
-            *(_field_of(link.output_path or "") for link in place.links),
-            *(field for field in others if entities_of(graph).isdisjoint(field[:-1])),
+            field
+            for field, is_sure in fields
+            if is_sure or entities_of(graph).isdisjoint(field[:-1])
         } - {("id",)}
         named = nouns_of(place.entity)
         if not named and not _tool_nouns(graph, tool):  # as in `delete_object(type, id)`
             named = nouns_of(place.typed) & entities_of(graph)
         linked = {word for link in place.links for word in nouns_of(name_words(link.entity or ""))}
-        self.words = (named | linked) - {""} or _tool_nouns(graph, tool)
+        # A nested bare `id` is not of the thing that the tool is named for.
+        own = set() if place.is_free_form else _tool_nouns(graph, tool)
+        self.words = (named | linked) - {""} or own
         is_vague = not named and bool(place.entity)
         # A `resource_id` is of one entity where the chosen operation has links of its own.
         is_picked = bool(linked - {""}) and all(link.when for link in place.links)
@@ -174,8 +183,9 @@ class EntityCheck:
         entity, key = split_key(label) if label else ((), "")
         named = nouns_of(entity)
         is_fed = seen.tool in self._producers
-        if self._is_id_for_number(seen):
-            return Likeness("seems other", "a record's `id`, where its `number` belongs")
+        if self._is_id_for_other_key(seen):
+            wanted = self._place.key
+            return Likeness("seems other", f"a record's `id`, where its `{wanted}` belongs")
         if key == "number" and self._is_number_for_id(seen, named or self._around(seen)):
             return Likeness("seems other", "a record's number, where its `id` belongs")
         if label in ("name", "title") and self._is_name_for_id(seen):
@@ -191,6 +201,7 @@ class EntityCheck:
         # `"customer": "cus_81KQ"` holds an id as surely as `customer_id` does.
         is_pointer = bool(named) and named <= entities_of(self._graph) and is_distinctive(seen.text)
         is_id = key in ID_KEYS or key == "number" or (not key and (seen.listed or is_pointer))
+        is_id = is_id or (not label and _is_beside_its_name(seen, start))
         if key in _HASHES and seen.voice == "result" and self._takes_no_hash:
             return Likeness("seems other", "a hash, where an id belongs")
         if seen.voice == "user" and seen.text[start : start + 1].isdigit():
@@ -211,15 +222,18 @@ class EntityCheck:
             return _UNKNOWN
         name = " ".join(word for word in (entity or sorted(nouns)) if word in nouns)
         if any(kin & nouns and kin & self.words for kin in _KIN):
-            is_apart = is_named_id and PERSON_ROLES.isdisjoint(nouns | self.words)
-            return Likeness("seems other", name) if is_apart and self._has_own else _UNKNOWN
+            is_apart = (is_named_id and self._has_own) or (is_fed and self._is_aside(seen))
+            is_apart = is_apart and PERSON_ROLES.isdisjoint(nouns | self.words)
+            return Likeness("seems other", name) if is_apart else _UNKNOWN
         if _OPEN.issuperset(nouns) and not self._has_own:
             return _UNKNOWN
         # A record of the wanted entity may hold another's id beside its own.
         is_apart = is_known or self._has_own or (is_fed and bool(self._around(seen) & self.words))
         # Where nothing is known to yield the wanted entity, it may be this one by another name.
         is_listed = start == 0 and bool(self._producers)
-        is_sure = self._is_stated and is_apart and (is_explicit or is_listed)
+        # A message to a person often takes that person's id for its channel.
+        is_direct = bool(nouns & PERSON_NOUNS and self.words & _CHANNELS)
+        is_sure = self._is_stated and is_apart and (is_explicit or is_listed) and not is_direct
         return Likeness("other" if is_sure else "seems other", name)
 
     def _is_aside(self, seen: Seen) -> bool:
@@ -266,9 +280,14 @@ class EntityCheck:
         is_fed = any(link.key in _HASHES for link in self._place.links)
         return self._place.key in ID_KEYS and _HASHED.isdisjoint(self.words) and not is_fed
 
-    def _is_id_for_number(self, seen: Seen) -> bool:
+    def _is_id_for_other_key(self, seen: Seen) -> bool:
         """Records that have both go by the one that the input names."""
-        return self._place.key == "number" and seen.label == "id" and self._differs(seen, "number")
+        key = self._place.key
+        return (
+            key in (ID_KEYS - {"id"}) | {"number"}
+            and seen.label == "id"
+            and self._differs(seen, key)
+        )
 
     def _is_number_for_id(self, seen: Seen, nouns: set[str]) -> bool:
         if self._is_open or nouns.isdisjoint(self.words):
@@ -320,10 +339,17 @@ def _field_of(path: str) -> Phrase:
     return name_words(re.sub(r"\[.*?\]", "", path).rpartition(".")[2])
 
 
+def _is_beside_its_name(seen: Seen, start: int) -> bool:
+    line = _NAME_AND_ID.fullmatch(seen.text)
+    return line is not None and line.start(1) == start and is_distinctive(line[1])
+
+
 def _is_outermost(seen: Seen) -> bool:
     """In text, an indented `id:` may be of anything inside the record. One that follows a title,
     and is the only one on its line, is the record's own."""
     if seen.label or re.match(r"[-* ]{0,2}(?i:id)\W", seen.text):
+        return True
+    if _NAME_AND_ID.fullmatch(seen.text):
         return True
     return len(_BARE_ID.findall(seen.text)) == 1 and bool(_TITLED_ID.match(seen.text))
 

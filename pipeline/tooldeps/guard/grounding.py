@@ -20,6 +20,7 @@ from tooldeps.results.values import (
     is_distinctive,
     is_plain_word,
     looks_like_id,
+    looks_random,
     uuid_spellings,
 )
 
@@ -31,6 +32,7 @@ _JOINED_WORDS = re.compile(r"[\w-]+")
 _POINTED = re.compile(r"\d{10}\.\d+")
 _NUMBERED = re.compile(r"([#A-Za-z_-]{0,12})0*([1-9]\d*)")
 _CUT_OFF = re.compile(r"(?:\.\.\.|\u2026).{0,12}(?:truncat|omitted|more char|cut off)", re.I)
+_RANDOM_REST = re.compile(r"-(?=[\w-]*[A-Z])(?=[\w-]*[a-z])(?=[\w-]*\d)[\w-]{4}")
 _SEGMENTS = re.compile(r"[/\\:#?&=]+")
 _FIXED = re.compile(r"[a-z]+(?:[A-Z][a-z]+)*|[a-z._-]+|[A-Z][a-z]+(?:[A-Z][a-z]+)*|v\d")
 _ANCESTRY = re.compile(r"(?<=\w)(?:(?:[~^]\d{0,4}){1,9}(?:$|\.{2,3})|\.{2,3}(?=\w))")
@@ -97,7 +99,7 @@ class Tracer:
         return best
 
     def _spelled(self, reference: IdArgument, text: str) -> Grounds:
-        best = other = NOWHERE
+        best = other = mentioned = NOWHERE
         keyed: dict[str, Grounds] = {}  # by tool, where it was in a list or the key of a map
         for seen, start in self._ledger.find(text):
             found = self._judged(reference, text, seen, start)
@@ -110,7 +112,12 @@ class Tracer:
                     is_sure = likeness.fit == "other" and reference.form == "id"
                     strength = Strength.OTHER if is_sure else Strength.SEEMS_OTHER
                     named = Grounds(strength, found.origin, found.tool, likeness.seen_as)
-                    other = max(other, named, key=_strength)
+                    # A field outweighs a line of text that says the same with less certainty.
+                    pick = min if named.why == other.why else max
+                    other = pick(other, named, key=_strength)
+                    continue
+                if seen.voice == "result" and seen.text != text:  # in a link, or in a sentence
+                    mentioned = found
                     continue
                 if seen.listed and seen.whole and seen.voice == "result":
                     keyed[seen.tool] = found
@@ -120,6 +127,8 @@ class Tracer:
             best = max(best, found, key=_strength)
         if other is not NOWHERE:
             keyed.pop(other.tool, None)  # the record beside it says what it is
+        else:
+            best = max(best, mentioned, key=_strength)
         best = max(best, *keyed.values(), NOWHERE, key=_strength)
         if other is not NOWHERE and best.strength is Strength.SOUND:
             return Grounds(Strength.SEEMS_OTHER, other.origin, other.tool, other.why)
@@ -161,6 +170,8 @@ class Tracer:
         end = start + len(text)
         if _CUT_OFF.match(seen.text, end):
             return "was cut off in the result that held it"
+        if looks_random(text) and not UUID.fullmatch(text) and _RANDOM_REST.match(seen.text, end):
+            return "is only the start of an id that was given"
         if text.isdigit():
             is_fed = any(link.producer == seen.tool for link in reference.place.links)
             return number_doubt(seen, start, end, self._wanted.words, is_fed=is_fed)
@@ -190,6 +201,10 @@ class Tracer:
                     yield _doubt(seen, _COMPLETED) if is_padded else found
         if _POINTED.fullmatch(text):  # a link drops the point of a timestamp
             yield self._spelled(reference, text.replace(".", ""))
+        if text.isdigit() and len(text) > 6:  # a link marks what it points at, as `#note_c1234567`
+            marked = re.compile(rf"://\S*#\w*[a-z]{text}\b")
+            found_in = (seen for seen in self._ledger.resembling(text) if marked.search(seen.text))
+            yield from (_sound(seen) for seen in found_in if not seen.echoes)
         if _HEX.fullmatch(text):  # the short form of a commit's or a container's hash
             whole = re.compile(rf"\b(?={text})(?:[0-9a-f]{{40}}|[0-9a-f]{{64}})\b")
             found_in = (seen for seen in self._ledger.resembling(text) if whole.search(seen.text))

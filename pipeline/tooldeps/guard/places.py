@@ -63,6 +63,7 @@ class ArgumentProfile:
     is_query: bool
     is_filter: bool  # it only narrows a listing, so a wrong name does no harm
     is_numbered: bool
+    is_opaque: bool  # nothing says that a name will do
     takes_others: bool  # its text allows the ids of several entities
     counts: bool  # a number here is an amount
     may_coin: bool  # the call adds a record, and this may be the id that it is to have
@@ -147,6 +148,7 @@ class ArgumentProfiles:
             is_query=is_query(name),
             is_filter=self._lists and at[0] not in self._required,
             is_numbered=key == "number" or any(link.key in ("number", *ID_KEYS) for link in links),
+            is_opaque=kind == "opaque" and forms.isdisjoint(("name", "expression")),
             takes_others="another" in forms,
             counts=key in OPAQUE_KEYS - ID_KEYS,
             may_coin=kind == "upsert" or (key in ID_KEYS and makes and is_bare and not is_nested),

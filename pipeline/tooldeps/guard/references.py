@@ -57,7 +57,9 @@ _BLANK = re.compile(r"<[A-Za-z][\w -]*(?:[ _-](?i:id)|Id)>")  # means nothing el
 _SAMPLE_PATH = re.compile(r"(?i)(?:^|[/\\])path[/\\]to[/\\]")
 _COMPUTED = word_set("encrypted cipher ciphertext signature checksum nonce salt base64 b64 encoded")
 _BASE64 = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w+/]{43,}={0,2}", re.ASCII)
-_SCRIPTS = word_set("sql query statement script code command cmd expression cypher graphql")
+_SCRIPTS = word_set("""
+    sql query q jql filter where statement script code command cmd expression cypher graphql
+""")
 _PROSE = word_set("content text message description note summary title subject comment prompt body")
 _LITERAL = re.compile(r"(?<![\w.-])#?[A-Za-z\d][\w-]{4,80}(?![\w-]|\.\w)", re.ASCII)
 _AFTER_ID = re.compile(r"(?i)id\W{0,2}(?:=|:| in)[\s\d('\",]*$")
@@ -164,6 +166,8 @@ def _is_plainly_an_id(graph: Graph, text: str, place: ArgumentProfile) -> bool:
         return not _OPERAND.fullmatch(text)
     if place.makes and UUID.fullmatch(text):  # callers make these up for new records
         return False
+    if place.is_opaque and not place.entity and text.isdigit():
+        return is_distinctive(text)
     is_made = UUID.fullmatch(text) or _HASH.fullmatch(text) or place.key in ID_KEYS
     return bool(is_made and looks_random(text)) or _stands_in(text, place)
 
@@ -221,7 +225,8 @@ def _is_placeholder_name(text: str, place: ArgumentProfile) -> bool:
     """Such as `example-org` or `OWNER`. With a word of its own, as `todo-app`, it may be real."""
     words = set(name_words(text))
     own = {*name_words(place.name), "name"}
-    if _SAMPLE_ID.fullmatch(text) or (text.isupper() and words <= own):
+    is_described = "_" in text and name_words(text)[-1] == place.key  # as `LAST_MESSAGE_TS`
+    if _SAMPLE_ID.fullmatch(text) or (text.isupper() and (words <= own or is_described)):
         return True
     if _STAND_IN_WORDS.isdisjoint(words) or "placeholder" in words:
         return is_placeholder(text)
@@ -275,7 +280,8 @@ def _form_of(value: Any, text: str, place: ArgumentProfile) -> Form | None:
         if place.key in ("sha", "hash") and re.search(r"\w\.[A-Za-z]{2,5}$", text):
             return "id"
         is_hex = len(text) > 3 and re.fullmatch(r"[0-9a-f]+", text) and not text.isalpha()
-        if is_hex or (has_digit and len(text) > 15) or _HASH.fullmatch(re.split("[~^]", text)[0]):
+        is_long = has_digit and len(text) > 15 and not _WORDY.fullmatch(text)
+        if is_hex or is_long or _HASH.fullmatch(re.split("[~^]", text)[0]):
             return "id"
         return "name" if place.links else "lookalike" if has_digit and place.key in _MARKS else None
     return "id" if text.isdigit() and place.is_numbered else "name"

@@ -16,6 +16,7 @@ from tooldeps.guard.entities import EntityCheck
 from tooldeps.guard.grounding import A_WORD, Grounds, Strength, Tracer
 from tooldeps.guard.ledger import Ledger
 from tooldeps.guard.listed_names import unlisted_names
+from tooldeps.guard.misplaced_names import is_name_for_id
 from tooldeps.guard.near import (
     RecentWords,
     has_twin,
@@ -152,6 +153,9 @@ class CallReview:
     def _on_value(self, reference: IdArgument, grounds: Grounds, in_full: bool) -> Finding | None:
         """Never quote a doubted value: fed back to the model, the quote would be its source."""
         if grounds.strength is Strength.SOUND:
+            if grounds.origin != "schema" and is_name_for_id(self._ledger, reference):
+                fault = "holds a name, and the lookup has shown ids of another form."
+                return self._finding("not-an-id", "warn", reference, fault)
             is_padded = isinstance(reference.value, str) and reference.value != reference.text
             if not (is_padded and reference.form == "id"):
                 return None

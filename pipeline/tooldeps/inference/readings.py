@@ -14,7 +14,7 @@ from tooldeps.inference.inputs.novelty import is_callers_id, is_own_id, is_upser
 from tooldeps.inference.inputs.profile import Doubt, InputProfile, Nature
 from tooldeps.inference.profiles import Profile
 from tooldeps.language.input_names import entity_and_key, is_content, is_prose
-from tooldeps.language.lexicon import ID_KEYS, OPAQUE_KEYS, SCOPE_NOUNS, word_set
+from tooldeps.language.lexicon import ID_KEYS, OPAQUE_KEYS, SCOPE_NOUNS, VAGUE_NOUNS, word_set
 from tooldeps.language.verbs import Role
 from tooldeps.language.words import Phrase, terms
 from tooldeps.support.grouping import grouped
@@ -78,7 +78,9 @@ def _drafts(operation: Profile) -> Iterator[Draft]:
 
 def _draft(need: InputProfile, named: Phrase, key: str, operation: Profile) -> Draft:
     slot, action = need.slot, operation.action
-    is_sure = need.guesses and need.guesses[0].weight >= _SURE
+    # An `object_id` or a `parent` may take more than the one entity that its text names first.
+    is_vague = bool(named) and VAGUE_NOUNS.issuperset(named)
+    is_sure = need.guesses and need.guesses[0].weight >= _SURE and not is_vague
     entity = " ".join(need.entity if is_sure else named) or None
     is_own = key in ID_KEYS and is_own_id(need, action)
     fed, alone = _kinds(need, named, key, action)

@@ -1,0 +1,42 @@
+"""A record's name where its id belongs, as in `group_id="Engineering"`."""
+
+import re
+
+from tooldeps.graph.names import name_words
+from tooldeps.guard.entities import label_at
+from tooldeps.guard.grounding import STAND_INS
+from tooldeps.guard.ledger import Ledger
+from tooldeps.guard.references import IdArgument
+from tooldeps.guard.seen import Seen
+from tooldeps.language.lexicon import ID_KEYS
+from tooldeps.results.values import is_distinctive, looks_like_id, looks_random
+
+_YEAR = re.compile(r"\b20\d\d\b")
+_PART = re.compile(r"[^\W_]+")
+_TOKEN = re.compile(r"[\w-]+")
+
+
+def is_name_for_id(ledger: Ledger, reference: IdArgument) -> bool:
+    """Whether a readable value was never given as an id, where a lookup has shown opaque ones."""
+    place, text = reference.place, reference.text
+    takes_id = place.is_opaque and place.takes in ("id", "id or name")
+    if not (takes_id and _is_readable(text)) or text in place.offers or text.lower() in STAND_INS:
+        return False
+    labels = (label_at(seen, start) for seen, start in ledger.find(text))
+    if any(label and name_words(label)[-1] in ID_KEYS for label in labels):
+        return False
+    shown = (seen for link in place.links for seen in ledger.returned_by(link.producer))
+    return any(map(_holds_opaque_id, shown))
+
+
+def _is_readable(text: str) -> bool:
+    """Words or an address, with perhaps a year among them. A constant or a link is neither."""
+    parts = _PART.findall(_YEAR.sub("", text))
+    are_words = bool(parts) and all(each.isalpha() and not looks_like_id(each) for each in parts)
+    return are_words and not text.isupper() and "://" not in text
+
+
+def _holds_opaque_id(seen: Seen) -> bool:
+    if seen.label and seen.whole and " " not in seen.text:
+        return seen.label.lower() in ID_KEYS and is_distinctive(seen.text)
+    return any(map(looks_random, _TOKEN.findall(seen.text)))
