@@ -188,8 +188,6 @@ class EntityCheck:
             return Likeness("seems other", f"a record's `id`, where its `{wanted}` belongs")
         if key == "number" and self._is_number_for_id(seen, named or self._around(seen)):
             return Likeness("seems other", "a record's number, where its `id` belongs")
-        if label in ("name", "title") and self._is_name_for_id(seen):
-            return Likeness("seems other", "a record's name, where its `id` belongs")
         if self._is_id_for_hash(key, named or self._around(seen)) and seen.voice == "result":
             return Likeness("seems other", "an id, where a hash belongs")
         if self._takes_cursor and named and key in ID_KEYS and seen.voice == "result":
@@ -295,10 +293,6 @@ class EntityCheck:
         keys = {link.key for link in self._place.links}
         is_fed = any(field[-1] == "number" for field in self._fields)
         return keys == {"id"} and not is_fed and self._differs(seen, "id")
-
-    def _is_name_for_id(self, seen: Seen) -> bool:
-        takes_id = self._place.takes == "id" and not self._is_open
-        return takes_id and seen.tool in self._producers and self._differs(seen, "id")
 
     def _differs(self, seen: Seen, field: str) -> bool:
         """Whether records like this value's have that field too, with other values in it."""

@@ -9,7 +9,7 @@ from tooldeps.guard.ledger import Ledger
 from tooldeps.guard.references import IdArgument
 from tooldeps.guard.seen import Seen
 from tooldeps.language.lexicon import ID_KEYS
-from tooldeps.results.values import is_distinctive, looks_like_id, looks_random
+from tooldeps.results.values import looks_like_id, looks_random
 
 _YEAR = re.compile(r"\b20\d\d\b")
 _PART = re.compile(r"[^\W_]+")
@@ -20,10 +20,11 @@ def is_name_for_id(ledger: Ledger, reference: IdArgument) -> bool:
     """Whether a readable value was never given as an id, where a lookup has shown opaque ones."""
     place, text = reference.place, reference.text
     takes_id = place.is_opaque and place.takes in ("id", "id or name")
-    if not (takes_id and _is_readable(text)) or text in place.offers or text.lower() in STAND_INS:
+    if not takes_id or text in place.offers or text.lower() in STAND_INS:
         return False
-    labels = (label_at(seen, start) for seen, start in ledger.find(text))
-    if any(label and name_words(label)[-1] in ID_KEYS for label in labels):
+    found = ledger.find(text) if not looks_random(text) and not text.isdigit() else ()
+    labels = {name_words(label_at(seen, start))[-1] for seen, start in found}
+    if labels & ID_KEYS or not (_is_readable(text) or labels & {"name", "title"}):
         return False
     shown = (seen for link in place.links for seen in ledger.returned_by(link.producer))
     return any(map(_holds_opaque_id, shown))
@@ -38,5 +39,5 @@ def _is_readable(text: str) -> bool:
 
 def _holds_opaque_id(seen: Seen) -> bool:
     if seen.label and seen.whole and " " not in seen.text:
-        return seen.label.lower() in ID_KEYS and is_distinctive(seen.text)
+        return seen.label.lower() in ID_KEYS and looks_like_id(seen.text)
     return any(map(looks_random, _TOKEN.findall(seen.text)))

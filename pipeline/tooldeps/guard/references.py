@@ -225,7 +225,8 @@ def _is_placeholder_name(text: str, place: ArgumentProfile) -> bool:
     """Such as `example-org` or `OWNER`. With a word of its own, as `todo-app`, it may be real."""
     words = set(name_words(text))
     own = {*name_words(place.name), "name"}
-    is_described = "_" in text and name_words(text)[-1] == place.key  # as `LAST_MESSAGE_TS`
+    # As `LAST_MESSAGE_TS`. A `key` or a `name` in capitals may well be a variable's.
+    is_described = place.key in ("timestamp", "sha", "number") and place.key in words
     if _SAMPLE_ID.fullmatch(text) or (text.isupper() and (words <= own or is_described)):
         return True
     if _STAND_IN_WORDS.isdisjoint(words) or "placeholder" in words:
