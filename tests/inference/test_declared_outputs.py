@@ -129,3 +129,13 @@ def test_where_two_fields_are_plausible_the_link_names_both(infer):
     lister = returning(tool("list_parcels"), array(record("uuid", "guid")))
     (link,) = infer(lister, "track_parcel parcel_id").links
     assert {link.output_path, *link.other_paths} == {"$[*].uuid", "$[*].guid"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "path"),
+    [(("name", "org_id"), None), (("name", "org_id", "id"), "$.id")],
+)
+def test_what_a_create_hands_back_is_not_the_new_records_id(infer, fields, path):
+    creator = returning(tool("create_project", "name", "org_id"), record(*fields))
+    (link,) = infer(creator, "rename_project project_id").links
+    assert (link.output_path, link.other_paths) == (path, ())

@@ -79,8 +79,9 @@ def _short(values: Any) -> Iterator[str]:
 @lru_cache(1 << 12)
 def _offered_in(text: str) -> frozenset[str]:
     """A word counts wherever it is quoted. An id from an example is not on offer."""
-    words = (quoted or bare for quoted, bare in _OFFERED.findall(text))
-    stated = (quoted or bare for quoted, bare in _OFFERED.findall(_EXAMPLE.sub(" ", text)))
+    words = [quoted or bare for quoted, bare in _OFFERED.findall(text)]
+    outside_examples = _EXAMPLE.sub(" ", text) if words else ""
+    stated = (quoted or bare for quoted, bare in _OFFERED.findall(outside_examples))
     named = _NAMED.findall(text)
     legend = [*_NUMBERED.findall(text), *(named if len(named) > 1 else ())]
     return frozenset({*filter(_WORD.fullmatch, words), *stated, *legend, *_CONSTANT.findall(text)})

@@ -7,7 +7,7 @@ from tooldeps.inference.outputs import Field
 from tooldeps.inference.profiles import Profile
 from tooldeps.language.lexicon import ID_KEYS
 from tooldeps.language.verbs import Role
-from tooldeps.language.words import terms
+from tooldeps.language.words import Phrase, terms
 from tooldeps.results.field_match import FITS, Wanted, field_cost
 
 _PER_LEVEL, _OTHER_TYPE, _AROUND_THE_LIST, _NAMED_HOLDER = 0.9, 2.0, 2.5, -3.5
@@ -32,8 +32,9 @@ def choose_field(
     wanted = Wanted(terms(need.slot.name), heads, need.keys)
     is_list = producer.action.role is Role.LIST and any(each.many for each in fields)
     main = min((each.depth for each in fields if each.many or not is_list), default=0)
+    echoed = _handed_back(producer, heads) if need.keys[:1] == ("id",) else set()
     ranked = []
-    for field in fields:
+    for field in (each for each in fields if each.label not in echoed):
         is_main = (is_about_it or not heads) and field.depth <= main
         is_held = field.holder == wanted.name  # `base` is at `base.ref`
         is_own = is_main or is_held or not heads.isdisjoint(field.of)
@@ -59,6 +60,14 @@ def choose_field(
         if cost - least <= _CLOSE or (not is_named and path.rpartition(".")[0] == record)
     ]
     return Chosen(best, tuple(rivals[:_MOST_RIVALS]))
+
+
+def _handed_back(producer: Profile, heads: frozenset[str]) -> set[Phrase]:
+    """The `name` and the `org_id` that `create_project` is given are not the new project's id."""
+    if producer.action.role is not Role.CREATE:
+        return set()
+    names = (terms(slot.name) for slot in producer.slots if not slot.parent)
+    return {n for n in names if n and not (n[-1] in ID_KEYS and heads.issuperset(n[-2:-1]))}
 
 
 def _misfit(field: Field, need: InputProfile) -> float:
