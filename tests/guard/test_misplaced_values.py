@@ -75,3 +75,47 @@ def test_a_value_is_judged_by_what_it_was_given_as(expected, name, arguments):
 )
 def test_an_invented_id_is_found_in_a_query_or_a_body(expected, name, arguments):
     assert status(name, arguments) == expected
+
+
+OTHERS = tooldeps.build(
+    [
+        *(tool(f"list_{each}s") for each in ("ticket", "user", "epic", "board", "list", "node")),
+        tool("list_projects"),
+        tool("get_sprint"),
+        tool("close_ticket", "ticket_id"),
+        tool("remove_user", "user_id"),
+        tool("close_epic", "epic_id"),
+        tool("close_sprint", "sprint_id"),
+        tool("archive_list", "list_id"),
+        tool("archive_board", "board_id"),
+        tool("paint_node", "node_id"),
+        tool("detach_instance", "instance_id"),
+        tool("get_events", selector=text()),
+        tool("get_project", "project_slug"),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("expected", "name", "arguments"),
+    [
+        ("ok", "close_ticket", {"ticket_id": "90417733"}),
+        ("warn", "close_ticket", {"ticket_id": "1182"}),
+        ("ok", "remove_user", {"user_id": MEMBER}),
+        ("ok", "close_sprint", {"sprint_id": "4702"}),
+        ("warn", "close_epic", {"epic_id": "4702"}),
+        ("block", "archive_list", {"list_id": BOARD}),
+        ("ok", "paint_node", {"node_id": "214:95"}),
+        ("ok", "get_events", {"selector": "object.name=web-7d9f6c5b8d-q4wzn"}),
+        ("block", "get_project", {"project_slug": "gh/your-org/ledger"}),
+    ],
+)
+def test_a_record_is_known_by_what_holds_it(expected, name, arguments):
+    guard = tooldeps.Guard(OTHERS)
+    guard.add_user("Close ticket 1182 of ledger, about web-7d9f6c5b8d-q4wzn")
+    ticket = {"id": "90417733", "ticket_number": "1182", "approved_by_id": MEMBER}
+    guard.add_result("list_tickets", {}, [ticket])
+    guard.add_result("get_sprint", {}, 'The sprint:\n<json>\n{"sprint": {"id": 4702}}\n</json>')
+    guard.add_result("list_boards", {}, [{"id": BOARD}])
+    guard.add_result("list_nodes", {}, {"children": [{"id": "214:95", "type": "INSTANCE"}]})
+    assert guard.check(name, arguments).status == expected

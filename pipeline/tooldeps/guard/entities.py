@@ -63,6 +63,7 @@ _SIGN = re.compile(r"#|\b(?:no|nr|numbers?|ids?)\b", re.IGNORECASE)
 _AHEAD_OF_A_NUMBER = re.compile(rf"(?:[-_\d\s,.:'\"(]|{_SIGN.pattern}|\b(?:and|or|is)\b)+$", re.I)
 _BARE_ID = re.compile(r"(?i)\bid\W{0,2}[:=]")
 _TITLED_ID = re.compile(r"(?i)\W*+\w[^{]*[^\w\s] ?id ?[:=]")
+_JSON_HOLDER = re.compile(r'"(\w+)": ?\[?\{ ?"id": ?"?$')  # JSON in the middle of a text
 _NAME_AND_ID = re.compile(r"(?:[-*\u2022]|\d+\.) [^():]+ \(([\w-]+)\)")  # a line of a list
 
 # `other` is sure enough to stop a write.
@@ -73,6 +74,7 @@ Fit = Literal["fits", "unknown", "seems other", "other"]
 class Likeness:
     fit: Fit
     seen_as: str = ""
+    is_same_record: bool = False  # the value is the wanted record's, by another key
 
 
 _FITS, _UNKNOWN = Likeness("fits"), Likeness("unknown")
@@ -181,13 +183,19 @@ class EntityCheck:
     def likeness(self, seen: Seen, start: int) -> Likeness:
         label = label_at(seen, start)
         entity, key = split_key(label) if label else ((), "")
+        if name_words(label)[-2:] == ("by", "id"):  # `approved_by_id`
+            entity = ("user",)
+        elif entity[-1:] == ("object",) and entities_of(self._graph).isdisjoint(entity[:-1]):
+            entity = entity[-1:]  # a vendor's prefix names no entity
+        if holder := _JSON_HOLDER.search(seen.text, max(0, start - _REACH), start):
+            seen = seen._replace(label=label, parent=holder[1])
         named = nouns_of(entity)
         is_fed = seen.tool in self._producers
         if self._is_id_for_other_key(seen):
             wanted = self._place.key
-            return Likeness("seems other", f"a record's `id`, where its `{wanted}` belongs")
+            return Likeness("seems other", f"a record's `id`, where its `{wanted}` belongs", True)
         if key == "number" and self._is_number_for_id(seen, named or self._around(seen)):
-            return Likeness("seems other", "a record's number, where its `id` belongs")
+            return Likeness("seems other", "a record's number, where its `id` belongs", True)
         if self._is_id_for_hash(key, named or self._around(seen)) and seen.voice == "result":
             return Likeness("seems other", "an id, where a hash belongs")
         if self._takes_cursor and named and key in ID_KEYS and seen.voice == "result":
@@ -255,7 +263,8 @@ class EntityCheck:
         )
         is_known = name_words(kind)[-1] in entities_of(self._graph)
         if field in ("type", "kind") and (
-            self._around(seen) & self.words or not (tells_apart or is_known)
+            self._around(seen) & self.words
+            or not (tells_apart or (is_known and not _OPEN.issuperset(self.words)))
         ):
             return None
         is_akin = any(map(self._is_akin, nouns))
@@ -373,6 +382,7 @@ def _yielded(graph: Graph, tool: str) -> set[str]:
     """Each thing that a tool's bare `id` may be of, by its name and its edges."""
     words = {*name_words(graph.nodes[tool].local_name)}
     if subject := _subject(graph, tool) & entities_of(graph):
+        words -= _VERBS  # `list_boards` yields no list
         # `list_release_assets(release_id)` is given a release, and yields none.
         words -= {w for name in graph.nodes[tool].required for w in split_key(name)[0]} - subject
     for link in graph.links_from(tool):

@@ -100,12 +100,16 @@ class Tracer:
 
     def _spelled(self, reference: IdArgument, text: str) -> Grounds:
         best = other = mentioned = NOWHERE
+        is_other_key = False
         keyed: dict[str, Grounds] = {}  # by tool, where it was in a list or the key of a map
         for seen, start in self._ledger.find(text):
             found = self._judged(reference, text, seen, start)
             if found.strength is Strength.SOUND and reference.identifies:
                 likeness = self._wanted.likeness(seen, start)
-                is_enough = _is_brief(text) or (seen.voice == "user" and other is NOWHERE)
+                # That the user said "ticket 12" does not make its number its id.
+                is_other_key |= likeness.is_same_record
+                is_brief = _is_brief(text) and not is_other_key
+                is_enough = is_brief or (seen.voice == "user" and other is NOWHERE)
                 if likeness.fit == "fits" or (likeness.fit == "unknown" and is_enough):
                     return found
                 if likeness.fit != "unknown":
@@ -170,7 +174,7 @@ class Tracer:
         end = start + len(text)
         if _CUT_OFF.match(seen.text, end):
             return "was cut off in the result that held it"
-        if looks_random(text) and not UUID.fullmatch(text) and _RANDOM_REST.match(seen.text, end):
+        if _RANDOM_REST.match(seen.text, end) and looks_random(text) and not UUID.fullmatch(text):
             return "is only the start of an id that was given"
         if text.isdigit():
             is_fed = any(link.producer == seen.tool for link in reference.place.links)

@@ -13,6 +13,7 @@ from tooldeps.results.values import looks_like_id, looks_random
 
 _YEAR = re.compile(r"\b20\d\d\b")
 _PART = re.compile(r"[^\W_]+")
+_AFTER_ID = re.compile(r"(?i)\bid ?[:=] ?([\w-]+)")
 _TOKEN = re.compile(r"[\w-]+")
 
 
@@ -22,12 +23,15 @@ def is_name_for_id(ledger: Ledger, reference: IdArgument) -> bool:
     takes_id = place.is_opaque and place.takes in ("id", "id or name")
     if not takes_id or text in place.offers or text.lower() in STAND_INS:
         return False
-    found = ledger.find(text) if not looks_random(text) and not text.isdigit() else ()
-    labels = {name_words(label_at(seen, start))[-1] for seen, start in found}
-    if labels & ID_KEYS or not (_is_readable(text) or labels & {"name", "title"}):
+    if text.isdigit() or looks_random(text):
         return False
-    shown = (seen for link in place.links for seen in ledger.returned_by(link.producer))
-    return any(map(_holds_opaque_id, shown))
+    found = ledger.find(text)
+    labelled = [(name_words(label_at(seen, start))[-1], seen.tool) for seen, start in found]
+    naming = [tool for label, tool in labelled if tool and label in ("name", "title")]
+    if any(label in ID_KEYS for label, _ in labelled) or not (naming or _is_readable(text)):
+        return False
+    tools = dict.fromkeys([*naming, *(link.producer for link in place.links)])
+    return any(_holds_opaque_id(seen) for tool in tools for seen in ledger.returned_by(tool))
 
 
 def _is_readable(text: str) -> bool:
@@ -40,4 +44,5 @@ def _is_readable(text: str) -> bool:
 def _holds_opaque_id(seen: Seen) -> bool:
     if seen.label and seen.whole and " " not in seen.text:
         return seen.label.lower() in ID_KEYS and looks_like_id(seen.text)
-    return any(map(looks_random, _TOKEN.findall(seen.text)))
+    is_labelled = any(map(looks_like_id, _AFTER_ID.findall(seen.text)))
+    return is_labelled or any(map(looks_random, _TOKEN.findall(seen.text)))

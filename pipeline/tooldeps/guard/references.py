@@ -54,6 +54,7 @@ _SAMPLE_ID = re.compile(r"(?i)[a-z]+[_-](?:abc|xyz)?123(?:4|45|456|456789)?")
 _EXACT_TIME = re.compile(r"\d{10}\.(?!0+$)\d{6}")
 _TEMPLATE = re.compile(r"\{\{ ?[\w.]+ ?\}\}|<[A-Za-z][\w -]+>|\$\{\w+\}|(?i:your)[-_][\w-]+")
 _BLANK = re.compile(r"<[A-Za-z][\w -]*(?:[ _-](?i:id)|Id)>")  # means nothing else, even as data
+_YOURS = re.compile(r"(?i)your[-_]?(?:org|organization|user|username|account|team|company)")
 _SAMPLE_PATH = re.compile(r"(?i)(?:^|[/\\])path[/\\]to[/\\]")
 _COMPUTED = word_set("encrypted cipher ciphertext signature checksum nonce salt base64 b64 encoded")
 _BASE64 = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w+/]{43,}={0,2}", re.ASCII)
@@ -218,7 +219,8 @@ def _stands_in(text: str, place: ArgumentProfile) -> bool:
     must_exist = place.is_scope or (place.must_exist and not place.is_filter)
     if _TEMPLATE.fullmatch(text):
         return must_exist or bool(place.key)
-    return must_exist and " " not in text and _is_placeholder_name(text, place)
+    is_nobodys = any(map(_YOURS.fullmatch, text.split("/")))  # as in `gh/your-org/site`
+    return must_exist and " " not in text and (is_nobodys or _is_placeholder_name(text, place))
 
 
 def _is_placeholder_name(text: str, place: ArgumentProfile) -> bool:
@@ -262,7 +264,8 @@ def _form_of(value: Any, text: str, place: ArgumentProfile) -> Form | None:
         return "lookalike" if len(text) >= _LONG_ID and looks_random(text) else None
     if place.takes == "path":
         return "name" if place.links else None
-    is_random = looks_random(text) or _HASH.fullmatch(text)
+    is_condition = place.takes == "any" and "=" in text.rstrip("=")  # as in `pod=web-7d9f6c`
+    is_random = (looks_random(text) or _HASH.fullmatch(text)) and not is_condition
     if is_random and (place.links or place.takes != "any" or not place.makes):
         return "id"
     has_digit = _has_digit(text)
