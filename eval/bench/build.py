@@ -121,7 +121,7 @@ class Bench:
         if self.small:
             self.target("10x, time over 1x", first.seconds / self.small.seconds, 12)
         for theirs in peer:
-            self.target("10x, time over the peer's", first.seconds / theirs.seconds, 0.5)
+            self.target("10x, time over the peer's", first.seconds / theirs.seconds, 0.4)
         in_another_process(change_one_toolkit, source)
         again = measure_once(build_command(source), self.scratch)
         show("  after one of 20 changes", again)
@@ -139,7 +139,7 @@ class Bench:
         growth = large.seconds / small.seconds
         self.target("one toolkit, time for 4x the tools (linear is 4, quadratic 16)", growth, 6)
         for theirs in peer:
-            self.target("one toolkit, time over the peer's", large.seconds / theirs.seconds, 1)
+            self.target("one toolkit, time over the peer's", large.seconds / theirs.seconds, 0.6)
 
     def discovery(self) -> None:
         from tooldeps.sources.google.bundled import documents_folder
