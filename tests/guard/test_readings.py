@@ -72,3 +72,11 @@ def test_a_value_is_checked_as_what_it_was_read_to_be(expected, name, arguments)
 
 def test_a_plain_word_is_not_blocked_where_only_a_text_speaks_of_an_id():
     assert status(GRAPH, "get_route", {"origin": "Lisbon"}) != "block"
+
+
+def test_a_rule_can_say_that_a_text_input_takes_a_looked_up_value(tmp_path):
+    rules = tmp_path / "rules.yaml"
+    rules.write_text("version: 1\nresolutions: [{tool: book_room, input: note, resolution: tool}]")
+    arguments = {"room_id": "12", "note": INVENTED}
+    assert status(GRAPH, "book_room", arguments) == "ok"
+    assert status(tooldeps.build(CATALOG, rules=rules), "book_room", arguments) == "block"

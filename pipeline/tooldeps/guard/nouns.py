@@ -3,7 +3,7 @@
 from tooldeps.graph.memo import per_graph
 from tooldeps.graph.model import Graph
 from tooldeps.graph.names import name_words
-from tooldeps.language.input_names import split_name
+from tooldeps.language.input_names import split_first_key
 from tooldeps.language.lexicon import ASPECT_NOUNS, ID_KEYS, STOP_WORDS, VAGUE_NOUNS, word_set
 from tooldeps.language.words import Phrase
 
@@ -20,11 +20,7 @@ QUALIFIERS = (
 
 def split_key(name: str) -> tuple[Phrase, str]:
     """`parentIssueIds` and `id_of_parent_issue` give parent, issue and the key `id`."""
-    words = name_words(name)
-    if words[-1] == "cursor":
-        return words[:-1], "cursor"
-    entity, keys = split_name(words)
-    return (entity, keys[0]) if keys else (words, "")
+    return split_first_key(name_words(name))
 
 
 def nouns_of(words: Phrase) -> set[str]:

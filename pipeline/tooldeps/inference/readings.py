@@ -31,6 +31,7 @@ class Draft(NamedTuple):
     reading: Reading  # as it is if a tool feeds the value
     alone: ReadingKind | None  # its kind if none does; None is content
     may_be_new: bool = False  # it is the id of the record that the call writes
+    is_prose: bool = False  # a link may show what to quote, and the caller still writes it
 
 
 def drafts_of(operations: Sequence[Profile]) -> list[Draft]:
@@ -49,6 +50,8 @@ def drafts_of(operations: Sequence[Profile]) -> list[Draft]:
 def settled(draft: Draft, resolution: Resolution | None, *, is_fed: bool) -> Reading | None:
     """`resolution` is that of a required input, which a rule or a model may have given."""
     reading = draft.reading
+    if draft.is_prose and resolution != "tool":
+        return None
     if draft.may_be_new and resolution == "user":
         return replace(reading, kind="new")
     if resolution in _KINDS and reading.kind in _KINDS.values():
@@ -66,10 +69,7 @@ def _drafts(operation: Profile) -> Iterator[Draft]:
     needs = {id(need.slot): need for need in (*operation.needs, *operation.doubtful)}
     for slot in operation.slots:
         named, key = entity_and_key(terms(slot.name))
-        need = needs.get(id(slot))
-        if need and is_prose(named, key) and need.nature is not Nature.OPAQUE:
-            continue  # a link may show what to quote, and the caller still writes it
-        if need:
+        if need := needs.get(id(slot)):
             yield _draft(need, named, key, operation)
         elif key in ID_KEYS:  # an id is still an id where its schema lists the choices
             reading = Reading(slot.input, "opaque", " ".join(named) or None, key, slot.path)
@@ -86,10 +86,11 @@ def _draft(need: InputProfile, named: Phrase, key: str, operation: Profile) -> D
     fed, alone = _kinds(need, named, key, action)
     if is_own and slot.required and is_upsert(operation.tool, action):
         fed = alone = "new" if action.verb == "upsert" else "upsert"
+    is_written = is_prose(named, key) and need.nature is not Nature.OPAQUE
     # A text that speaks of an id may allow more, so only a name says that nothing else will do.
     key = key or next((each for each in need.keys[:1] if each not in OPAQUE_KEYS), "")
     reading = Reading(slot.input, fed, entity, key or None, slot.path)
-    return Draft(reading, alone, is_own and action.effect.sets_values)
+    return Draft(reading, alone, is_own and action.effect.sets_values, is_written)
 
 
 def _kinds(

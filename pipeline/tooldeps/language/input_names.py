@@ -3,13 +3,7 @@
 import re
 from functools import lru_cache
 
-from tooldeps.language.lexicon import (
-    CONTENT_NOUNS,
-    ID_KEYS,
-    KEYS,
-    PREPOSITIONS,
-    word_set,
-)
+from tooldeps.language.lexicon import CONTENT_NOUNS, ID_KEYS, KEYS, PREPOSITIONS, word_set
 from tooldeps.language.words import Phrase, terms
 
 # `msgid` and `userid`, but not the English words that end so.
@@ -49,12 +43,17 @@ def split_name(words: Phrase) -> tuple[Phrase, tuple[str, ...]]:
     return tuple(word for word in words if word not in PREPOSITIONS), tuple(keys)
 
 
-def entity_and_key(words: Phrase) -> tuple[Phrase, str]:
-    """As `split_name`, with one key or none. Any location, be it a URL or a file, is a `path`."""
+def split_first_key(words: Phrase) -> tuple[Phrase, str]:
+    """As `split_name`, with one key or none."""
     if words[-1:] == ("cursor",):
         return words[:-1], "cursor"
     entity, keys = split_name(words)
-    entity, key = (entity, keys[0]) if keys else (words, "")
+    return (entity, keys[0]) if keys else (words, "")
+
+
+def entity_and_key(words: Phrase) -> tuple[Phrase, str]:
+    """The same for a reading, in which any location, be it a URL or a file, is a `path`."""
+    entity, key = split_first_key(words)
     is_file_name = key == "name" and entity[-1:] in (("file",), ("directory",))
     is_location = is_file_name or not _LOCATIONS.isdisjoint([key] if key else entity[-1:])
     return entity, "path" if is_location else key
