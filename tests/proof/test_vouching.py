@@ -130,6 +130,12 @@ def test_a_reply_that_quotes_the_call_is_no_refusal():
         {ID: None},
         {"id": ID, "fehler": "nicht gefunden"},
         {"id": ID, "status": "unknown"},
+        {"id": ID, "status": "ok"},
+        {"id": ID, "status": 200, "data": None},
+        {"id": ID, "fetched_at": "2031-02-03T04:05:06Z"},
+        {"id": ID, "date": "2031-02-03", "api_version": "2.1"},
+        {"id": ID, "total": 0, "items": []},
+        {"id": ID, "region": "eu", "results": []},
         {"id": ID, "state": "PENDING", "result": None, "progress": 0},
         {"id": ID, "type": "ticket", "name": "N/A", "owner": ""},
         {"ticketId": ID, "result": "NO_MATCH", "source": "desk"},
@@ -147,6 +153,9 @@ def test_an_echo_or_an_empty_read_vouches_for_nothing(reply):
     "reply",
     [
         {"id": ID, "status": "open", "tags": []},
+        {"id": ID, "status": "open", "items": []},
+        {"id": ID, "createdAt": "2031-02-03T04:05:06Z"},
+        {"id": ID, "total": 25},
         {"data": {"subject": "No such luck"}},
         {"notes": [{"id": 4, "text": "Called"}]},
         f"id: {ID}\nsubject: Lamp",
@@ -161,6 +170,8 @@ def test_records_of_something_else_do_not():
     other = {"id": "tk_1002z9", "subject": "Lamp"}
     assert not passes_after([other], "get_tickets", {"ticket_ids": [ID, other["id"]]})
     assert not passes_after([other], "search_notes", {"query": "lamp", "ticket_id": ID})
+    page = {"id": ID, "total": 1, "results": [other]}
+    assert not passes_after(page, "search_notes", {"query": "lamp", "ticket_id": ID})
     assert not passes_after({"asked": ID, "hits": [other]}, "search_notes", {"query": ID})
     page = {"ticket_id": ID, "region": "eu", "notes": [other]}
     assert not passes_after(page, "search_notes", {"query": "lamp", "ticket_id": ID})

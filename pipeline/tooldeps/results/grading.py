@@ -46,6 +46,13 @@ _CONTENT = word_set("""
 """)
 # What a server fills in for a record that it does not have. Job queues call an unknown job pending.
 _DEFAULTS = word_set("unknown n/a none null undefined - pending")
+_CALL_STATUSES = word_set("ok success successful 200")
+# A time is a record's own only if it dates one of these. Any reply may say when it was made.
+_RECORD_EVENTS = word_set("""
+    created creation updated modified edited opened closed start started end ended finished
+    completed published sent received archived deleted due expire expiry
+""")
+_FINDINGS = word_set("result hit match")  # the lists of a search, and of no record
 _LABELLED_LINE = re.compile(r"^[-*\s#\d.]*([^\W\d][\w ]{0,30})\**:\** *(.*)$", re.MULTILINE)
 # "Plans for March, id 7": a title in English, in which a refusal would have been understood.
 _TITLED = re.compile(
@@ -109,8 +116,10 @@ def is_record(fields: Mapping[Any, Any], sent: frozenset[str]) -> bool:
     if any(isinstance(v, str) and _is_refusal(word, v) for word, _, v in new):
         new = [each for each in new if each[0] in _CONTENT - _MESSAGES]
     data = [word for word, key, v in new if _is_data(word, key, v, has_id=has_id)]
-    is_page = not has_id and any(_is_page_of_records(v) for _, _, v in members)
-    if is_page:  # as `{"customer_id": ..., "region": "eu", "tickets": [...]}`
+    lists = {word for word, _, v in members if _is_page_of_records(v)}
+    has_own_id = any(key.lower().strip("_") in ID_KEYS for _, key, _ in new)
+    # A page may repeat its filter, as `{"customer_id": ..., "region": "eu", "tickets": [...]}`.
+    if (lists and not has_id) or (lists & _FINDINGS and not has_own_id):
         return not (_CONTENT | {"email", "login"}).isdisjoint(data) or len(data) > 3
     return bool(data)
 
@@ -131,12 +140,21 @@ def _is_data(word: str, key: str, value: Any, *, has_id: bool) -> bool:
     if isinstance(value, str) and value.strip().lower() in _DEFAULTS:
         return False
     if word in _ABOUT_THE_REPLY:
-        return has_id and word in ("status", "at", "date", "total", "message", "version")
+        return has_id and _describes_the_record(word, key, value)
     if not isinstance(value, str):
         return value != 0 and (has_id or not 400 <= value < 600 or word in ID_KEYS)
     # A sentence under a name that is not understood may be an error in another language.
     is_sentence = " " in value.strip() or not value.isascii()
     return has_id or word in _CONTENT or word in KEYS or not is_sentence
+
+
+def _describes_the_record(word: str, key: str, value: Any) -> bool:
+    """For a field that a reply and a record may both have."""
+    if word in ("at", "date"):
+        return not _RECORD_EVENTS.isdisjoint(terms(key))
+    if word == "status":
+        return text_of(value).lower() not in _CALL_STATUSES
+    return word in ("total", "message", "version") and value != 0 and "api" not in terms(key)
 
 
 def _is_echo(value: Any, sent: frozenset[str]) -> bool:
