@@ -141,6 +141,7 @@ def test_a_reply_that_quotes_the_call_is_no_refusal():
         {"ticketId": ID, "result": "NO_MATCH", "source": "desk"},
         f"Lippua {ID} ei ole",
         f"Ticket: {ID}\nNotes: none\nTotal: 0",
+        f"id: {ID}\nregion: eu\nerror:not found",
         "No notes.",
     ],
     ids=str,
@@ -159,6 +160,8 @@ def test_an_echo_or_an_empty_read_vouches_for_nothing(reply):
         {"data": {"subject": "No such luck"}},
         {"notes": [{"id": 4, "text": "Called"}]},
         f"id: {ID}\nsubject: Lamp",
+        f"id:{ID}\nsubject:Lamp",
+        "Ticket:\nsubject: Lamp",
     ],
     ids=str,
 )

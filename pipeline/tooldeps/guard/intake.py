@@ -37,6 +37,9 @@ _LABELLED_NUMBER = re.compile(r"(?i:id|number)_?\W{0,2}[:=]\W{0,3}(\d{1,6})\b")
 _LETTERED_NUMBER = re.compile(
     r"(?<![A-Za-z])([A-Za-z]{2,20}|[a-z]|[A-Za-z]{1,20}(?=_))_?(\d{5,})\b"
 )
+_LABELLED_LINE = re.compile(
+    r"[-*\s]{0,12}(?:\d{1,4}[.)] \**)?([^\W\d][\w ]{0,30}?)\**:\** +(\S.{0,200})"
+)
 _KIND_FIELDS = ("object", "__typename", "resourceType", "resource_type", "@type", "type", "kind")
 _ENTRIES_A_CHUNK = 50
 _NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -101,6 +104,12 @@ def entries_in(giver: Giver, content: Any) -> Iterator[Seen]:
     for seen in _spoken(content) if giver.voice == "user" else _shown(giver, content):
         authored = giver.authored and giver.authored & fragments(seen.text)
         yield seen._replace(echoes=tuple(sorted({*seen.echoes, *authored}))) if authored else seen
+
+
+def labelled_line(text: str) -> tuple[str, str] | None:
+    """The two halves of a line such as `- name: Front Door`."""
+    found = _LABELLED_LINE.fullmatch(text) if ": " in text or ":*" in text else None
+    return (found[1], found[2]) if found else None
 
 
 def _chunked(giver: Giver, content: Any) -> Iterator[Chunk]:

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from tooldeps.graph.names import name_words
 from tooldeps.guard.chunks import words_in
-from tooldeps.guard.intake import Chunk, Giver, entries_in
+from tooldeps.guard.intake import Chunk, Giver, entries_in, labelled_line
 from tooldeps.guard.seen import Seen
 from tooldeps.results.mentions import atoms, lowered, places, readings
-from tooldeps.results.wording import labelled_line
 from tooldeps.storage.files import parse_json
 
 MAX_BYTES = 256 * 2**20

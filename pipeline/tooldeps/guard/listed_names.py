@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tooldeps.graph.names import name_words
+from tooldeps.guard.intake import labelled_line
 from tooldeps.guard.ledger import Ledger
 from tooldeps.guard.places import ArgumentProfile, ArgumentProfiles
 from tooldeps.guard.seen import Seen
 from tooldeps.language.lexicon import ENVELOPES
 from tooldeps.results.mentions import atoms, lowered
-from tooldeps.results.wording import labelled_line
 
 _FEWEST = 3  # names that make a listing
 _MOST = 1000

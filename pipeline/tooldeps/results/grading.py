@@ -53,13 +53,14 @@ _RECORD_EVENTS = word_set("""
     completed published sent received archived deleted due expire expiry
 """)
 _FINDINGS = word_set("result hit match")  # the lists of a search, and of no record
+# Looser than the guard's pattern for names: a missed line, as `error:gone`, may be the refusal.
+_LABELLED_LINE = re.compile(r"^[-*\s#\d.]*([^\W\d][\w ]{0,30})\**:\** *(.*)$", re.MULTILINE)
 # "Plans for March, id 7": a title in English, in which a refusal would have been understood.
 _TITLED = re.compile(
     r"(?i)(?!.*\b(?:not?|none|nothing|missing|wrong|bad|\w+n't)\b)"
     r"[\w ]* (?:for|of|the|with|from|about) [\w ]+(?:, | \()id:? ([\w-]+)\)?"
 )
 _MOST_READ = 200  # members of one list or object, and lines of a text
-_LINE_OPENING = 200  # characters
 _DEEPEST = 8
 
 
@@ -167,8 +168,7 @@ def _holds_record(value: Any, sent: frozenset[str], depth: int) -> bool:
     if depth > _DEEPEST:
         return False
     if isinstance(value, str):
-        openings = (line[:_LINE_OPENING] for line in value[: 100 * _MOST_READ].splitlines())
-        lines = list(filter(None, map(wording.labelled_line, openings)))
+        lines = _LABELLED_LINE.findall(value[: 100 * _MOST_READ])
         fields = {name: text.strip("'\" ") for name, text in lines if text.strip() not in _NOTHING}
         titled = _TITLED.fullmatch(value.strip()[: 10 * _MOST_READ])
         return bool(titled and titled[1].lower() in sent) or (

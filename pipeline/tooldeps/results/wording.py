@@ -52,9 +52,6 @@ _ACKNOWLEDGES = re.compile(
     r"|(?:creat|updat|delet|remov|sav|add|clos|cancell?|archiv|complet|accept|post|mov)ed)\b",
     re.IGNORECASE,
 )
-_LABELLED_LINE = re.compile(
-    r"[-*#\s]{0,12}(?:\d{1,4}[.)] \**)?([^\W\d][\w ]{0,30}?)\**:\** +(\S.{0,200})"
-)
 
 
 def is_brief(text: str) -> bool:
@@ -91,12 +88,6 @@ def acknowledges(text: str) -> bool:
 
 def may_decline(text: str) -> bool:
     return bool(_MAY_DECLINE.search(_opening(text)[:_LONGEST])) and not acknowledges(text)
-
-
-def labelled_line(text: str) -> tuple[str, str] | None:
-    """The two halves of a line such as `- name: Front Door`."""
-    found = _LABELLED_LINE.fullmatch(text) if ": " in text or ":*" in text else None
-    return (found[1], found[2]) if found else None
 
 
 def _opening(text: str) -> str:
