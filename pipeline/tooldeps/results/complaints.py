@@ -9,6 +9,7 @@ from tooldeps.language.words import terms
 from tooldeps.results import wording
 from tooldeps.results.values import could_be_key, leaves, parsed
 
+SUCCESS_FLAGS = ("ok", "success", "successful")
 _ERRORS = word_set("error err errcode errmsg errno fault exception")
 _OUTCOMES = word_set("status stat state result outcome response reason code type")
 _FLAGS = word_set("ok success successful succeeded response found exist deleted updated removed")
@@ -39,7 +40,7 @@ def complains(value: Any, depth: int = 0) -> bool:
     if not isinstance(value, Mapping) or len(value) > _MOST_FIELDS or depth > _DEEPEST:
         return False
     fields = [(terms(str(key)) or ("",), each) for key, each in value.items()]
-    if any(words[-1] in ("ok", "success", "successful") and v is True for words, v in fields):
+    if any(words[-1] in SUCCESS_FLAGS and v is True for words, v in fields):
         return False
     payload = [v for words, v in fields if not _is_part_of_report(words) and _has_values(v)]
     data = [v for words, v in fields if words[-1] in ("data", "result", "response")]

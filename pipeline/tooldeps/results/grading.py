@@ -10,7 +10,7 @@ from typing import Any
 from tooldeps.language.lexicon import ID_KEYS, KEYS, word_set
 from tooldeps.language.words import terms
 from tooldeps.results import wording
-from tooldeps.results.complaints import complains
+from tooldeps.results.complaints import SUCCESS_FLAGS, complains
 from tooldeps.results.unwrap import failure_in
 from tooldeps.results.values import could_be_key, leaves, parsed, text_of
 from tooldeps.support.loose import as_dict
@@ -46,7 +46,7 @@ _CONTENT = word_set("""
 """)
 # What a server fills in for a record that it does not have. Job queues call an unknown job pending.
 _DEFAULTS = word_set("unknown n/a none null undefined - pending")
-_CALL_STATUSES = word_set("ok success successful 200")
+_CALL_STATUSES = (*SUCCESS_FLAGS, "200")
 # A time is a record's own only if it dates one of these. Any reply may say when it was made.
 _RECORD_EVENTS = word_set("""
     created creation updated modified edited opened closed start started end ended finished
@@ -112,15 +112,15 @@ def is_record(fields: Mapping[Any, Any], sent: frozenset[str]) -> bool:
         return False
     if any(v is False for w, _, v in members if w in ("found", "exist")):
         return False
-    has_id = any(key.lower().strip("_") in ID_KEYS for _, key, _ in scalars)
+    ids = {key for _, key, _ in scalars if key.lower().strip("_") in ID_KEYS}
     new = [(word, key, v) for word, key, v in scalars if not _is_echo(v, sent)]
     if any(isinstance(v, str) and _is_refusal(word, v) for word, _, v in new):
         new = [each for each in new if each[0] in _CONTENT - _MESSAGES]
-    data = [word for word, key, v in new if _is_data(word, key, v, has_id=has_id)]
+    data = [word for word, key, v in new if _is_data(word, key, v, has_id=bool(ids))]
     lists = {word for word, _, v in members if _is_page_of_records(v)}
-    has_own_id = any(key.lower().strip("_") in ID_KEYS for _, key, _ in new)
+    has_own_id = any(key in ids for _, key, _ in new)
     # A page may repeat its filter, as `{"customer_id": ..., "region": "eu", "tickets": [...]}`.
-    if (lists and not has_id) or (lists & _FINDINGS and not has_own_id):
+    if (lists and not ids) or (lists & _FINDINGS and not has_own_id):
         return not (_CONTENT | {"email", "login"}).isdisjoint(data) or len(data) > 3
     return bool(data)
 
@@ -211,7 +211,7 @@ def _messages_in(value: Any) -> Iterator[str]:
     elif isinstance(value, str):
         yield value
     elif isinstance(value, Mapping) and len(value) <= _MOST_MESSAGE_FIELDS and "id" not in value:
-        is_flagged_good = any(value.get(flag) is True for flag in ("ok", "success", "successful"))
+        is_flagged_good = any(value.get(flag) is True for flag in SUCCESS_FLAGS)
         # Beside a name, a status such as "failed" is that thing's, and not the call's.
         keys = _MESSAGES - {"status"} if "name" in value or "title" in value else _MESSAGES
         named = (text for key, text in value.items() if key in keys and not is_flagged_good)

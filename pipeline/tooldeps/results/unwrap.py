@@ -8,7 +8,7 @@ from typing import Any
 
 from tooldeps.language.lexicon import ID_KEYS, word_set
 from tooldeps.language.words import terms
-from tooldeps.results.complaints import is_all_well
+from tooldeps.results.complaints import SUCCESS_FLAGS, is_all_well
 from tooldeps.results.values import leaves, parsed
 from tooldeps.schemas.paths import name_at
 
@@ -16,7 +16,6 @@ _MCP_KEYS = {"content", "isError", "is_error", "_meta", "meta", "resultType", "r
 _STRUCTURED = ("structuredContent", "structured_content")
 _BLOCK_TYPES = ("text", "resource", "resource_link", "image", "audio")
 _ERROR_FLAGS = ("isError", "is_error")
-_SUCCESS_FLAGS = ("ok", "success", "successful")
 _STATUSES = ("status", "status_code", "statusCode")
 _REASONS = ("error", "errors", "message", "detail", "reason")
 _NO_REASON = "it gave no reason"
@@ -90,7 +89,7 @@ def _reason_given(blocks: Sequence[Any], structured: Any) -> str:
 
 def flags_failure(message: Mapping[str, Any]) -> bool:
     """Whether the message or log line around a result says that the call failed."""
-    keys = ("error", *_ERROR_FLAGS, *_SUCCESS_FLAGS, *_STATUSES)
+    keys = ("error", *_ERROR_FLAGS, *SUCCESS_FLAGS, *_STATUSES)
     return bool(failure_in({key: message[key] for key in keys if key in message}))
 
 
@@ -101,9 +100,9 @@ def failure_in(body: Any) -> str:
         body = parsed(body["result"])
     if not isinstance(body, Mapping):
         return ""
-    if any(map(body.get, _ERROR_FLAGS)) or any(body.get(key) is False for key in _SUCCESS_FLAGS):
+    if any(map(body.get, _ERROR_FLAGS)) or any(body.get(key) is False for key in SUCCESS_FLAGS):
         return reason_in(body)
-    if any(body.get(key) is True for key in _SUCCESS_FLAGS):
+    if any(body.get(key) is True for key in SUCCESS_FLAGS):
         return ""
     status = next((str(body[key]) for key in _STATUSES if key in body), "")
     is_refusal_code = bool(re.fullmatch(r"[45]\d\d", status))
