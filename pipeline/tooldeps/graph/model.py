@@ -52,14 +52,15 @@ def tier_of(confidence: float) -> Tier:
     return "medium" if confidence >= MEDIUM_CONFIDENCE else "low"
 
 
-@dataclass(frozen=True, slots=True)
+# No slots here: workers send these by the thousand, and pickle handles slots in Python.
+@dataclass(frozen=True)
 class Input:
     name: str
     type: str
     required: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Operation:
     """One of the jobs of a tool that has a selector, such as `action`."""
 
@@ -68,7 +69,7 @@ class Operation:
     requires: tuple[str, ...] = ()  # optional inputs that this job cannot do without
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Node:
     slug: str
     name: str
@@ -92,7 +93,7 @@ class Node:
 
     def effect_of(self, arguments: Mapping[str, Any]) -> Effect:
         """The effect of one call. Arguments that pick no known operation get the tool's own."""
-        return (self.operation_for(arguments) or self).effect
+        return (self.operation_for(arguments) or self).effect if self.operations else self.effect
 
     def reads(self, arguments: Mapping[str, Any]) -> bool:
         return self.effect_of(arguments) is Effect.READ
@@ -112,7 +113,7 @@ def required_of(node: Node, operation: Operation | None) -> list[str]:
     return [*node.required, *node.requires, *(operation.requires if operation else ())]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Support:
     """A further matcher's evidence for a link."""
 
@@ -121,7 +122,7 @@ class Support:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Link:
     """`producer` yields a value for the top-level `input` of `consumer`."""
 
@@ -151,7 +152,7 @@ class Link:
         return self.probability is None or self.probability >= 0.5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ordering:
     """`before` must run ahead of `after`, though no value passes between them."""
 
@@ -161,7 +162,7 @@ class Ordering:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class NearMiss:
     """A candidate that the build dropped, for an input that no lookup feeds."""
 
@@ -169,7 +170,7 @@ class NearMiss:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Requirement:
     """Where the value of one required input comes from."""
 
@@ -181,7 +182,7 @@ class Requirement:
     near_misses: tuple[NearMiss, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class InputGroup:
     """Inputs of which a call needs at least one."""
 
@@ -189,7 +190,7 @@ class InputGroup:
     condition: str = "at least one of"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reading:
     """What inference took one value of a call to be. Content and choices have none."""
 
@@ -201,7 +202,7 @@ class Reading:
     when: Selector = field(default_factory=dict, hash=False)  # the calls in which it is read so
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Precondition:
     tool: str
     required: tuple[Requirement, ...] = ()
@@ -209,7 +210,7 @@ class Precondition:
     readings: tuple[Reading, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Outlines:
     """A toolkit's tools share definitions. One that differs from the shared is in `$defs`."""
 

@@ -7,9 +7,11 @@ touches.
 import dataclasses
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import to_json
 
 from tooldeps.catalog import Tool
 from tooldeps.graph.fit import DIGEST_KEY, digest_of
@@ -56,11 +58,19 @@ def _dump(value: Any) -> str:
         return _encode(json.loads(json.dumps(value), parse_constant=lambda _: None))
 
 
-def _lines(records: Iterable[Any]) -> Iterator[str]:
+def _dump_compactly(value: Any) -> str:
+    """Several times quicker, for the large file that nobody commits."""
+    try:
+        return to_json(value, inf_nan_mode="null").decode()
+    except ValueError:  # a lone surrogate
+        return _dump(value)
+
+
+def _lines(records: Iterable[Any], dump: Callable[[Any], str] = _dump) -> Iterator[str]:
     yield "["
     separator = "\n"
     for record in records:
-        yield separator + _dump(record)
+        yield separator + dump(record)
         separator = ",\n"
     yield "\n]"
 
@@ -239,7 +249,7 @@ def _render_tools(
                 yield f'{"," if written else ""}\n"{digest}": {text}'
                 written.add(digest)
     yield '\n},\n"tools": '
-    yield from _lines(_tool_record(tool, digests) for tool in ordered)
+    yield from _lines((_tool_record(tool, digests) for tool in ordered), _dump_compactly)
     if recipe:
         yield f',\n"recipe": {_dump(recipe)}'
     yield "}\n"

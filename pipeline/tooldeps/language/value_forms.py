@@ -9,14 +9,13 @@ _FORMS = {
     "name": re.compile(rf"\bor (?:[\w-]+ ){{0,3}}(?:{_SPOKEN})s?\b|\b(?:{_SPOKEN})s?,? or\b"),
     "expression": re.compile(r"\b(?:selector|xpath|glob|regex|regular expression|wildcard)s?\b"),
     "new": re.compile(
-        r"\bclient[- ](?:generated|specified|assigned|provided|supplied|chosen)"
-        r"|\byou (?:choose|assign)\b"
-        r"|\b(?:user|caller)[- ](?:defined|chosen|supplied|specified)|\bcaller[- ]generated"
-        r"|\barbitrary\b|\bof your cho"
-        r"|\bmust be unique\b|\bunique string\b|\bto assign to (?:the|this) new\b"
+        r"\b(?:client[- ](?:generated|specified|assigned|provided|supplied|chosen)"
+        r"|you (?:choose|assign)\b|caller[- ]generated"
+        r"|(?:user|caller)[- ](?:defined|chosen|supplied|specified)|arbitrary\b|of your cho"
+        r"|must be unique\b|unique string\b|to assign to (?:the|this) new\b"
         r"|^an? unique (?:\w+ )?(?:id|identifier)\b(?! (?:of|for|that identifies) (?:the|an?)\b)"
-        r"|\b(?:id|identifier|name) (?:for|of) the new\b|\b(?:auto-?|randomly )generated if\b"
-        r"|\bcreated if (?:it )?(?:does ?n|missing|absent|not)"
+        r"|(?:id|identifier|name) (?:for|of) the new\b|(?:auto-?|randomly )generated if\b"
+        r"|created if (?:it )?(?:does ?n|missing|absent|not))"
     ),
     "another": re.compile(r"\b(?:ids?|identifiers?) of (?:\w+,? ){1,4}or\b|\bor \w+ ids?\b"),
 }

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
 from tooldeps.catalog import Effect, Tool
@@ -20,7 +21,7 @@ def apply_rules(rules: RuleSet, tools: Sequence[Tool]) -> Rulings:
     rulings = Rulings()
     by_reach = defaultdict(list)
     for tool in tools:
-        for reach in ((t, s) for t in (None, tool.toolkit) for s in (None, tool.source)):
+        for reach in product((None, tool.toolkit), (None, tool.source)):
             by_reach[reach].append(tool)
     finders = {reach: Finder(by_reach[reach]) for reach in {_reach(rule) for rule in rules.rules}}
     for rule in rules.rules:

@@ -1,7 +1,8 @@
 """The tools and inputs that a rule's names and patterns stand for."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from tooldeps.catalog import Tool
 from tooldeps.inference.inputs.parameters import Parameter, member_slot
@@ -24,16 +25,17 @@ class Finder:
 
     def tools(self, patterns: tuple[str, ...]) -> list[Tool]:
         """In the order of the patterns, which is the order of preference."""
-        found: dict[str, Tool] = {}
-        for pattern in patterns:
-            if pattern in self._tools:
-                found[pattern] = self._tools[pattern]
-            elif "*" in pattern:
-                # Looking for the longest literal part first spares most of the matching.
-                part = max(pattern.split("*"), key=len)
-                likely = [slug for slug in self._tools if part in slug]
-                found |= {slug: self._tools[slug] for slug in matching((pattern,), likely)}
-        return list(found.values())
+        slugs = dict.fromkeys(chain.from_iterable(map(self._slugs, patterns)))
+        return [*map(self._tools.__getitem__, slugs)]
+
+    def _slugs(self, pattern: str) -> Iterable[str]:
+        if pattern in self._tools:
+            return (pattern,)
+        if not pattern.strip("*"):
+            return self._tools if pattern else ()
+        # Looking for the longest literal part first spares most of the matching.
+        part = max(pattern.split("*"), key=len)
+        return matching((pattern,), [slug for slug in self._tools if part in slug])
 
     def inputs(self, rule: Rule) -> Iterator[tuple[Tool, Parameter]]:
         for pattern in rule.inputs:

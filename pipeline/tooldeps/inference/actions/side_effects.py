@@ -54,6 +54,7 @@ _IRREGULAR = {
 _IRREGULAR |= dict.fromkeys(("empties", "emptied", "emptying"), "clear")  # `empty` is an adjective
 _LONGEST = 3000  # characters that are read
 
+_WORD = re.compile("[a-z]+")
 _ADVERB = r"(?:(?:\w+ly|also|then|now|always|thereby|first|thus) )*"
 _OBJECT = r"(?= (?:it|them|the|an?|its|their|this|that|these|those|each|every|all|any|your|one)\b)"
 _FETCHED = "(?:read|viewed|fetched|retrieved|opened|accessed|downloaded)"
@@ -106,23 +107,24 @@ _DONE_BY_THE_CALL = re.compile(
 )
 # These say that a call has consequences, whatever the verb is.
 _CONSEQUENCE = re.compile(
-    r"\bside[- ]effects?\b|\bdestructive\b|\birreversibl|\bcannot be undone|\bself-destruct"
-    r"|\b(?:results? in|causes?|leads? to|triggers?) (?:\w+ ){0,2}(?:removal|deletion|loss)\b"
-    rf"|\b(?:only (?:be )?{_FETCHED} once|{_FETCHED} (?:only|just|exactly) once)\b(?! (?:the|it|a))"
-    r"|\b(?:counts?|considered|treated) (?:as )?(?:read|reading|seen|confirmed|delivered)\b"
-    r"|\btak(?:ing|es?|en) (?:\w+ ){0,2}off\b"
+    r"\b(?:side[- ]effects?\b|destructive\b|irreversibl|cannot be undone|self-destruct"
+    r"|(?:results? in|causes?|leads? to|triggers?) (?:\w+ ){0,2}(?:removal|deletion|loss)\b"
+    rf"|(?:only (?:be )?{_FETCHED} once|{_FETCHED} (?:only|just|exactly) once)\b(?! (?:the|it|a))"
+    r"|(?:counts?|considered|treated) (?:as )?(?:read|reading|seen|confirmed|delivered)\b"
+    r"|tak(?:ing|es?|en) (?:\w+ ){0,2}off\b"
     # "and deletes" or "and marks", in the languages that catalogs most often use
+    r"|(?:und|et|y|e) (?:l[eao]s? )?(?:löscht|markiert|supprime|marque|elimina|borra|marca)\b)"
     r"|[并後后](?:将|會|会|自动|即).{0,8}(?:删除|刪除|清除|清空|标记)|并(?:删除|清除|清空|标记)"
-    r"|\b(?:und|et|y|e) (?:l[eao]s? )?(?:löscht|markiert|supprime|marque|elimina|borra|marca)\b"
 )
 # A sentence about what becomes of a thing once it was read.
 _AFTERWARDS = re.compile(
-    rf"\b(?:once|after|upon|as soon as) (?:(?:it|this|they) (?:is|are|has been|have been) |being )?"
+    r"\b(?:(?:once|after|upon|as soon as) "
+    r"(?:(?:it|this|they) (?:is|are|has been|have been) |being )?"
     rf"(?:{_FETCHED}|called|reading|viewing|retrieval)(?:[,.]|$)"
+    r"|after (?:the|this|each) (?:call|read|fetch)\b|on first (?:use|read|view|access)\b"
+    r"|becomes? (?:read|seen|invalid|unavailable)\b|afterwards\b)"
     rf"|^{_FETCHED} \w+ (?:go|goes|moves?|leaves?|disappears?|vanish\w*)\b"
-    r"|\b(?:after (?:the|this|each) (?:call|read|fetch)|on first (?:use|read|view|access))\b"
     r"|(?:\bnot|n't|\bnever) (?:be )?(?:returned|shown|delivered|appear|read|retrieved) again\b"
-    r"|\bbecomes? (?:read|seen|invalid|unavailable)\b|\bafterwards\b"
 )
 _NEXT_STEP = re.compile(r"(?:^\W*|, |\b(?:then|and) )(?:use|call|pass|run)\b|\byou\b")
 # "Sends a request to the help desk and returns the tickets" says how it reads.
@@ -156,6 +158,11 @@ _WITH_THE_CALL = re.compile(
     r"|\ba new \w+ (?:is|will be)\b|\bas a result\b|\bto (?:you|the caller)\b"
     r"|\bby this\b|\b(?:to|as) \W?(?:read|seen|viewed|opened)\b"
 )
+
+
+@lru_cache(1 << 14)
+def _may_change(word: str) -> bool:
+    return not CHANGING_VERBS.isdisjoint(stems(word))
 
 
 def stems(word: str) -> set[str]:
@@ -195,7 +202,10 @@ def _change_in(clause: str, sentence: str, *, is_opening: bool) -> str:
         denial = _NOT_ASSERTED.search(before)
         return not denial or bool(is_about_it and denial[0] in ("that", "which", "whose"))
 
-    for found in (*_OWN_ACT.finditer(clause), *(_JOINED.finditer(clause) if is_opening else ())):
+    # Most clauses have no such verb at all, which is far quicker to see.
+    patterns = (_OWN_ACT, _JOINED) if is_opening else (_OWN_ACT,)
+    has_verb = any(map(_may_change, _WORD.findall(clause)))
+    for found in (each for pattern in patterns if has_verb for each in pattern.finditer(clause)):
         word = found[found.lastindex or 0]
         verbs = stems(word) & CHANGING_VERBS
         is_passive = re.search(r"\b(?:is|are|be|gets?|becomes?) ", found[0])

@@ -22,12 +22,6 @@ _YIELDS = word_set("""
     obtain obtained obtainable retrieve retrieved discover discovered extracted returned look get
     find found list listed listing first from options shown
 """)
-_OFFERS_VALUES = re.compile(
-    r"\b(?:obtain(?:ed|able)?|extracted|(?:returned|shown|listed) (?:by|from|in)|comes? from"
-    r"|for options"
-    r"|(?:get|retrieve|discover|find|list|see) (?:\w+ ){0,3}(?:valid|available|possible))\b",
-    re.IGNORECASE,
-)
 _ELSEWHERE = re.compile(r"\b(?:instead|rather than|deprecated|alternative\w*|afterwards?)\b", re.I)
 _AGAINST = re.compile(
     r"\b(?:not|never|don't|unlike|later|before (?:calling|using)|(?:pass|passed) (?:\w+ )?to"
@@ -49,7 +43,6 @@ class Hint(NamedTuple):
     text: str  # the name as written
     clause: str  # the words around it
     cued: bool  # as a source, as in "get it from"
-    offered: bool  # as the source of valid values
     against: bool  # as the tool to use instead, or afterwards
     own: bool = True  # in the input's own text, and not the tool's
 
@@ -121,7 +114,6 @@ def _read(sentence: str, directory: Directory) -> Iterator[Hint]:
                 text=mention.text,
                 clause=_clause(sentence, mention),
                 cued=cued,
-                offered=bool(_OFFERS_VALUES.search(sentence)),
                 against=bool(_ELSEWHERE.search(sentence) or is_refused),
             )
 

@@ -1,6 +1,6 @@
 """Borrows a description for inputs that have none of their own."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 
 from tooldeps.catalog import Tool
@@ -10,13 +10,7 @@ from tooldeps.language.words import terms
 
 def usual_texts(tools: Iterable[Tool]) -> dict[str, str]:
     """The commonest description of each input name. A bare `id` is another thing in each tool."""
-    texts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for tool in tools:
-        for name, schema in tool.inputs.items():
-            if text := schema.get("description"):
-                texts[name][text] += 1
-    return {
-        name: counts.most_common(1)[0][0]
-        for name, counts in texts.items()
-        if not KEYS.issuperset(terms(name))
-    }
+    inputs = (each for tool in tools for each in tool.inputs.items())
+    counts = Counter((name, text) for name, schema in inputs if (text := schema.get("description")))
+    usual = dict(pair for pair, _ in reversed(counts.most_common()))
+    return {name: text for name, text in usual.items() if not KEYS.issuperset(terms(name))}
