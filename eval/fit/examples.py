@@ -7,6 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
 
 from tooldeps import build
 from tooldeps.builder.passes import Inference
@@ -17,7 +20,7 @@ from tooldeps.evaluate.conversations import score_conversations
 from tooldeps.evaluate.labels import InputLabel, read_labels
 from tooldeps.inference.entity.match import candidates_of
 from tooldeps.inference.entity.reasons import is_itself
-from tooldeps.inference.entity.traits import Words, input_words, pair_words, producer_words
+from tooldeps.inference.entity.traits import Words, head_of, input_words, producer_words
 from tooldeps.sources import load_catalog
 from tooldeps.sources.google.bundled import documents_folder
 
@@ -30,24 +33,33 @@ LABELS = [
     *sorted(ROOT.glob("eval/labels/*-dev.jsonl")),
     CORPUS / "mcp-inputs.jsonl",
 ]
+REPORTED = "mcp-inputs"  # the set that is built and scored with each catalog left out of the fit
+EXCERPTS = Path(__file__).with_name("labels.jsonl")
 
 Truth = dict[str, dict[str, dict[str, InputLabel]]]  # by catalog, tool and input
 
 
 @dataclass
-class Candidate:
-    producer: str
-    signals: dict[str, int]
-    words: Words
+class Sample:
+    """One toolkit under one set of labels. Each array has a row for each candidate."""
 
-
-@dataclass
-class Example:
     source: str  # the set of labels
     catalog: str
-    input: str
-    label: InputLabel
-    candidates: list[Candidate]
+    tools: list[Tool]
+    truth: dict[tuple[str, str], InputLabel]  # by tool and input
+    keys: list[tuple[str, str]]  # the tool and input of each query
+    heads: list[str]
+    input_words: list[Words]
+    slugs: list[str]  # of each producer
+    producer_words: list[Words]
+    owner: np.ndarray  # a place among the queries
+    producer: np.ndarray
+    signals: dict[str, np.ndarray]
+
+    def pairs(self) -> Iterator[tuple[tuple[str, str], str]]:
+        """Each candidate's input and producer."""
+        places = zip(self.owner.tolist(), self.producer.tolist(), strict=True)
+        return ((self.keys[query], self.slugs[tool]) for query, tool in places)
 
 
 def family(catalog: str) -> str:
@@ -81,7 +93,9 @@ def flows() -> Truth:
     """The inputs that real agents filled from earlier results, and the tools that gave them."""
     truth: Truth = defaultdict(lambda: defaultdict(dict))
     for catalog in sorted(SHARED.glob("conversations/*/tools.json")):
-        graph = build(catalog)
+        # With no candidates, so that a fit owes nothing to the last one.
+        with patch("tooldeps.inference.entity.match.candidates_of", return_value=None):
+            graph = build(catalog)
         recordings = read_recordings([catalog.with_name("conversations.jsonl")])
         for flow in score_conversations(graph, recordings).flows:
             optional = flow.input not in graph.nodes[flow.tool].required
@@ -93,6 +107,8 @@ def flows() -> Truth:
 def tools_of(catalog: str, folder: Path) -> list[Tool]:
     places = (SHARED / catalog, folder / catalog, documents_folder() / Path(catalog).name)
     place = next((each for each in places if each.exists()), None)
+    if not place:
+        print(f"Left out, for want of the catalog: {catalog}", file=sys.stderr)
     return list(load_catalog([place]).tools) if place else []
 
 
@@ -105,49 +121,78 @@ def bare(tools: list[Tool]) -> list[Tool]:
     return named if len(named) == len(tools) else []
 
 
-def collect(folder: Path) -> list[Example]:
+def excerpt_truth(row: dict, tools: list[Tool]) -> dict:
+    """A line of `labels.jsonl` names tools by their places, and leaves out the user's inputs."""
+    slugs = row["tools"]
+    fed = {(slugs[place], each["name"]): each for each in row["inputs"] for place in each["of"]}
+
+    def label(tool: Tool, name: str) -> InputLabel:
+        optional, found = name not in tool.required, fed.get((tool.slug, name), {})
+        best, also = (
+            tuple(slugs[n] for n in found.get(kind, ()) if optional or slugs[n] != tool.slug)
+            for kind in ("best", "also")
+        )
+        resolution = found["resolution"] if best or also else "user"
+        return InputLabel(resolution=resolution, best=best, also=also, optional=optional)
+
+    return {tool.slug: {name: label(tool, name) for name in tool.inputs} for tool in tools}
+
+
+def collect(folder: Path) -> Iterator[Sample]:
     sets = {path.stem: labelled(path) for path in LABELS}
-    examples = []
     for source, truths in (sets | {"connectors": lookups(), "conversations": flows()}).items():
         for catalog, truth in truths.items():
-            if is_locked(catalog):
-                continue
-            if not (tools := tools_of(catalog, folder)):
-                print(f"Left out, for want of the catalog: {catalog}", file=sys.stderr)
-            examples += examples_of(source, catalog, tools, truth)
+            tools = [] if is_locked(catalog) else tools_of(catalog, folder)
+            yield from samples_of(source, catalog, tools, truth)
             if source in ("apis-dev", "other-inputs") and any(each.method for each in tools):
-                examples += examples_of("routes hidden", catalog, bare(tools), truth)
-    return examples
+                yield from samples_of("routes hidden", catalog, bare(tools), truth)
+    for row in map(json.loads, EXCERPTS.read_text(encoding="utf-8").splitlines()):
+        catalog = row["catalog"]
+        tools = [each for each in tools_of(catalog, folder) if each.slug in row["tools"]]
+        truth = excerpt_truth(row, tools)
+        if any(each.method for each in tools):
+            yield from samples_of("excerpts", catalog, tools, truth)
+            yield from samples_of("excerpts, routes hidden", catalog, bare(tools), truth)
+        else:
+            yield from samples_of("whole servers", catalog, tools, truth)
 
 
-def examples_of(source: str, catalog: str, tools: list[Tool], truth: dict) -> Iterator[Example]:
+def samples_of(source: str, catalog: str, tools: list[Tool], truth: dict) -> Iterator[Sample]:
     inference = Inference(tools, Recipe())
     for toolkit in inference.toolkits():
         asked = {
-            (t.slug, name): label for t in toolkit for name, label in truth.get(t.slug, {}).items()
+            (tool.slug, name): label
+            for tool in toolkit
+            for name, label in truth.get(tool.slug, {}).items()
+            if not label.scope
         }
-        found = defaultdict(list)
         inquiry = inference.context.inquiry(toolkit, set(truth))._replace(inputs=set(asked))
-        for key, candidate in _candidates(inquiry):
-            found[key].append(candidate)
-        for key, label in asked.items():
-            if not label.scope:
-                yield Example(source, catalog, key[1], label, found[key])
+        if not asked or not (found := candidates_of(inquiry)):
+            continue
+        owners, places, blocks = zip(*found.pairs(), strict=True)
+        owner, producer = np.concatenate(owners), np.concatenate(places)
+        signals = {name: np.concatenate([each[name] for each in blocks]) for name in blocks[0]}
+        signals |= {name: column[owner] for name, column in found.input_signals.items()}
+        signals |= {name: column[producer] for name, column in found.producer_signals.items()}
+        queries, producers = found.queries, found.producers
+        pairs = ((queries[q], producers[p]) for q, p in zip(owner, producer, strict=True))
+        rows = np.flatnonzero([_competes(*pair) for pair in pairs])
+        yield Sample(
+            source,
+            catalog,
+            toolkit if source == REPORTED else [],
+            asked,
+            [(each.consumer.slug, each.need.slot.input) for each in queries],
+            [*map(head_of, queries)],
+            [*map(input_words, queries)],
+            [each.slug for each in producers],
+            [*map(producer_words, producers)],
+            owner[rows],
+            producer[rows],
+            {name: column[rows].clip(0, 255).astype(np.uint8) for name, column in signals.items()},
+        )
 
 
-def _candidates(inquiry):
-    candidates = candidates_of(inquiry)
-    for owners, producers, of_pairs in candidates.pairs() if candidates else ():
-        columns = of_pairs | {k: v[owners] for k, v in candidates.input_signals.items()}
-        columns |= {k: v[producers] for k, v in candidates.producer_signals.items()}
-        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-        for owner, place, row in zip(owners, producers, rows, strict=True):
-            query, producer = candidates.queries[owner], candidates.producers[place]
-            if not (
-                is_itself(query, producer)
-                or (producer.deprecated and not query.consumer.deprecated)
-            ):
-                words = input_words(query) | producer_words(producer) | pair_words(query, producer)
-                signals = dict(zip(columns, row, strict=True))
-                key = query.consumer.slug, query.need.slot.input
-                yield key, Candidate(producer.slug, signals, words)
+def _competes(query, producer) -> bool:
+    is_outdated = producer.deprecated and not query.consumer.deprecated
+    return not (is_outdated or is_itself(query, producer))

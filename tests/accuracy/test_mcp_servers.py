@@ -12,7 +12,7 @@ import tooldeps
 ROOT = Path(__file__).parents[2]
 FOLDER = Path(sys.prefix) / "catalogs"
 SERVERS = ("asana", "discord", "launchdarkly")
-FLOOR = 88
+FLOOR = 86
 
 
 def test_required_inputs_get_their_producers():

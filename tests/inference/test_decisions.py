@@ -88,11 +88,12 @@ def test_the_build_says_what_each_rule_added_and_removed(cli, tmp_path):
 
 
 def test_an_input_with_no_lookup_keeps_its_near_misses_in_the_artifacts(tmp_path):
-    inbox = tool("get_old_spam_mail", "folder", description="Shows mail. Some is about a ticket.")
+    said = "Shows settings. Some are about a ticket."
+    inbox = tool("get_spam_settings", "folder", description=said)
     build([inbox, tool("close_ticket", "ticket_id")], out=tmp_path)
     (tmp_path / "tools.json").unlink()
     (required,) = load_graph(tmp_path).preconditions["close_ticket"].required
-    assert [each.tool for each in required.near_misses] == ["get_old_spam_mail"]
+    assert [each.tool for each in required.near_misses] == ["get_spam_settings"]
 
 
 def test_a_library_call_neither_forks_nor_stops_the_collector(monkeypatch, tmp_path):

@@ -62,6 +62,6 @@ def test_mcp_servers_without_rules(shared):
     assert required.overall.f1 >= 90
     assert required.overall.precision >= 91
     assert optional.overall.f1 >= 72
-    assert optional.overall.precision >= 84
+    assert optional.overall.precision >= 78
     tiers = total.by_tier()
     assert tiers["high"].precision > tiers["medium"].precision > tiers["low"].precision

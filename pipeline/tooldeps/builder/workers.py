@@ -42,14 +42,17 @@ def _worked(work: Work, shares: Sequence[Share], cores: int) -> Generator[Toolki
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+    from threadpoolctl import threadpool_limits
+
     # This process takes the first share itself, which spares copying its part.
     workers = min(cores, len(shares) - 1)
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(work, shares))
     try:
-        futures = [pool.submit(_work_on, position) for position in range(1, len(shares))]
-        yield work(shares[0])
-        yield from (future.result() for future in futures)
+        with threadpool_limits(1, "blas"):  # every core is busy, so numpy's threads would only spin
+            futures = [pool.submit(_work_on, position) for position in range(1, len(shares))]
+            yield work(shares[0])
+            yield from (future.result() for future in futures)
     except BrokenProcessPool:
         raise TooldepsError("A worker process was killed, probably for lack of memory.") from None
     finally:

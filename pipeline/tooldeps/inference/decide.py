@@ -21,9 +21,12 @@ MAX_PRODUCERS = 3
 # The least probability of a link:
 FIRST = 0.5  # for a value's first producer
 FIRST_IF_CHEAP = 0.38  # the same for an optional input, or a declared field that a call can test
-SPARES_A_WRITE = 0.3  # for a read, where the other producers write
-FURTHER = 0.85  # for any other, unless it is within _NEAR of the first or the text points to it
-_EVEN, _NEAR = 0.5, 0.08
+FURTHER = 0.9  # for another, unless it is within _NEAR of the first or has a merit of its own
+_NEAR = 0.04
+DECIDING_SIGNALS = (  # all that this module reads
+    *("required", "pointed_to", "foreign_qualifiers"),
+    *("likely_entity_in_subject", "further_needs"),
+)
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
 # What was seen to work outranks a rule, a rule the catalog's own links, and those a model's choice.
 _AUTHORITY = {"trace": 0, "targeted": 1, "description": 2, "schema": 3, "llm": 4}
@@ -80,7 +83,7 @@ def sift(
             vetoes.append(each)
         elif rejection := _barred(each, rulings):
             rejected.append(rejection)
-        elif each.signals is not None and (each.probability or 0) < SPARES_A_WRITE:
+        elif each.signals is not None and (each.probability or 0) < FIRST_IF_CHEAP:
             weak.append(Rejection(each, _UNLIKELY))
         elif each.signals is not None:
             weighed.append(tiered(each))
@@ -208,17 +211,15 @@ def _for_one_value(
         if not chosen:
             is_cheap = each.producer in declaring or not signals.get("required")
             least = FIRST_IF_CHEAP if is_cheap else FIRST
-        elif not rivals:
-            least = SPARES_A_WRITE
-        elif signals.get("pointed_to"):
-            least = _EVEN
+        elif not rivals or signals.get("pointed_to"):  # it spares a write, or the text names it
+            least = FIRST
         elif _is_narrower(each, rivals[0]):
             continue
         elif reads(each) and _is_simpler(each, rivals):
-            least = _EVEN
+            least = FIRST
         else:
             # Between near equals, the caller knows better than we do which one it can use.
-            least = min(FURTHER, max(stated_probability(rivals[0]) - _NEAR, _EVEN))
+            least = min(FURTHER, max(stated_probability(rivals[0]) - _NEAR, FIRST))
         if (each.probability or 0) >= least and not (
             is_current and nodes[each.producer].deprecated
         ):

@@ -1,100 +1,60 @@
-"""The fitted model: boosted decision trees over whole numbers. `make fit` writes `model.json`.
+"""The fitted model: a small neural network over whole numbers. `make fit` writes `model.json`.
 
-A candidate's score is the sum of one leaf from each tree, in hundredths of log odds.
+Floats hold the numbers, since numpy multiplies those fastest. Every sum stays a whole number under
+2**24, where floats are exact, so a score is the same on any machine.
 """
 
 import json
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tooldeps.inference.entity.overlap import Ints
-from tooldeps.inference.entity.traits import Words
+from tooldeps.inference.entity.overlap import Columns, Ints
+from tooldeps.inference.entity.word_weights import WordWeights
 
-MOST = 31  # the greatest value of a signal
-LEAVES = 16  # of one tree, so that a set of leaves fits in 16 bits
-SCALE = 100
+Floats = NDArray[np.float32]
 
-WordWeights = Mapping[str, Mapping[str, int]]  # by table, then by word; "" stands for any other
+ONE, WEIGHT_ONE = 64, 256  # what stands for 1 in an activation, and in a weight
+CEILING = 8  # of an activation
+SCALE = 100  # what stands for 1 in a score, which is in log odds
+# A signal enters as its logarithm: a first shared word says more than a tenth.
+LEVELS = np.round(ONE * np.log1p(np.arange(32))).astype(np.float32)
 
 
-def word_signals(owners: Sequence[Words], weights: WordWeights) -> dict[str, Ints]:
-    """The mean, the least and the greatest weight of each owner's words."""
-    signals = {}
-    for name in owners[0]:
-        table, usual = weights[name], weights[name][""]
-        found = [
-            [table[word] for word in each[name] if word in table] or [usual] for each in owners
-        ]
-        signals[f"mean_{name}"] = np.array([2 * sum(each) // len(each) for each in found])
-        signals[f"least_{name}"] = np.array(list(map(min, found)))
-        signals[f"greatest_{name}"] = np.array(list(map(max, found)))
-    return signals
+def levels(signals: Sequence[Ints]) -> Floats:
+    return LEVELS.take(np.array(signals), mode="clip").T
 
 
 class Model:
-    """A tree is a leaf's value, or `[signal, threshold, mean, tree if at most, tree if more]`.
-
-    To score many candidates at once, each value of each signal gives the leaves of each tree that
-    it leaves possible. The first leaf that all of a candidate's signals leave is the one that it
-    reaches (the QuickScorer method of Lucchese et al., 2015).
-    """
-
     def __init__(self, document: Mapping[str, Any]) -> None:
-        self.words: WordWeights = document["words"]
-        self._trees: list[Any] = document["trees"]
-        self._possible: dict[str, Ints] = {}
-        self._values = np.zeros((len(self._trees), LEAVES), np.int16)
-        for number, tree in enumerate(self._trees):
-            self._index(tree, number, 0)
-        for table in self._possible.values():
-            np.bitwise_and.accumulate(table, out=table)
+        """Each signal has its usual level and its weights. Each layer has biases, then weights."""
+        self.words = WordWeights(document["words"])
+        self._rows = {name: row for row, name in enumerate(document["signals"])}
+        table = np.array([*document["signals"].values()], np.float32)
+        self._usual, self._first = table[:, 0], table[:, 1:]
+        self._bias = np.array(document["bias"], np.float32)
+        self._layers = [np.array(layer, np.float32) for layer in document["layers"]]
 
-    def _index(self, tree: Any, number: int, first: int) -> int:
-        """Number a tree's leaves from `first`, and return the next free number."""
-        if isinstance(tree, int):
-            self._values[number, first] = tree
-            return first + 1
-        signal, threshold, _, low, high = tree
-        middle = self._index(low, number, first)
-        if signal not in self._possible:
-            self._possible[signal] = np.full((MOST + 1, len(self._trees)), 0xFFFF, np.uint16)
-        self._possible[signal][threshold + 1, number] &= 0xFFFF ^ ((1 << middle) - (1 << first))
-        return self._index(high, number, middle)
+    def sums(self, signals: Columns) -> Floats:
+        """What some of the signals add to the first layer, so that shared ones are summed once."""
+        return levels([*signals.values()]) @ self._first[[self._rows[name] for name in signals]]
 
-    def possible(self, signals: Mapping[str, Ints]) -> Ints:
-        """For each row and tree, the leaves that these signals leave possible."""
-        size = len(next(iter(signals.values())))
-        leaves = np.full((size, len(self._trees)), 0xFFFF, np.uint16)
-        for name in signals.keys() & self._possible.keys():
-            table, values = self._possible[name], signals[name]
-            rows = np.flatnonzero(values)  # a signal of 0 rules out no leaf
-            if 3 * len(rows) < size:
-                leaves[rows] &= table.take(values[rows], axis=0, mode="clip")
-            else:
-                leaves &= table.take(values, axis=0, mode="clip")
-        return leaves
-
-    def scores(self, possible: Ints) -> Ints:
-        reached = np.bitwise_count(~possible & (possible - 1))
-        places = reached + np.arange(0, self._values.size, LEAVES, dtype=np.uint16)
-        total: Ints = self._values.ravel().take(places).sum(axis=1, dtype=np.int64)
-        return total
+    def scores(self, sums: Floats) -> Ints:
+        sums = sums + self._bias
+        for layer in self._layers:
+            sums = np.floor(sums / WEIGHT_ONE).clip(0, CEILING * ONE) @ layer[1:] + layer[0]
+        return sums[:, 0].astype(np.int64) * SCALE // (ONE * WEIGHT_ONE)
 
     def shares(self, signals: Mapping[str, float]) -> dict[str, float]:
-        """How far each signal moved one candidate's score, in log odds, the furthest first."""
-        moved: Counter[str] = Counter()
-        for tree in self._trees:
-            node = tree
-            while not isinstance(node, int):
-                signal, threshold, mean, low, high = node
-                node = high if signals.get(signal, 0) > threshold else low
-                moved[signal] += (node if isinstance(node, int) else node[2]) - mean
-        ranked = sorted(moved.items(), key=lambda each: -abs(each[1]))
+        """How far each signal moved a score from that at its usual level, the furthest first."""
+        own = levels([np.array([int(signals[name])]) for name in self._rows])
+        varied = np.where(np.eye(len(self._rows), dtype=bool), self._usual, own)
+        moved = self.scores(own @ self._first) - self.scores(varied @ self._first)
+        ranked = sorted(zip(self._rows, moved.tolist(), strict=True), key=lambda e: -abs(e[1]))
         return {name: share / SCALE for name, share in ranked}
 
 

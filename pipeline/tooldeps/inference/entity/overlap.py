@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tooldeps.inference.entity.facets import Facets
 
 Ints = NDArray[Any]
+Columns = dict[str, Ints]  # signals by name
 
 # Inputs are taken in blocks that fit in the processor's cache.
 _BLOCK, _CELLS = 200, 2**20  # inputs, and cells of their table with the producers
@@ -91,6 +92,8 @@ class ProducerIndex:
         widest = min(int(most.max()), size)
         rows = np.flatnonzero((inputs.term < len(self._rarity)) & (inputs.weight > 0))
         owners, counts = inputs.owner[rows], np.diff(self._starts).clip(max=_MOST_POSTINGS)
+        # With its place in the catalog as the last digits, no two producers tie.
+        start = np.arange(size) - self._priors * size
         for first in range(0, len(most), step := max(1, min(_BLOCK, _CELLS // size))):
             wanted = most[first : first + step]
             own = rows[slice(*np.searchsorted(owners, [first, first + step]))]
@@ -100,10 +103,10 @@ class ProducerIndex:
             gain = inputs.weight[source] * self.terms.weight[hits]
             gain *= 1 + self._rarity[inputs.term[source]]
             cells = (inputs.owner[source] - first) * size + self.terms.owner[hits]
-            near = np.bincount(cells, gain, len(wanted) * size).astype(np.int64).reshape(-1, size)
-            # With its place in the catalog as the last digits, no two producers tie.
-            near = -(near + self._priors) * size + np.arange(size)
-            best = np.sort(np.partition(near, widest - 1)[:, :widest])
+            near = np.tile(start, (len(wanted), 1))
+            np.subtract.at(near.ravel(), cells, gain * size)
+            near.partition(widest - 1)
+            best = np.sort(near[:, :widest])
             owner, rank = np.nonzero(np.arange(widest) < wanted[:, None])
             nearness, producer = np.divmod(best[owner, rank], size)
             yield owner + first, producer, -nearness

@@ -32,6 +32,7 @@ _CLAIMS = {
 _FALLBACK = "No tool is named for {input}, and this one is the likeliest to yield it."
 _WORTH_A_GUESS = 0.25
 _NAMED_FOR_IT = ("any_entity_in_subject", "likely_entity_in_described", "route_in_route")
+WORDING_SIGNALS = (*_CLAIMS, "hint_in_tool")  # all that this module reads
 
 
 def evidence_for(
@@ -59,7 +60,7 @@ def evidence_for(
         signals=signals,
         objection=ECHO if echoes(producer, need, guess) else "",
         with_arguments=producer.arguments,
-        when=either(each.when for each in query.users),
+        when=either(each.when for each in query.users) if query.consumer.when else {},
     )
     premise = f"{need.slot.name} points at something"
     if guess:
@@ -110,7 +111,9 @@ def is_itself(query: Query, producer: Profile) -> bool:
 
 def _guess_served(need: InputProfile, producer: Profile) -> Guess | None:
     """Of the entities that an input may identify, the one that this producer is about."""
+    if len(need.guesses) < 2:
+        return next(iter(need.guesses), None)
     named = {subject[-1] for subject in (*producer.action.subjects, *producer.action.described)}
     declared = {entity[-1] for field in producer.output.fields for entity in field.entities}
     served = (g for heads in (named, declared) for g in need.guesses if g.entity[-1] in heads)
-    return next(served, next(iter(need.guesses), None))
+    return next(served, need.guesses[0])

@@ -7,13 +7,11 @@ import numpy as np
 
 from tooldeps.inference.description.mentions import Directory
 from tooldeps.inference.entity.facets import Query, producer_facets, query_facets
-from tooldeps.inference.entity.overlap import Ints, Lexicon, ProducerIndex, Terms
+from tooldeps.inference.entity.overlap import Columns, Ints, Lexicon, ProducerIndex, Terms
 from tooldeps.inference.entity.traits import InputTraits, Traits, producer_traits
 from tooldeps.inference.inputs.profile import Nature
 from tooldeps.inference.profiles import Profile, Toolkit
 from tooldeps.language.verbs import Role
-
-Columns = dict[str, Ints]
 
 # These weights only choose the candidates. The model decides among them.
 _INPUT_WEIGHTS = {

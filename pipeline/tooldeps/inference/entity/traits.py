@@ -1,12 +1,13 @@
 """Signals of an input alone, and of a producer alone. Each is a small whole number."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
 from tooldeps.catalog import Effect
 from tooldeps.inference.entity.facets import Query
+from tooldeps.inference.inputs.entities import is_revision
 from tooldeps.inference.inputs.profile import Basis, Doubt, Nature
 from tooldeps.inference.profiles import Profile, Toolkit
 from tooldeps.language.lexicon import STARTING_VERBS
@@ -29,16 +30,17 @@ class InputTraits:
     def __init__(self, toolkit: Toolkit) -> None:
         self._toolkit = toolkit
         self._selects: set[Phrase] = set(toolkit.vocabulary.selectors)
-        self._uses: defaultdict[Phrase, list[bool]] = defaultdict(list)
+        self._uses: defaultdict[Phrase, Counter[bool]] = defaultdict(Counter)
         for profile in toolkit.profiles:
             for each in profile.slots:
-                self._uses[terms(each.name)].append(each.required)
+                self._uses[terms(each.name)][each.required] += 1
 
     def of(self, query: Query) -> Traits:
         need, consumer = query.need, query.consumer
         slot, role, head = need.slot, consumer.action.role, need.entity[-1:]
         name, guess = terms(slot.name), next(iter(need.guesses), None)
         uses = self._uses[name]
+        is_own = guess is not None and guess.basis is not Basis.KINSHIP
         return {
             "opaque": need.nature is Nature.OPAQUE,
             "new": need.nature is Nature.NEW,
@@ -46,6 +48,9 @@ class InputTraits:
             "content": need.doubt is Doubt.CONTENT,
             "setting": need.doubt in (Doubt.MEASURE, Doubt.FORMAT, Doubt.PROTOCOL),
             "object": need.doubt is Doubt.OBJECT,
+            "detail": need.doubt is Doubt.OPTIONAL,
+            "titled": need.keys == ("title",),
+            "revision": is_revision(need, self._toolkit.vocabulary),
             "required": slot.required,
             "nested": bool(slot.parent),
             "many": slot.many,
@@ -59,14 +64,15 @@ class InputTraits:
             "entity_sureness": int(10 * guess.weight) if guess else 0,
             "entity_from_name": bool(guess and guess.basis in (Basis.NAME, Basis.RULE)),
             "entity_is_listed": not self._toolkit.vocabulary.entities.isdisjoint(head),
-            "entity_is_its_subject": any(each[-1:] == head for each in consumer.action.subjects),
+            "entity_is_its_subject": is_own
+            and any(s[-1:] == head for s in consumer.action.subjects),
             "qualifiers": max(len(need.entity) - 1, 0),
             "asks_about_work": need.reports,
             "may_be_left_out": not slot.required
             and bool(_WHEN_LEFT_OUT.search(slot.description, 0, 400)),
             "hints": len(query.hints),
-            "namesakes": min(len(uses), 5),
-            "share_required": 4 * sum(uses) // max(len(uses), 1),
+            "namesakes": min(uses.total(), 5),
+            "share_required": 4 * uses[True] // max(uses.total(), 1),
             "has_text": bool(slot.description),
             "name_length": len(name),
             "selects_elsewhere": name in self._selects,
@@ -76,7 +82,7 @@ class InputTraits:
             "consumer_writes": role not in READERS,
             "consumer_requires": min(len(consumer.requires), 4),
             "consumer_inputs": min(len(consumer.slots), 12),
-            "toolkit_size": min(len(self._toolkit.profiles), 64).bit_length(),
+            "toolkit_size": min(max(len(self._toolkit.profiles), 4), 64).bit_length(),
         }
 
 
@@ -85,10 +91,15 @@ def input_words(query: Query) -> Words:
     name = terms(slot.name)
     return {
         "last_word": name[-1:],
-        "name_word": name,
+        "name_word": name[:_OPENING_WORDS],
         "consumer_verb": [query.consumer.action.verb or "none"],
-        "text_word": prose_words(first_sentence(slot.description))[:_OPENING_WORDS],
+        "text_word": _opening_words(slot.description),
     }
+
+
+@lru_cache(1 << 14)
+def _opening_words(text: str) -> Sequence[str]:
+    return prose_words(first_sentence(text))[:_OPENING_WORDS]
 
 
 def producer_traits(producer: Profile) -> Traits:
@@ -112,16 +123,10 @@ def producer_traits(producer: Profile) -> Traits:
 
 
 def producer_words(producer: Profile) -> Words:
-    return {"verb": [producer.action.verb or "none"], "tool_word": producer.words}
+    return {"verb": [producer.action.verb or "none"], "tool_word": producer.words[:_OPENING_WORDS]}
 
 
-def pair_words(query: Query, producer: Profile) -> Words:
-    """Some knowledge of the world can be learnt so: a `column` comes from describing a `table`."""
-    head = _head_of(query.need.slot.name)
-    return {"word_pair": [f"{head} {word}" for word in producer.words]}
-
-
-@lru_cache(1 << 14)
-def _head_of(name: str) -> str:
-    words = terms(name)
+def head_of(query: Query) -> str:
+    """The word of an input's name that says most about it."""
+    words = terms(query.need.slot.name)
     return "".join([word for word in words if word not in ("id", "name")][-1:] or words[-1:])

@@ -1,0 +1,76 @@
+"""Trains the network of `model.py`, and rounds its weights to whole numbers."""
+
+from itertools import pairwise
+
+import jax
+import numpy as np
+import optax
+
+from tooldeps.inference.entity.model import CEILING, ONE, WEIGHT_ONE
+
+WIDTHS = (192, 48, 1)
+# Signals overlap, and a new catalog lacks some. Hiding a share of them teaches that.
+DROPOUT = (0.2, 0.3, 0)
+EPOCHS, BATCH, RATE, DECAY = 8, 1024, 3e-3, 0.3
+WRONG_WAY = 0.02  # the cost of a score that moves against a signal's direction
+LEAST_SPREAD = 0.15 * ONE  # so that a rare signal is not blown up
+
+Layers = list[tuple[np.ndarray, np.ndarray]]  # weights and biases
+
+
+def forward(layers, rows, key):
+    keys = jax.random.split(key, len(layers))
+    for place, ((weights, bias), share) in enumerate(zip(layers, DROPOUT, strict=True)):
+        rows = rows.clip(0, CEILING) if place else rows
+        if share:
+            rows *= jax.random.bernoulli(keys[place], 1 - share, rows.shape) / (1 - share)
+        rows = rows @ weights + bias
+    return rows[:, 0]
+
+
+def train(levels, credit, worth, directions, seed: int = 0) -> Layers:
+    """The layers that take `levels`, less their means, over `ONE`."""
+    random = np.random.default_rng(seed)
+    mean, spread = levels.mean(axis=0, dtype=float), levels.std(axis=0, dtype=float) + LEAST_SPREAD
+    layers = [
+        (random.uniform(-1, 1, (size, width)) / size**0.5, np.zeros(width))
+        for size, width in pairwise((levels.shape[1], *WIDTHS))
+    ]
+    steps = EPOCHS * len(levels) // BATCH
+    optimiser = optax.adamw(optax.cosine_onecycle_schedule(steps, RATE), weight_decay=DECAY)
+
+    def loss(layers, rows, credit, worth, number):
+        def scores(rows):
+            return forward(layers, rows, jax.random.key(number))
+
+        odds, pull_back = jax.vjp(scores, (rows - mean) / spread)
+        (slopes,) = pull_back(np.ones(BATCH, np.float32))
+        error = (optax.sigmoid_binary_cross_entropy(odds, credit) * worth).mean()
+        return error + WRONG_WAY * (-slopes * directions).clip(0).sum(axis=1).mean()
+
+    @jax.jit
+    def step(layers, state, *batch):
+        updates, state = optimiser.update(jax.grad(loss)(layers, *batch), state, layers)
+        return optax.apply_updates(layers, updates), state
+
+    state = optimiser.init(layers)
+    order = np.concatenate([random.permutation(len(levels)) for _ in range(EPOCHS)])
+    for number, rows in enumerate(order[: steps * BATCH].reshape(steps, BATCH)):
+        layers, state = step(layers, state, levels[rows], credit[rows], worth[rows], number)
+    (first, bias), *others = ((np.asarray(w, float), np.asarray(b, float)) for w, b in layers)
+    return [(first * ONE / spread[:, None], bias), *others]
+
+
+def rounded(layers: Layers, names: list[str], usual: np.ndarray) -> dict:
+    """The network as `model.json` has it. `usual` holds each signal's mean level."""
+
+    def whole(numbers):
+        return np.round(numbers * WEIGHT_ONE).astype(int)
+
+    (first, bias), *others = layers
+    table = np.column_stack([usual.round().astype(int), whole(first)])
+    return {
+        "signals": dict(zip(names, table.tolist(), strict=True)),
+        "bias": (whole(ONE * bias) - (usual @ whole(first)).round().astype(int)).tolist(),
+        "layers": [np.vstack([whole(ONE * b), whole(w)]).tolist() for w, b in others],
+    }

@@ -1,0 +1,60 @@
+"""Word weights: how often an input with a word has a producer, or a candidate with it is one."""
+
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+from examples import Sample
+
+from tooldeps.inference.entity.word_weights import PAIRS
+
+LEAST_CATALOGS = 2  # that have a word, for it to get a weight
+STEPS = 12  # of a word's weight
+
+Shares = dict[tuple[str, str], dict[str, float]]  # by table and word, then by catalog
+
+
+def word_shares(samples: list[Sample]) -> Shares:
+    """Each catalog has one vote on a word, however often it uses it."""
+    hits = defaultdict(lambda: defaultdict(list))
+    for sample in samples:
+        for tables, hit in _cases(sample):
+            for table, words in tables.items():
+                for word in {"", *words}:
+                    hits[table, word][sample.catalog].append(hit)
+    return {
+        key: {catalog: fmean(found) for catalog, found in hits[key].items()}
+        for key in sorted(hits)
+        if len(hits[key]) >= LEAST_CATALOGS and all(map(str.isalpha, key[1].split()))
+    }
+
+
+def _cases(sample: Sample):
+    for key, words in zip(sample.keys, sample.input_words, strict=True):
+        yield words, bool(sample.truth[key].valid_producers)
+    for query, tool in zip(sample.owner.tolist(), sample.producer.tolist(), strict=True):
+        if valid := sample.truth[sample.keys[query]].valid_producers:
+            words, head = sample.producer_words[tool], sample.heads[query]
+            pairs = [f"{head} {word}" for word in words["tool_word"] if head]
+            yield words | {PAIRS: pairs}, sample.slugs[tool] in valid
+
+
+def word_weights(shares: Shares, catalogs: set[str]) -> dict[str, dict[str, int]]:
+    """The tables that these catalogs give."""
+    tables, usual = defaultdict(dict), {}
+    for (table, word), by_catalog in shares.items():  # "" comes first in each table
+        votes = {each: share for each, share in by_catalog.items() if each in catalogs}
+        if not word:
+            usual[table] = fmean(votes.values())
+        if _is_general(word, votes):
+            total = sum(votes.values()) + 2 * usual[table]
+            tables[table][word] = round(STEPS * total / (len(votes) + 2))
+    return tables
+
+
+def _is_general(phrase: str, catalogs) -> bool:
+    """A vendor's name gets no weight, however many of its servers have it."""
+    words = phrase.split()
+    names = ("/".join(Path(each).parts[-2:]).lower() for each in catalogs)
+    others = (name for name in names if not any(word in name for word in words))
+    return any(count == LEAST_CATALOGS for count, _ in enumerate(others, 1))
