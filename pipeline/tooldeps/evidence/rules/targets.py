@@ -18,6 +18,7 @@ class Finder:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._tools = {tool.slug: tool for tool in tools}
         self.is_empty = not tools
+        self._matches: dict[str, list[str]] = {}
         self._takers: defaultdict[str, list[str]] = defaultdict(list)
         for tool in tools:
             for name in tool.inputs:
@@ -31,11 +32,14 @@ class Finder:
     def _slugs(self, pattern: str) -> Iterable[str]:
         if pattern in self._tools:
             return (pattern,)
-        if not pattern.strip("*"):
-            return self._tools if pattern else ()
-        # Looking for the longest literal part first spares most of the matching.
-        part = max(pattern.split("*"), key=len)
-        return matching((pattern,), [slug for slug in self._tools if part in slug])
+        if "*" not in pattern:
+            return ()
+        if pattern not in self._matches:
+            # Looking for the longest literal part first spares most of the matching.
+            part = max(pattern.split("*"), key=len)
+            likely = [slug for slug in self._tools if part in slug]
+            self._matches[pattern] = list(matching((pattern,), likely))
+        return self._matches[pattern]
 
     def inputs(self, rule: Rule) -> Iterator[tuple[Tool, Parameter]]:
         for pattern in rule.inputs:
