@@ -55,6 +55,7 @@ class Sample:
     owner: np.ndarray  # a place among the queries
     producer: np.ndarray
     signals: dict[str, np.ndarray]
+    prose: str  # the descriptions of its tools and inputs
 
     def pairs(self) -> Iterator[tuple[tuple[str, str], str]]:
         """Each candidate's input and producer."""
@@ -190,7 +191,14 @@ def samples_of(source: str, catalog: str, tools: list[Tool], truth: dict) -> Ite
             owner[rows],
             producer[rows],
             {name: column[rows].clip(0, 255).astype(np.uint8) for name, column in signals.items()},
+            "\n".join(_texts(toolkit)),
         )
+
+
+def _texts(tools: list[Tool]) -> Iterator[str]:
+    for tool in tools:
+        yield tool.description
+        yield from (each.get("description", "") for each in tool.inputs.values())
 
 
 def _competes(query, producer) -> bool:

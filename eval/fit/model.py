@@ -10,7 +10,7 @@ from unittest.mock import patch
 import numpy as np
 from examples import REPORTED, ROOT, Sample, collect, family
 from network import Layers, rounded, train
-from words import Shares, word_shares, word_weights
+from words import Shares, proper_names, without, word_shares, word_weights
 
 from tooldeps.builder.assemble import build_graph
 from tooldeps.inference.decide import MAX_PRODUCERS
@@ -82,7 +82,8 @@ def fit(samples: list[Sample], shares: Shares) -> tuple[dict, Layers, list[str],
     rows, credit, worth = (each[worth > 0] for each in (rows, credit, worth))
     directions = np.array([*map(direction, names)])
     usual = rows.mean(axis=0, dtype=float)
-    return word_weights(shares, catalogs), train(rows, credit, worth, directions), names, usual
+    kept = without(proper_names(samples), word_weights(shares, catalogs))
+    return kept, train(rows, credit, worth, directions), names, usual
 
 
 def document_of(fitted: tuple, slope: float = 1, offset: float = 0) -> dict:

@@ -1,15 +1,19 @@
 """Word weights: how often an input with a word has a producer, or a candidate with it is one."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
 from examples import Sample
 
 from tooldeps.inference.entity.word_weights import PAIRS
+from tooldeps.language.words import singular
 
 LEAST_CATALOGS = 2  # that have a word, for it to get a weight
 STEPS = 12  # of a word's weight
+
+_IN_A_SENTENCE = re.compile(r"(?<=[a-z] )([A-Za-z]+)(?= ([A-Za-z]{2}))")
 
 Shares = dict[tuple[str, str], dict[str, float]]  # by table and word, then by catalog
 
@@ -53,8 +57,32 @@ def word_weights(shares: Shares, catalogs: set[str]) -> dict[str, dict[str, int]
 
 
 def _is_general(phrase: str, catalogs) -> bool:
-    """A vendor's name gets no weight, however many of its servers have it."""
+    """Catalogs that are named for a word do not show that it is in general use."""
     words = phrase.split()
     names = ("/".join(Path(each).parts[-2:]).lower() for each in catalogs)
     others = (name for name in names if not any(word in name for word in words))
     return any(count == LEAST_CATALOGS for count, _ in enumerate(others, 1))
+
+
+def proper_names(samples: list[Sample]) -> set[str]:
+    """Words that catalogs write with a capital inside a sentence, such as vendors' names."""
+    uses = {
+        (each.catalog, singular(word.lower()), _is_marked(word, following))
+        for each in samples
+        for word, following in _IN_A_SENTENCE.findall(each.prose)
+    }
+    counts = Counter((word, is_marked) for _, word, is_marked in uses)
+    return {word for word, _ in counts if counts[word, True] > 1.5 * counts[word, False]}
+
+
+def _is_marked(word: str, following: str) -> bool:
+    """An acronym counts only where it opens a longer name."""
+    return following.istitle() if word[:2].isupper() else word[0].isupper()
+
+
+def without(names: set[str], tables: dict) -> dict:
+    """What is true of one vendor belongs in rules."""
+    return {
+        table: {key: weight for key, weight in words.items() if names.isdisjoint(key.split())}
+        for table, words in tables.items()
+    }
