@@ -33,7 +33,6 @@ LABELS = [
     *sorted(ROOT.glob("eval/labels/*-dev.jsonl")),
     CORPUS / "mcp-inputs.jsonl",
 ]
-REPORTED = "mcp-inputs"  # the set that is built and scored with each catalog left out of the fit
 EXCERPTS = Path(__file__).with_name("labels.jsonl")
 
 Truth = dict[str, dict[str, dict[str, InputLabel]]]  # by catalog, tool and input
@@ -55,7 +54,6 @@ class Sample:
     owner: np.ndarray  # a place among the queries
     producer: np.ndarray
     signals: dict[str, np.ndarray]
-    prose: str  # the descriptions of its tools and inputs
 
     def pairs(self) -> Iterator[tuple[tuple[str, str], str]]:
         """Each candidate's input and producer."""
@@ -181,7 +179,7 @@ def samples_of(source: str, catalog: str, tools: list[Tool], truth: dict) -> Ite
         yield Sample(
             source,
             catalog,
-            toolkit if source == REPORTED else [],
+            toolkit,
             asked,
             [(each.consumer.slug, each.need.slot.input) for each in queries],
             [*map(head_of, queries)],
@@ -191,14 +189,7 @@ def samples_of(source: str, catalog: str, tools: list[Tool], truth: dict) -> Ite
             owner[rows],
             producer[rows],
             {name: column[rows].clip(0, 255).astype(np.uint8) for name, column in signals.items()},
-            "\n".join(_texts(toolkit)),
         )
-
-
-def _texts(tools: list[Tool]) -> Iterator[str]:
-    for tool in tools:
-        yield tool.description
-        yield from (each.get("description", "") for each in tool.inputs.values())
 
 
 def _competes(query, producer) -> bool:

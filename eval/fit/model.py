@@ -3,16 +3,19 @@
 import argparse
 import json
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from examples import REPORTED, ROOT, Sample, collect, family
+from examples import ROOT, Sample, collect, family
 from network import Layers, rounded, train
 from words import Shares, proper_names, without, word_shares, word_weights
 
 from tooldeps.builder.assemble import build_graph
+from tooldeps.evaluate.figures import Report
+from tooldeps.evaluate.labels import Labels, ToolLabel
+from tooldeps.evaluate.scoring import score
 from tooldeps.inference.decide import MAX_PRODUCERS
 from tooldeps.inference.entity.model import SCALE, Model, levels
 from tooldeps.inference.entity.word_weights import WordWeights
@@ -23,6 +26,7 @@ TARGET = ROOT / "pipeline/tooldeps/inference/entity/model.json"
 WORTH = {"mcp-inputs": 1.5, "conversations": 5, "apis-dev": 0.6, "whole servers": 0.4}
 WORTH |= {"connectors": 0.3, "routes hidden": 0.3, "excerpts, routes hidden": 0.3, "excerpts": 0.1}
 PARTLY_LABELLED = ("connectors", "conversations")
+REPORTED = "mcp-inputs"  # the set that is built and scored with each catalog left out of the fit
 SECOND_BEST = 0.75  # the credit for a valid producer that an expert would not call first
 FOLDS = 5
 # A few catalogs must not teach that a shared word, or a hint, speaks against a producer.
@@ -83,7 +87,7 @@ def fit(samples: list[Sample], shares: Shares) -> tuple[dict, Layers, list[str],
     directions = np.array([*map(direction, names)])
     usual = rows.mean(axis=0, dtype=float)
     kept = without(proper_names(samples), word_weights(shares, catalogs))
-    return kept, train(rows, credit, worth, directions), names, usual
+    return kept, train(rows, usual, credit, worth, directions), names, usual
 
 
 def document_of(fitted: tuple, slope: float = 1, offset: float = 0) -> dict:
@@ -117,26 +121,20 @@ def calibration(samples: list[Sample], models: list[Model]) -> tuple[float, floa
 
 def report(samples: list[Sample], models: list[Model]) -> None:
     """Build each server with the model that did not see it."""
-    counts = defaultdict(Counter)
+    cases = []
     for sample in (each for each in samples if each.source == REPORTED):
         model = models[fold_of(sample.catalog)]
         with patch("tooldeps.inference.entity.match.fitted_model", return_value=model):
             graph = build_graph(sample.tools)
-        links = (*graph.links, *graph.self_lookups)
-        into = grouped(((each.consumer, each.input), each.producer) for each in links)
-        for key, label in sample.truth.items():
-            linked, valid = set(into.get(key, ())), set(label.valid_producers)
-            counts["optional" if label.optional else "required"].update(
-                links=len(linked), right=len(linked & valid)
-            )
-            counts["optional" if label.optional else "required"].update(
-                fed=bool(valid), found=bool(linked & valid)
-            )
+        labels = (
+            ToolLabel(tool=tool, inputs={name: label})
+            for (tool, name), label in sample.truth.items()
+        )
+        cases += score(graph, Labels(sample.catalog, tuple(labels))).cases
     print("Each server left out of the fit   Inputs   Prec.  Recall      F1")
-    for kind, n in sorted(counts.items(), reverse=True):
-        precision, recall = 100 * n["right"] / n["links"], 100 * n["found"] / n["fed"]
-        f1 = 2 * precision * recall / (precision + recall)
-        print(f"  {kind:<32}{n['fed']:>6}{precision:>8.1f}{recall:>8.1f}{f1:>8.1f}")
+    for kind, part in Report("inputs", tuple(cases)).by_requirement().items():
+        n = part.overall
+        print(f"  {kind:<32}{n.wanted:>6}{n.precision:>8.1f}{n.recall:>8.1f}{n.f1:>8.1f}")
 
 
 def text_of(value: object) -> str:

@@ -28,10 +28,10 @@ def forward(layers, rows, key):
     return rows[:, 0]
 
 
-def train(levels, credit, worth, directions, seed: int = 0) -> Layers:
-    """The layers that take `levels`, less their means, over `ONE`."""
+def train(levels, usual, credit, worth, directions, seed: int = 0) -> Layers:
+    """The layers that take `levels`, less their `usual` ones, over `ONE`."""
     random = np.random.default_rng(seed)
-    mean, spread = levels.mean(axis=0, dtype=float), levels.std(axis=0, dtype=float) + LEAST_SPREAD
+    spread = levels.std(axis=0, dtype=float) + LEAST_SPREAD
     layers = [
         (random.uniform(-1, 1, (size, width)) / size**0.5, np.zeros(width))
         for size, width in pairwise((levels.shape[1], *WIDTHS))
@@ -43,7 +43,7 @@ def train(levels, credit, worth, directions, seed: int = 0) -> Layers:
         def scores(rows):
             return forward(layers, rows, jax.random.key(number))
 
-        odds, pull_back = jax.vjp(scores, (rows - mean) / spread)
+        odds, pull_back = jax.vjp(scores, (rows - usual) / spread)
         (slopes,) = pull_back(np.ones(BATCH, np.float32))
         error = (optax.sigmoid_binary_cross_entropy(odds, credit) * worth).mean()
         return error + WRONG_WAY * (-slopes * directions).clip(0).sum(axis=1).mean()

@@ -69,10 +69,17 @@ def proper_names(samples: list[Sample]) -> set[str]:
     uses = {
         (each.catalog, singular(word.lower()), _is_marked(word, following))
         for each in samples
-        for word, following in _IN_A_SENTENCE.findall(each.prose)
+        for text in _texts(each)
+        for word, following in _IN_A_SENTENCE.findall(text)
     }
     counts = Counter((word, is_marked) for _, word, is_marked in uses)
     return {word for word, _ in counts if counts[word, True] > 1.5 * counts[word, False]}
+
+
+def _texts(sample: Sample):
+    for tool in sample.tools:
+        yield tool.description
+        yield from (each.get("description", "") for each in tool.inputs.values())
 
 
 def _is_marked(word: str, following: str) -> bool:

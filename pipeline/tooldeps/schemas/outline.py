@@ -9,7 +9,7 @@ from tooldeps.catalog import Schema
 from tooldeps.language.lexicon import KEYS, word_set
 from tooldeps.language.value_forms import forms_in
 from tooldeps.language.words import terms
-from tooldeps.schemas.keywords import OFFERS, ONE_SCHEMA, SCHEMA_LISTS, SCHEMA_MAPS, TAKES, VALID
+from tooldeps.schemas.keywords import OFFERS, TAKES, VALID
 from tooldeps.schemas.walk import map_subschemas
 from tooldeps.support.loose import as_dict
 
@@ -18,7 +18,6 @@ _ANNOTATIONS = word_set("""
     contentMediaType $defs definitions
 """)
 _KEPT = {keyword: test for keyword, test in VALID.items() if keyword not in _ANNOTATIONS}
-_HOLDERS = ONE_SCHEMA | SCHEMA_LISTS | SCHEMA_MAPS
 _LONGEST_TEXT = 2000
 _LONGEST_OFFER = 64
 _QUOTE = "'\"`\u2018\u2019\u201c\u201d"
@@ -28,7 +27,6 @@ _OFFERED = re.compile(
     r"(?<![.:])(?![\w-])"
 )
 # A legend, as in "1 for the main network" or "North: 103, South: 104".
-_DIGIT = re.compile(r"\d")
 _NUMBERED = re.compile(r"(?<![\w.-])(\d{1,6})(?: for | ?= ?)[A-Za-z]")
 _NAMED = re.compile(r"\b(?!Example|Default|Max|Min)[A-Z][A-Za-z]{1,30}(?:: | ?= ?| \()(\d{1,6})\b")
 _WORD = re.compile(r"[@~]?[a-z]+|[A-Z][A-Z_]+|[A-Z][a-z]+|[-~*.]")
@@ -42,8 +40,7 @@ def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Sch
     """`linked` names the fields that tools feed. `name` is the schema's own field or definition."""
     kept = {key: value for key, value in schema.items() if key in _KEPT and _KEPT[key](value)}
     fields = kept.pop("properties", None)
-    if not _HOLDERS.isdisjoint(kept):
-        kept = map_subschemas(kept, lambda inner: outline(inner, linked, name))
+    kept = map_subschemas(kept, lambda inner: outline(inner, linked, name))
     if fields is not None:
         kept["properties"] = {
             key: outline(field, linked, key) if isinstance(field, dict) else field
@@ -64,7 +61,7 @@ def outline(schema: Schema, linked: Collection[str] = (), name: str = "") -> Sch
         offers = {each for each in offers if not each.replace(".", "").isdigit()}
     if offers:
         kept[OFFERS] = sorted(offers)
-    if text and (forms := forms_in(text)):
+    if forms := forms_in(text):
         kept[TAKES] = list(forms)
     return kept
 
@@ -85,7 +82,6 @@ def _offered_in(text: str) -> frozenset[str]:
     words = [quoted or bare for quoted, bare in _OFFERED.findall(text)]
     outside_examples = _EXAMPLE.sub(" ", text) if words else ""
     stated = (quoted or bare for quoted, bare in _OFFERED.findall(outside_examples))
-    numbered = text if _DIGIT.search(text) else ""
-    named = _NAMED.findall(numbered)
-    legend = [*_NUMBERED.findall(numbered), *(named if len(named) > 1 else ())]
+    named = _NAMED.findall(text)
+    legend = [*_NUMBERED.findall(text), *(named if len(named) > 1 else ())]
     return frozenset({*filter(_WORD.fullmatch, words), *stated, *legend, *_CONSTANT.findall(text)})

@@ -5,6 +5,7 @@ a verb counts only where the call itself does the thing, in whichever grammatica
 """
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from tooldeps.language.lexicon import DELETE_VERBS, PLAIN_VERBS, READ_VERBS, word_set
@@ -202,10 +203,7 @@ def _change_in(clause: str, sentence: str, *, is_opening: bool) -> str:
         denial = _NOT_ASSERTED.search(before)
         return not denial or bool(is_about_it and denial[0] in ("that", "which", "whose"))
 
-    # Most clauses have no such verb at all, which is far quicker to see.
-    patterns = (_OWN_ACT, _JOINED) if is_opening else (_OWN_ACT,)
-    has_verb = any(map(_may_change, _WORD.findall(clause)))
-    for found in (each for pattern in patterns if has_verb for each in pattern.finditer(clause)):
+    for found in _acts_in(clause, is_opening=is_opening):
         word = found[found.lastindex or 0]
         verbs = stems(word) & CHANGING_VERBS
         is_passive = re.search(r"\b(?:is|are|be|gets?|becomes?) ", found[0])
@@ -226,6 +224,14 @@ def _change_in(clause: str, sentence: str, *, is_opening: bool) -> str:
     noun = _CONSEQUENCE.search(clause)
     is_denied = noun and re.match(r"\W*(?:free|none|no\b|false)", sentence.partition(noun[0])[2])
     return noun[0] if noun and is_asserted(noun) and not is_denied else ""
+
+
+def _acts_in(clause: str, *, is_opening: bool) -> Iterator[re.Match[str]]:
+    # Most clauses have no changing verb at all, which is far quicker to see.
+    if any(map(_may_change, _WORD.findall(clause))):
+        yield from _OWN_ACT.finditer(clause)
+        if is_opening:
+            yield from _JOINED.finditer(clause)
 
 
 def _may_be_a_noun(word: str, verbs: set[str]) -> bool:

@@ -60,7 +60,7 @@ def evidence_for(
         signals=signals,
         objection=ECHO if echoes(producer, need, guess) else "",
         with_arguments=producer.arguments,
-        when=either(each.when for each in query.users) if query.consumer.when else {},
+        when=either(each.when for each in query.users),
     )
     premise = f"{need.slot.name} points at something"
     if guess:
