@@ -18,7 +18,7 @@ from tooldeps.catalog import Tool
 from tooldeps.conversations.recorded import read_recordings
 from tooldeps.evaluate.conversations import score_conversations
 from tooldeps.evaluate.labels import InputLabel, read_labels
-from tooldeps.inference.entity.match import candidates_of
+from tooldeps.inference.entity.match import candidates_of, queries_of
 from tooldeps.inference.entity.reasons import is_itself
 from tooldeps.inference.entity.traits import Words, head_of, input_words, producer_words
 from tooldeps.sources import load_catalog
@@ -48,9 +48,9 @@ class Sample:
     truth: dict[tuple[str, str], InputLabel]  # by tool and input
     keys: list[tuple[str, str]]  # the tool and input of each query
     heads: list[str]
-    input_words: list[Words]
+    input_words: Words
     slugs: list[str]  # of each producer
-    producer_words: list[Words]
+    producer_words: Words
     owner: np.ndarray  # a place among the queries
     producer: np.ndarray
     signals: dict[str, np.ndarray]
@@ -165,15 +165,16 @@ def samples_of(source: str, catalog: str, tools: list[Tool], truth: dict) -> Ite
             for name, label in truth.get(tool.slug, {}).items()
             if not label.scope
         }
-        inquiry = inference.context.inquiry(toolkit, set(truth))._replace(inputs=set(asked))
-        if not asked or not (found := candidates_of(inquiry)):
+        inquiry = inference.context.inquiry(toolkit, set(truth))
+        queries = [q for q in queries_of(inquiry) if (q.consumer.slug, q.need.slot.input) in asked]
+        if not (found := candidates_of(inquiry.toolkit, queries)):
             continue
         owners, places, blocks = zip(*found.pairs(), strict=True)
         owner, producer = np.concatenate(owners), np.concatenate(places)
         signals = {name: np.concatenate([each[name] for each in blocks]) for name in blocks[0]}
         signals |= {name: column[owner] for name, column in found.input_signals.items()}
         signals |= {name: column[producer] for name, column in found.producer_signals.items()}
-        queries, producers = found.queries, found.producers
+        producers = found.producers
         pairs = ((queries[q], producers[p]) for q, p in zip(owner, producer, strict=True))
         rows = np.flatnonzero([_competes(*pair) for pair in pairs])
         yield Sample(
@@ -182,10 +183,10 @@ def samples_of(source: str, catalog: str, tools: list[Tool], truth: dict) -> Ite
             toolkit,
             asked,
             [(each.consumer.slug, each.need.slot.input) for each in queries],
-            [*map(head_of, queries)],
-            [*map(input_words, queries)],
+            [head_of(each.need.slot.words) for each in queries],
+            input_words(queries),
             [each.slug for each in producers],
-            [*map(producer_words, producers)],
+            producer_words(producers),
             owner[rows],
             producer[rows],
             {name: column[rows].clip(0, 255).astype(np.uint8) for name, column in signals.items()},

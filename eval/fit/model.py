@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from ablation import Part, print_weakest
 from examples import ROOT, Sample, collect, family
 from network import Layers, rounded, train
 from words import Shares, proper_names, without, word_shares, word_weights
@@ -24,17 +25,17 @@ from tooldeps.support.grouping import grouped
 TARGET = ROOT / "pipeline/tooldeps/inference/entity/model.json"
 # What one input of a set counts for. A connector names one valid producer, and not all of them.
 WORTH = {"mcp-inputs": 1.5, "conversations": 5, "apis-dev": 0.6, "whole servers": 0.4}
+WORTH |= {"composio-inputs": 2.5, "composio-dev": 2.5}
 WORTH |= {"connectors": 0.3, "routes hidden": 0.3, "excerpts, routes hidden": 0.3, "excerpts": 0.1}
 PARTLY_LABELLED = ("connectors", "conversations")
 REPORTED = "mcp-inputs"  # the set that is built and scored with each catalog left out of the fit
 SECOND_BEST = 0.75  # the credit for a valid producer that an expert would not call first
 FOLDS = 5
 # A few catalogs must not teach that a shared word, or a hint, speaks against a producer.
-RISING = ("entity_in_", "qualifier_in_", "hint_in_", "route_in", "source_in", "area_in", "least_")
-RISING += ("greatest_", "mean_", "itself", "pointed", "reads", "lists", "nearness")
-RISING += ("input_in_fields", "opaque", "by_id", "revision")
-FALLING = ("behind_", "foreign_", "further_", "rank", "qualifiers_missing", "other_area", "warning")
-FALLING += ("input_in_required", "value_in_", "new", "doubted", "setting", "detail", "titled")
+RISING = ("entity_in_", "hint_in_", "route_in", "source_in", "least_", "greatest_", "mean_")
+RISING += ("reads", "lists", "nearness", "input_in_fields", "by_id")
+FALLING = ("behind_", "foreign_", "further_", "rank", "qualifiers_missing", "other_area")
+FALLING += ("input_in_required", "value_in_", "new", "doubted")
 
 
 def direction(name: str) -> int:
@@ -137,6 +138,18 @@ def report(samples: list[Sample], models: list[Model]) -> None:
         print(f"  {kind:<32}{n.wanted:>6}{n.precision:>8.1f}{n.recall:>8.1f}{n.f1:>8.1f}")
 
 
+def left_out(samples: list[Sample], models: list[Model]) -> list[Part]:
+    """Each set of labels in each fold, with the model that did not see it."""
+    parts = []
+    for (source, fold), own in grouped(
+        ((s.source, fold_of(s.catalog)), s) for s in samples
+    ).items():
+        tables = [signals_of(each, models[fold].words) for each in own]
+        signals = {name: np.concatenate([each[name] for each in tables]) for name in tables[0]}
+        parts.append((source, models[fold], signals, np.vstack([*map(credits, own)])))
+    return parts
+
+
 def text_of(value: object) -> str:
     """JSON with a line for each table of words and each row of weights."""
     if isinstance(value, dict) and not isinstance(next(iter(value.values())), int):
@@ -156,8 +169,10 @@ def main() -> None:
         fit([each for each in samples if fold_of(each.catalog) != fold], shares)
         for fold in range(FOLDS)
     ]
-    scaling = calibration(samples, [Model(document_of(each)) for each in fits])
+    unscaled = [Model(document_of(each)) for each in fits]
+    scaling = calibration(samples, unscaled)
     report(samples, [Model(document_of(each, *scaling)) for each in fits])
+    print_weakest(left_out(samples, unscaled))
     text = text_of(document_of(fit(samples, shares), *scaling))
     TARGET.write_text(f"{text}\n", encoding="utf-8")
 

@@ -34,13 +34,14 @@ def word_shares(samples: list[Sample]) -> Shares:
 
 
 def _cases(sample: Sample):
-    for key, words in zip(sample.keys, sample.input_words, strict=True):
+    for query, key in enumerate(sample.keys):
+        words = {table: phrases[query] for table, phrases in sample.input_words.items()}
         yield words, bool(sample.truth[key].valid_producers)
     for query, tool in zip(sample.owner.tolist(), sample.producer.tolist(), strict=True):
         if valid := sample.truth[sample.keys[query]].valid_producers:
-            words, head = sample.producer_words[tool], sample.heads[query]
-            pairs = [f"{head} {word}" for word in words["tool_word"] if head]
-            yield words | {PAIRS: pairs}, sample.slugs[tool] in valid
+            words, head = sample.producer_words["tool_word"][tool], sample.heads[query]
+            pairs = [f"{head} {word}" for word in words if head]
+            yield {"tool_word": words, PAIRS: pairs}, sample.slugs[tool] in valid
 
 
 def word_weights(shares: Shares, catalogs: set[str]) -> dict[str, dict[str, int]]:

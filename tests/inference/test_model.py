@@ -45,7 +45,7 @@ def test_unknown_words_are_passed_over_and_alone_get_the_usual_weight():
     words = WordWeights(
         {"tool_word": {"": 4, "list": 9, "table": 2}, "word_pair": {"": 3, "column table": 11}}
     )
-    tools = [{"tool_word": each} for each in (["list", "zork", "table"], ["zork"], [])]
+    tools = {"tool_word": [["list", "zork", "table"], ["zork"], []]}
     assert {name: column.tolist() for name, column in words.of(tools).items()} == {
         "mean_tool_word": [11, 8, 8],  # twice the mean
         "least_tool_word": [2, 4, 4],

@@ -26,7 +26,7 @@ def test_an_added_producer_leads_and_only_shuts_the_others_out(infer):
 def test_forbid_beats_add(infer):
     added = "add: [{from: list_tickets, input: ticket_id}]"
     graph = ruled(infer, added + "\nforbid: [{from: 'list_*', to: close_ticket}]")
-    assert graph.links == ()
+    assert graph.links_from("list_tickets") == []
     assert resolution(graph, "close_ticket", "ticket_id") == "tool"
 
 

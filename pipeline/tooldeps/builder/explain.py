@@ -39,7 +39,6 @@ _DOUBTS = {
     Doubt.FORMAT: "a date, a time or data",
     Doubt.OBJECT: "an object",
     Doubt.VAGUE: "a value whose name says too little",
-    Doubt.UNKNOWN: "content or a setting",
     Doubt.OPTIONAL: "an optional filter or detail",
 }
 

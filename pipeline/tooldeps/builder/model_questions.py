@@ -11,12 +11,12 @@ from tooldeps.graph.model import either
 from tooldeps.inference.decide import FIRST, Decision
 from tooldeps.inference.inputs.profile import Doubt, InputProfile, Nature
 from tooldeps.inference.profiles import Profile, Toolkit
-from tooldeps.language.lexicon import word_set
+from tooldeps.language.lexicon import PAGING_NOUNS
 from tooldeps.language.words import terms
 from tooldeps.support.grouping import grouped
 
 _NO_REFERENCE = (Doubt.MEASURE, Doubt.PROTOCOL, Doubt.FORMAT)
-_PAGING = word_set("page cursor offset limit timeout skip")
+_PAGING = PAGING_NOUNS | {"timeout"}
 _WORTH_ASKING = 0.07  # the probability of the best candidate, for an input that looks like content
 _MOST_CANDIDATES = 8
 

@@ -93,7 +93,7 @@ class Node:
 
     def effect_of(self, arguments: Mapping[str, Any]) -> Effect:
         """The effect of one call. Arguments that pick no known operation get the tool's own."""
-        return (self.operation_for(arguments) or self).effect
+        return ((self.operations and self.operation_for(arguments)) or self).effect
 
     def reads(self, arguments: Mapping[str, Any]) -> bool:
         return self.effect_of(arguments) is Effect.READ

@@ -4,6 +4,7 @@
 know every tool's effect, since a rule or a trace may cross toolkits.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -12,20 +13,22 @@ from typing import NamedTuple
 from tooldeps.catalog import Resolution
 from tooldeps.graph.model import Link, Node
 from tooldeps.inference.inputs.profile import Reference
-from tooldeps.inference.links import link_of, merged, stated_probability, tiered
+from tooldeps.inference.links import link_of, merged, stated_probability
 from tooldeps.inference.reconcile import reconciled
 from tooldeps.inference.rulings import Rule, Rulings
 from tooldeps.inference.seam import ANY_PRODUCER, Evidence
+from tooldeps.support.grouping import grouped
 
 MAX_PRODUCERS = 3
 # The least probability of a link:
 FIRST = 0.5  # for a value's first producer
-FIRST_IF_CHEAP = 0.38  # the same for an optional input, or a declared field that a call can test
+FIRST_IF_CHEAP = 0.33  # the same for an optional input, or a declared field that a call can test
 FURTHER = 0.9  # for another, unless it is within _NEAR of the first or has a merit of its own
 _NEAR = 0.04
+_POINTERS = ("own_hint_in_tool", "source_in_name")
 DECIDING_SIGNALS = (  # all that this module reads
-    *("required", "pointed_to", "foreign_qualifiers"),
-    *("likely_entity_in_subject", "further_needs"),
+    *_POINTERS,
+    *("required", "foreign_qualifiers", "likely_entity_in_subject", "further_needs"),
 )
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
 # What was seen to work outranks a rule, a rule the catalog's own links, and those a model's choice.
@@ -86,7 +89,7 @@ def sift(
         elif each.signals is not None and (each.probability or 0) < FIRST_IF_CHEAP:
             weak.append(Rejection(each, _UNLIKELY))
         elif each.signals is not None:
-            weighed.append(tiered(each))
+            weighed.append(each)
         elif value := values.get(each.input_path):
             # Rules and traces name a producer only; a run also needs the entity.
             stated.append(
@@ -146,18 +149,16 @@ def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
 
     choices = []
     for when in selectors.values():
-        stated, weighed = (
-            [each for each in part if not each.when or each.when == when]
-            for part in (sifted.stated, sifted.weighed)
-        )
+        own = [each for each in evidence if not each.when or each.when == when]
+        by_value = grouped((each.input_path, each) for each in own).values()
         # Vetoes come last, or a weaker guess, which no model saw, would take the place.
-        by_value = _by_value(stated, weighed, nodes)
-        picked = _in_turn([[each for each in one if not veto(each)] for one in by_value])
-        choices.append([(each, [*stated, *weighed], when) for each in picked])
+        picked = [[e for e in _for_one_value(one, nodes) if not veto(e)] for one in by_value]
+        choices.append([(each, own, when) for each in _in_turn(picked)])
     turns = [choice for turn in zip_longest(*choices) for choice in turn if choice]
     chosen = list(dict.fromkeys(lead.producer for lead, _, _ in turns))
     kept = chosen[:MAX_PRODUCERS]
-    links = merged(link_of(*choice) for choice in turns if choice[0].producer in kept)
+    picks = (choice for choice in turns if choice[0].producer in kept)
+    links = merged(link_of(*choice, rank=rank) for rank, choice in enumerate(picks, 1))
 
     def cause(each: Evidence) -> str:
         if each.producer in chosen:
@@ -178,53 +179,43 @@ def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
     )
 
 
-def _by_value(
-    stated: Sequence[Evidence], weighed: Sequence[Evidence], nodes: Mapping[str, Node]
-) -> list[list[Evidence]]:
-    paths = dict.fromkeys(each.input_path for each in (*stated, *weighed))
-    return [
-        _for_one_value(
-            [each for each in stated if each.input_path == path],
-            [each for each in weighed if each.input_path == path],
-            nodes,
-        )
-        for path in paths
-    ]
-
-
-def _for_one_value(
-    stated: Sequence[Evidence], weighed: Sequence[Evidence], nodes: Mapping[str, Node]
-) -> list[Evidence]:
-    """A doubtful link is kept only where there is no other."""
+def _for_one_value(evidence: Sequence[Evidence], nodes: Mapping[str, Node]) -> list[Evidence]:
+    """Stated evidence leads. A doubtful link is kept only where there is no other."""
 
     def reads(each: Evidence) -> bool:
         node = nodes[each.producer]
         return node.reads(each.with_arguments) and not node.operation.startswith("POST")
 
-    declaring = {each.producer for each in weighed if each.output_path}
-    chosen = {each.producer: each for each in reversed(stated)}
-    chosen = {each.producer: chosen[each.producer] for each in stated}
-    for each in weighed:
-        signals = each.signals or {}
-        rivals = [other for other in chosen.values() if reads(other) or not reads(each)]
-        is_current = any(reads(r) and not nodes[r.producer].deprecated for r in rivals)
-        if not chosen:
-            is_cheap = each.producer in declaring or not signals.get("required")
-            least = FIRST_IF_CHEAP if is_cheap else FIRST
-        elif not rivals or signals.get("pointed_to"):  # it spares a write, or the text names it
-            least = FIRST
-        elif _is_narrower(each, rivals[0]):
-            continue
-        elif reads(each) and _is_simpler(each, rivals):
-            least = FIRST
-        else:
-            # Between near equals, the caller knows better than we do which one it can use.
-            least = min(FURTHER, max(stated_probability(rivals[0]) - _NEAR, FIRST))
-        if (each.probability or 0) >= least and not (
-            is_current and nodes[each.producer].deprecated
+    chosen: dict[str, Evidence] = {}
+    for each in (each for each in evidence if each.producer not in chosen):
+        if each.signals is None:
+            least = 0.0
+        elif not chosen:
+            declares = any(e.output_path for e in evidence if e.producer == each.producer)
+            least = FIRST_IF_CHEAP if declares or not each.signals.get("required") else FIRST
+        elif nodes[each.producer].deprecated and any(
+            reads(other) and not nodes[other.producer].deprecated for other in chosen.values()
         ):
-            chosen.setdefault(each.producer, each)
+            continue
+        else:
+            is_read = reads(each)
+            rivals = [other for other in chosen.values() if not is_read or reads(other)]
+            least = _least_beside(rivals, each, is_read=is_read)
+        if (each.probability or 0) >= least:
+            chosen[each.producer] = each
     return list(chosen.values())
+
+
+def _least_beside(rivals: Sequence[Evidence], evidence: Evidence, *, is_read: bool) -> float:
+    """The probability that a further producer must have."""
+    if not rivals or any(map((evidence.signals or {}).get, _POINTERS)):
+        return FIRST  # it spares a write, or the text names it
+    if _is_narrower(evidence, rivals[0]):
+        return math.inf
+    if is_read and _is_simpler(evidence, rivals):
+        return FIRST
+    # Between near equals, the caller knows better than we do which one it can use.
+    return min(FURTHER, max(stated_probability(rivals[0]) - _NEAR, FIRST))
 
 
 def _is_narrower(evidence: Evidence, best: Evidence) -> bool:
@@ -257,4 +248,5 @@ def ranked(links: Sequence[Link], nodes: Mapping[str, Node]) -> list[Link]:
         is_post = reads and node.operation.startswith("POST")  # the less sure kind of read
         return not link.is_likely, not reads, node.deprecated, is_post
 
-    return [replace(link, rank=rank) for rank, link in enumerate(sorted(links, key=order), 1)]
+    places = enumerate(sorted(links, key=order), 1)
+    return [link if link.rank == rank else replace(link, rank=rank) for rank, link in places]

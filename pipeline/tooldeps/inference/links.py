@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
+from tooldeps.catalog import MatchType
 from tooldeps.graph.model import HIGH_CONFIDENCE, Link, Selector, Support, either
 from tooldeps.inference.seam import RULE_CONFIDENCE, Evidence
 
@@ -19,13 +20,12 @@ _TIERS = {
 _STATED, _STATED_WITH_DOUBT = 0.98, 0.85
 _STATING = ("targeted", "schema")
 _STEPS = 20
-_CONFIDENCE, _OUTPUT_PATH, _ENTITY = map(attrgetter, ("confidence", "output_path", "entity"))
+_CONFIDENCE, _ARGUMENTS = attrgetter("confidence"), attrgetter("with_arguments")
+_OUTPUT_PATH, _ENTITY = attrgetter("output_path"), attrgetter("entity")
 
 
-def tiered(evidence: Evidence) -> Evidence:
-    chance = evidence.probability or 0
-    grade = (chance >= LIKELY) + (chance >= SURE)
-    return evidence._replace(confidence=_TIERS[evidence.match_type][grade])
+def confidence_of(match_type: MatchType, probability: float) -> float:
+    return _TIERS[match_type][(probability >= LIKELY) + (probability >= SURE)]
 
 
 def stated_probability(evidence: Evidence) -> float:
@@ -39,25 +39,24 @@ def stepped(probability: float) -> float:
     return min(max(round(probability * _STEPS) / _STEPS, 0.01), 0.99)
 
 
-def link_of(chosen: Evidence, evidence: Sequence[Evidence], when: Selector) -> Link:
+def link_of(
+    chosen: Evidence, evidence: Sequence[Evidence], when: Selector, *, rank: int = 0
+) -> Link:
     """The most confident matcher speaks for the link, and the others support it."""
     own = [each for each in evidence if each.producer == chosen.producer]
+    own = [each for each in own if each.input_path == chosen.input_path]
     # A rule names a tool; which of its operations is meant is for the other evidence to say.
-    arguments = chosen.with_arguments or next(
-        (e.with_arguments for e in own if e.with_arguments), {}
-    )
+    arguments: Selector = next(filter(None, map(_ARGUMENTS, (chosen, *own))), {})
     own = [each for each in own if each.with_arguments in ({}, arguments)]
-    same_value = [each for each in own if each.input_path == chosen.input_path]
-    lead = max(same_value, key=_CONFIDENCE)
-    located = next(filter(_OUTPUT_PATH, same_value), None)
-    named = lead if lead.entity else next(filter(_ENTITY, same_value), lead)
-    others = {each.match_type: each for each in reversed(own)}
-    others.pop(lead.match_type)
+    lead = max(own, key=_CONFIDENCE)
+    located = next(filter(_OUTPUT_PATH, own), None)
+    named = lead if lead.entity else next(filter(_ENTITY, own), lead)
+    others = {each.match_type: each for each in reversed(own) if each.match_type != lead.match_type}
     return Link(
         producer=lead.producer,
         consumer=lead.consumer,
         input=lead.input,
-        rank=0,
+        rank=rank,
         confidence=lead.confidence,
         match_type=lead.match_type,
         reason=lead.reason,
@@ -70,8 +69,8 @@ def link_of(chosen: Evidence, evidence: Sequence[Evidence], when: Selector) -> L
             Support(each.match_type, each.confidence, each.reason)
             for _, each in sorted(others.items())
         ),
-        probability=stepped(max(map(stated_probability, same_value))),
-        other_paths=_rivals(located, same_value) if located else (),
+        probability=stepped(max(map(stated_probability, own))),
+        other_paths=_rivals(located, own) if located else (),
         with_arguments=arguments,
         when=when,
         observed=bool(located.observed if located else lead.observed),

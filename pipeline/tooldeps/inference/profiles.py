@@ -35,12 +35,14 @@ from tooldeps.schemas.walk import referred_name
 # Scopes change with every release, but not the product in a dotted one, as `files.readonly`.
 _ACCESS_WORDS = word_set("read write readonly admin manage view edit all full")
 _NOT_TOPICAL = STOP_WORDS | KEYS | VIEW_NOUNS
+_NOT_ABOUT = _NOT_TOPICAL.union(ROLES)
 
 
 @dataclass(slots=True, eq=False)
 class Profile:
     """One operation: a tool, or one job of a tool that has a selector."""
 
+    slug: str
     tool: Tool  # as inference reads it; an operation has a name and inputs of its own
     whole: Tool  # as the catalog has it
     when: Mapping[str, Any]  # the selector's values that mean this operation
@@ -61,24 +63,12 @@ class Profile:
     deprecated: bool
 
     @property
-    def slug(self) -> str:
-        return self.tool.slug
-
-    @property
     def collection(self) -> Route:
         """Its route, less a last segment that only says that it searches."""
         searches = self.action.role is Role.LIST and SEARCH_SEGMENTS.intersection(
             self.route[1:][-1:]
         )
         return self.route[:-1] if searches else self.route
-
-    @property
-    def finds_by(self) -> Phrase:
-        """The words after "by" in a reader's name, if a person may know all that it requires."""
-        if "by" not in self.words or self.action.role not in READERS:
-            return ()
-        known = all(not (need and need.by_id) for need in self.requires.values())
-        return self.words[self.words.index("by") + 1 :] if known and self.requires else ()
 
     @property
     def can_produce(self) -> bool:
@@ -109,7 +99,7 @@ class Toolkit(NamedTuple):
 def value_name(need: InputProfile) -> str:
     """One name for a value, however each tool spells it: `comment` for `commentId` or `id`."""
     if need.nature is Nature.SCOPE or not need.entity:
-        return " ".join(terms(need.slot.name))
+        return " ".join(need.slot.words)
     return need.entity[-1]
 
 
@@ -211,8 +201,9 @@ def _profile(
     covered = {need.slot.input for need in references if need.slot.required}
     for slot in slots:
         if slot.required and not slot.parent and slot.shape.is_scalar and slot.input not in covered:
-            requires.setdefault(" ".join(terms(slot.name)), None)
+            requires.setdefault(" ".join(slot.words), None)
     return Profile(
+        slug=tool.slug,
         tool=tool,
         whole=whole,
         when=variant.when,
@@ -226,8 +217,7 @@ def _profile(
         route=route,
         words=to_terms(reader.habits.words_of(tool)),
         name_terms=name_terms,
-        text_terms=name_terms
-        | frozenset(w for w in worded if w not in _NOT_TOPICAL and w not in ROLES),
+        text_terms=name_terms | (worded - _NOT_ABOUT),
         takes=frozenset(map(value_name, references)).union(requires),
         requires=requires,
         areas=frozenset(filter(None, map(_area, tool.scopes))),

@@ -16,10 +16,10 @@ from tooldeps.inference.profiles import Profile
 from tooldeps.language.input_names import entity_and_key, is_content, is_prose
 from tooldeps.language.lexicon import ID_KEYS, OPAQUE_KEYS, SCOPE_NOUNS, VAGUE_NOUNS, word_set
 from tooldeps.language.verbs import Role
-from tooldeps.language.words import Phrase, terms
+from tooldeps.language.words import Phrase
 from tooldeps.support.grouping import grouped
 
-_OPEN_DOUBTS = (None, Doubt.OPTIONAL, Doubt.UNKNOWN, Doubt.VAGUE, Doubt.PROTOCOL)
+_OPEN_DOUBTS = (None, Doubt.OPTIONAL, Doubt.VAGUE, Doubt.PROTOCOL)
 _KINDS: dict[Resolution, ReadingKind] = {"tool": "opaque", "tool_or_user": "known"}
 _NAMING = word_set("rename update edit save put patch")
 _SURE = 0.9  # a weaker guess at the entity may find a producer, but must not judge a value
@@ -68,7 +68,7 @@ def _only(draft: Draft, when: Selector) -> Draft:
 def _drafts(operation: Profile) -> Iterator[Draft]:
     needs = {id(need.slot): need for need in (*operation.needs, *operation.doubtful)}
     for slot in operation.slots:
-        named, key = entity_and_key(terms(slot.name))
+        named, key = entity_and_key(slot.words)
         if need := needs.get(id(slot)):
             yield _draft(need, named, key, operation)
         elif key in ID_KEYS:  # an id is still an id where its schema lists the choices
@@ -119,6 +119,6 @@ def _kinds(
 
 def _is_scope(need: InputProfile, named: Phrase, action: Action) -> bool:
     """An owner, or the `from_branch` of `create_branch`."""
-    is_origin = terms(need.slot.name)[:1] in (("from",), ("base",)) and bool(named)
+    is_origin = need.slot.words[:1] in (("from",), ("base",)) and bool(named)
     is_origin = is_origin and any(named[-1] in subject for subject in action.subjects)
     return is_origin or not SCOPE_NOUNS.isdisjoint(named[-1:])

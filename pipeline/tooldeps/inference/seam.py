@@ -1,12 +1,12 @@
 """The interface of a matcher: it takes an `Inquiry` and yields `Evidence`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from tooldeps.catalog import MatchType, Resolution, Tool
 from tooldeps.inference.profiles import Profile, Toolkit
-from tooldeps.inference.rulings import InputKey, Rulings
+from tooldeps.inference.rulings import Rulings
 
 RULE_CONFIDENCE = 0.85
 ANY_PRODUCER = "*"  # in evidence `against` all inferred producers of a value
@@ -49,7 +49,6 @@ class Inquiry(NamedTuple):
     rulings: Rulings
     catalog: Mapping[str, Tool] = MappingProxyType({})  # every toolkit's tools, by slug
     given: Mapping[str, Sequence[Evidence]] = MappingProxyType({})  # by consumer
-    inputs: Set[InputKey] | None = None  # where given, a matcher may skip all others
     thorough: bool = True  # False where nobody will ask what a rule shut out
     explained: bool = True  # False where nobody will ask for each signal's share
 

@@ -1,6 +1,6 @@
 """The nouns of one toolkit, learned from its tools' names."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -35,7 +35,6 @@ class Vocabulary:
         phrases = {phrase for action in actions for phrase in action.subjects}
         self.brand = habits.brand
         self.scope = _scope_inputs(tools)
-        self.pairs = {pair for phrase in phrases for pair in pairwise(phrase)}
         self.nouns = (
             frozenset(
                 {word for phrase in phrases for word in phrase}
@@ -43,11 +42,7 @@ class Vocabulary:
             )
             - STOP_WORDS
         )
-        # For each head, the words that stand with it in names, and so can tell its kinds apart.
-        self.companions: defaultdict[str, set[str]] = defaultdict(set)
-        for action in actions:
-            for subject in action.subjects:
-                self.companions[subject[-1]].update(subject[:-1], action.context)
+        self._spelt: dict[Phrase, Phrase] = {}
         self._compounds: dict[str, Phrase] = {}
         for phrase in sorted(phrases):
             for size in (2, 3):
@@ -62,22 +57,13 @@ class Vocabulary:
             for action in actions
             if action.subjects and action.role not in READERS
         }
-        # Inputs that pick what is read or deleted, so they cannot be content; and, where one
-        # does so alone, the entity that it is the key of.
-        self.selectors: dict[Phrase, Phrase] = {}
-        for tool, action in zip(tools, actions, strict=True):
-            for name in tool.required if action.role in (Role.GET, Role.DELETE) else ():
-                alone = action.subjects and len(set(tool.required) - self.scope) == 1
-                words = self.spell(terms(name))
-                if not self.selectors.get(words):
-                    self.selectors[words] = self.spell(action.subjects[0]) if alone else ()
-        # What some tool is named for listing, reading or making.
-        self.yielded = frozenset(
-            self.spell(phrase)[-1]
-            for action in actions
-            if action.role in (*READERS, Role.CREATE)
-            for phrase in action.subjects
-        )
+        # Inputs that pick what is read or deleted, so they cannot be content.
+        self.selectors = {
+            terms(name)
+            for tool, action in zip(tools, actions, strict=True)
+            if action.role in (Role.GET, Role.DELETE)
+            for name in tool.required
+        }
         # The work that some tool starts, with the inputs that it takes to do so.
         self.started = {
             action.subjects[0][-1]: tool.inputs.keys()
@@ -91,9 +77,9 @@ class Vocabulary:
             if action.role in (Role.LIST, Role.CREATE)
             for phrase in action.subjects + action.described
         )
-
-    def knows(self, noun: str) -> bool:
-        return noun in self.entities or noun in self.yielded
+        # What some tool lists, makes or reads.
+        read = (each for action in actions if action.role is Role.GET for each in action.subjects)
+        self.known = self.entities | {self.spell(phrase)[-1] for phrase in read}
 
     def is_scope(self, tool: Tool, name: str) -> bool:
         """A repository says where a call is about only together with its owner."""
@@ -103,12 +89,15 @@ class Vocabulary:
 
     def spell(self, phrase: Phrase) -> Phrase:
         """Write `tasklist` and `task list` alike: apart, if the toolkit's names ever do."""
+        if phrase not in self._spelt:
+            self._spelt[phrase] = self._spell(phrase)
+        return self._spelt[phrase]
+
+    def _spell(self, phrase: Phrase) -> Phrase:
         for position in range(len(phrase) - 1, 0, -1):
             if (joined := "".join(phrase[position - 1 : position + 1])) in self.nouns:
                 phrase = (*phrase[: position - 1], joined, *phrase[position + 1 :])
                 break
-        if self._compounds.keys().isdisjoint(phrase):
-            return phrase
         return tuple(part for word in phrase for part in self._compounds.get(word, (word,)))
 
     def is_thing(self, phrase: Phrase) -> bool:

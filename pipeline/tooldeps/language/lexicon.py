@@ -76,11 +76,6 @@ PLAIN_VERBS = word_set("""
 """)
 ADVERBS = word_set("batch bulk force re quick auto mass multi async")
 
-# These start work that goes on after the call, and hand back a handle to it.
-STARTING_VERBS = word_set("""
-    start create run submit launch begin open generate trigger execute init initiate build queue
-    enqueue spawn connect login authenticate
-""")
 # The last segment of a route that searches the collection before it.
 SEARCH_SEGMENTS = word_set("filter search query list find all paginate")
 
@@ -144,8 +139,7 @@ VAGUE_NOUNS = (RELATIVE_NOUNS - {"template"}) | word_set("""
 MEASURE_WORDS = word_set(
     "max min limit maximum minimum count total number size length per is has percent"
 )
-# After an entity, these say which one it is, as a key does.
-PLACING_NOUNS = word_set("version revision index namespace")
+PAGING_NOUNS = word_set("page cursor offset limit skip")
 HANDLE_NOUNS = word_set("job session task process run operation batch handle execution token")
 # What a tool reads of work that another one started.
 REPORT_NOUNS = word_set("status result progress output outcome")

@@ -68,13 +68,25 @@ def _opening(text: str) -> list[str]:
     return sentences(text[:_MAX_OPENING], 2)
 
 
+@lru_cache(_CACHED)
 def first_sentence(text: str) -> str:
     return next(iter(_opening(text)), "")
 
 
-def prose_words(sentence: str) -> list[str]:
+def prose_words(sentence: str) -> Phrase:
     """Words as written, with the punctuation that ends a phrase."""
-    return [word for token in _TOKEN.findall(sentence) for word in split_words(token) or (token,)]
+    return tuple(chain.from_iterable(map(_token_words, _TOKEN.findall(sentence))))
+
+
+@lru_cache(_CACHED)
+def _token_words(token: str) -> Phrase:
+    return split_words(token) or (token,)
+
+
+@lru_cache(_CACHED)
+def opening_words(text: str) -> Phrase:
+    """Those of its first sentence."""
+    return prose_words(first_sentence(text))
 
 
 @lru_cache(_CACHED)
@@ -86,7 +98,7 @@ def prose_terms(text: str) -> frozenset[str]:
 def returned_terms(text: str) -> frozenset[str]:
     """The words of whatever a tool's description says comes back."""
     spans = _RETURNING.findall(text, 0, MAX_TEXT)
-    return frozenset(term for span in spans for word in span.split() for term in terms(word))
+    return frozenset(chain.from_iterable(map(terms, " ".join(spans).split())))
 
 
 @lru_cache(_CACHED)
@@ -104,13 +116,6 @@ def grams(text: str) -> frozenset[str]:
     opening = text[:_MAX_OPENING].lower()
     pairs = (a + b for run in _UNSPACED.findall(opening) for a, b in pairwise(run))
     return frozenset((*pairs, *_SPACED.findall(opening)))
-
-
-@lru_cache(_CACHED)
-def keyed_nouns(text: str) -> frozenset[str]:
-    """Nouns that stand right before a key, as `thread` in "returns thread IDs"."""
-    words = list(chain.from_iterable(map(terms, text[:MAX_PROSE].split())))
-    return frozenset(noun for noun, following in pairwise(words) if following in KEYS)
 
 
 @lru_cache(_CACHED)

@@ -105,7 +105,7 @@ def _wants(profile: Profile) -> Iterator[OpenArgument]:
         need = needs.get((slot.input, slot.path))
         steps = steps_of(slot.path) if slot.path else (slot.input,)
         at = tuple(0 if step == EACH_ITEM else step for step in steps)
-        words = terms(slot.name)
+        words = slot.words
         if (need and need.generic) or (len(words) == 1 and words[0] in KEY_WORDS):
             words = (*((need and need.entity) or (profile.slug,)), *words[-1:])
         meaning = (profile.tool.toolkit, *words)
@@ -120,7 +120,7 @@ def _is_part_of_a_key(slot: Parameter, collection: Route, profile: Profile) -> b
     """`base` in `/pulls/{base}/{head}` is not the `index` of `/pulls/{index}`."""
     if [*collections_of(profile.tool.path).values()].count(collection) > 1:
         return True
-    names_the_record = {*terms(slot.name)[-1:]} <= KEY_WORDS | {*terms("".join(collection[-1:]))}
+    names_the_record = {*slot.words[-1:]} <= KEY_WORDS | {*terms("".join(collection[-1:]))}
     return profile.route[len(collection) + 1 :][:1] == (VARIABLE,) and not names_the_record
 
 

@@ -48,8 +48,9 @@ def _is_names(value: Any) -> bool:
 
 
 def _is_type(value: Any) -> bool:
-    names = value if isinstance(value, list) else [value]
-    return bool(names) and _is_names(names) and all(name in TYPES for name in names)
+    if isinstance(value, list):
+        return bool(value) and _is_names(value) and all(name in TYPES for name in value)
+    return value in TYPES
 
 
 def _each(keywords: Iterable[str], test: Callable[[Any], bool]) -> dict[str, Any]:

@@ -34,6 +34,9 @@ class Shape(NamedTuple):
     span: float = math.inf  # from the least number that it allows to the greatest
 
 
+_ANYTHING = Shape()
+
+
 class Shapes:
     """Flattens the schemas that share one set of definitions, each of them once."""
 
@@ -43,7 +46,7 @@ class Shapes:
 
     def of(self, schema: Schema | None) -> Shape:
         if schema is None:
-            return Shape()
+            return _ANYTHING
         shape = self._known.get(id(schema))
         if shape is None:
             shape = _shape(schema) if _BRANCHING.isdisjoint(schema) else self._merged(schema)

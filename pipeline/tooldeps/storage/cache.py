@@ -47,6 +47,7 @@ class JsonCache:
         settings: dict[str, Any] = {"eviction_policy": "none"}
         if max_bytes:
             settings = {"eviction_policy": "least-recently-used", "size_limit": max_bytes}
+            settings["disk_compress_level"] = 0  # its size is bounded, and a build waits for it
         with self._explained():
             self._cache = diskcache.Cache(self.path, disk=_NoPickleDisk, **settings)
 

@@ -11,7 +11,6 @@ from tooldeps.language.lexicon import (
     PLAIN_VERBS,
     SEARCH_SEGMENTS,
 )
-from tooldeps.language.prose import first_sentence
 from tooldeps.language.routes import VARIABLE, Route, route_of
 from tooldeps.language.verbs import HTTP_WORDS, READERS, ROLES, Role
 from tooldeps.language.words import Phrase, is_plural, split_words, to_terms, variants
@@ -28,16 +27,16 @@ class Action(NamedTuple):
     subjects: tuple[Phrase, ...]  # by the tool's name and path
     described: tuple[Phrase, ...]  # by its title and first sentence
     context: Phrase
-    reached: Phrase  # the rest of its first sentence, as in "to another project"
 
 
 def read_action(tool: Tool, habits: Habits, gloss: str | None = None) -> Action:
     """`gloss` is the part of the description that is about one operation."""
     route = route_of(tool.path)
     named = read_name(tool, habits)
-    retold = " " not in tool.title or split_words(tool.title) == habits.words_of(tool)
+    words = habits.words_of(tool)
+    retold = " " not in tool.title or split_words(tool.title) == words
     titled = Clause() if retold else read_sentence(tool.title, habits)
-    told = read_sentence(first_sentence(tool.description), habits, named)
+    told = read_sentence(tool.description, habits, named)
     role = _role(tool, route, named, titled if titled.verb else told, told)
     subjects = named.objects
     if tool.path:
@@ -45,10 +44,8 @@ def read_action(tool: Tool, habits: Habits, gloss: str | None = None) -> Action:
         generated = named.verb in HTTP_WORDS and route[-1:] == (VARIABLE,)
         subjects = from_path + subjects if generated else subjects + from_path
     about_caller = named.verb == "whoami" or any(s[-1] in _CALLER_NOUNS for s in subjects)
-    own = tool if gloss is None else replace(tool, description=gloss)
-    effect, doubt = read_effect(
-        own, role, habits.words_of(tool), named, told if told.verb else titled
-    )
+    own = tool if gloss in (None, tool.description) else replace(tool, description=gloss or "")
+    effect, doubt = read_effect(own, role, words, named, told if told.verb else titled)
     return Action(
         role=role,
         verb=named.verb or titled.verb or told.verb,
@@ -57,7 +54,6 @@ def read_action(tool: Tool, habits: Habits, gloss: str | None = None) -> Action:
         subjects=tuple(dict.fromkeys(subjects)),
         described=tuple(dict.fromkeys(titled.objects + told.objects + (("user",),) * about_caller)),
         context=named.context,
-        reached=told.context,
     )
 
 

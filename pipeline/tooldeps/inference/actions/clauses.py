@@ -18,7 +18,7 @@ from tooldeps.language.lexicon import (
     UPDATE_VERBS,
     VIEW_NOUNS,
 )
-from tooldeps.language.prose import prose_words
+from tooldeps.language.prose import opening_words
 from tooldeps.language.verbs import HTTP_WORDS, READERS, ROLES, Role
 from tooldeps.language.words import Phrase, is_plural, singular, split_words, to_terms, variants
 
@@ -28,8 +28,11 @@ _IMPLIED_ROLES = {
     **dict.fromkeys(("details", "detail", "info", "one"), Role.GET),
 }
 _OPENERS = frozenset({"start", "stop", "cancel", "send", "pause", "resume"})
+_ENDS = PREPOSITIONS | {"(", ":"}
 _QUANTIFIERS = frozenset({"all", "many", "multiple"})
 _SEGMENT_BREAK = re.compile(r"[./:]|__")
+_LONGEST = 36  # words of a sentence that are read
+_ASPECTS = ASPECT_NOUNS - {"summary"}
 _OPENING_WORDS = 5  # room for "This tool allows you to" ahead of the verb
 _LEAD_INS = frozenset(
     {"list", "array", "page", "collection", "information", "detail", "metadata", "id"}
@@ -129,8 +132,9 @@ def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
     return last if noun_first or last == len(words) - 1 else first
 
 
-def read_sentence(sentence: str, habits: Habits, name: Clause = _UNNAMED) -> Clause:
-    words = prose_words(sentence[:200])
+def read_sentence(text: str, habits: Habits, name: Clause = _UNNAMED) -> Clause:
+    """Reads the first sentence of a text."""
+    words = [*opening_words(text)[:_LONGEST]]
     for position, word in enumerate(words[:_OPENING_WORDS]):
         verb = word if word in ROLES else singular(word)
         if verb in ROLES and verb not in STOP_WORDS:
@@ -147,12 +151,9 @@ def read_sentence(sentence: str, habits: Habits, name: Clause = _UNNAMED) -> Cla
 
 def _before_aside(words: list[str]) -> Phrase:
     """In "lists followers, returning an empty list", only followers are listed."""
-    for position, (mark, word, following) in enumerate(
-        zip(words, words[1:], words[2:], strict=False)
-    ):
-        if mark == "," and word.endswith("ing") and following in DETERMINERS:
-            return tuple(words[:position])
-    return tuple(words)
+    commas = (place for place, word in enumerate(words[:-2]) if word == ",")
+    asides = (n for n in commas if words[n + 1].endswith("ing") and words[n + 2] in DETERMINERS)
+    return tuple(words[: next(asides, None)])
 
 
 def _skip_lead_in(words: list[str], name: Clause) -> tuple[list[str], bool]:
@@ -175,10 +176,7 @@ def _skip_lead_in(words: list[str], name: Clause) -> tuple[list[str], bool]:
 
 def _read_objects(words: Phrase, habits: Habits) -> tuple[tuple[Phrase, ...], Phrase, bool]:
     """Split words at their first preposition into noun phrases and context."""
-    end = next(
-        (i for i, word in enumerate(words) if word in PREPOSITIONS or word in ("(", ":")),
-        len(words),
-    )
+    end = next((i for i, word in enumerate(words) if word in _ENDS), len(words))
     groups: list[list[str]] = [[]]
     for word in words[:end]:
         if word in CONJUNCTIONS or word in (",", "/"):
@@ -195,7 +193,7 @@ def _read_objects(words: Phrase, habits: Habits) -> tuple[tuple[Phrase, ...], Ph
         if head is not None and all(_is_trailer(word) for word in trailing):
             context += trailing
             group = group[: head + 1]
-            plural = plural or singular(group[-1]) not in ASPECT_NOUNS - {"summary"}
+            plural = plural or singular(group[-1]) not in _ASPECTS
         phrase = to_terms(tuple(group))
         # Names made from paths hold their variables: `getAccountsIdCards`.
         objects += variants(tuple(w for w in phrase if w != "id") or phrase)

@@ -26,7 +26,7 @@ from tooldeps.language.lexicon import (
     SEARCH_SEGMENTS,
     word_set,
 )
-from tooldeps.language.prose import first_sentence, prose_words
+from tooldeps.language.prose import first_sentence, opening_words
 from tooldeps.language.routes import route_of
 from tooldeps.language.verbs import READERS, Role
 from tooldeps.language.words import Phrase, singular, split_words
@@ -45,6 +45,9 @@ _USUALLY_READ = word_set("""
     analyze analyse calculate compute estimate extract ping detect explain summarize
 """)
 _NOT_FOR_A_HINT = word_set("execute verify start refresh create callback sync add")
+_VAGUE = word_set("execute verify")
+_CHANGES = ACTS | CHANGING_VERBS
+_JOINING = CONJUNCTIONS | {"then"}
 _ALSO_NOUNS = word_set("patch commit record flag change store charge trigger")
 _ISSUED = word_set("token otp nonce")
 _SAFE_METHODS = ("GET", "HEAD", "QUERY", "OPTIONS")
@@ -85,8 +88,7 @@ def _has_evidence(tool: Tool, role: Role, words: Phrase, named: Clause, told: Cl
         return True
     if not _CODE_INPUTS.isdisjoint(tool.inputs):
         return False
-    opening = first_sentence(tool.description)
-    said = stems("".join(prose_words(opening)[:1])) | {told.verb}
+    said = stems("".join(opening_words(tool.description)[:1])) | {told.verb}
     says_so = not said.isdisjoint(READ_VERBS | {"return"})
     if tool.method:  # a POST usually writes, so its path has to say otherwise too
         ending = split_words("".join(route_of(tool.path)[-1:]))
@@ -107,7 +109,8 @@ def _has_evidence(tool: Tool, role: Role, words: Phrase, named: Clause, told: Cl
     is_told = role in READERS and (says_so or not said.isdisjoint(("check", "query")))
     computes = not said.isdisjoint(("calculate", "compute", "analyze", "analyse"))
     is_implied = named.role in READERS and not told.verb  # as in `orders.index`
-    return is_told or computes or is_implied or bool(_SUBJECT.match(opening))
+    is_its_subject = bool(_SUBJECT.match(first_sentence(tool.description)))
+    return is_told or computes or is_implied or is_its_subject
 
 
 def _hinted(tool: Tool) -> str:
@@ -121,11 +124,11 @@ def _hinted(tool: Tool) -> str:
 
 
 def _named(tool: Tool, words: Phrase, named: Clause) -> str:
-    acts = ACTS - _NOT_FOR_A_HINT if tool.read_only else ACTS - {"verify"}
-    if named.verb in acts or (not named.verb and not acts.isdisjoint(words[:1])):
-        return f"it is named {named.verb or words[0]}"
+    verb = named.verb or "".join(words[:1])
+    if verb in ACTS and verb not in (_NOT_FOR_A_HINT if tool.read_only else ("verify",)):
+        return f"it is named {verb}"
     for link, word in pairwise(words):
-        if link in CONJUNCTIONS | {"then"} and word in (ACTS | CHANGING_VERBS) - _ALSO_NOUNS:
+        if link in _JOINING and word in _CHANGES and word not in _ALSO_NOUNS:
             return f"its name says that it may also {word}"
     ending = split_words("".join(route_of(tool.path)[-1:])) if tool.path else words
     issues = not _ISSUED.isdisjoint(ending[-1:]) or ending[-2:] in (("login", "link"),)
@@ -135,11 +138,10 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
 
 
 def _described(tool: Tool, told: Clause) -> str:
-    acts = (ACTS | CHANGING_VERBS) - _NOT_FOR_A_HINT if tool.read_only else ACTS | CHANGING_VERBS
-    opening = first_sentence(tool.description).lower()
-    is_aside = _ADVICE.match(opening) or without_transport(opening) != opening
-    if told.verb in acts - {"verify", "execute"} and not is_aside:
-        return f"its description opens with {told.verb}"
+    if told.verb in _CHANGES and told.verb not in (_NOT_FOR_A_HINT if tool.read_only else _VAGUE):
+        opening = first_sentence(tool.description).lower()
+        if not _ADVICE.match(opening) and without_transport(opening) == opening:
+            return f"its description opens with {told.verb}"
     word = stated_change(tool.description) or stated_change(tool.title if tool.method else "")
     return f"its description says {word!r}" if word else ""
 
@@ -148,7 +150,7 @@ def _switched_on(tool: Tool) -> str:
     """An input such as `mark_as_read` makes it a write, since a caller may set it."""
     # A spec may fix an input in the path itself: `/api.php?action=purge`.
     fixed = {name: {"const": value} for name, value in parse_qsl(tool.path.partition("?")[2])}
-    for name, schema in (fixed | dict(tool.inputs)).items():
+    for name, schema in (*fixed.items(), *tool.inputs.items()):
         if _is_a_switch(name, schema) or _picks_an_act(name, schema):
             return f"its input {name} changes something"
     return ""
@@ -171,4 +173,4 @@ def _picks_an_act(name: str, schema: Schema) -> bool:
     if len(values) != 1 or name.lower() not in _SELECTORS:
         return False
     words = split_words(str(values[0]))
-    return READ_VERBS.isdisjoint(words) and not (ACTS | CHANGING_VERBS).isdisjoint(words)
+    return READ_VERBS.isdisjoint(words) and not _CHANGES.isdisjoint(words)

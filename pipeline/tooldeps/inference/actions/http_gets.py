@@ -23,7 +23,7 @@ from tooldeps.language.lexicon import (
     VIEW_NOUNS,
     word_set,
 )
-from tooldeps.language.prose import first_sentence, prose_words
+from tooldeps.language.prose import opening_words
 from tooldeps.language.routes import VARIABLE, route_of
 from tooldeps.language.verbs import HTTP_WORDS, READERS, ROLES
 from tooldeps.language.words import Phrase, is_plural, split_words, to_terms
@@ -114,7 +114,7 @@ def _is_plain_act(words: Phrase, *, takes_id: bool, is_explained: bool) -> bool:
 
 def _opening(text: str) -> list[str]:
     """Its first sentence, from the place where a verb would stand."""
-    words = prose_words(first_sentence(text))
+    words = [*opening_words(text)]
     if words[:1] == ["the"] and _LEAD_IN.isdisjoint(words[1:2]):
         return words
     return next((words[n:] for n, word in enumerate(words) if word not in _LEAD_IN), [])

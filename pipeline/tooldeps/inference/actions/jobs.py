@@ -13,7 +13,7 @@ from tooldeps.language.lexicon import (
     READ_VERBS,
     word_set,
 )
-from tooldeps.language.prose import first_sentence, prose_words
+from tooldeps.language.prose import opening_words
 from tooldeps.language.verbs import READERS, ROLES
 from tooldeps.language.words import Phrase, is_plural, singular, split_words
 
@@ -63,7 +63,7 @@ def _verb(words: Phrase) -> str:
 
 
 def _opening_verb(gloss: str) -> str:
-    word = "".join(prose_words(first_sentence(gloss))[:1])
+    word = "".join(opening_words(gloss)[:1])
     return word if word in ROLES else singular(word) if singular(word) in ROLES else ""
 
 
@@ -103,7 +103,7 @@ def names_a_read(value: str, gloss: str, tool: Tool) -> bool:
         return bool(tool.read_only) and verb not in DELETE_VERBS | PLAIN_VERBS and _reads(told)
     if tool.read_only:
         return told not in DELETE_VERBS
-    opening = tuple(prose_words(first_sentence(gloss))[:6])
+    opening = opening_words(gloss)[:6]
     if (told and not _reads(told)) or _joins_a_write(opening):
         return False
     if verb in READ_VERBS:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tooldeps.inference.description.mentions import Directory, Fit, Mention
-from tooldeps.inference.inputs.profile import InputProfile, Nature
-from tooldeps.inference.profiles import Profile, value_name
+from tooldeps.inference.inputs.profile import InputProfile
+from tooldeps.inference.profiles import Profile
 from tooldeps.language.lexicon import word_set
 from tooldeps.language.prose import MAX_TEXT, is_foreign
 from tooldeps.language.sentences import split_sentences, without_tags
@@ -40,7 +40,6 @@ class Hint(NamedTuple):
 
     producer: Profile  # one of its operations
     renamed: bool
-    text: str  # the name as written
     clause: str  # the words around it
     cued: bool  # as a source, as in "get it from"
     against: bool  # as the tool to use instead, or afterwards
@@ -52,35 +51,12 @@ class Hints:
 
     def __init__(self, consumer: Profile, directory: Directory) -> None:
         self._directory = directory
-        self._consumer = consumer
         self._general = [h for h in _hints(consumer.tool.description, directory) if h.cued]
 
     def about(self, need: InputProfile) -> list[Hint]:
         own = _hints(need.slot.description, self._directory)
-        general = (h._replace(own=False) for h in self._general if _is_about(h, need))
+        general = (h._replace(own=False) for h in self._general if is_about(h, need))
         return [*own, *general][:_MAX_HINTS]
-
-    def serves_another(self, hint: Hint, producer: Profile, need: InputProfile) -> bool:
-        """In "list the boards, then their cards", the first tool is for the `board_id`."""
-        subjects = producer.action.subjects[:1]
-        others = [
-            other
-            for other in self._consumer.needs
-            if other is not need and other.nature is not Nature.NEW and other.entity
-            if value_name(other) not in producer.requires  # which it would only hand back
-        ]
-        is_sole = hint.own and len(_hints(need.slot.description, self._directory)) == 1
-        if is_sole and hint.cued and not any(_is_about(hint, other) for other in others):
-            return False
-        if any(s[-2:] == g.entity[-2:] for s in subjects for g in need.guesses if g.weight > 0.8):
-            return False
-        if any(
-            s[-1] == other.entity[-1] != "".join(need.entity[-1:])
-            for s in subjects
-            for other in others
-        ):
-            return True
-        return not _is_about(hint, need) and any(_is_about(hint, other) for other in others)
 
 
 def passages(text: str) -> list[str]:
@@ -111,7 +87,6 @@ def _read(sentence: str, directory: Directory) -> Iterator[Hint]:
             yield Hint(
                 producer=mention.profile,
                 renamed=mention.fit is Fit.RENAMED,
-                text=mention.text,
                 clause=_clause(sentence, mention),
                 cued=cued,
                 against=bool(_ELSEWHERE.search(sentence) or is_refused),
@@ -130,9 +105,9 @@ def _points_at_a_source(text: str) -> bool:
     return not (_YIELDS.isdisjoint(words) or _CUES.isdisjoint(words))
 
 
-def _is_about(hint: Hint, need: InputProfile) -> bool:
+def is_about(hint: Hint, need: InputProfile) -> bool:
     """Whether the words around a name speak of this input, and the tool fits."""
-    name = terms(need.slot.name)
+    name = need.slot.words
     wanted = (*need.entity[-1:], *need.keys[:1]) if need.generic and need.keys else name
     wanted = wanted[-2:] if need.by_id else wanted  # a `generated_voice_id` is a voice id
     if f" {' '.join(wanted)} " not in f" {' '.join(terms(hint.clause))} ":

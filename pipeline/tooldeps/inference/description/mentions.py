@@ -32,9 +32,6 @@ _COMPOUND = re.compile(r"\b[A-Za-z][a-z0-9]*+[A-Z_.-][\w.-]*\w", re.ASCII)
 _CALLED_A_TOOL = re.compile(r"\W{0,2}(?:API|endpoint|tool|action|method|operation|function)\b")
 
 
-_INVITATION = re.compile(r"\b(?:[Uu]s(?:e|ing)|[Cc]all(?:ing)?|via|from|[Rr]un) (?:the )?\W?$")
-
-
 class Fit(Enum):
     EXACT = "exact"
     REWORDED = "reworded"  # the same words, in another habit or order, or the tool's title
@@ -76,20 +73,8 @@ class Directory:
                     fit = fit if _CALLED_A_TOOL.match(sentence, match.end()) else None
             else:
                 fit, profile = self._resolve(text)
-                invited = bool(
-                    _INVITATION.search(sentence, max(0, match.start() - 16), match.start())
-                )
-                if fit is Fit.ABSENT and not self._looks_like_a_tool(text, invited):
-                    fit = None
             if fit:
                 yield Mention(text, match.start(), match.end(), fit, profile)
-
-    def nearest(self, text: str) -> str | None:
-        """A loose guess at what an absent name became."""
-        words = _significant(split_words(text))
-        start = next((i for i, word in enumerate(words) if is_verb(word)), 0)
-        found = self._near(words[start:], 70)
-        return found.slug if found else None
 
     def _resolve(self, text: str) -> tuple[Fit, Profile | None]:
         if text not in self._resolved:
@@ -104,7 +89,7 @@ class Directory:
         if profile := self._by_literal.get(bare):
             return Fit.REWORDED, profile
         # It is spelled like a tool's name, but no tool has it: the tool was renamed or removed.
-        fit = Fit.RENAMED if _style(text) in self._styles else Fit.REWORDED
+        fit = Fit.RENAMED if style_of(text) in self.styles else Fit.REWORDED
         prefixed = text.isupper() or "." in text
         endings = [bare]
         while (
@@ -116,18 +101,16 @@ class Directory:
             endings.append(endings[-1][1:])
         for index, form in (
             (self._by_literal, tuple),
-            (self._by_words, _significant),
+            (self._by_words, significant),
             (self._by_bag, _bag),
         ):
             for ending in endings:
                 if profile := index.get(form(ending)):
                     return fit, profile
-        if " " in text and (profile := self._by_ending.get(_significant(bare))):
-            return Fit.REWORDED, profile
-        profile = self._near(_significant(endings[-1]), _NEAR_MISS)
+        profile = self.near(significant(endings[-1]), _NEAR_MISS)
         return (Fit.RENAMED, profile) if profile else (Fit.ABSENT, None)
 
-    def _near(self, words: Phrase, cutoff: int) -> Profile | None:
+    def near(self, words: Phrase, cutoff: int) -> Profile | None:
         """Compare only the names that share the mention's rarest word."""
         holders = [self._holders[word] for word in words if word in self._holders]
         if len(words) < 2 or not holders:
@@ -138,16 +121,6 @@ class Directory:
         spelled = [" ".join(name) for name in names]
         match = process.extractOne(" ".join(words), spelled, scorer=fuzz.ratio, score_cutoff=cutoff)
         return self._by_words[names[match[2]]] if match else None
-
-    def _looks_like_a_tool(self, text: str, invited: bool) -> bool:
-        words = split_words(text)
-        prefix = self._toolkit.habits.prefix
-        if len(words) < 2 or " " in text or not any(map(is_verb, words[:4])):
-            return False
-        if prefix:
-            return words[0][:5] == prefix[0][:5] and len(words) > len(prefix) + 1
-        acts = words[0] in self._openers or (invited and words[0] in PLAIN_VERBS | LIST_VERBS)
-        return acts and _style(text) in self._styles
 
     def _by_route(self, method: str, path: str) -> Profile | None:
         route = route_of(path)
@@ -169,25 +142,15 @@ class Directory:
     def _by_words(self) -> dict[Phrase, Profile]:
         names: dict[Phrase, Profile] = {}
         for profile in self._preferred:
-            names.setdefault(_significant(self._toolkit.habits.words_of(profile.whole)), profile)
+            names.setdefault(significant(self._toolkit.habits.words_of(profile.whole)), profile)
         for profile in self._preferred:
-            names.setdefault(_significant(split_words(profile.whole.title[:80])), profile)
+            names.setdefault(significant(split_words(profile.whole.title[:80])), profile)
         names.pop((), None)
         return names
 
     @cached_property
     def _by_bag(self) -> dict[Phrase, Profile]:
         return {_bag(words): profile for words, profile in reversed(self._by_words.items())}
-
-    @cached_property
-    def _by_ending(self) -> dict[Phrase, Profile]:
-        """Names without their first word or two, for catalogs that join several services."""
-        return {
-            words[start:]: profile
-            for words, profile in reversed(self._by_words.items())
-            for start in range(1, min(_MAX_PREFIX + 2, len(words) - 1))
-            if is_verb(words[start]) and not is_verb(words[0])
-        }
 
     @cached_property
     def _holders(self) -> dict[str, list[Phrase]]:
@@ -203,23 +166,19 @@ class Directory:
         return {(p.tool.method, p.route[-3:]): p for p in longest_first if p.route}
 
     @cached_property
-    def _styles(self) -> set[str]:
-        return {_style(name) for name in self._exact}
-
-    @cached_property
-    def _openers(self) -> set[str]:
-        return {words[0] for words in map(split_words, self._exact) if words}
+    def styles(self) -> set[str]:
+        return {style_of(name) for name in self._exact}
 
 
-def _significant(words: Phrase) -> Phrase:
+def significant(words: Phrase) -> Phrase:
     return to_terms(tuple(filterfalse(_FILLERS.__contains__, words)))
 
 
 def _bag(words: Phrase) -> Phrase:
-    alike = ("get" if word in ("fetch", "retrieve") else word for word in _significant(words))
+    alike = ("get" if word in ("fetch", "retrieve") else word for word in significant(words))
     return tuple(sorted(set(alike) - PREPOSITIONS))
 
 
-def _style(name: str) -> str:
+def style_of(name: str) -> str:
     separator = next((char for char in name if not char.isalnum()), "")
     return f"{separator}{name.isupper()}{name[0].isupper()}"

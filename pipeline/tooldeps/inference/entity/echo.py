@@ -3,7 +3,7 @@
 from tooldeps.inference.inputs.profile import Doubt, Guess, InputProfile, Nature
 from tooldeps.inference.profiles import Profile, same_key
 from tooldeps.language.verbs import Role
-from tooldeps.language.words import Phrase, terms
+from tooldeps.language.words import Phrase
 
 ECHO = "it requires the value itself, so it can only hand back what it was given"
 _SELF_EVIDENT = {("token",), ("pid",), ("uid",), ("url",)}  # the same thing in every tool
@@ -11,7 +11,7 @@ _SELF_EVIDENT = {("token",), ("pid",), ("uid",), ("url",)}  # the same thing in 
 
 def echoes(producer: Profile, need: InputProfile, guess: Guess | None = None) -> bool:
     """A tool that requires the value can only hand back what it was given."""
-    name = terms(need.slot.name)
+    name = need.slot.words
     entity = guess.entity if guess else need.entity
     if need.keys in (("path",), ("url",)) and lists_a_tree(producer):
         return False
@@ -32,7 +32,7 @@ def echoes(producer: Profile, need: InputProfile, guess: Guess | None = None) ->
                 return True
             continue
         alike = not need.generic or other.entity == need.entity or name in _SELF_EVIDENT
-        if terms(other.slot.name) == name and alike:
+        if other.slot.words == name and alike:
             return True
         if other.keys == need.keys == ("path",):
             return True

@@ -1,35 +1,25 @@
 """Inputs and producers as sets of terms, grouped by where each term was found.
 
-A *facet* is one such group, such as the words of a tool's name. Most signals count the terms that
-a facet of the input shares with a facet of the producer. Terms that are not words carry a prefix:
-`@` for an input's name, `=` for the thing that it takes, `#` for a tool, `/` for a route.
+Most signals count the terms that a facet of the input shares with a facet of the producer. The
+weights only choose the candidates. The model decides among them.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from tooldeps.inference.description.hints import Hint
-from tooldeps.inference.description.mentions import Directory
 from tooldeps.inference.inputs.parameters import Parameter
 from tooldeps.inference.inputs.profile import InputProfile, Nature
 from tooldeps.inference.outputs import Standing
 from tooldeps.inference.profiles import Profile, value_name
 from tooldeps.inference.vocabulary import Vocabulary
 from tooldeps.language.lexicon import KEYS, PLAIN_VERBS, STOP_WORDS, VIEW_NOUNS, word_set
-from tooldeps.language.prose import (
-    first_sentence,
-    grams,
-    is_foreign,
-    keyed_nouns,
-    prose_terms,
-    returned_terms,
-)
+from tooldeps.language.prose import first_sentence, grams, is_foreign, prose_terms, returned_terms
 from tooldeps.language.verbs import READERS, is_verb
 from tooldeps.language.words import Phrase, terms
-
-Facets = dict[str, Iterable[str]]
 
 _EMPTY_WORDS = STOP_WORDS | KEYS | VIEW_NOUNS | PLAIN_VERBS
 _POINTER = re.compile(
@@ -39,91 +29,114 @@ _POINTER = re.compile(
 _EXAMPLES = re.compile(r"\b(?:e\.g\.|such as|for example)[,:]? ([^().]+)")
 _KIND_INPUTS = word_set("type kind object entity resource value")
 _MOST_KINDS = 30
-_STEM = 4  # letters by which `recitation` is like `reciter`
+
+
+class Kind(IntEnum):
+    """A term matches only its own kind."""
+
+    WORD, SUBJECT, INPUT, VALUE, TOOL, ROUTE, AREA = range(7)
+
+
+class Facet(NamedTuple):
+    terms: Sequence[Collection[Hashable]]  # of each input, or of each producer
+    weight: int = 0
+    kind: Kind = Kind.WORD
 
 
 class Query(NamedTuple):
     """One input that producers are sought for."""
 
     need: InputProfile
+    consumer: Profile
     users: Sequence[Profile]  # the operations of its tool that take it alike
     hints: Sequence[Hint]
     banned: Sequence[str]  # tools that a rule forbids
 
-    @property
-    def consumer(self) -> Profile:
-        return self.users[0]
 
+def input_facets(queries: Sequence[Query]) -> dict[str, Facet]:
+    needs, tools = [each.need for each in queries], [each.consumer for each in queries]
+    texts = [each.slot.description for each in needs]
 
-def query_facets(query: Query, directory: Directory) -> Facets:
-    need, consumer, text = query.need, query.consumer, query.need.slot.description
-    name = terms(need.slot.name)
-    own_words = [word for word in name if word not in _EMPTY_WORDS]
-    hints = [(hint, f"#{hint.producer.slug}") for hint in query.hints]
+    def heads(least: float) -> list[list[str]]:
+        return [[g.entity[-1] for g in each.guesses if g.weight >= least] for each in needs]
+
     return {
-        "entity": [g.entity[-1] for g in need.guesses if g.weight >= 0.9],
-        "likely_entity": [g.entity[-1] for g in need.guesses if g.weight >= 0.7],
-        "any_entity": [g.entity[-1] for g in need.guesses],
-        "first_entity": need.entity[-1:],
-        "qualifier": [w for g in need.guesses[:2] if g.weight >= 0.9 for w in g.entity[:-1]],
-        "name": own_words,
-        "stem": [f"~{word[:_STEM]}" for word in (*own_words, *need.entity[-1:])],
-        "key": [key for key in need.keys if key != "id"],
-        "text": _words_of(first_sentence(text)),
-        "source": _sources_in(text),
-        "sibling": [n.entity[-1] for n in consumer.needs if n is not need and n.by_id and n.entity],
-        "tool_name": consumer.name_terms,
-        "tool_text": consumer.text_terms,
-        "input": [f"@{' '.join(name)}"],
-        "value": [f"={value_name(need)}"],
-        "given": [f"={each}" for each in consumer.takes],
-        "tool": [f"#{consumer.slug}"],
-        "mention": [f"#{slug}" for slug in directory.named_in(consumer.whole.description)],
-        "hint": [slug for hint, slug in hints if not hint.against],
-        "own_hint": [slug for hint, slug in hints if hint.own and hint.cued and not hint.against],
-        "warning": [slug for hint, slug in hints if hint.against],
-        "ban": [f"#{slug}" for slug in query.banned],
-        "route": [f"/{'/'.join(need.collection)}"] if need.collection else (),
-        "area": _areas(consumer),
+        "entity": Facet(heads(0.9), 6),
+        "likely_entity": Facet(heads(0.7), 4),
+        "any_entity": Facet(heads(0), 3),
+        "first_entity": Facet([each.entity[-1:] for each in needs]),
+        "qualifier": Facet([*map(_qualifiers, needs)], 3),
+        "name": Facet([set(each.slot.words) - _EMPTY_WORDS for each in needs], 5),
+        "text": Facet([_words_of(first_sentence(each)) for each in texts], 1),
+        "source": Facet([*map(_sources_in, texts)], 4),
+        "sibling": Facet([*map(_siblings, queries)]),
+        "tool_name": Facet([each.name_terms for each in tools], 2),
+        "tool_text": Facet([each.text_terms for each in tools]),
+        "topic": Facet([each.action.subjects[:1] for each in tools], 0, Kind.SUBJECT),
+        "input": Facet([(each.slot.words,) for each in needs], 3, Kind.INPUT),
+        "value": Facet([(value_name(each),) for each in needs], 0, Kind.VALUE),
+        "given": Facet([each.takes for each in tools], 0, Kind.VALUE),
+        "tool": Facet([(each.slug,) for each in tools], 4, Kind.TOOL),
+        "hint": Facet([[h.producer.slug for h in q.hints] for q in queries], 12, Kind.TOOL),
+        "own_hint": Facet(
+            [[h.producer.slug for h in q.hints if h.own and h.cued] for q in queries], 0, Kind.TOOL
+        ),
+        "ban": Facet([each.banned for each in queries], 0, Kind.TOOL),
+        "route": Facet([[n.collection] if n.collection else () for n in needs], 8, Kind.ROUTE),
+        "area": Facet([*map(_areas, tools)], 0, Kind.AREA),
     }
 
 
-def producer_facets(producer: Profile, vocabulary: Vocabulary, directory: Directory) -> Facets:
-    action, text, spell = producer.action, producer.tool.description, vocabulary.spell
-    subjects = _things(action.subjects, vocabulary)
-    fields = producer.output.fields
-    required = producer.requires.items()
+def producer_facets(tools: Sequence[Profile], vocabulary: Vocabulary) -> dict[str, Facet]:
+    subjects = [_things(each.action.subjects, vocabulary) for each in tools]
+    described = [_things(each.action.described, vocabulary) for each in tools]
+    fields = [each.output.fields for each in tools]
+
+    def inputs(*, required: bool) -> list[list[Phrase]]:
+        return [[slot.words for slot in each.slots if slot.required == required] for each in tools]
+
+    def needs(test: Callable[[InputProfile], bool]) -> list[list[str]]:
+        return [[name for name, need in t.requires.items() if need and test(need)] for t in tools]
+
+    def entities(*, are_main: bool) -> list[list[str]]:
+        own = ((f for f in each if (f.place is Standing.MAIN) == are_main) for each in fields)
+        return [[vocabulary.spell(e)[-1] for f in each for e in f.entities] for each in own]
+
     return {
-        "subject": [subject[-1] for subject in subjects],
-        "main_subject": [subject[-1] for subject in subjects[:1]],
-        "qualifier": [word for subject in subjects[:1] for word in subject[:-1]],
-        "described": [subject[-1] for subject in _things(action.described, vocabulary)],
-        "kinds": _kinds(producer.slots) if action.role in READERS else _made_by(action.verb),
-        "name": producer.name_terms.union(w for w in producer.words if w not in _EMPTY_WORDS),
-        "verb": [action.verb] if action.role not in READERS else (),
-        "nouns": producer.name_terms,
-        "stem": [f"~{word[:_STEM]}" for word in producer.text_terms],
-        "summary": producer.text_terms,
-        "text": _words_of(text),
-        "returns": returned_terms(text),
-        "keyed": keyed_nouns(text),
-        "records": [spell(e)[-1] for f in fields if f.place is Standing.MAIN for e in f.entities],
-        "result": [
-            spell(e)[-1] for f in fields if f.place is not Standing.MAIN for e in f.entities
-        ],
-        "fields": [f"@{' '.join(f.label)}" for f in fields if f.depth < 2],
-        "keys": [f.key for f in fields if f.inherits],
-        "required": [f"@{' '.join(terms(s.name))}" for s in producer.slots if s.required],
-        "optional": [f"@{' '.join(terms(s.name))}" for s in producer.slots if not s.required],
-        "needs": [f"={name}" for name, _ in required],
-        "takes": [f"={name}" for name in producer.takes],
-        "lookups": [f"={name}" for name, need in required if need and need.by_id],
-        "scopes": [f"={name}" for name, need in required if need and need.nature is Nature.SCOPE],
-        "tool": [f"#{producer.slug}"],
-        "mention": [f"#{slug}" for slug in directory.named_in(text)],
-        "route": [f"/{'/'.join(producer.collection)}"] if producer.route else (),
-        "area": _areas(producer),
+        "subject": Facet([[subject[-1] for subject in each] for each in subjects], 6),
+        "main_subject": Facet([each[0][-1:] if each else () for each in subjects]),
+        "qualifier": Facet([each[0][:-1] if each else () for each in subjects]),
+        "described": Facet([[subject[-1] for subject in each] for each in described], 4),
+        "kinds": Facet([*map(_kinds, tools)], 4),
+        "name": Facet([each.name_terms | set(each.words) - _EMPTY_WORDS for each in tools], 3),
+        "nouns": Facet([each.name_terms for each in tools]),
+        "summary": Facet([each.text_terms for each in tools], 2),
+        "text": Facet([_words_of(each.tool.description) for each in tools], 1),
+        "returns": Facet([returned_terms(each.tool.description) for each in tools], 2),
+        "records": Facet(entities(are_main=True), 4),
+        "result": Facet(entities(are_main=False), 2),
+        "topic": Facet([each.action.subjects[:1] for each in tools], 0, Kind.SUBJECT),
+        "fields": Facet([[f.label for f in each if f.depth < 2] for each in fields], 3, Kind.INPUT),
+        "required": Facet(inputs(required=True), -12, Kind.INPUT),
+        "optional": Facet(inputs(required=False), 0, Kind.INPUT),
+        "needs": Facet([each.requires for each in tools], 0, Kind.VALUE),
+        "takes": Facet([each.takes for each in tools], 0, Kind.VALUE),
+        "lookups": Facet(needs(lambda need: need.by_id), 0, Kind.VALUE),
+        "scopes": Facet(needs(lambda need: need.nature is Nature.SCOPE), 0, Kind.VALUE),
+        "tool": Facet([(each.slug,) for each in tools], 6, Kind.TOOL),
+        "route": Facet([[each.collection] if each.route else () for each in tools], 6, Kind.ROUTE),
+        "area": Facet([*map(_areas, tools)], 0, Kind.AREA),
     }
+
+
+def _qualifiers(need: InputProfile) -> list[str]:
+    return [word for guess in need.guesses[:2] if guess.weight >= 0.9 for word in guess.entity[:-1]]
+
+
+def _siblings(query: Query) -> list[str]:
+    """The entities of the tool's other ids."""
+    others = query.consumer.needs
+    return [n.entity[-1] for n in others if n.guesses and n is not query.need and n.by_id]
 
 
 def _things(subjects: Sequence[Phrase], vocabulary: Vocabulary) -> list[Phrase]:
@@ -133,38 +146,35 @@ def _things(subjects: Sequence[Phrase], vocabulary: Vocabulary) -> list[Phrase]:
     return [each for each in spelt if each not in shortened]
 
 
-def _areas(tool: Profile) -> list[str]:
-    return [f"^{each}" for each in (*tool.areas, tool.tool.service) if each]
+def _areas(tool: Profile) -> frozenset[str]:
+    return tool.areas | {tool.tool.service} if tool.tool.service else tool.areas
 
 
 @lru_cache(1 << 14)
 def _words_of(text: str) -> frozenset[str]:
-    return (prose_terms(text) - _EMPTY_WORDS) | (grams(text) if is_foreign(text) else frozenset())
+    words = prose_terms(text) - _EMPTY_WORDS
+    return words | grams(text) if is_foreign(text) else words
 
 
 @lru_cache(1 << 14)
 def _sources_in(text: str) -> Phrase:
     """What an input's text points at, as "from the page snapshot" does."""
     phrases = (terms(each) for each in _POINTER.findall(text, 0, 400))
-    return tuple(
-        word for phrase in phrases for word in phrase[:3] if word not in _EMPTY_WORDS - PLAIN_VERBS
-    )
+    return tuple(word for phrase in phrases for word in phrase[:3] if word not in _EMPTY_WORDS)
 
 
-def _kinds(inputs: Sequence[Parameter]) -> Iterator[str]:
-    """The kinds of thing that a general search can be asked for."""
-    for each in inputs:
-        if _KIND_INPUTS.isdisjoint(terms(each.name)[-1:]):
-            continue
-        examples = _EXAMPLES.search(each.description, 0, 400) if each.required else None
-        for kind in (each.shape.choices or (examples[1].split(",") if examples else ()))[
-            :_MOST_KINDS
-        ]:
-            yield from (word for word in terms(str(kind))[-1:] if not is_verb(word))
-
-
-def _made_by(verb: str) -> Phrase:
-    """Booking a flight makes a booking."""
+def _kinds(tool: Profile) -> Sequence[str]:
+    """What a general search can be asked for, or what a verb makes: booking makes a booking."""
+    if tool.action.role in READERS:
+        askers = (each for each in tool.slots if not _KIND_INPUTS.isdisjoint(each.words[-1:]))
+        return [kind for each in askers for kind in _choices(each)]
+    verb = tool.action.verb
     stem = verb.removesuffix("e")
     nouns = (f"{stem}ing", f"{stem}ation", f"{stem}ion", f"{verb}ment")
     return (*nouns, verb.replace("scribe", "scription")) if len(verb) > 2 else ()
+
+
+def _choices(asker: Parameter) -> Iterator[str]:
+    examples = _EXAMPLES.search(asker.description, 0, 400) if asker.required else None
+    for kind in (asker.shape.choices or (examples[1].split(",") if examples else ()))[:_MOST_KINDS]:
+        yield from (word for word in terms(str(kind))[-1:] if not is_verb(word))

@@ -7,7 +7,7 @@ from tooldeps.inference.outputs import Field
 from tooldeps.inference.profiles import Profile
 from tooldeps.language.lexicon import ID_KEYS
 from tooldeps.language.verbs import Role
-from tooldeps.language.words import Phrase, terms
+from tooldeps.language.words import Phrase
 from tooldeps.results.field_match import FITS, Wanted, field_cost
 
 _PER_LEVEL, _OTHER_TYPE, _AROUND_THE_LIST, _NAMED_HOLDER = 0.9, 2.0, 2.5, -3.5
@@ -29,7 +29,7 @@ def choose_field(
     heads = frozenset(
         g.entity[-1] for g in need.guesses if guess and g.weight >= guess.weight - 0.3
     )
-    wanted = Wanted(terms(need.slot.name), heads, need.keys)
+    wanted = Wanted(need.slot.words, heads, need.keys)
     is_list = producer.action.role is Role.LIST and any(each.many for each in fields)
     main = min((each.depth for each in fields if each.many or not is_list), default=0)
     echoed = _handed_back(producer, heads) if need.keys[:1] == ("id",) else set()
@@ -66,7 +66,7 @@ def _handed_back(producer: Profile, heads: frozenset[str]) -> set[Phrase]:
     """The `name` and the `org_id` that `create_project` is given are not the new project's id."""
     if producer.action.role is not Role.CREATE:
         return set()
-    names = (terms(slot.name) for slot in producer.slots if not slot.parent)
+    names = (slot.words for slot in producer.slots if not slot.parent)
     return {n for n in names if n and not (n[-1] in ID_KEYS and heads.issuperset(n[-2:-1]))}
 
 

@@ -1,7 +1,6 @@
 """The entity matcher: tools whose name, path, text or declared result fits what an input needs."""
 
 import math
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -10,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from tooldeps.catalog import Effect
-from tooldeps.inference.decide import DECIDING_SIGNALS, FIRST
+from tooldeps.inference.decide import DECIDING_SIGNALS, FIRST, FIRST_IF_CHEAP
 from tooldeps.inference.description.hints import Hints
 from tooldeps.inference.description.mentions import Directory
 from tooldeps.inference.entity.facets import Query
@@ -18,23 +17,27 @@ from tooldeps.inference.entity.model import SCALE, fitted_model
 from tooldeps.inference.entity.reasons import WORDING_SIGNALS, evidence_for
 from tooldeps.inference.entity.signals import Candidates
 from tooldeps.inference.entity.traits import head_of, input_words, producer_words
+from tooldeps.inference.entity.word_weights import WordWeights
 from tooldeps.inference.inputs.profile import Doubt, InputProfile, Nature
-from tooldeps.inference.profiles import Profile
+from tooldeps.inference.profiles import Profile, Toolkit
 from tooldeps.inference.seam import Evidence, Inquiry
 
 # A candidate below these scores gets no reason written. Under _LEAST it can only be a near miss.
-_LEAST, _LEAST_IF_REQUIRED, _LEAST_IF_THOROUGH = -60, -170, -400
+_LEAST = round(SCALE * math.log(FIRST_IF_CHEAP / (1 - FIRST_IF_CHEAP))) - 5  # room for rounding
+_LEAST_IF_REQUIRED, _LEAST_IF_THOROUGH = -170, -400
 _CONSULTED = frozenset((*DECIDING_SIGNALS, *WORDING_SIGNALS))
 
 
 def entity_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
-    if not (candidates := candidates_of(inquiry)):
+    model = fitted_model()
+    sought = (q for q in queries_of(inquiry) if _is_worth_a_search(q, model.words))
+    if not (candidates := candidates_of(inquiry.toolkit, [*sought])):
         return
-    model, queries, producers = fitted_model(), candidates.queries, candidates.producers
-    names = [*map(producer_words, producers)]
-    of_inputs = candidates.input_signals | model.words.of([*map(input_words, queries)])
+    queries, producers = candidates.queries, candidates.producers
+    names = producer_words(producers)
+    of_inputs = candidates.input_signals | model.words.of(input_words(queries))
     of_producers = candidates.producer_signals | model.words.of(names)
-    words_of_pairs = model.words.of_pairs([*map(head_of, queries)], names)
+    words_of_pairs = model.words.of_pairs([head_of(q.need.slot.words) for q in queries], names)
     by_input, by_producer = model.sums(of_inputs), model.sums(of_producers)
     least = np.where(of_inputs["required"], _LEAST_IF_REQUIRED, _LEAST)
     for owner, producer, signals in candidates.pairs():
@@ -84,33 +87,46 @@ def _probability(score: int) -> float:
     return min(max(round(1 / (1 + math.exp(-score / SCALE)), 2), 0.01), 0.99)
 
 
-def candidates_of(inquiry: Inquiry) -> Candidates | None:
-    directory = Directory(inquiry.toolkit)
-    queries = list(_queries(inquiry, directory))
-    has_producers = any(each.can_produce for each in inquiry.toolkit.profiles)
-    return Candidates(inquiry.toolkit, directory, queries) if queries and has_producers else None
+def _is_worth_a_search(query: Query, words: WordWeights) -> bool:
+    need = query.need
+    if query.hints or need.slot.required or not need.doubt:
+        return True
+    return need.doubt is not Doubt.PROTOCOL and not words.is_never_fed(need.slot.words)
 
 
-def _queries(inquiry: Inquiry, directory: Directory) -> Iterator[Query]:
+def candidates_of(toolkit: Toolkit, queries: Sequence[Query]) -> Candidates | None:
+    has_producers = any(each.can_produce for each in toolkit.profiles)
+    return Candidates(toolkit, queries) if queries and has_producers else None
+
+
+def queries_of(inquiry: Inquiry) -> Iterator[Query]:
+    directory, rulings = Directory(inquiry.toolkit), inquiry.rulings
     for slug, operations in groupby(inquiry.consumers, lambda each: each.slug):
-        for need, users in _readings(operations):
+        hinted = {each: Hints(each, directory) for each in operations}
+        for need, users in _readings([*hinted]):
             key, path = (slug, need.slot.input), need.slot.path
-            is_settled = not inquiry.thorough and inquiry.rulings.settle(key, path)
-            if not is_settled and (not inquiry.inputs or key in inquiry.inputs):
-                hints = Hints(users[0], directory).about(need)
-                if hints or need.doubt not in (Doubt.MEASURE, Doubt.FORMAT):
-                    yield Query(need, users, hints, inquiry.rulings.banned(key, path))
+            is_ruled = key in rulings.inputs
+            if is_ruled and not inquiry.thorough and rulings.settle(key, path):
+                continue
+            hints = [each for each in hinted[users[0]].about(need) if not each.against]
+            if hints or need.doubt not in (Doubt.MEASURE, Doubt.FORMAT):
+                banned = rulings.banned(key, path) if is_ruled else ()
+                yield Query(need, users[0], users, hints, banned)
 
 
-def _readings(operations: Iterator[Profile]) -> Iterator[tuple[InputProfile, list[Profile]]]:
+def _readings(operations: list[Profile]) -> Iterable[tuple[InputProfile, list[Profile]]]:
     """Each way that a tool's inputs were read, once, with the operations that read them so."""
-    needs: dict[Hashable, InputProfile] = {}
-    users: defaultdict[Hashable, list[Profile]] = defaultdict(list)
-    for operation in operations:
-        for need in (*operation.needs, *operation.doubtful):
-            if need.nature is not Nature.SCOPE:
-                slot, entities = need.slot, (guess.entity for guess in need.guesses[:2])
-                key = (slot.input, slot.path, slot.required, need.nature, *entities)
-                needs.setdefault(key, need)
-                users[key].append(operation)
-    return ((need, users[key]) for key, need in needs.items())
+    uses = [
+        (need, [each])
+        for each in operations
+        for need in (*each.needs, *each.doubtful)
+        if need.nature is not Nature.SCOPE
+    ]
+    if len(operations) == 1:
+        return uses
+    alike: dict[Hashable, tuple[InputProfile, list[Profile]]] = {}
+    for need, users in uses:
+        slot, entities = need.slot, (guess.entity for guess in need.guesses[:2])
+        key = (slot.input, slot.path, slot.required, need.nature, *entities)
+        alike.setdefault(key, (need, []))[1].extend(users)
+    return alike.values()

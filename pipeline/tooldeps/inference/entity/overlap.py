@@ -4,20 +4,20 @@ Everything is whole numbers in arrays, so the result is the same on any machine.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import count
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tooldeps.inference.entity.facets import Facets
+from tooldeps.inference.entity.facets import Facet, Kind
 
 Ints = NDArray[Any]
 Columns = dict[str, Ints]  # signals by name
 
 # Inputs are taken in blocks that fit in the processor's cache.
-_BLOCK, _CELLS = 200, 2**20  # inputs, and cells of their table with the producers
+_BLOCK, _CELLS = 400, 2**20  # inputs, and cells of their table with the producers
 _MOST_POSTINGS = 100  # producers that one term is followed to, those with the most weight first
 
 
@@ -35,31 +35,25 @@ class Lexicon:
     """Numbers the terms of one toolkit."""
 
     def __init__(self) -> None:
-        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        self._numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
 
-    def table(self, owners: Iterable[Facets], weights: Mapping[str, int]) -> Terms:
-        flat: list[int] = []
-        ends: list[int] = []
-        names: list[str] = []
-        number = self._numbers.__getitem__
-        for facets in owners:
-            names = names or list(facets)
-            for found in facets.values():
-                flat += map(number, found)
-                ends.append(len(flat))
-        group = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
-        owner, facet = np.divmod(group, len(names))
-        keys = owner << 32 | np.array(flat, np.int64)
+    def table(self, facets: Mapping[str, Facet]) -> Terms:
+        columns, weights, kinds = zip(*facets.values(), strict=True)
+        groups = [*chain.from_iterable(columns)]
+        numbers = np.fromiter(map(self._numbers.__getitem__, chain.from_iterable(groups)), np.int64)
+        group = np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), np.int64))
+        facet, owner = np.divmod(group, len(columns[0]))
+        keys = owner << 32 | numbers * len(Kind) + np.array(kinds)[facet]
         order = np.argsort(keys)
         keys, facet = keys[order], facet[order]
         starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        weight = np.array([weights.get(name, 0) for name in names])[facet]
+        weight = np.array(weights)[facet]
         return Terms(
             keys[starts] >> 32,
             keys[starts] & 0xFFFFFFFF,
             np.bitwise_or.reduceat(1 << facet, starts),
             np.maximum.reduceat(weight, starts) + np.minimum.reduceat(weight, starts).clip(max=0),
-            {name: 1 << place for place, name in enumerate(names)},
+            {name: 1 << place for place, name in enumerate(facets)},
         )
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from tooldeps.catalog import MatchType
 from tooldeps.graph.model import either
 from tooldeps.inference.entity.echo import ECHO, echoes
 from tooldeps.inference.entity.facets import Query
-from tooldeps.inference.entity.fields import choose_field
+from tooldeps.inference.entity.fields import Chosen, choose_field
 from tooldeps.inference.inputs.profile import Basis, Guess, InputProfile
+from tooldeps.inference.links import confidence_of
 from tooldeps.inference.profiles import Profile
 from tooldeps.inference.seam import Evidence
 from tooldeps.language.verbs import READERS, Role
@@ -19,19 +21,20 @@ _CLAIMS = {
     "route_in_route": "This tool is at the path of the collection that {input} picks from.",
     "entity_in_kinds": "{premise}, one of the kinds of thing that this tool {does}.",
     "source_in_name": "The text of {input} says where it comes from, and this tool is named so.",
-    "source_in_verb": "The text of {input} says that a call like this one returns it.",
     "tool_in_tool": "Another call of the same tool yields {input}.",
     "likely_entity_in_returns": "{premise}, which this tool's description says that it returns.",
     "any_entity_in_text": "{premise}, which this tool's description speaks of.",
     "name_in_text": "This tool's description speaks of {input}.",
-    "tool_in_mention": "This tool's description names the tool that needs {input}.",
-    "mention_in_tool": "The description names this tool.",
     "text_in_text": "This tool's description has words that describe {input}.",
-    "tool_name_in_name": "This tool is about the same things, and may yield {input}.",
+    "tool_name_in_subject": "This tool is about the same things, and may yield {input}.",
 }
 _FALLBACK = "No tool is named for {input}, and this one is the likeliest to yield it."
 _WORTH_A_GUESS = 0.25
-_NAMED_FOR_IT = ("any_entity_in_subject", "likely_entity_in_described", "route_in_route")
+_ABSENT = "its declared result has no such field"
+_ABOUT_IT = (
+    *("any_entity_in_subject", "likely_entity_in_described", "route_in_route"),
+    *("hint_in_tool", "source_in_name"),
+)
 WORDING_SIGNALS = (*_CLAIMS, "hint_in_tool")  # all that this module reads
 
 
@@ -43,61 +46,56 @@ def evidence_for(
     if is_itself(query, producer):
         return
     guess = _guess_served(need, producer)
-    is_ruled = guess and guess.basis is Basis.RULE
-    base = Evidence(
-        producer=producer.slug,
-        consumer=query.consumer.slug,
-        input=need.slot.input,
-        match_type="targeted" if is_ruled else "context" if need.generic else "heuristic",
-        confidence=0.0,  # it follows from the probability
-        reason="",
-        score=score,
-        probability=probability,
-        input_path=need.slot.path,
-        many=producer.action.role is Role.LIST,
-        entity=" ".join(guess.entity) if guess else None,
-        key=need.keys[0] if need.keys else None,
-        signals=signals,
-        objection=ECHO if echoes(producer, need, guess) else "",
-        with_arguments=producer.arguments,
-        when=either(each.when for each in query.users),
-    )
+    is_about_it = any(map(signals.get, _ABOUT_IT))
+    chosen = choose_field(producer, need, guess, is_about_it=is_about_it)
+    is_absent = producer.output.complete and not chosen
+    objection = ECHO if echoes(producer, need, guess) else ""
+    hints = [each for each in query.hints if each.producer.slug == producer.slug]
+    if hints and is_absent:  # the catalog contradicts itself, so the hint has even odds at best
+        score, probability = min(score, 0), min(probability, 0.5)
+    entity = " ".join(guess.entity) if guess else None
     premise = f"{need.slot.name} points at something"
     if guess:
         article = "an" if guess.entity[0][0] in "aeio" else "a"
-        premise = f"By {guess.basis.value}, {need.slot.name} identifies {article} {base.entity}"
-    is_about_it = any(map(signals.get, (*_NAMED_FOR_IT, "hint_in_tool", "source_in_name")))
-    chosen = choose_field(producer, need, guess, is_about_it=is_about_it)
-    hint = next(
-        (h for h in query.hints if h.producer.slug == producer.slug and not h.against), None
-    )
-    if producer.output.complete and not (chosen or is_about_it or base.objection):
-        base = base._replace(objection="its declared result has no such field")
-    if hint:
-        reason = "The description names this tool"
-        reason += ", under an older or misspelled name" if hint.renamed else ""
-        is_absent = producer.output.complete and not chosen
-        reason += ", but its declared result has no such field" if is_absent else ""
-        # The catalog then contradicts itself, so the hint has even odds at best.
-        odds = min(probability, 0.5) if is_absent else probability
-        base = base._replace(probability=odds, score=min(score, 0) if is_absent else score)
-        yield base._replace(match_type="description", reason=f"{reason}.")
-    if chosen:
-        field = chosen.field
-        declares = "is taken to have one" if field.assumed else "declares one"
-        yield base._replace(
-            match_type="schema",
-            reason=f"{premise}, and this tool {declares} at {field.path}.",
-            output_path=field.path,
-            other_paths=chosen.rivals,
-            many=field.many,
-            key=field.key or base.key,
+        premise = f"By {guess.basis.value}, {need.slot.name} identifies {article} {entity}"
+
+    def claim(match_type: MatchType, reason: str, found: Chosen | None = None) -> Evidence:
+        return Evidence(
+            producer.slug,
+            query.consumer.slug,
+            need.slot.input,
+            match_type,
+            confidence_of(match_type, probability),
+            reason,
+            score,
+            input_path=need.slot.path,
+            output_path=found.field.path if found else None,
+            other_paths=found.rivals if found else (),
+            many=found.field.many if found else producer.action.role is Role.LIST,
+            entity=entity,
+            key=(found and found.field.key) or (need.keys[0] if need.keys else None),
+            signals=signals,
+            objection=objection or (_ABSENT if is_absent and not is_about_it else ""),
+            with_arguments=producer.arguments,
+            when=either(each.when for each in query.users) if query.consumer.when else {},
+            probability=probability,
         )
-    claim = next((text for name, text in _CLAIMS.items() if signals[name]), _FALLBACK)
-    is_idle = claim is _FALLBACK and probability < _WORTH_A_GUESS
-    if is_about_it or not (hint or chosen or is_idle):
+
+    if hints:
+        renamed = ", under an older or misspelled name" * hints[0].renamed
+        absent = f", but {_ABSENT}" * is_absent
+        yield claim("description", f"The description names this tool{renamed}{absent}.")
+    if chosen:
+        declares = "is taken to have one" if chosen.field.assumed else "declares one"
+        reason = f"{premise}, and this tool {declares} at {chosen.field.path}."
+        yield claim("schema", reason, chosen)
+    wording = next((text for name, text in _CLAIMS.items() if signals[name]), _FALLBACK)
+    is_idle = wording is _FALLBACK and probability < _WORTH_A_GUESS
+    if is_about_it or not (hints or chosen or is_idle):
         does = _DOES.get(producer.action.role, "returns")
-        yield base._replace(reason=claim.format(premise=premise, does=does, input=need.slot.name))
+        reason = wording.format(premise=premise, does=does, input=need.slot.name)
+        is_ruled = guess and guess.basis is Basis.RULE
+        yield claim("targeted" if is_ruled else "context" if need.generic else "heuristic", reason)
 
 
 def is_itself(query: Query, producer: Profile) -> bool:

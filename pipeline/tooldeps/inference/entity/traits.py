@@ -1,132 +1,109 @@
-"""Signals of an input alone, and of a producer alone. Each is a small whole number."""
+"""Signals of each input alone, and of each producer alone. All are small whole numbers."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+
+import numpy as np
 
 from tooldeps.catalog import Effect
 from tooldeps.inference.entity.facets import Query
-from tooldeps.inference.inputs.entities import is_revision
+from tooldeps.inference.entity.overlap import Columns
 from tooldeps.inference.inputs.profile import Basis, Doubt, Nature
-from tooldeps.inference.profiles import Profile, Toolkit
-from tooldeps.language.lexicon import STARTING_VERBS
-from tooldeps.language.prose import first_sentence, prose_words
+from tooldeps.inference.profiles import Profile, Toolkit, value_name
+from tooldeps.language.lexicon import PAGING_NOUNS
+from tooldeps.language.prose import opening_words
 from tooldeps.language.verbs import READERS, Role
-from tooldeps.language.words import Phrase, terms
 
-Traits = dict[str, int]
-Words = dict[str, Sequence[str]]  # those whose weights are learnt, by the table that has them
+Words = dict[str, Sequence[Sequence[str]]]  # each owner's, by the table that has their weights
 
-_WHEN_LEFT_OUT = re.compile(
-    r"\b(?:omit\w*|without|empty|not (?:provided|given|specified)|continues?|resumes?)\b", re.I
-)
 _OPENING_WORDS = 14
+_SHARES = 12  # steps in which a share of a toolkit's tools is told
 
 
-class InputTraits:
-    """Reads each input beside its namesakes in the toolkit's other tools."""
-
-    def __init__(self, toolkit: Toolkit) -> None:
-        self._toolkit = toolkit
-        self._selects: set[Phrase] = set(toolkit.vocabulary.selectors)
-        self._uses: defaultdict[Phrase, Counter[bool]] = defaultdict(Counter)
-        for profile in toolkit.profiles:
-            for each in profile.slots:
-                self._uses[terms(each.name)][each.required] += 1
-
-    def of(self, query: Query) -> Traits:
-        need, consumer = query.need, query.consumer
-        slot, role, head = need.slot, consumer.action.role, need.entity[-1:]
-        name, guess = terms(slot.name), next(iter(need.guesses), None)
-        uses = self._uses[name]
-        is_own = guess is not None and guess.basis is not Basis.KINSHIP
-        return {
-            "opaque": need.nature is Nature.OPAQUE,
-            "new": need.nature is Nature.NEW,
-            "doubted": bool(need.doubt),
-            "content": need.doubt is Doubt.CONTENT,
-            "setting": need.doubt in (Doubt.MEASURE, Doubt.FORMAT, Doubt.PROTOCOL),
-            "object": need.doubt is Doubt.OBJECT,
-            "detail": need.doubt is Doubt.OPTIONAL,
-            "titled": need.keys == ("title",),
-            "revision": is_revision(need, self._toolkit.vocabulary),
-            "required": slot.required,
-            "nested": bool(slot.parent),
-            "many": slot.many,
-            "number": slot.shape.type in ("integer", "number"),
-            "has_default": slot.shape.has_default,
-            "by_id": need.by_id,
-            "has_key": bool(need.keys),
-            "key_is_stated": need.stated,
-            "bare_name": need.generic,
-            "in_path": bool(need.collection),
-            "entity_sureness": int(10 * guess.weight) if guess else 0,
-            "entity_from_name": bool(guess and guess.basis in (Basis.NAME, Basis.RULE)),
-            "entity_is_listed": not self._toolkit.vocabulary.entities.isdisjoint(head),
-            "entity_is_its_subject": is_own
-            and any(s[-1:] == head for s in consumer.action.subjects),
-            "qualifiers": max(len(need.entity) - 1, 0),
-            "asks_about_work": need.reports,
-            "may_be_left_out": not slot.required
-            and bool(_WHEN_LEFT_OUT.search(slot.description, 0, 400)),
-            "hints": len(query.hints),
-            "namesakes": min(uses.total(), 5),
-            "share_required": 4 * uses[True] // max(uses.total(), 1),
-            "has_text": bool(slot.description),
-            "name_length": len(name),
-            "selects_elsewhere": name in self._selects,
-            "consumer_lists": role is Role.LIST,
-            "consumer_creates": role is Role.CREATE,
-            "consumer_selects": role in (Role.GET, Role.DELETE),
-            "consumer_writes": role not in READERS,
-            "consumer_requires": min(len(consumer.requires), 4),
-            "consumer_inputs": min(len(consumer.slots), 12),
-            "toolkit_size": min(max(len(self._toolkit.profiles), 4), 64).bit_length(),
-        }
+def traits(
+    queries: Sequence[Query], producers: Sequence[Profile], toolkit: Toolkit
+) -> tuple[Columns, Columns]:
+    tools = toolkit.profiles
+    requiring = Counter(name for each in tools for name in each.requires)
+    taking = Counter(name for each in tools for name in each.takes)
+    heads = [[subject[-1] for subject in each.action.subjects] for each in producers]
+    takers = [requiring[value_name(each.need)] for each in queries]
+    served = [max(map(taking.__getitem__, each), default=0) for each in heads]
+    of_inputs = _columns(_input_traits(queries, toolkit))
+    of_inputs["share_requiring_it"] = _SHARES * np.array(takers) // len(tools)
+    of_producers = _columns(_producer_traits(producers))
+    of_producers["share_taking_its_subject"] = _SHARES * np.array(served) // len(tools)
+    wanted = [max(map(requiring.__getitem__, each), default=0) for each in heads]
+    return of_inputs, of_producers | {"tools_requiring_its_subject": np.array(wanted)}
 
 
-def input_words(query: Query) -> Words:
-    slot = query.need.slot
-    name = terms(slot.name)
+def _input_traits(queries: Sequence[Query], toolkit: Toolkit) -> dict[str, list[int]]:
+    needs, tools = [each.need for each in queries], [each.consumer for each in queries]
+    slots, vocabulary = [each.slot for each in needs], toolkit.vocabulary
+    every = [slot for profile in toolkit.profiles for slot in profile.slots]
+    uses = Counter(slot.words for slot in every)
+    demands = Counter(slot.words for slot in every if slot.required)
     return {
-        "last_word": name[-1:],
-        "name_word": name[:_OPENING_WORDS],
-        "consumer_verb": [query.consumer.action.verb or "none"],
-        "text_word": _opening_words(slot.description),
+        "required": [each.required for each in slots],
+        "nested": [bool(each.parent) for each in slots],
+        "many": [each.many for each in slots],
+        "namesakes": [min(uses[each.words], 5) for each in slots],
+        "share_required": [4 * demands[each.words] // uses[each.words] for each in slots],
+        "selects_elsewhere": [each.words in vocabulary.selectors for each in slots],
+        "new": [each.nature is Nature.NEW or each.keys == ("title",) for each in needs],
+        "doubted": [each.doubt is not None for each in needs],
+        "object": [each.doubt is Doubt.OBJECT for each in needs],
+        "by_id": [each.by_id for each in needs],
+        "has_key": [bool(each.keys) for each in needs],
+        "in_path": [bool(each.collection) for each in needs],
+        "qualifiers": [len(each.entity[1:]) for each in needs],
+        "entity_is_listed": [not vocabulary.entities.isdisjoint(n.entity[-1:]) for n in needs],
+        "entity_is_its_subject": [*map(_is_its_subject, queries)],
+        "consumer_creates": [each.action.role is Role.CREATE for each in tools],
+        "consumer_writes": [each.action.role not in READERS for each in tools],
+        "consumer_inputs": [min(len(each.slots), 12) for each in tools],
+        "toolkit_size": [min(max(len(toolkit.profiles), 4), 64).bit_length()] * len(queries),
     }
+
+
+def _is_its_subject(query: Query) -> bool:
+    guesses = query.need.guesses
+    if not guesses or guesses[0].basis is Basis.KINSHIP:
+        return False
+    return guesses[0].entity[-1] in [each[-1] for each in query.consumer.action.subjects]
+
+
+def _producer_traits(tools: Sequence[Profile]) -> dict[str, list[int]]:
+    actions = [each.action for each in tools]
+    return {
+        "lists": [each.role is Role.LIST for each in actions],
+        "gets": [each.role is Role.GET for each in actions],
+        "creates": [each.role is Role.CREATE for each in actions],
+        "reads": [each.effect is Effect.READ for each in actions],
+        "declares_result": [bool(each.output.fields) for each in tools],
+        "declares_all": [each.output.complete for each in tools],
+        "inputs": [len(each.slots) for each in tools],
+        "pages": [any(not PAGING_NOUNS.isdisjoint(s.words) for s in each.slots) for each in tools],
+    }
+
+
+def _columns(lists: Mapping[str, Sequence[int]]) -> Columns:
+    return {name: np.array(each, np.int64) for name, each in lists.items()}
+
+
+def input_words(queries: Sequence[Query]) -> Words:
+    return {
+        "name_word": [each.need.slot.words[:_OPENING_WORDS] for each in queries],
+        "text_word": [opening_words(q.need.slot.description)[:_OPENING_WORDS] for q in queries],
+    }
+
+
+def producer_words(producers: Sequence[Profile]) -> Words:
+    return {"tool_word": [each.words[:_OPENING_WORDS] for each in producers]}
 
 
 @lru_cache(1 << 14)
-def _opening_words(text: str) -> Sequence[str]:
-    return prose_words(first_sentence(text))[:_OPENING_WORDS]
-
-
-def producer_traits(producer: Profile) -> Traits:
-    action, needs = producer.action, producer.requires.values()
-    return {
-        "lists": action.role is Role.LIST,
-        "gets": action.role is Role.GET,
-        "creates": action.role is Role.CREATE,
-        "reads": action.effect is Effect.READ,
-        "starts_work": not STARTING_VERBS.isdisjoint(producer.words),
-        "finds_by_name": bool(producer.finds_by),
-        "declares_result": bool(producer.output.fields),
-        "declares_all": producer.output.complete,
-        "nouns": min(len(producer.name_terms), 6),
-        "needs": min(len(needs), 6),
-        "lookups": min(sum(bool(each and each.by_id) for each in needs), 6),
-        "scopes": sum(bool(each and each.nature is Nature.SCOPE) for each in needs),
-        "subject_qualifiers": len(action.subjects[0]) - 1 if action.subjects else 0,
-        "areas": bool(producer.areas),
-    }
-
-
-def producer_words(producer: Profile) -> Words:
-    return {"verb": [producer.action.verb or "none"], "tool_word": producer.words[:_OPENING_WORDS]}
-
-
-def head_of(query: Query) -> str:
+def head_of(name: tuple[str, ...]) -> str:
     """The word of an input's name that says most about it."""
-    words = terms(query.need.slot.name)
-    return "".join([word for word in words if word not in ("id", "name")][-1:] or words[-1:])
+    return "".join([word for word in name if word not in ("id", "name")][-1:] or name[-1:])

@@ -10,6 +10,7 @@ from tooldeps.inference.entity.traits import Words
 
 PAIRS = "word_pair"  # the table of an input's head with a word of a tool's name, as "column table"
 _NONE = -1
+_RARELY = 2  # in twelfths
 
 
 class WordWeights:
@@ -24,20 +25,21 @@ class WordWeights:
         rows, columns = ([*map(self._numbers.__getitem__, each)] for each in (heads, words))
         self._grid[rows, columns] = [*pairs.values()]
 
-    def of(self, owners: Sequence[Words]) -> Columns:
+    def of(self, words: Words) -> Columns:
         signals: Columns = {}
-        for name in owners[0]:
-            found = _looked_up([each[name] for each in owners], self._tables[name])
-            signals |= self._summary(name, found)
+        for name, phrases in words.items():
+            signals |= self._summary(name, _looked_up(phrases, self._tables[name]))
         return signals
 
-    def of_pairs(
-        self, heads: Sequence[str], producers: Sequence[Words]
-    ) -> Callable[[Ints, Ints], Columns]:
+    def of_pairs(self, heads: Sequence[str], producers: Words) -> Callable[[Ints, Ints], Columns]:
         """Some knowledge of the world is learnt so: a `column` comes from describing a `table`."""
         rows = _looked_up([(head,) for head in heads], self._numbers)
-        columns = _looked_up([each["tool_word"] for each in producers], self._numbers)
+        columns = _looked_up(producers["tool_word"], self._numbers)
         return lambda head, tool: self._summary(PAIRS, self._grid[rows[head], columns[tool]])
+
+    def is_never_fed(self, name: Sequence[str]) -> bool:
+        """As `page` and `description` hardly ever are."""
+        return self._tables["name_word"].get("".join(name[-1:]), _RARELY) < _RARELY
 
     def _summary(self, name: str, found: Ints) -> Columns:
         is_known, usual = found != _NONE, self._tables[name][""]

@@ -5,14 +5,13 @@ from functools import lru_cache
 
 from tooldeps.catalog import Tool
 from tooldeps.inference.actions.action import Action
-from tooldeps.inference.inputs.entities import guess_entities, is_revision, reported_work
-from tooldeps.inference.inputs.novelty import is_new
+from tooldeps.inference.inputs.entities import guess_entities, is_revision
+from tooldeps.inference.inputs.novelty import is_callers_id, is_new
 from tooldeps.inference.inputs.parameters import Parameter
 from tooldeps.inference.inputs.profile import Basis, Doubt, Guess, InputProfile, Nature
 from tooldeps.inference.vocabulary import Vocabulary
 from tooldeps.language.input_names import split_name
 from tooldeps.language.lexicon import (
-    CALLERS_IDS,
     CHOICE_NOUNS,
     CONTENT_NOUNS,
     HANDLE_NOUNS,
@@ -38,11 +37,10 @@ _KEYWORD = re.compile(
     r"""|['"`]@?(?:me|self|current|default)['"`]""",
     re.IGNORECASE,
 )
-_SET_BY_SERVICE = re.compile(r"(?:^|\. )(?:Read[- ]only\.|Output[- ]only\b|Auto[- ]generated )")
+_SET_BY_SERVICE = re.compile(r"(?:^|\. )(?:Read[- ]only\.|Output[- ]only\b)")
 _SAYS_ID = re.compile(r"\b(?:UU)?IDs?\b")
 _CALLER = re.compile(r"""['"`]me['"`]""")
 _FEW_VALUES = 20  # a number with no more values than this is a choice
-_ENDPOINTS = frozenset({"parent", "child", "source", "target", "destination"})
 _VALUE_FORMATS = frozenset({"date", "date-time", "time", "binary", "byte", "path"})
 # Optional inputs in these forms are nearly always content or filters.
 _CONTENT_KEYS = frozenset({"title", "code", "url", "uri", "timestamp", "path"})
@@ -52,38 +50,25 @@ def read_needs(
     tool: Tool, action: Action, slots: list[Parameter], vocabulary: Vocabulary
 ) -> tuple[tuple[InputProfile, ...], tuple[InputProfile, ...]]:
     """The inputs that look like references, and those that look like content."""
-    found = [need for slot in slots if (need := _read_input(tool, slot, vocabulary))]
+    found = [need for slot in slots if (need := _read_input(tool, action, slot, vocabulary))]
     if len(found) > MAX_NEEDS:
         found = sorted(found, key=lambda need: (bool(need.doubt), not need.slot.required))
         del found[MAX_NEEDS:]
     needs = [need for need in found if not need.doubt]
-    for need in needs:
-        if not need.stated and need.slot.required and not need.slot.parent:
-            _read_unknown_key(need, vocabulary)
     # An entity that another input names is not what a bare `id` stands for.
     taken = {need.named[-1] for need in needs if need.named and need.by_id and not need.slot.parent}
-    reports = bool(reported_work(action, vocabulary))
     for need in found:
-        need.reports = reports and not need.named
-        if need.nature is not Nature.SCOPE and not (need.guesses or _is_cursor(need)):
+        if need.nature is not Nature.SCOPE and not need.guesses:
             need.guesses = guess_entities(need, action, vocabulary, taken)
     for need in needs:
-        is_origin = terms(need.slot.name)[:1] == ("from",)
-        if (
-            need.nature is not Nature.SCOPE
-            and not is_origin
-            and is_new(need, needs, action, vocabulary)
-        ):
+        if need.nature is not Nature.SCOPE and is_new(need, needs, action, vocabulary):
             need.nature = Nature.NEW
-    for need in needs:
-        if not need.guesses and need.nature is Nature.KNOWN:
-            _doubted(need, Doubt.VAGUE)
-    return tuple(n for n in found if not n.doubt), tuple(n for n in found if n.doubt)
+    return tuple(needs), tuple(need for need in found if need.doubt)
 
 
 def aliased(slot: Parameter, entity: Phrase) -> InputProfile:
     """The need of an input whose entity a rule gives."""
-    named, keys = split_name(terms(slot.name))
+    named, keys = split_name(slot.words)
     nature = Nature.OPAQUE if OPAQUE_KEYS.intersection(keys) else Nature.KNOWN
     return InputProfile(slot, named, keys, nature, (Guess(entity, 1.0, Basis.RULE),))
 
@@ -93,25 +78,27 @@ def _doubted(need: InputProfile, doubt: Doubt) -> InputProfile:
     return need
 
 
-def _read_input(tool: Tool, slot: Parameter, vocabulary: Vocabulary) -> InputProfile | None:
+def _read_input(
+    tool: Tool, action: Action, slot: Parameter, vocabulary: Vocabulary
+) -> InputProfile | None:
     shape = slot.shape
     if shape.choices or shape.type == "boolean" or shape.span < _FEW_VALUES:
         return None
     if not slot.parent and vocabulary.is_scope(tool, slot.name) and not _takes_only_ids(slot):
         return InputProfile(slot, nature=Nature.SCOPE)
-    named, keys = split_name(vocabulary.spell(terms(slot.name)))
+    named, keys = split_name(vocabulary.spell(slot.words))
     if not (named or keys):  # a `to` or a `from`
         named = ("target",)
     need = InputProfile(slot, named, keys, generic=VAGUE_NOUNS.issuperset(named))
     if not shape.is_scalar:
         return _doubted(need, Doubt.OBJECT)
-    if not slot.required and _SET_BY_SERVICE.search(slot.description, 0, 300):
+    if not slot.required and _is_set_by_the_service(slot.description):
         return None
     if shape.format in _VALUE_FORMATS:
         return _doubted(need, Doubt.FORMAT)
     if shape.type in ("integer", "number") and keys == ("token",):
         return _doubted(need, Doubt.MEASURE)
-    if _is_protocol(named, keys, slot.required, vocabulary) and not _is_subject(need, tool):
+    if _is_protocol(need) or is_callers_id(need, action):
         return _doubted(need, Doubt.PROTOCOL)
     if template := _template(need):
         need.collection = _template_route(tool.path, template)
@@ -129,11 +116,10 @@ def _read_input(tool: Tool, slot: Parameter, vocabulary: Vocabulary) -> InputPro
     if of_caller and (shape.has_default or not slot.required):
         return InputProfile(slot, nature=Nature.SCOPE)
     opaque = OPAQUE_KEYS.issuperset(need.keys) if need.keys else bool(need.collection)
-    credential = need.keys == ("token",) and (not named or not PROTOCOL_NOUNS.isdisjoint(named))
     if _has_spoken_form(slot.description):
         told = (key for key, _, sentence in identified(slot.description) if not sentence)
         need.keys = tuple(dict.fromkeys((*need.keys, *told))) if need.keys else ()
-    elif opaque and not credential:
+    elif opaque and not _is_credential(need):
         need.nature = Nature.OPAQUE
     likely = slot.required or _is_likely_a_reference(need) or is_revision(need, vocabulary)
     return need if likely else _doubted(need, Doubt.OPTIONAL)
@@ -146,6 +132,10 @@ def _has_spoken_form(description: str) -> bool:
     if is_quoting and _KEYWORD.search(description, 0, 400):
         return True
     return " or" in description and "name" in forms_in(description)
+
+
+def _is_set_by_the_service(description: str) -> bool:
+    return "only" in description and bool(_SET_BY_SERVICE.search(description, 0, 300))
 
 
 def _takes_only_ids(slot: Parameter) -> bool:
@@ -163,31 +153,25 @@ def _is_likely_a_reference(need: InputProfile) -> bool:
         return True
     if need.keys and _CONTENT_KEYS.issuperset(need.keys):
         return False
-    return not need.generic or (need.stated and not RELATIVE_NOUNS.isdisjoint(need.named))
+    return not need.generic or (bool(need.keys) and not RELATIVE_NOUNS.isdisjoint(need.named))
 
 
 def _read_bare_name(need: InputProfile, vocabulary: Vocabulary) -> Doubt | None:
     """For an input such as `branch`: take its keys from its text, or say why it is no reference."""
     head, slot = need.named[-1], need.slot
-    need.stated = False
     if need.collection[-1:] == (VARIABLE,) and head in CONTENT_NOUNS:
         return Doubt.CONTENT
-    if MEASURE_WORDS.intersection(need.named) and not need.collection:
+    if not MEASURE_WORDS.isdisjoint(slot.words) and not need.collection:
         return Doubt.MEASURE
     told = identified(slot.description)
     need.keys = tuple(dict.fromkeys(each[0] for each in told if _is_key_of(head, *each)))
-    is_endpoint = not _ENDPOINTS.isdisjoint(terms(slot.name)[-1:])
-    if not need.keys and is_endpoint and slot.shape.type == "integer":
-        need.keys = ("id",)
-    need.stated = bool(need.keys or need.collection)
+    is_stated = bool(need.keys or need.collection)
     plausible = head in vocabulary.entities or head in PERSON_WORDS
-    plausible = plausible or (head in HANDLE_NOUNS and need.stated)
+    plausible = plausible or (head in HANDLE_NOUNS and is_stated)
     if not (plausible or slot.required or head in VAGUE_NOUNS or need.by_id):
-        return Doubt.CONTENT if head in CONTENT_NOUNS else Doubt.UNKNOWN
-    if need.stated or (head in CHOICE_NOUNS and slot.required and head in vocabulary.entities):
+        return Doubt.CONTENT if head in CONTENT_NOUNS else Doubt.VAGUE
+    if is_stated or (head in CHOICE_NOUNS and slot.required and head in vocabulary.entities):
         return None
-    if slot.description.lower().startswith("the number of"):
-        return Doubt.MEASURE
     return Doubt.CONTENT if head in CONTENT_NOUNS else Doubt.VAGUE if need.generic else None
 
 
@@ -204,51 +188,16 @@ def _is_key_of(head: str, key: str, entity: Phrase, sentence: int) -> bool:
     return of_any_entity or entity[-1:] in ((), (head,))
 
 
-def _read_unknown_key(need: InputProfile, vocabulary: Vocabulary) -> None:
-    """Catalogs have their own words for a key: `parcel_barcode`, or the `isbn` of `get_book`."""
-    *owner, word = need.named
-    if (
-        word in vocabulary.entities
-        or word in PERSON_ROLES
-        or need.named not in vocabulary.selectors
-    ):
-        return
-    whole = Guess(need.named, 1.0, Basis.NAME)
-    if owner and owner[-1] in vocabulary.entities:
-        need.guesses = (Guess(tuple(owner), 1.0, Basis.NAME), whole)
-    elif not owner and (keyed := vocabulary.selectors[need.named]):
-        need.guesses = (whole, Guess(keyed, 0.8, Basis.TOOL))
-    else:
-        return
-    need.stated = True
+def _is_credential(need: InputProfile) -> bool:
+    """A cursor counts too, as in `page_token`."""
+    is_secret = not PROTOCOL_NOUNS.isdisjoint(need.named) or not need.named
+    return need.keys == ("token",) and is_secret
 
 
-def _is_protocol(
-    named: Phrase, keys: tuple[str, ...], required: bool, vocabulary: Vocabulary
-) -> bool:
-    """Credentials, paging, and ids that the caller makes up."""
-    if not named:
-        return keys == ("token",) and not required
-    if keys == ("token",):
-        return not required and not PROTOCOL_NOUNS.isdisjoint(named)
-    if keys == ("id",):
-        if named == ("request",):
-            return not (required and "request" in vocabulary.nouns)
-        qualifies = len(named) > 1 and named[0] == "client"
-        return qualifies or named[0] in CALLERS_IDS or named[-1] in CALLERS_IDS
-    if keys == ("number",):
-        return named == ("page",)
-    return keys == ("key",) and named[-1] in PROTOCOL_NOUNS
-
-
-def _is_subject(need: InputProfile, tool: Tool) -> bool:
-    """The `request_id` of `get_request` is no part of the protocol."""
-    return need.keys == ("id",) and bool(need.named) and terms(tool.local_name)[-1:] == need.named
-
-
-def _is_cursor(need: InputProfile) -> bool:
-    """A pagination cursor, such as `page_token`, identifies no entity."""
-    return need.doubt is Doubt.PROTOCOL and "page" in need.named
+def _is_protocol(need: InputProfile) -> bool:
+    if need.keys == ("key",):
+        return not PROTOCOL_NOUNS.isdisjoint(need.named[-1:])
+    return _is_credential(need) and not need.slot.required
 
 
 def _template(need: InputProfile) -> tuple[str, ...]:
@@ -257,8 +206,6 @@ def _template(need: InputProfile) -> tuple[str, ...]:
     if slot.shape.pattern and (found := template_collections(slot.shape.pattern)):
         return found
     if need.keys[:1] not in ((), ("name",)) or "/" not in slot.description:
-        return ()
-    if need.named and need.named[-1] in CONTENT_NOUNS and not slot.required:
         return ()
     return template_collections(plain(slot.description))
 

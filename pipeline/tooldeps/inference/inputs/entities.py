@@ -18,8 +18,6 @@ from tooldeps.language.lexicon import (
     OPAQUE_KEYS,
     PERSON_NOUNS,
     PERSON_WORDS,
-    PLACING_NOUNS,
-    REPORT_NOUNS,
     VAGUE_NOUNS,
     VIEW_NOUNS,
 )
@@ -32,7 +30,12 @@ MAX_GUESSES = 7
 _NO_ENTITIES = VAGUE_NOUNS | CONTENT_NOUNS | VIEW_NOUNS | KEYS
 # A tool's name, the verb of "the item to update", and the "list" of "a list of ids".
 _NO_NOUNS = re.compile(r"\w+_\w+|(?<=\w to )(?:update|run|tag|link|post)\b|\b[Ll]ist(?= of )")
-_SETTLED = (Doubt.MEASURE, Doubt.FORMAT, Doubt.OBJECT, Doubt.CONTENT)
+_SETTLED = (Doubt.MEASURE, Doubt.FORMAT, Doubt.OBJECT, Doubt.CONTENT, Doubt.PROTOCOL)
+_NO_HEADS = ASPECT_NOUNS | ID_KEYS
+_REVISIONS = {"branch": 1.0, "tag": 0.9, "commit": 0.9}
+_PEOPLE = ("user", "member", "collaborator", "person")
+# Where a key shows, whatever it identifies.
+_HOLDERS = {"email": ("contact", *_PEOPLE), "username": _PEOPLE, "path": FILE_HOLDERS}
 _WRAPPERS = ENVELOPES | {"request", "input", "parameter", "update", "argument"}
 
 
@@ -40,6 +43,8 @@ def guess_entities(
     need: InputProfile, action: Action, vocabulary: Vocabulary, taken: set[str]
 ) -> tuple[Guess, ...]:
     """`taken` holds the entities that the tool's other inputs name."""
+    if need.doubt in _SETTLED:
+        return tuple(_from_name(need, vocabulary))
     told = list(_from_description(need, vocabulary)) or _from_opening(need, vocabulary)
     guesses = [*_from_name(need, vocabulary), *_from_path(need, vocabulary), *told]
     if work := _started_work(need, action, vocabulary):
@@ -48,9 +53,9 @@ def guess_entities(
         owners = _from_holder(need, vocabulary) or _from_tool(need, action, vocabulary, told)
         claimed = taken if need.by_id and not need.slot.parent else ()
         guesses += [guess for guess in owners if guess.entity[-1] not in claimed]
-    if need.doubt not in _SETTLED and not names_listed_entity(guesses, vocabulary):
-        guesses += _from_loose_text(need, action, vocabulary, taken)
-    guesses += _from_kinship(need, guesses, vocabulary)
+    if not names_listed_entity(guesses, vocabulary):
+        guesses += _from_loose_text(need, vocabulary, taken)
+    guesses += _from_kinship(need, vocabulary)
     best: dict[Phrase, Guess] = {}
     for guess in sorted(guesses, key=lambda guess: -guess.weight):
         best.setdefault(guess.entity, guess)
@@ -76,31 +81,19 @@ def _names_collection(need: InputProfile) -> bool:
     return bool(need.collection) and need.collection[-1] != VARIABLE
 
 
-def _from_name(need: InputProfile, vocabulary: Vocabulary) -> Iterator[Guess]:
+def _from_name(need: InputProfile, vocabulary: Vocabulary) -> list[Guess]:
     named, keys = need.named, need.keys
     if not named:
-        if keys[0] in vocabulary.entities and keys[0] not in (*ID_KEYS, "name", "path"):
-            yield Guess(keys[:1], 0.7, Basis.NAME)
-        elif keys[0] in vocabulary.yielded and keys[0] in OPAQUE_KEYS - ID_KEYS:
-            yield Guess(keys[:1], 1.0, Basis.NAME)
-        elif keys[0] == "pid":
-            yield Guess(("process",), 0.9, Basis.NAME)
-        return
+        is_listed = keys[0] in vocabulary.entities and keys[0] not in (*ID_KEYS, "name", "path")
+        entity = ("process",) if keys[0] == "pid" else keys[:1] if is_listed else ()
+        return [Guess(entity, 0.7, Basis.NAME)] if entity else []
     core = tuple(word for word in named if word not in VAGUE_NOUNS)
     if named[-1] in VAGUE_NOUNS:
-        # In `project_item_id` the last word is the entity; in `task_parent` it is a role.
-        whole = (*core, named[-1])
-        yield Guess(whole, 1.0 if core or named[-1] in vocabulary.things_named else 0.7, Basis.NAME)
-        if core and not vocabulary.is_thing(whole):
-            yield Guess(core, 0.85, Basis.NAME)
-    else:
-        for position, entity in enumerate(vocabulary.readings(core)):
-            yield Guess(entity, 1.0 - 0.15 * position, Basis.NAME)
-    is_part = need.doubt is Doubt.CONTENT or (need.doubt and named[-1] in PLACING_NOUNS)
-    if is_part and named[:-1]:  # a `migration_version` shows in a migration
-        yield Guess(named[:-1], 0.6, Basis.NAME)
-    if keys and (named[-1], keys[0]) in vocabulary.pairs:
-        yield Guess((*named, keys[0]), 0.9, Basis.NAME)
+        # In `project_item_id` the last word is the entity; alone, `parent` is a role.
+        is_sure = core or named[-1] in vocabulary.things_named
+        return [Guess((*core, named[-1]), 1.0 if is_sure else 0.7, Basis.NAME)]
+    readings = enumerate(vocabulary.readings(core))
+    return [Guess(entity, 1.0 - 0.15 * position, Basis.NAME) for position, entity in readings]
 
 
 def _from_path(need: InputProfile, vocabulary: Vocabulary) -> Iterator[Guess]:
@@ -112,34 +105,16 @@ def _from_path(need: InputProfile, vocabulary: Vocabulary) -> Iterator[Guess]:
 
 
 def _from_description(need: InputProfile, vocabulary: Vocabulary) -> Iterator[Guess]:
+    """Text counts most where the name is silent or agrees with it."""
     for order, (_, phrase, sentence) in enumerate(identified(need.slot.description)):
-        entity = vocabulary.spell(vocabulary.unbranded(phrase))
-        is_named = bool(need.named and need.collection) and entity[-1:] == need.named[-1:]
-        for position, reading in enumerate([entity] if is_named else vocabulary.readings(entity)):
-            weight = _told_weight(need, reading, sentence, order, vocabulary)
-            if not weight or VAGUE_NOUNS.issuperset(reading):
-                continue
-            yield Guess(reading, weight - 0.05 * position, Basis.DESCRIPTION)
-            # A notification thread may be listed as a notification. A user migration is no user.
-            is_part = len(reading) > 1 and reading[-2] not in PERSON_NOUNS
-            if need.by_id and is_part and reading[-1] not in vocabulary.entities:
-                yield Guess(reading[:-1], weight - 0.25, Basis.DESCRIPTION)
-
-
-def _told_weight(
-    need: InputProfile, entity: Phrase, sentence: int, order: int, vocabulary: Vocabulary
-) -> float:
-    """Text counts most where the name and the path are silent or agree with it."""
-    if need.generic and _names_collection(need):
-        return 0.95 if entity[-1:] == terms(need.collection[-1])[-1:] else 0.8
-    if need.generic:
-        return 0.95 - 0.15 * sentence - 0.03 * min(order, 3)
-    head = need.named[-1]
-    if entity[-1:] == (head,):
-        return 0.95
-    if head in entity and not sentence:
-        return 0.9
-    return 0.7 - 0.2 * sentence if need.by_id or head not in vocabulary.entities else 0
+        readings = vocabulary.readings(vocabulary.spell(vocabulary.unbranded(phrase)))
+        for position, entity in enumerate(readings):
+            if need.generic:
+                weight = 0.95 - 0.15 * sentence - 0.03 * min(order, 3)
+            else:
+                weight = 0.95 if entity[-1] == need.named[-1] else 0.7 - 0.2 * sentence
+            if not VAGUE_NOUNS.issuperset(entity):
+                yield Guess(entity, weight - 0.05 * position, Basis.DESCRIPTION)
 
 
 def _from_opening(need: InputProfile, vocabulary: Vocabulary) -> list[Guess]:
@@ -151,22 +126,18 @@ def _from_opening(need: InputProfile, vocabulary: Vocabulary) -> list[Guess]:
     return [Guess(entity, 0.9, Basis.DESCRIPTION)] if listed else []
 
 
-def _from_loose_text(
-    need: InputProfile, action: Action, vocabulary: Vocabulary, taken: set[str]
-) -> list[Guess]:
+def _from_loose_text(need: InputProfile, vocabulary: Vocabulary, taken: set[str]) -> list[Guess]:
     """Any entities that the text speaks of, as in "This can be a project or a goal"."""
     text = _NO_NOUNS.sub("", need.slot.description[:400])
     bare_id = need.generic and need.by_id
     words = terms(plain(text) if bare_id else first_sentence(text)[:120])
-    if bare_id and need.named and not text:  # "Move a task to another project"
-        words = action.reached
     spoken = dict.fromkeys((*words, *map("".join, pairwise(words))))
-    known = (w for w in spoken if vocabulary.knows(w))
+    known = filter(vocabulary.known.__contains__, spoken)
     if need.named and not need.generic and need.named[-1] not in PERSON_WORDS:
         taken = taken | PERSON_NOUNS  # whose it is, or who is asking
     found = [word for word in known if word not in _NO_ENTITIES and word not in taken]
-    opening = opening_phrase(text) if text else words
-    return [Guess((w,), 0.75 if w in "".join(opening) else 0.6, Basis.MENTION) for w in found[:3]]
+    opening = "".join(opening_phrase(text)) if found else ""
+    return [Guess((w,), 0.75 if w in opening else 0.6, Basis.MENTION) for w in found[:3]]
 
 
 def _from_holder(need: InputProfile, vocabulary: Vocabulary) -> list[Guess]:
@@ -182,25 +153,17 @@ def _from_tool(
     need: InputProfile, action: Action, vocabulary: Vocabulary, told: list[Guess]
 ) -> list[Guess]:
     """A bare key belongs to what the tool acts on, or else to what that is part of."""
-    if need.slot.parent and not need.by_id:
-        return []
     heads = {guess.entity[-1] for guess in told if guess.weight > 0.85}
     is_told = any(head not in VIEW_NOUNS or head in vocabulary.entities for head in heads)
     # A `resource_id` is as bare as an `id`; a `parent_id` is another thing's.
     relative = not {"object", "resource", "entity"}.issuperset(need.named)
     weight = 0.55 if relative else 0.6 if is_told else 0.95
     subjects = [vocabulary.spell(subject) for subject in (action.subjects or action.described)[:3]]
-    subjects = [s for s in subjects if len(s) == 1 or s[-1] not in ASPECT_NOUNS | ID_KEYS]
-    subjects += [s[:-1] for s in subjects if s[1:] and s[-1] == "value"]  # `set_config_value`
+    subjects = [s for s in subjects if len(s) == 1 or s[-1] not in _NO_HEADS]
     if not OPAQUE_KEYS.intersection(need.keys):
         is_query = action.role is Role.LIST and need.keys[0] in ("name", "title")
-        if need.keys[0] == "path" and action.role in (Role.CREATE, Role.OTHER):
-            weight = 0.6  # where the work is done, and no key to it
         return [] if is_query else [Guess(subject, weight, Basis.TOOL) for subject in subjects]
-    if work := reported_work(action, vocabulary):
-        return [Guess(work, weight, Basis.TOOL)]
     owners = [s[:-1] for s in subjects if len(s) > 1 and s[-2] in vocabulary.entities]
-    owners += [(word,) for word in action.context if word not in KEYS][-1:]
     # What a tool lists or creates has no id yet, so there the id is the owner's.
     of_owner = bool(owners) and action.role in (Role.LIST, Role.CREATE)
     return [
@@ -209,34 +172,16 @@ def _from_tool(
     ]
 
 
-def reported_work(action: Action, vocabulary: Vocabulary) -> Phrase:
-    """The crawl of `get_crawl_status`, unless statuses are things that the catalog lists."""
-    *work, last = action.subjects[0] if action.subjects else ("",)
-    reports = last in REPORT_NOUNS and last not in vocabulary.entities
-    return vocabulary.spell(tuple(work)) if reports and action.role is not Role.CREATE else ()
-
-
 def is_revision(need: InputProfile, vocabulary: Vocabulary) -> bool:
     """Where a catalog has branches, a bare `ref` is one of them, or a tag or a commit."""
-    is_bare = need.generic and "reference" in terms(need.slot.name)[-2:]
+    is_bare = need.generic and "reference" in need.slot.words[-2:]
     return is_bare and "branch" in vocabulary.entities
 
 
-def _from_kinship(need: InputProfile, guesses: list[Guess], vocabulary: Vocabulary) -> list[Guess]:
+def _from_kinship(need: InputProfile, vocabulary: Vocabulary) -> list[Guess]:
     """An assignee is a user, and a file's path shows in its folder."""
-    heads = {guess.entity[-1] for guess in guesses if guess.weight >= 0.9}
-    people = heads & PERSON_WORDS
-    nouns: tuple[str, ...] = ()
-    if "email" in need.keys and (need.generic or people):
-        nouns = ("contact", "person", "user")
-    elif people or need.keys[:1] in (("username",), ("login",)):
-        nouns = ("user", "member", "collaborator", "person")
-    elif need.keys[:1] == ("path",):
-        nouns = tuple(n for n in FILE_HOLDERS if n == "file" or vocabulary.knows(n))
-    elif "reference" in terms(need.slot.name)[-2:]:
-        nouns = ("branch", "tag", "commit")
-        if is_revision(need, vocabulary):
-            return [Guess((noun,), 0.9 + 0.1 * (noun == "branch"), Basis.KINSHIP) for noun in nouns]
-    # Where the catalog lists authors themselves, its users are a second choice.
-    weight = 0.6 if need.by_id and people & vocabulary.entities else 0.8
-    return [Guess((noun,), weight + 0.05 * (noun == "contact"), Basis.KINSHIP) for noun in nouns]
+    if is_revision(need, vocabulary):
+        return [Guess((noun,), weight, Basis.KINSHIP) for noun, weight in _REVISIONS.items()]
+    is_person = "email" not in need.keys and not PERSON_WORDS.isdisjoint(need.named[-1:])
+    nouns = _PEOPLE if is_person else _HOLDERS.get("".join(need.keys[:1]), ())
+    return [Guess((noun,), 0.6, Basis.KINSHIP) for noun in nouns if noun in vocabulary.known]

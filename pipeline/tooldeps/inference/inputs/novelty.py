@@ -12,19 +12,11 @@ from tooldeps.inference.inputs.profile import Basis, InputProfile, Nature
 from tooldeps.inference.vocabulary import Vocabulary
 from tooldeps.language.lexicon import CALLERS_IDS, ID_KEYS, RELATIVE_NOUNS, word_set
 from tooldeps.language.prose import first_sentence
+from tooldeps.language.value_forms import forms_in
 from tooldeps.language.verbs import READERS, Role
 from tooldeps.language.words import terms
 
-_CHOSEN = re.compile(
-    r"(?<!the )\bnew (?:name|title|id|key|slug)\b|^(?:the )?new |\bmust be unique\b"
-    r"|\bclient[- ](?:generated|specified|assigned|provided)|\byou (?:choose|assign)\b",
-    re.IGNORECASE,
-)
-_CALLERS = re.compile(
-    r"(?:an? |optional )*(?:client|caller)[- ](?:chosen|generated)", re.IGNORECASE
-)
 _ANY_ID = re.compile(r"An? (?:\w+ ){0,2}(?:UUID|ID|identifier|string that identifies)\b")
-_CHOSEN_ID = re.compile(r"\b(?:unique string|arbitrary|of your cho)")
 _EXISTING = re.compile(r"\bexisting\b|\balready exist|\bmust exist|\bparent\b", re.IGNORECASE)
 _UPSERT = re.compile(
     r"(?i)\s*(?:upserts?\b|(?:create|add|insert)s?(?: [\w-]+){0,4},? ?(?:or|/) ?"
@@ -43,44 +35,30 @@ _MAKING = frozenset({"create", "new", "make", "register"})
 def is_new(
     need: InputProfile, siblings: list[InputProfile], action: Action, vocabulary: Vocabulary
 ) -> bool:
-    offered = need.by_id and not need.named and _ANY_ID.match(need.slot.description)
-    if offered and action.role is not Role.DELETE and _CHOSEN_ID.search(need.slot.description):
+    text, creates = need.slot.description, action.role is Role.CREATE
+    is_chosen = need.by_id and is_own_id(need, action) and "new" in forms_in(text)
+    if is_chosen and (creates or _ANY_ID.match(text)) and action.role is not Role.DELETE:
         return True
-    if action.role in (*READERS, Role.DELETE):
+    if action.role in (*READERS, Role.DELETE) or need.slot.words[:1] == ("from",):
         return False
-    if need.named[:1] == ("new",) and need.keys[:1] in (("name",), ("key",), ("slug",), ("path",)):
+    if need.named[:1] == ("new",) and "rename" in text.lower():
         return True
-    if need.named[:1] == ("new",) and "rename" in need.slot.description.lower():
-        return True
-    if need.by_id and _CALLERS.match(need.slot.description):
-        return True
-    creates = action.role is Role.CREATE
     if need.collection and not (creates and need.keys[:1] == ("name",) and not need.named):
         return False
-    sentence = first_sentence(need.slot.description)
+    sentence = first_sentence(text)
     starts_from = is_revision(need, vocabulary) and ("reference",) not in action.subjects
     if starts_from or _EXISTING.search(sentence) or terms(need.slot.parent)[:1] == ("parent",):
         return False
     if need.by_id and need.keys[:1] != ("name",):
-        return _is_new_id(need, sentence, action, vocabulary)
+        return creates and _is_new_id(need, sentence, action, vocabulary)
     if need.keys == ("title",) or (need.keys and need.named[:1] == ("new",)):
-        return True
-    if need.nature is Nature.KNOWN and need.keys and _CHOSEN.search(need.slot.description, 0, 300):
         return True
     if creates:
         return _names_what_is_made(need, action, vocabulary)
     # With the entity's id at hand, its name is the thing being changed.
-    return (
-        need.nature is Nature.KNOWN
-        and need.keys != ("number",)
-        and any(
-            other is not need
-            and other.slot.required
-            and other.by_id
-            and _is_about(need, other, action)
-            for other in siblings
-        )
-    )
+    ids = (each for each in siblings if each is not need and each.slot.required and each.by_id)
+    is_name = need.nature is Nature.KNOWN and need.keys != ("number",) and bool(need.entity)
+    return is_name and any(each.entity[-1:] == need.entity[-1:] for each in ids)
 
 
 def is_callers_id(need: InputProfile, action: Action) -> bool:
@@ -105,38 +83,19 @@ def is_upsert(tool: Tool, action: Action) -> bool:
     return action.verb == "upsert" or bool(_UPSERT.match(tool.description))
 
 
-def _is_about(need: InputProfile, other: InputProfile, action: Action) -> bool:
-    acts_on_other = any(subject[-1:] == other.entity[-1:] for subject in action.subjects[:2])
-    if acts_on_other and need.keys and need.generic and RELATIVE_NOUNS.isdisjoint(need.named):
-        return need.keys[0] not in ("reference", "path")
-    return bool(need.entity) and need.entity[-1:] == other.entity[-1:]
-
-
 def _is_new_id(need: InputProfile, sentence: str, action: Action, vocabulary: Vocabulary) -> bool:
     if not ID_KEYS.issuperset(need.keys):
         return False
-    if action.role is not Role.CREATE:
-        return _ANY_ID.match(sentence) is not None and not names_listed_entity(
-            need.guesses, vocabulary
-        )
     if not need.named and need.slot.parent and not need.slot.required:
-        return True
-    if need.generic and _CHOSEN.search(sentence):
         return True
     if _ANY_ID.match(sentence) and (not need.named or need.named[-1] not in vocabulary.nouns):
         return True
     # Callers seldom choose ids, so this takes a plain verb and the plain name of what it makes.
-    if action.verb in _ADDING:
-        plain = not need.named and not need.slot.required
-    else:
-        plain = action.verb in _MAKING and set(need.named) <= set().union(*action.subjects)
-        plain = plain and (not need.named or is_own_id(need, action))
-    return plain and _is_made(need, action, vocabulary)
+    is_plain = set(need.named) <= set().union(*action.subjects) and is_own_id(need, action)
+    return action.verb in _MAKING and is_plain and _is_made(need, action, vocabulary)
 
 
 def _names_what_is_made(need: InputProfile, action: Action, vocabulary: Vocabulary) -> bool:
-    if need.nature is Nature.OPAQUE:  # a resource name
-        return not need.named and _is_made(need, action, vocabulary)
     if need.generic and need.keys and not RELATIVE_NOUNS.intersection(need.named):
         told = [guess for guess in need.guesses if guess.basis is Basis.DESCRIPTION]
         made = {word for subject in action.subjects or action.described for word in subject}
@@ -152,14 +111,5 @@ def _names_what_is_made(need: InputProfile, action: Action, vocabulary: Vocabula
 def _is_made(need: InputProfile, action: Action, vocabulary: Vocabulary) -> bool:
     if action.verb in _DERIVING or RELATIVE_NOUNS.intersection(need.named) or not need.entity:
         return False
-    made = {
-        reading[-1]
-        for subject in action.subjects[:1]
-        for reading in vocabulary.readings(vocabulary.spell(subject))
-    }
-    if action.role is Role.CREATE and need.keys == ("email",) and need.generic:
-        return any(guess.entity[-1] in made for guess in need.guesses if guess.weight >= 0.8)
-    if need.generic:
-        listed = (g for g in need.guesses if g.entity[-1] in vocabulary.entities)
-        return next(listed, need.guesses[0]).entity[-1] in made
-    return need.entity[-1] in made
+    made = (vocabulary.readings(vocabulary.spell(subject)) for subject in action.subjects[:1])
+    return any(reading[-1] == need.entity[-1] for readings in made for reading in readings)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tooldeps.catalog import Tool
 from tooldeps.language.entries import documented
 from tooldeps.language.lexicon import ID_KEYS, WRAPPER_NOUNS
-from tooldeps.language.words import terms
+from tooldeps.language.words import Phrase, terms
 from tooldeps.schemas.paths import child_path
 from tooldeps.schemas.shapes import Shape, Shapes
 
@@ -20,13 +20,13 @@ MAX_OBJECTS = 12  # objects read in one input, nearest first
 class Parameter:
     input: str  # the top-level input that holds it
     name: str
+    words: Phrase  # of its name
     shape: Shape  # of one element, where the value is an array
     description: str
     required: bool  # at every level from the top
     many: bool = False
     parent: str = ""  # the name of the object that holds it, unless that is a mere wrapper
     path: str | None = None  # JSONPath into the arguments; None at the top level
-    needed: bool = False  # whether the object that holds it requires it
     borrowed: bool = False  # whether its description is that of its namesakes in other tools
 
 
@@ -36,13 +36,20 @@ def member_slot(tool: Tool, holder: Parameter | None, name: str, shapes: Shapes)
     shape, many = shapes.element(schema)
     description = shapes.of(schema).description or shape.description
     if holder is None:
-        return Parameter(name, name, shape, description, name in tool.required, many)
+        return Parameter(name, name, terms(name), shape, description, name in tool.required, many)
     above = holder.path or child_path("$", holder.name) + "[*]" * holder.many
-    needed = name in holder.shape.required
-    required = holder.required and needed
+    required = holder.required and name in holder.shape.required
     path = child_path(above, name) + "[*]" * many
     return Parameter(
-        holder.input, name, shape, description, required, many, holder.name, path, needed
+        holder.input,
+        name,
+        terms(name),
+        shape,
+        description,
+        required,
+        many,
+        holder.name,
+        path,
     )
 
 
@@ -74,7 +81,7 @@ def _is_wrapper(tool: Tool, slot: Parameter) -> bool:
     if slot.many or slot.shape.is_scalar or not slot.shape.properties:
         return False
     alone = len(tool.inputs) == 1 and not slot.path and not tool.method
-    return alone or not WRAPPER_NOUNS.isdisjoint(terms(slot.name)[-1:])
+    return alone or not WRAPPER_NOUNS.isdisjoint(slot.words[-1:])
 
 
 def _required_ids(holder: Parameter) -> list[str]:

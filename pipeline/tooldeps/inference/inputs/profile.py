@@ -40,7 +40,6 @@ class Doubt(Enum):
     FORMAT = "format"
     OBJECT = "object"
     VAGUE = "vague"
-    UNKNOWN = "unknown"
     OPTIONAL = "optional"
 
 
@@ -59,10 +58,8 @@ class InputProfile:
     nature: Nature = Nature.KNOWN
     guesses: tuple[Guess, ...] = ()  # likeliest first
     collection: Route = ()  # where a path or a template places it
-    stated: bool = True  # False where it is merely named like an entity
     generic: bool = False  # its name alone says nothing of the entity
     doubt: Doubt | None = None
-    reports: bool = False  # whether its tool reads how some work went
 
     @property
     def entity(self) -> Phrase:
