@@ -92,7 +92,8 @@ class ArgumentProfiles:
         self._links = [
             (link, _fed_by(link, arguments))
             for link in graph.links_into(tool)
-            if link.input in arguments and (selects(link.when, arguments) or not operation)
+            if link.is_likely and link.input in arguments
+            if (selects(link.when, arguments) or not operation)
         ]
         self._typed = tuple(
             word

@@ -72,6 +72,7 @@ def input_facets(queries: Sequence[Query]) -> dict[str, Facet]:
         "sibling": Facet([*map(_siblings, queries)]),
         "tool_name": Facet([each.name_terms for each in tools], 2),
         "tool_text": Facet([each.text_terms for each in tools]),
+        "tool_input": Facet([each.takes for each in tools]),
         "topic": Facet([each.action.subjects[:1] for each in tools], 0, Kind.SUBJECT),
         "input": Facet([(each.slot.words,) for each in needs], 3, Kind.INPUT),
         "value": Facet([(value_name(each),) for each in needs], 0, Kind.VALUE),

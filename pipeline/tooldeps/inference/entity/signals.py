@@ -37,7 +37,7 @@ _OVERLAPS = {
     "route": "route",
 }
 _BY_RARITY = ("name", "text", "tool_name", "tool_text")
-_KNOWN_WORDS = "any_entity qualifier name text tool_name tool_text"
+_KNOWN_WORDS = "any_entity qualifier name text tool_name tool_text tool_input"
 _SIZED = ("nouns", "qualifier", "needs", "lookups", "scopes", "area")
 
 
