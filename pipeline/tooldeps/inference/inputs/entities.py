@@ -184,4 +184,5 @@ def _from_kinship(need: InputProfile, vocabulary: Vocabulary) -> list[Guess]:
         return [Guess((noun,), weight, Basis.KINSHIP) for noun, weight in _REVISIONS.items()]
     is_person = "email" not in need.keys and not PERSON_WORDS.isdisjoint(need.named[-1:])
     nouns = _PEOPLE if is_person else _HOLDERS.get("".join(need.keys[:1]), ())
-    return [Guess((noun,), 0.6, Basis.KINSHIP) for noun in nouns if noun in vocabulary.known]
+    weight = 0.7 if nouns is FILE_HOLDERS else 0.6
+    return [Guess((noun,), weight, Basis.KINSHIP) for noun in nouns if noun in vocabulary.known]
