@@ -33,9 +33,9 @@ SECOND_BEST = 0.75  # the credit for a valid producer that an expert would not c
 FOLDS = 5
 # A few catalogs must not teach that a shared word, or a hint, speaks against a producer.
 RISING = ("entity_in_", "hint_in_", "route_in", "source_in", "least_", "greatest_", "mean_")
-RISING += ("reads", "lists", "nearness", "input_in_fields", "input_in_subjects", "by_id")
+RISING += ("reads", "lists", "nearness", "input_in_fields", "input_in_compounds", "by_id")
 FALLING = ("behind_", "foreign_", "further_", "rank", "qualifiers_missing", "other_area")
-FALLING += ("input_in_required", "value_in_", "form_in_", "new", "doubted")
+FALLING += ("input_in_required", "value_in_", "new", "doubted")
 
 
 def direction(name: str) -> int:

@@ -71,7 +71,7 @@ def test_a_damaged_index_is_made_again(built, indexed, tmp_path):
     answers(tooldeps.load_graph(tmp_path / "out"))
     (entry,) = entries()
     with closing(sqlite3.connect(entry)) as database, database:
-        database.execute("UPDATE Cache SET value = x'00'")
+        database.execute("UPDATE Cache SET value = x'00', mode = 1, filename = NULL")
     indexed.clear()
     for _ in range(2):
         assert answers(tooldeps.load_graph(tmp_path / "out")) == expected

@@ -76,7 +76,6 @@ def input_facets(queries: Sequence[Query]) -> dict[str, Facet]:
         "topic": Facet([each.action.subjects[:1] for each in tools], 0, Kind.SUBJECT),
         "input": Facet([(each.slot.words,) for each in needs], 3, Kind.INPUT),
         "value": Facet([(value_name(each),) for each in needs], 0, Kind.VALUE),
-        "form": Facet([(_form(each),) for each in needs], 0, Kind.VALUE),
         "given": Facet([each.takes for each in tools], 0, Kind.VALUE),
         "tool": Facet([(each.slug,) for each in tools], 4, Kind.TOOL),
         "hint": Facet([[h.producer.slug for h in q.hints] for q in queries], 12, Kind.TOOL),
@@ -118,14 +117,11 @@ def producer_facets(tools: Sequence[Profile], vocabulary: Vocabulary) -> dict[st
         "records": Facet(entities(are_main=True), 4),
         "result": Facet(entities(are_main=False), 2),
         "topic": Facet([each.action.subjects[:1] for each in tools], 0, Kind.SUBJECT),
-        "subjects": Facet([each.action.subjects for each in tools], 3, Kind.INPUT),
+        "compounds": Facet([[s for s in t.action.subjects if s[1:]] for t in tools], 3, Kind.INPUT),
         "fields": Facet([[f.label for f in each if f.depth < 2] for each in fields], 3, Kind.INPUT),
         "required": Facet(inputs(required=True), -12, Kind.INPUT),
         "optional": Facet(inputs(required=False), 0, Kind.INPUT),
         "needs": Facet([each.requires for each in tools], 0, Kind.VALUE),
-        "forms": Facet(
-            [[*map(_form, filter(None, t.requires.values()))] for t in tools], 0, Kind.VALUE
-        ),
         "takes": Facet([each.takes for each in tools], 0, Kind.VALUE),
         "lookups": Facet(needs(lambda need: need.by_id), 0, Kind.VALUE),
         "scopes": Facet(needs(lambda need: need.nature is Nature.SCOPE), 0, Kind.VALUE),
@@ -133,11 +129,6 @@ def producer_facets(tools: Sequence[Profile], vocabulary: Vocabulary) -> dict[st
         "route": Facet([[each.collection] if each.route else () for each in tools], 6, Kind.ROUTE),
         "area": Facet([*map(_areas, tools)], 0, Kind.AREA),
     }
-
-
-def _form(need: InputProfile) -> tuple[str, ...]:
-    """A tool that takes a user's email can still yield the user's id."""
-    return (value_name(need), *(("id",) if need.by_id else need.keys[:1]))
 
 
 def _qualifiers(need: InputProfile) -> list[str]:

@@ -82,7 +82,6 @@ def _producer_traits(tools: Sequence[Profile]) -> dict[str, list[int]]:
         "creates": [each.role is Role.CREATE for each in actions],
         "reads": [each.effect is Effect.READ for each in actions],
         "declares_result": [bool(each.output.fields) for each in tools],
-        "declares_all": [each.output.complete for each in tools],
         "inputs": [len(each.slots) for each in tools],
         "pages": [any(not PAGING_NOUNS.isdisjoint(s.words) for s in each.slots) for each in tools],
     }

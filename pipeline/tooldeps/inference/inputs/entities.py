@@ -18,6 +18,7 @@ from tooldeps.language.lexicon import (
     OPAQUE_KEYS,
     PERSON_NOUNS,
     PERSON_WORDS,
+    REPORT_NOUNS,
     VAGUE_NOUNS,
     VIEW_NOUNS,
 )
@@ -163,6 +164,10 @@ def _from_tool(
     if not OPAQUE_KEYS.intersection(need.keys):
         is_query = action.role is Role.LIST and need.keys[0] in ("name", "title")
         return [] if is_query else [Guess(subject, weight, Basis.TOOL) for subject in subjects]
+    # The id in `get_crawl_status` is the crawl's, unless the catalog lists statuses.
+    *work, last = subjects[0] if subjects else ("",)
+    if work and last in REPORT_NOUNS and last not in vocabulary.entities:
+        return [Guess(tuple(work), weight, Basis.TOOL)]
     owners = [s[:-1] for s in subjects if len(s) > 1 and s[-2] in vocabulary.entities]
     # What a tool lists or creates has no id yet, so there the id is the owner's.
     of_owner = bool(owners) and action.role in (Role.LIST, Role.CREATE)
