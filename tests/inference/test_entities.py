@@ -222,3 +222,25 @@ def test_names_and_inference_find_the_same_prefix():
     paths = {f"/{name}": {"get": {"operationId": name}} for name in names}
     tools = parse_catalog({"openapi": "3.0.0", "info": {"title": "Post"}, "paths": paths}).tools
     assert list(ToolNames(tools).prefixes.values()) == [Habits.of(tools).prefix] == [("acme",)]
+
+
+@pytest.mark.parametrize("consumer", ["get_kiln", "update_kiln"])
+def test_a_unique_id_is_looked_up_unless_the_call_makes_the_record(infer, consumer):
+    text = "A unique ID that can be used to refer to a kiln."
+    graph = infer("list_kilns", described(consumer, kiln_id=text))
+    assert producers(graph, consumer, "kiln_id") == ["list_kilns"]
+    assert [each.kind for each in graph.preconditions[consumer].readings] == ["opaque"]
+
+
+def test_a_tool_that_is_named_for_an_input_yields_it_from_another_key(infer):
+    graph = infer("get_region_code region_name", "get_census region_code", "list_surveys")
+    assert producers(graph, "get_census", "region_code") == ["get_region_code"]
+
+
+def test_a_list_within_the_consumers_own_scope_is_no_narrower_for_it(infer):
+    graph = infer(
+        "list_repo_issues owner repo",
+        "list_issues_assigned_to_me",
+        "update_issue owner repo issue_number",
+    )
+    assert producers(graph, "update_issue", "issue_number")[0] == "list_repo_issues"

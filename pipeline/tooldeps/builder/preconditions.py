@@ -40,7 +40,7 @@ def _readings(
     for draft in drafts:
         name, path = draft.reading.input, draft.reading.input_path
         links = made[name].links if name in made else ()
-        is_fed = any(link.input_path == path and link.is_likely for link in links)
+        is_fed = any(k.input_path == path and k.bears_on(draft.reading.kind) for k in links)
         if reading := settled(draft, None if path else resolutions.get(name), is_fed=is_fed):
             yield reading
 

@@ -151,6 +151,10 @@ class Link:
         """Whether it has even odds or better. No other link is offered as advice."""
         return self.probability is None or self.probability >= 0.5
 
+    def bears_on(self, kind: ReadingKind | None) -> bool:
+        """Any link keeps the guard strict with an id. Other values take a likely one."""
+        return kind == "opaque" or self.is_likely
+
 
 @dataclass(frozen=True)
 class Ordering:

@@ -92,8 +92,7 @@ class ArgumentProfiles:
         self._links = [
             (link, _fed_by(link, arguments))
             for link in graph.links_into(tool)
-            if link.is_likely and link.input in arguments
-            if (selects(link.when, arguments) or not operation)
+            if link.input in arguments and (selects(link.when, arguments) or not operation)
         ]
         self._typed = tuple(
             word
@@ -122,6 +121,7 @@ class ArgumentProfiles:
     def _read(self, at: Location, links: tuple[Link, ...], holder: Holder) -> ArgumentProfile:
         name, reading = name_at(at), self._reading(at, holder)
         kind, key = (reading.kind, reading.key or "") if reading else (None, "")
+        links = tuple(link for link in links if link.bears_on(kind))
         entity = name_words(reading.entity) if reading and reading.entity else ()
         is_nested = not all(isinstance(step, int) for step in at[1:])
         schemas = schemas_at(self._definition, at) if self._definition else []

@@ -17,6 +17,7 @@ from tooldeps.language.verbs import READERS, Role
 from tooldeps.language.words import terms
 
 _ANY_ID = re.compile(r"An? (?:\w+ ){0,2}(?:UUID|ID|identifier|string that identifies)\b")
+_ANY_STRING = re.compile(r"\b(?:unique string|arbitrary|of your cho)")
 _EXISTING = re.compile(r"\bexisting\b|\balready exist|\bmust exist|\bparent\b", re.IGNORECASE)
 _UPSERT = re.compile(
     r"(?i)\s*(?:upserts?\b|(?:create|add|insert)s?(?: [\w-]+){0,4},? ?(?:or|/) ?"
@@ -36,9 +37,11 @@ def is_new(
     need: InputProfile, siblings: list[InputProfile], action: Action, vocabulary: Vocabulary
 ) -> bool:
     text, creates = need.slot.description, action.role is Role.CREATE
-    is_chosen = need.by_id and is_own_id(need, action) and "new" in forms_in(text)
-    if is_chosen and (creates or _ANY_ID.match(text)) and action.role is not Role.DELETE:
-        return True
+    if need.by_id and is_own_id(need, action) and "new" in forms_in(text):
+        # Elsewhere, "a unique ID" is that of a record that exists.
+        is_offered = not need.named and _ANY_ID.match(text) and _ANY_STRING.search(text)
+        if creates or (is_offered and action.role is not Role.DELETE):
+            return True
     if action.role in (*READERS, Role.DELETE) or need.slot.words[:1] == ("from",):
         return False
     if need.named[:1] == ("new",) and "rename" in text.lower():
