@@ -121,3 +121,17 @@ def test_the_guard_takes_an_input_for_what_inference_does(name, schema, value):
     assert [link.producer for link in graph.links] == ["list_rooms"]
     assert [each.entity for each in graph.preconditions["delete_room"].readings] == ["room"]
     assert not tooldeps.Guard(graph).check("delete_room", {name: value}).allowed
+
+
+@pytest.mark.parametrize(("probability", "status"), [(0.4, "ok"), (0.8, "warn")])
+def test_the_guard_doubts_a_detail_only_for_a_likely_link(probability, status):
+    graph = tooldeps.build([tool("list_pots"), tool("fire_kiln", glaze={"type": "string"})])
+    link = tooldeps.Link(
+        "list_pots", "fire_kiln", "glaze", 1, 0.6, "heuristic", "", probability=probability
+    )
+    guard = tooldeps.Guard(
+        tooldeps.Graph(graph.nodes.values(), [link], graph.preconditions.values())
+    )
+    guard.add_user("Fire the kiln")
+    guard.add_result("list_pots", {}, [{"glaze": "tenmoku"}])
+    assert guard.check("fire_kiln", {"glaze": "celadon"}).status == status

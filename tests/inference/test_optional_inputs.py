@@ -42,3 +42,9 @@ def test_an_id_that_a_part_of_an_optional_object_requires_is_looked_up(infer):
 def test_a_title_is_written_even_where_its_entity_is_listed(infer):
     graph = infer("list_parcels", tool("merge_orders", "order_id", parcel_title=text()))
     assert producers(graph, "merge_orders", "parcel_title") == []
+
+
+def test_paging_gets_no_link_even_where_a_tool_lists_pages(infer):
+    lister = tool("list_notes", page=text(), per_page=text(), page_token=text())
+    graph = infer("list_pages", "list_tokens", lister)
+    assert graph.links_into("list_notes") == []

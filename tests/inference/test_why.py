@@ -54,7 +54,8 @@ def test_a_nested_input_is_explained_alone():
     )
     explanation = why(build([*TOOLS, move]), "move", "to.printer_id")
     assert [reading.path for reading in explanation.readings] == ["$.to.printer_id"]
-    assert list(fates(explanation)) == ["list_printers"]
+    assert fates(explanation)["list_printers"][0] == "kept"
+    assert "list_tickets" not in fates(explanation)  # which feeds the other value
     with pytest.raises(TooldepsError, match=r"Did you mean 'to\.printer_id'"):
         why(build([*TOOLS, move]), "move", "printer_id")
 
