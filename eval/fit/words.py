@@ -74,7 +74,10 @@ def proper_names(samples: list[Sample]) -> set[str]:
         for word, following in _IN_A_SENTENCE.findall(text)
     }
     counts = Counter((word, is_marked) for _, word, is_marked in uses)
-    return {word for word, _ in counts if counts[word, True] > 1.5 * counts[word, False]}
+    # Less will do for a word that a catalog is named for.
+    titles = {word for each in samples for word in re.findall("[a-z]+", each.catalog.lower())}
+    ratios = {word: 0.5 if word in titles else 1.5 for word, _ in counts}
+    return {word for word in ratios if counts[word, True] > ratios[word] * counts[word, False]}
 
 
 def _texts(sample: Sample):

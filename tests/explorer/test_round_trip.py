@@ -22,7 +22,7 @@ DESK = [
     tool("get_ticket", "ticket_id"),
     tool("close_ticket", "ticket_id"),
     tool("delete_ticket_comment", "ticket_id", "comment_id"),
-    tool("empty", "bin_id"),
+    tool("empty", "queue_id"),
 ]
 
 
@@ -85,12 +85,12 @@ def test_the_other_rule_gives_the_input_to_the_user(build, open_box, explore):
 
 def test_a_dropped_candidate_can_be_made_a_producer(build, explore):
     before = build()
-    assert producers(before, "empty", "bin_id") == []
+    assert producers(before, "empty", "queue_id") == []
     explorer = explore(before, "#tool=empty", permissions=CLIPBOARD)
-    card = explorer.input("bin_id")
+    card = explorer.input("queue_id")
     nearest = card.get_by_role("link").first.text_content()
     card.get_by_role("button", name="Right?").first.click()
-    assert producers(build(copied(explorer, "does yield")), "empty", "bin_id") == [nearest]
+    assert producers(build(copied(explorer, "does yield")), "empty", "queue_id") == [nearest]
 
 
 def test_what_calls_confirmed_and_refuted_shows_and_is_foretold(build, open_box, tmp_path):

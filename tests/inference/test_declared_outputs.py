@@ -139,3 +139,17 @@ def test_what_a_create_hands_back_is_not_the_new_records_id(infer, fields, path)
     creator = returning(tool("create_project", "name", "org_id"), record(*fields))
     (link,) = infer(creator, "rename_project project_id").links
     assert (link.output_path, link.other_paths) == (path, ())
+
+
+def test_a_roles_id_comes_from_the_list_of_people_though_a_record_holds_one(infer):
+    members = returning(tool("list_members"), array(record("id", "name")))
+    job = returning(tool("get_job", "job_id"), record("id", "assignee_id"))
+    graph = infer(members, job, "assign_job job_id assignee_id")
+    assert "list_members" in producers(graph, "assign_job", "assignee_id")
+
+
+def test_a_numbered_destination_is_what_the_tools_text_moves_things_to(infer):
+    move = tool("move_job", "job_id", "destination", description="Move a job to another depot.")
+    move["inputSchema"]["properties"]["destination"] = {"type": "integer"}
+    graph = infer("list_jobs", "list_depots", move)
+    assert producers(graph, "move_job", "destination") == ["list_depots"]

@@ -22,7 +22,8 @@ from tooldeps.support.grouping import grouped
 MAX_PRODUCERS = 3
 # The least probability of a link:
 FIRST = 0.5  # for a value's first producer
-FIRST_IF_CHEAP = 0.33  # the same for an optional input, or a declared field that a call can test
+FIRST_IF_DECLARED = 0.38  # the same for a declared field, which a call can test
+FIRST_IF_OPTIONAL = 0.33
 FURTHER = 0.9  # for another, unless it is within _NEAR of the first or has a merit of its own
 _NEAR = 0.04
 _POINTERS = ("own_hint_in_tool", "source_in_name")
@@ -86,7 +87,7 @@ def sift(
             vetoes.append(each)
         elif rejection := _barred(each, rulings):
             rejected.append(rejection)
-        elif each.signals is not None and (each.probability or 0) < FIRST_IF_CHEAP:
+        elif each.signals is not None and (each.probability or 0) < FIRST_IF_OPTIONAL:
             weak.append(Rejection(each, _UNLIKELY))
         elif each.signals is not None:
             weighed.append(each)
@@ -192,7 +193,8 @@ def _for_one_value(evidence: Sequence[Evidence], nodes: Mapping[str, Node]) -> l
             least = 0.0
         elif not chosen:
             declares = any(e.output_path for e in evidence if e.producer == each.producer)
-            least = FIRST_IF_CHEAP if declares or not each.signals.get("required") else FIRST
+            least = FIRST_IF_DECLARED if declares else FIRST
+            least = least if each.signals.get("required") else FIRST_IF_OPTIONAL
         elif nodes[each.producer].deprecated and any(
             reads(other) and not nodes[other.producer].deprecated for other in chosen.values()
         ):

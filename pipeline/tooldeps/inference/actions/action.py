@@ -27,6 +27,7 @@ class Action(NamedTuple):
     subjects: tuple[Phrase, ...]  # by the tool's name and path
     described: tuple[Phrase, ...]  # by its title and first sentence
     context: Phrase
+    reached: Phrase  # the rest of its first sentence, as in "to another project"
 
 
 def read_action(tool: Tool, habits: Habits, gloss: str | None = None) -> Action:
@@ -54,6 +55,7 @@ def read_action(tool: Tool, habits: Habits, gloss: str | None = None) -> Action:
         subjects=tuple(dict.fromkeys(subjects)),
         described=tuple(dict.fromkeys(titled.objects + told.objects + (("user",),) * about_caller)),
         context=named.context,
+        reached=told.context,
     )
 
 

@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from tooldeps.catalog import Effect
-from tooldeps.inference.decide import DECIDING_SIGNALS, FIRST, FIRST_IF_CHEAP
+from tooldeps.inference.decide import DECIDING_SIGNALS, FIRST, FIRST_IF_OPTIONAL
 from tooldeps.inference.description.hints import Hints
 from tooldeps.inference.description.mentions import Directory
 from tooldeps.inference.entity.facets import Query
@@ -23,7 +23,7 @@ from tooldeps.inference.profiles import Profile, Toolkit
 from tooldeps.inference.seam import Evidence, Inquiry
 
 # A candidate below these scores gets no reason written. Under _LEAST it can only be a near miss.
-_LEAST = round(SCALE * math.log(FIRST_IF_CHEAP / (1 - FIRST_IF_CHEAP))) - 5  # room for rounding
+_LEAST = round(SCALE * math.log(FIRST_IF_OPTIONAL / (1 - FIRST_IF_OPTIONAL))) - 5  # for rounding
 _LEAST_IF_REQUIRED, _LEAST_IF_THOROUGH = -170, -400
 _CONSULTED = frozenset((*DECIDING_SIGNALS, *WORDING_SIGNALS))
 

@@ -41,6 +41,7 @@ _SET_BY_SERVICE = re.compile(r"(?:^|\. )(?:Read[- ]only\.|Output[- ]only\b)")
 _SAYS_ID = re.compile(r"\b(?:UU)?IDs?\b")
 _CALLER = re.compile(r"""['"`]me['"`]""")
 _FEW_VALUES = 20  # a number with no more values than this is a choice
+_ENDPOINTS = frozenset({"parent", "child", "source", "target", "destination"})
 _VALUE_FORMATS = frozenset({"date", "date-time", "time", "binary", "byte", "path"})
 # Optional inputs in these forms are nearly always content or filters.
 _CONTENT_KEYS = frozenset({"title", "code", "url", "uri", "timestamp", "path"})
@@ -165,6 +166,8 @@ def _read_bare_name(need: InputProfile, vocabulary: Vocabulary) -> Doubt | None:
         return Doubt.MEASURE
     told = identified(slot.description)
     need.keys = tuple(dict.fromkeys(each[0] for each in told if _is_key_of(head, *each)))
+    if not need.keys and slot.shape.type == "integer" and head in _ENDPOINTS:
+        need.keys = ("id",)
     is_stated = bool(need.keys or need.collection)
     plausible = head in vocabulary.entities or head in PERSON_WORDS
     plausible = plausible or (head in HANDLE_NOUNS and is_stated)

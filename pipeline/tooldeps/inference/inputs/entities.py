@@ -55,7 +55,7 @@ def guess_entities(
         claimed = taken if need.by_id and not need.slot.parent else ()
         guesses += [guess for guess in owners if guess.entity[-1] not in claimed]
     if not names_listed_entity(guesses, vocabulary):
-        guesses += _from_loose_text(need, vocabulary, taken)
+        guesses += _from_loose_text(need, action, vocabulary, taken)
     guesses += _from_kinship(need, vocabulary)
     best: dict[Phrase, Guess] = {}
     for guess in sorted(guesses, key=lambda guess: -guess.weight):
@@ -127,17 +127,21 @@ def _from_opening(need: InputProfile, vocabulary: Vocabulary) -> list[Guess]:
     return [Guess(entity, 0.9, Basis.DESCRIPTION)] if listed else []
 
 
-def _from_loose_text(need: InputProfile, vocabulary: Vocabulary, taken: set[str]) -> list[Guess]:
+def _from_loose_text(
+    need: InputProfile, action: Action, vocabulary: Vocabulary, taken: set[str]
+) -> list[Guess]:
     """Any entities that the text speaks of, as in "This can be a project or a goal"."""
     text = _NO_NOUNS.sub("", need.slot.description[:400])
     bare_id = need.generic and need.by_id
     words = terms(plain(text) if bare_id else first_sentence(text)[:120])
+    if bare_id and need.named and not text:  # "Move a task to another project"
+        words = action.reached
     spoken = dict.fromkeys((*words, *map("".join, pairwise(words))))
     known = filter(vocabulary.known.__contains__, spoken)
     if need.named and not need.generic and need.named[-1] not in PERSON_WORDS:
         taken = taken | PERSON_NOUNS  # whose it is, or who is asking
     found = [word for word in known if word not in _NO_ENTITIES and word not in taken]
-    opening = "".join(opening_phrase(text)) if found else ""
+    opening = "".join(opening_phrase(text) if text and found else words)
     return [Guess((w,), 0.75 if w in opening else 0.6, Basis.MENTION) for w in found[:3]]
 
 
@@ -189,5 +193,7 @@ def _from_kinship(need: InputProfile, vocabulary: Vocabulary) -> list[Guess]:
         return [Guess((noun,), weight, Basis.KINSHIP) for noun, weight in _REVISIONS.items()]
     is_person = "email" not in need.keys and not PERSON_WORDS.isdisjoint(need.named[-1:])
     nouns = _PEOPLE if is_person else _HOLDERS.get("".join(need.keys[:1]), ())
-    weight = 0.7 if nouns is FILE_HOLDERS else 0.6
+    # Where the catalog lists authors themselves, its users are a second choice.
+    is_only_source = is_person and need.by_id and need.named[-1] not in vocabulary.entities
+    weight = 0.7 if is_only_source or nouns is FILE_HOLDERS else 0.6
     return [Guess((noun,), weight, Basis.KINSHIP) for noun in nouns if noun in vocabulary.known]
