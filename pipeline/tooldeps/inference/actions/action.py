@@ -45,7 +45,7 @@ def read_action(tool: Tool, habits: Habits, gloss: str | None = None) -> Action:
         generated = named.verb in HTTP_WORDS and route[-1:] == (VARIABLE,)
         subjects = from_path + subjects if generated else subjects + from_path
     about_caller = named.verb == "whoami" or any(s[-1] in _CALLER_NOUNS for s in subjects)
-    own = tool if gloss in (None, tool.description) else replace(tool, description=gloss or "")
+    own = tool if gloss is None or gloss == tool.description else replace(tool, description=gloss)
     effect, doubt = read_effect(own, role, words, named, told if told.verb else titled)
     return Action(
         role=role,

@@ -75,9 +75,9 @@ def _worded(
         if is_fed and probability < FIRST:
             return
         signals = dict(zip(names, values, strict=True))
+        is_read = producer.action.effect is Effect.READ and not producer.deprecated
         for each in evidence_for(query, producer, score / SCALE, probability, signals):
             is_likely = (each.probability or 0) >= FIRST and not each.objection
-            is_read = producer.action.effect is Effect.READ and not producer.deprecated
             is_fed |= is_likely and is_read and not may_be_overruled
             yield each
 

@@ -35,7 +35,7 @@ _ABOUT_IT = (
     *("any_entity_in_subject", "likely_entity_in_described", "route_in_route"),
     *("hint_in_tool", "source_in_name"),
 )
-WORDING_SIGNALS = (*_CLAIMS, "hint_in_tool")  # all that this module reads
+WORDING_SIGNALS = (*_CLAIMS, *_ABOUT_IT)  # all that this module reads
 
 
 def evidence_for(

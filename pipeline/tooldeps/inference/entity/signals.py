@@ -59,7 +59,7 @@ class Candidates:
         self._index = ProducerIndex(lexicon.table(facets), priors)
         self._inputs = lexicon.table(input_facets(queries))
         self._sizes = {name: np.array([*map(len, facets[name].terms)]) for name in _SIZED}
-        self._qualifiers = self.input_signals.pop("qualifiers")
+        self._qualifiers = np.array([len(each.need.entity[1:]) for each in queries])
         self.producer_signals["lookups"] = self._sizes["lookups"]
         self.producer_signals["subject_qualifiers"] = self._sizes["qualifier"]
 

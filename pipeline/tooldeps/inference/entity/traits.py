@@ -57,7 +57,6 @@ def _input_traits(queries: Sequence[Query], toolkit: Toolkit) -> dict[str, list[
         "by_id": [each.by_id for each in needs],
         "has_key": [bool(each.keys) for each in needs],
         "in_path": [bool(each.collection) for each in needs],
-        "qualifiers": [len(each.entity[1:]) for each in needs],
         "entity_is_listed": [not vocabulary.entities.isdisjoint(n.entity[-1:]) for n in needs],
         "entity_is_its_subject": [*map(_is_its_subject, queries)],
         "consumer_creates": [each.action.role is Role.CREATE for each in tools],

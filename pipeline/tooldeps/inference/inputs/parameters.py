@@ -34,23 +34,13 @@ def member_slot(tool: Tool, holder: Parameter | None, name: str, shapes: Shapes)
     """One member of an object input, or with no `holder` one of the tool's own inputs."""
     schema = (holder.shape.properties if holder else tool.inputs)[name]
     shape, many = shapes.element(schema)
-    description = shapes.of(schema).description or shape.description
+    words, text = terms(name), shapes.of(schema).description or shape.description
     if holder is None:
-        return Parameter(name, name, terms(name), shape, description, name in tool.required, many)
+        return Parameter(name, name, words, shape, text, name in tool.required, many)
     above = holder.path or child_path("$", holder.name) + "[*]" * holder.many
     required = holder.required and name in holder.shape.required
     path = child_path(above, name) + "[*]" * many
-    return Parameter(
-        holder.input,
-        name,
-        terms(name),
-        shape,
-        description,
-        required,
-        many,
-        holder.name,
-        path,
-    )
+    return Parameter(holder.input, name, words, shape, text, required, many, holder.name, path)
 
 
 def input_slots(tool: Tool, shapes: Shapes, usual: Mapping[str, str]) -> list[Parameter]:
