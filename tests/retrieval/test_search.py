@@ -167,3 +167,23 @@ def test_budgets_hold_and_every_needed_lookup_is_there_or_reported(text, k, max_
     assert all(
         step.tool in accounted for slug in result.slugs for step in needs(OFFICE, slug).steps
     )
+
+
+@pytest.mark.parametrize(
+    ("request_text", "lookup"),
+    [
+        ("delete the recipe for Toad in the Hole", "search_recipes"),
+        ("delete the recipe 'flapjack'", "search_recipes"),
+        ("Delete my neighbour's oldest recipe", "list_recipes"),
+        ("delete the recipe from my Calendar", "list_recipes"),
+    ],
+)
+def test_a_record_that_the_request_names_is_searched_for(request_text, lookup):
+    graph = graph_of(
+        {
+            "delete_recipe": {"recipe_id": source("list_recipes", "search_recipes")},
+            "list_recipes": {},
+            "search_recipes": {"q": user()},
+        }
+    )
+    assert search(request_text, 2, graph).slugs == ["delete_recipe", lookup]

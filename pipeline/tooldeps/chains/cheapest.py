@@ -15,6 +15,7 @@ from tooldeps.chains.demands import Demand, demands_of
 from tooldeps.chains.jobs import Job
 from tooldeps.graph.memo import per_graph
 from tooldeps.graph.model import Graph, Link, Ordering
+from tooldeps.language.input_names import is_search_text
 from tooldeps.language.words import Phrase
 
 # Costs, in calls. Each gap is wide enough that no number of ordinary steps closes it.
@@ -25,6 +26,7 @@ _DOUBT = 2.0  # times the confidence that a link lacks
 _UNSEEN = 2.0  # for a guess, where another link was seen to work
 _LATER_MEMBER = 1.5  # a group lists its main input first
 _ASK_CONTENT = 0.9
+_BROWSING = 1.5  # more than a search pays for a lower rank and for its text
 _ASK_KNOWABLE = 5.0
 _ASK_OPAQUE = 8.0
 _DEPRECATED = 20.0
@@ -64,14 +66,16 @@ def cheapest_chain(
     include: Sequence[str] = (),
     present: Container[str] = (),
     done: Collection[Job] = (),
+    by_name: bool = False,
 ) -> tuple[list[ChainCall], tuple[str, ...]]:
     """Return the calls in order, and the names in `have` that fit nothing on the way.
 
     Tools in `present` are already in view, so calling them costs next to nothing. The jobs in
-    `done` have run.
+    `done` have run. `by_name` says that a record is wanted by its name, which a search finds and
+    a plain list may not.
     """
     at_hand = AtHand(graph, target, have, done)
-    search = _Search(graph, target, at_hand, include, present)
+    search = _Search(graph, target, at_hand, include, present, by_name)
     return search.chain(), tuple(name for name in have if name not in at_hand.used)
 
 
@@ -91,9 +95,11 @@ class _Search:
         at_hand: AtHand,
         include: Sequence[str],
         present: Container[str],
+        by_name: bool,
     ) -> None:
         self.graph = graph
         self.present = present
+        self.by_name = by_name
         self.target = target
         self.open: dict[Job, list[Demand]] = {}
         self.have: dict[Job, list[str]] = {}
@@ -148,15 +154,20 @@ class _Search:
     def _job_cost(
         self, job: Job, prices: dict[Job, float], free: Set[Phrase] = frozenset()
     ) -> float:
-        node = self.graph.nodes[job.tool]
-        cost = _CALL_PRESENT if job.tool in self.present else _CALL + _DEPRECATED * node.deprecated
-        cost += _WRITE * (not job.reads(self.graph))
+        cost = self._call_cost(job.tool) + _WRITE * (not job.reads(self.graph))
         for demand in self.open[job]:
             demand_cost, _ = self._best_source(demand, prices)
             if demand_cost >= _WRITE or free.isdisjoint(demand.meanings):
                 cost += demand_cost
         cost += sum(prices.get(Job(order.before), _STUCK) for order in self.orderings[job])
         return cost if cost < _MOST_CALLS else _capped(cost)
+
+    def _call_cost(self, slug: str) -> float:
+        if slug in self.present:
+            return _CALL_PRESENT
+        node = self.graph.nodes[slug]
+        browses = self.by_name and not any(is_search_text(each.name) for each in node.inputs)
+        return _CALL + _DEPRECATED * node.deprecated + _BROWSING * browses
 
     def _best_source(self, demand: Demand, prices: dict[Job, float]) -> tuple[float, Link | None]:
         """The cheapest producer and its cost; None stands for the user."""

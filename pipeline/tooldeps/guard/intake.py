@@ -13,13 +13,13 @@ from tooldeps.graph.names import name_words
 from tooldeps.guard.chunks import chunks_of
 from tooldeps.guard.seen import Seen, Voice, fragments
 from tooldeps.guard.tables import has_table, headed
-from tooldeps.language.lexicon import ENVELOPES, KEYS, word_set
+from tooldeps.language.lexicon import ENVELOPES, KEYS, SEARCH_TEXT
 from tooldeps.language.words import is_plural, split_words
 from tooldeps.results.grading import Grade, is_record, sent_values
 from tooldeps.results.mentions import readings
 from tooldeps.results.values import parsed, text_of
 
-QUERIES = word_set("filter keyword pattern q query search term text")
+QUERIES = SEARCH_TEXT | {"filter", "pattern", "text"}
 LONGEST_TOKEN = 8192
 
 _LONGEST_FIELD = 300

@@ -3,7 +3,14 @@
 import re
 from functools import lru_cache
 
-from tooldeps.language.lexicon import CONTENT_NOUNS, ID_KEYS, KEYS, PREPOSITIONS, word_set
+from tooldeps.language.lexicon import (
+    CONTENT_NOUNS,
+    ID_KEYS,
+    KEYS,
+    PREPOSITIONS,
+    SEARCH_TEXT,
+    word_set,
+)
 from tooldeps.language.words import Phrase, terms
 
 # `msgid` and `userid`, but not the English words that end so.
@@ -73,3 +80,9 @@ def is_content(entity: Phrase, key: str, *, sets: bool) -> bool:
 
 def is_prose(entity: Phrase, key: str) -> bool:
     return not key and not _WRITTEN.isdisjoint(entity[-1:])
+
+
+def is_search_text(name: str) -> bool:
+    """As `q` and `searchTerms` are."""
+    words = terms(name)
+    return bool(words) and SEARCH_TEXT.issuperset(words)

@@ -78,6 +78,8 @@ ADVERBS = word_set("batch bulk force re quick auto mass multi async")
 
 # The last segment of a route that searches the collection before it.
 SEARCH_SEGMENTS = word_set("filter search query list find all paginate")
+# Inputs that take the text to search for.
+SEARCH_TEXT = word_set("q query search keyword term")
 
 # --- Grammar
 

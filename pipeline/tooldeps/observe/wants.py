@@ -10,6 +10,7 @@ from tooldeps.chains.jobs import Job
 from tooldeps.inference.inputs.parameters import Parameter
 from tooldeps.inference.inputs.profile import InputProfile, Nature
 from tooldeps.inference.profiles import Profile
+from tooldeps.language.input_names import is_search_text
 from tooldeps.language.lexicon import KEYS, word_set
 from tooldeps.language.routes import VARIABLE, Route, collections_of
 from tooldeps.language.words import Phrase, terms
@@ -24,7 +25,6 @@ from tooldeps.schemas.walk import branches, schema_at, stated_types
 
 KEY_WORDS = KEYS | OWN_KEYS
 
-_SEARCH_TEXT = word_set("q query search keyword term")
 _OFFSETS = word_set("offset skip start from")
 _PAGE_SIZES = word_set("limit size count max result top per")
 _PAGE_SIZE = 20
@@ -193,4 +193,4 @@ def _usual(at: Location, schema: Schema) -> list[Any]:
         if words & _PAGE_SIZES:
             return [min(_PAGE_SIZE, schema.get("maximum", _PAGE_SIZE))]
         return [schema.get("minimum", 0 if words & _OFFSETS else 1)]
-    return ["", "a"] if "string" in types and words and words <= _SEARCH_TEXT else []
+    return ["", "a"] if "string" in types and is_search_text(name_at(at)) else []

@@ -16,6 +16,7 @@ from tooldeps.errors import TooldepsError, did_you_mean
 from tooldeps.graph.model import Graph, Link, Node
 from tooldeps.graph.names import name_words
 from tooldeps.graph.selectors import leaves
+from tooldeps.language.lexicon import SEARCH_TEXT
 from tooldeps.plans.arguments import fit, tool_of, typed
 from tooldeps.plans.bindings import FromStep, ask, binding_of
 from tooldeps.plans.places import fill, holds, missing_in, place_of
@@ -26,7 +27,7 @@ from tooldeps.schemas.walk import schema_at, stated_types
 # An input that this many reads require, such as a workspace, is the same all along a chain,
 # whether the user states it or a tool looks it up.
 _CARRYING_READS = 2
-_SEARCH_TEXT = re.compile("q|query|search|term|keyword|text|filter")
+_SEARCH_TEXT = SEARCH_TEXT | {"text", "filter"}
 
 
 def source_of(step_id: str, link: Link | None, tool: Tool, at: Location, each: bool) -> Any:
@@ -170,7 +171,7 @@ class PlanBuilder:
         return {
             name
             for name, words in common.items()
-            if not (is_bare_key(words) or _SEARCH_TEXT.fullmatch(words[-1]))
+            if not (is_bare_key(words) or words[-1] in _SEARCH_TEXT)
         }
 
     def _insert(self, lookup: ChainStep, chain: _Chain) -> None:

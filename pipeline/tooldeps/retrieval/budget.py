@@ -5,13 +5,14 @@ chosen tool that it could feed. The next tool is the one with the most worth for
 it and its missing lookups take, so tools that share a lookup come cheap.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tooldeps.chains.cheapest import ChainCall, cheapest_chain
 from tooldeps.chains.jobs import Job, jobs_of, looks_up
 from tooldeps.graph.memo import per_tool
 from tooldeps.graph.model import Graph, Link
 from tooldeps.graph.selectors import leaves
+from tooldeps.retrieval.request import Request
 from tooldeps.retrieval.selection import Basket
 from tooldeps.retrieval.stems import terms_of
 
@@ -30,13 +31,14 @@ class Packer:
         chances: Mapping[str, float],
         *,
         have: Sequence[str],
-        meant: Set[str],
+        request: Request,
     ) -> None:
         self._graph = graph
         self._basket = basket
         self._chances = chances
         self._have = have
-        self._meant = meant
+        self._meant = request.meant
+        self._request = request
         self._lent: dict[str, float] = {}
 
     def lead_with(self, slugs: Iterable[str]) -> None:
@@ -73,8 +75,10 @@ class Packer:
             self._lend(calls[-1], chance)
 
     def _chain(self, slug: str) -> list[ChainCall]:
-        job = self._job_meant(slug)
-        return cheapest_chain(self._graph, job, self._have, present=self._basket.slugs)[0]
+        job, present = self._job_meant(slug), self._basket.slugs
+        by_name = self._request.names_a_record
+        calls, _ = cheapest_chain(self._graph, job, self._have, present=present, by_name=by_name)
+        return calls
 
     def _job_meant(self, slug: str) -> Job:
         """The operation that the request names more fully than any other, or else the tool."""

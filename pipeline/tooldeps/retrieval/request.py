@@ -13,6 +13,7 @@ from tooldeps.storage.files import read_text
 
 _GAP = "*"
 _LONGEST_GAP = 5
+_NAME = re.compile(r"""(?<=[a-z,] )[A-Z][a-z]\w*|(?<!\w)['"\u2018\u201c](?=\w)""")
 _CLAUSE_BREAK = re.compile(r"(?:[.;?!,]\s+|\n|\b(?:and|then|also|after that)\s+)+", re.IGNORECASE)
 
 
@@ -31,6 +32,7 @@ class Request:
     things: tuple[Sense, ...]
     actions: tuple[Sense, ...]  # in the order of the request
     is_question: bool
+    names_a_record: bool = False  # in quotes, or with a capital inside a sentence
 
     @property
     def meant(self) -> set[str]:
@@ -83,6 +85,7 @@ class Lexicon:
             things=_merged(things.values()),
             actions=_merged(actions.values()),
             is_question=self._is_question(terms),
+            names_a_record=any(map(self._is_a_name, _NAME.findall(request))),
         )
 
     def clauses(self, request: str) -> list[str]:
@@ -94,6 +97,10 @@ class Lexicon:
             else:
                 clauses[-1] += f" {piece}"
         return clauses
+
+    def _is_a_name(self, word: str) -> bool:
+        """A vendor or one of its products is no record."""
+        return not any(term in self.phrases for term in terms_of(word))
 
     def _opens_clause(self, terms: Sequence[str]) -> bool:
         return self._is_question(terms) or any(

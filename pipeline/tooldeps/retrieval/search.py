@@ -54,7 +54,7 @@ def search(
     leading = _named_tools(graph, text) or list(chances)[:1]
     if not leading:
         warnings.append("No tool shares a word with the request. Try other words.")
-    packer = Packer(graph, basket, chances, have=as_names(have), meant=reading.meant)
+    packer = Packer(graph, basket, chances, have=as_names(have), request=reading)
     packer.lead_with(leading)
     packer.fill()
     return basket.selection(warnings)
