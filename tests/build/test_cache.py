@@ -4,9 +4,6 @@ import dataclasses
 import json
 import os
 import shutil
-import sqlite3
-import zlib
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -155,7 +152,7 @@ def test_the_key_covers_all_that_a_survey_is_told():
 def test_nothing_is_kept_if_a_matcher_reads_the_whole_catalog(sources, rebuilt, monkeypatch):
     gather = survey.gather_evidence
     monkeypatch.setattr(
-        survey, "gather_evidence", lambda asked, *rest: len(asked.catalog) and gather(asked, *rest)
+        survey, "gather_evidence", lambda asked: len(asked.catalog) and gather(asked)
     )
     assert rebuilt(sources) == rebuilt(sources) == ["desk", "shop"]
 
@@ -178,11 +175,11 @@ def test_another_engine_shares_nothing(sources, rebuilt, monkeypatch):
     assert rebuilt(sources) == ["desk", "shop"]
 
 
-@pytest.mark.parametrize("damaged", [b"", b"\x00noise", zlib.compress(b'"[{\\"decided\\": 7}]"')])
+@pytest.mark.parametrize("damaged", [b"", b"\x00noise", b'{"decided": 7}'])
 def test_a_damaged_entry_is_made_again(sources, rebuilt, damaged):
     rebuilt(sources)
-    with closing(sqlite3.connect(section() / "cache.db")) as database, database:
-        database.execute("UPDATE Cache SET value = ?", [damaged])
+    for entry in section().rglob("*.val"):
+        entry.write_bytes(damaged)
     assert rebuilt(sources) == ["desk", "shop"]
     assert rebuilt(sources) == []
 

@@ -42,10 +42,10 @@ def build_graph(
     # With a model every candidate is kept, and storing those costs more than it saves.
     for part in _parts(inference, None if ask else cache, deciding=not ask, fork=fork):
         decided += part.decided
-        inference.nodes |= {each.node.slug: each.node for each in part.decided}
-        inference.record(part.undecided)
+        inference.nodes |= {node.slug: node for node in part.nodes}
+        inference.surveys |= part.undecided
         if progress:
-            progress(len(part))
+            progress(len(part.nodes))
     # Parts come in an order that depends on the cores and the cache, and a model's menu must not.
     inference.surveys = dict(sorted(inference.surveys.items()))
     inference.nodes = dict(sorted(inference.nodes.items()))
@@ -55,6 +55,7 @@ def build_graph(
         inference.admit(*ask(list(model_questions(inference)), inference.tools))
     decided += [decided_tool(inference, slug) for slug in inference.surveys]
     rulings = inference.rulings
+    outlines = {each.precondition.tool: each.outline for each in decided}
     return Graph(
         inference.nodes.values(),
         (link for each in decided for link in each.links),
@@ -68,7 +69,7 @@ def build_graph(
         rulings.stale,
         inference.tools.values,
         inference.recipe.to_dict,
-        with_shared(inference.tools.values(), {each.node.slug: each.outline for each in decided}),
+        with_shared(inference.tools.values(), outlines),
     )
 
 

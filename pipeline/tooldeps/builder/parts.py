@@ -10,7 +10,7 @@ from tooldeps.builder.preconditions import precondition
 from tooldeps.catalog import Schema, Tool
 from tooldeps.graph.model import Link, Node, Precondition
 from tooldeps.graph.outlines import tool_outline
-from tooldeps.inference.survey import ToolSurvey, survey_toolkit
+from tooldeps.inference.survey import ToolSurvey
 
 
 class Share(NamedTuple):
@@ -27,7 +27,6 @@ class Share(NamedTuple):
 
 @dataclass(slots=True)
 class DecidedTool:
-    node: Node
     links: list[Link]  # into it
     precondition: Precondition
     outline: Schema
@@ -37,17 +36,16 @@ class DecidedTool:
 class ToolkitPart:
     """A tool stays undecided where a model has yet to speak, or another toolkit may feed it."""
 
+    nodes: list[Node]
     decided: list[DecidedTool]
     undecided: dict[str, ToolSurvey]
     self_contained: bool = True  # False if a matcher looked at the whole catalog
 
-    def __len__(self) -> int:
-        return len(self.decided) + len(self.undecided)
-
     @classmethod
     def joined(cls, parts: Iterable["ToolkitPart"]) -> "ToolkitPart":
-        whole = cls([], {})
+        whole = cls([], [], {})
         for part in parts:
+            whole.nodes += part.nodes
             whole.decided += part.decided
             whole.undecided |= part.undecided
             whole.self_contained &= part.self_contained
@@ -77,16 +75,12 @@ def part_of(whole: Inference, share: Share, *, deciding: bool) -> ToolkitPart:
     inference, slugs = whole.afresh(), share.slugs
     catalog = _Watched(inference.context.catalog)
     inquiry = inference.context._replace(catalog=catalog).inquiry(share.toolkit, set(slugs))
-    if share.step > 1:  # a decision must know the effect of every producer
-        own = set(inquiry.consumers)
-        others = [each for each in inquiry.toolkit.profiles if each not in own]
-        inference.record(survey_toolkit(inquiry._replace(consumers=others), matchers=()))
-    inference.record(survey_toolkit(inquiry._replace(thorough=not deciding, explained=False)))
-    part = ToolkitPart([], {}, self_contained=not catalog.was_read)
+    inference.survey(inquiry._replace(thorough=not deciding, explained=False))
+    part = ToolkitPart([inference.nodes[slug] for slug in slugs], [], {}, not catalog.was_read)
     for slug in slugs:
-        survey = inference.surveys[slug]
+        survey, names = inference.surveys[slug], inference.tools[slug].inputs
         producers = (each.producer for found in survey.sifted.values() for each in found.evidence)
-        corrections = (inference.rulings.corrections.get((slug, name), ()) for name in survey.types)
+        corrections = (inference.rulings.corrections.get((slug, name), ()) for name in names)
         added = (name for own in corrections for each in own for name in each.producers or ())
         if deciding and all(map(inference.nodes.__contains__, chain(producers, added))):
             part.decided.append(decided_tool(inference, slug))
@@ -96,13 +90,9 @@ def part_of(whole: Inference, share: Share, *, deciding: bool) -> ToolkitPart:
 
 
 def decided_tool(inference: Inference, slug: str) -> DecidedTool:
-    survey, corrections = inference.surveys[slug], inference.rulings.corrections
-    names = [*survey.sifted, *(name for name in survey.types if (slug, name) in corrections)]
+    tool, corrections = inference.tools[slug], inference.rulings.corrections
+    corrected = (name for name in tool.inputs if (slug, name) in corrections)
+    names = [*inference.surveys[slug].sifted, *corrected]
     made = {name: inference.decision((slug, name)) for name in names}
     links = [link for decision in made.values() for link in decision.links]
-    return DecidedTool(
-        inference.nodes[slug],
-        links,
-        precondition(inference, slug, made),
-        tool_outline(inference.tools[slug], links),
-    )
+    return DecidedTool(links, precondition(inference, slug, made), tool_outline(tool, links))

@@ -1,6 +1,6 @@
 """The passes of inference, in order: rules, a survey of each toolkit, a model, and the decision."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from copy import copy
 from dataclasses import replace
 from typing import Self
@@ -8,15 +8,14 @@ from typing import Self
 from tooldeps.builder.recipe import Recipe
 from tooldeps.catalog import Effect, Tool
 from tooldeps.evidence.rules.applying import apply_rules
-from tooldeps.graph.model import Input, Node
+from tooldeps.graph.model import Node
 from tooldeps.inference.corrections import corrected
 from tooldeps.inference.decide import Decision, Sifted, choose, sift, with_more
-from tooldeps.inference.rulings import InputKey, Rulings
-from tooldeps.inference.seam import Evidence
-from tooldeps.inference.survey import SurveyContext, ToolSurvey
+from tooldeps.inference.nodes import nodes_of
+from tooldeps.inference.rulings import InputKey
+from tooldeps.inference.seam import Evidence, Inquiry
+from tooldeps.inference.survey import SurveyContext, ToolSurvey, survey_toolkit
 from tooldeps.support.grouping import grouped
-
-_MAX_TITLE = 120
 
 
 class Inference:
@@ -45,10 +44,11 @@ class Inference:
         other.surveys, other.nodes = {}, {}
         return other
 
-    def record(self, surveys: Mapping[str, ToolSurvey]) -> None:
-        self.surveys |= surveys
-        for slug, survey in surveys.items():
-            self.nodes[slug] = _node(self.tools[slug], survey, self.rulings)
+    def survey(self, inquiry: Inquiry) -> None:
+        """Its whole toolkit gets nodes, since a decision must know the effect of every producer."""
+        tools = [self.tools[slug] for slug in inquiry.toolkit.operations]
+        self.nodes |= nodes_of(tools, inquiry.toolkit, self.rulings)
+        self.surveys |= survey_toolkit(inquiry)
 
     def admit(self, evidence: Sequence[Evidence], writers: Sequence[str] = ()) -> None:
         """Add what a model said of inputs, and of reads that change something."""
@@ -70,27 +70,3 @@ class Inference:
 
 def _by_consumer(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
     return dict(grouped((each.consumer, each) for each in evidence))
-
-
-def _node(tool: Tool, survey: ToolSurvey, rulings: Rulings) -> Node:
-    required = set(tool.required)
-    return Node(
-        slug=tool.slug,
-        name=tool.title if _is_a_name(tool) else tool.local_name,
-        toolkit=tool.toolkit,
-        service=rulings.services.get(tool.slug, survey.service),
-        effect=survey.effect,
-        inputs=tuple(Input(name, kind, name in required) for name, kind in survey.types.items()),
-        deprecated=survey.deprecated,
-        # Tags such as readOnlyHint restate `effect`, and vendors rework them wholesale.
-        tags=tuple(sorted(tag for tag in tool.tags if not tag.endswith("Hint"))),
-        operation=tool.operation,
-        operations=survey.operations,
-        requires=tuple(name for name in survey.required if name not in required),
-        paging=rulings.paging.get(tool.slug, {}),
-    )
-
-
-def _is_a_name(tool: Tool) -> bool:
-    """An operation's summary or a long title is vendor prose, which the artifacts leave out."""
-    return not tool.method and 0 < len(tool.title) <= _MAX_TITLE and tool.title != tool.description

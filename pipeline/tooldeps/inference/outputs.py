@@ -1,7 +1,6 @@
 """The key fields of a declared result: whose they are, and where they sit."""
 
 from collections import deque
-from enum import IntEnum
 from typing import NamedTuple
 
 from tooldeps.catalog import Schema
@@ -18,23 +17,14 @@ _STATUS_FIELDS = frozenset({"error", "warning", "meta", "pagination", "paging", 
 _NO_ENTITY = (ENVELOPES | VIEW_NOUNS) - {"document", "node", "record", "item", "entry", "model"}
 
 
-class Standing(IntEnum):
-    """How a field relates to what the tool returns, most telling first."""
-
-    MAIN = 0  # the key of a returned record
-    NESTED = 1  # the key of a record inside it
-    FOREIGN = 2  # a field that points at another entity
-
-
 class Field(NamedTuple):
     label: Phrase  # the words of its own name
     entities: tuple[Phrase, ...]
     key: str  # empty where the field is named after the entity alone
     path: str
     many: bool
-    place: Standing
+    is_main: bool  # the key of a returned record, and not of one inside it or that it points at
     depth: int
-    inherits: bool  # whether it belongs to whatever the tool's name says it returns
     type: str = "any"
     holder: Phrase = ()  # the name of the record that it is in
     assumed: bool = False  # the `id` of a record whose fields are not declared
@@ -86,10 +76,7 @@ def read_output(schema: Schema, shapes: Shapes) -> Output:
                 complete = complete and shape.type in ("string", "integer")
             elif shape.is_scalar and (shape.type != "any" or label[-1] in KEYS):
                 if shape.type != "boolean" and not shape.choices:
-                    found = _field(record, entities, name, is_array, wraps)
-                    fields.append(
-                        found._replace(type=shape.type, holder=record.label, of=_heads(entities))
-                    )
+                    fields.append(_field(record, entities, name, shape, is_array, wraps))
             elif not shape.properties:
                 complete = complete and not (wraps or (is_array and not record.nesting))
                 if is_array and child and shape.type == "object":
@@ -110,16 +97,14 @@ def _element(schema: Schema, shapes: Shapes) -> tuple[Shape, bool]:
 def _bare(record: _Record) -> Field:
     """The key of a list with no declared fields: each value itself, or else each record's `id`."""
     assumed = record.shape.type not in ("string", "integer", "number")
-    place = Standing.NESTED if record.nesting else Standing.MAIN
     return Field(
         label=("id",) if assumed else (),
         entities=_entities(record),
         key="id" if assumed else "",
         path=child_path(record.path, "id") if assumed else record.path,
         many=True,
-        place=place,
+        is_main=not record.nesting,
         depth=record.nesting,
-        inherits=place is Standing.MAIN,
         type="any" if assumed else record.shape.type,
         assumed=assumed,
         of=_heads(_entities(record)),
@@ -159,19 +144,27 @@ def _has_identity(record: _Record, entities: tuple[Phrase, ...]) -> bool:
 
 
 def _field(
-    record: _Record, entities: tuple[Phrase, ...], name: str, is_array: bool, wraps: bool
+    record: _Record,
+    entities: tuple[Phrase, ...],
+    name: str,
+    shape: Shape,
+    is_array: bool,
+    wraps: bool,
 ) -> Field:
-    label = terms(name)
-    path = child_path(record.path, name) + "[*]" * is_array
-    many = record.many or is_array
-    own = Standing.NESTED if record.nesting else Standing.MAIN
-    if len(label) == 1 and label[0] in KEYS:
-        return Field(
-            label, entities, label[0], path, many, own, record.nesting, own is Standing.MAIN
-        )
+    label, heads = terms(name), _heads(entities)
     entity, key = (label[:-1], label[-1]) if label[-1] in KEYS else (label, "")
     if label[0] in ID_KEYS:
         entity, key = label[1:], label[0]
-    is_own = any(entity[-1] == each[-1] for each in entities) or (wraps and is_array)
-    place = own if is_own else Standing.FOREIGN
-    return Field(label, (entity,), key, path, many, place, record.nesting, False)
+    is_own = not entity or entity[-1] in heads or (wraps and is_array)
+    return Field(
+        label=label,
+        entities=(entity,) if entity else entities,
+        key=key,
+        path=child_path(record.path, name) + "[*]" * is_array,
+        many=record.many or is_array,
+        is_main=is_own and not record.nesting,
+        depth=record.nesting,
+        type=shape.type,
+        holder=record.label,
+        of=heads,
+    )

@@ -53,12 +53,16 @@ def settled(draft: Draft, resolution: Resolution | None, *, is_fed: bool) -> Rea
     if draft.is_prose and resolution != "tool":
         return None
     if draft.may_be_new and resolution == "user":
-        return replace(reading, kind="new")
+        return _as(reading, "new")
     if resolution in _KINDS and reading.kind in _KINDS.values():
-        return replace(reading, kind=_KINDS[resolution])
+        return _as(reading, _KINDS[resolution])
     if is_fed or resolution in _KINDS:
         return reading
-    return draft.alone and replace(reading, kind=draft.alone)
+    return draft.alone and _as(reading, draft.alone)
+
+
+def _as(reading: Reading, kind: ReadingKind) -> Reading:
+    return reading if reading.kind == kind else replace(reading, kind=kind)
 
 
 def _only(draft: Draft, when: Selector) -> Draft:

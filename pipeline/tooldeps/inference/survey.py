@@ -8,8 +8,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from tooldeps.catalog import Effect, Tool
-from tooldeps.graph.model import Operation
+from tooldeps.catalog import Tool
 from tooldeps.inference.decide import Sifted, sift
 from tooldeps.inference.input_groups import input_groups
 from tooldeps.inference.inputs.profile import InputProfile, Reference
@@ -18,11 +17,9 @@ from tooldeps.inference.observed_shapes import SeenShape, apply_shapes
 from tooldeps.inference.profiles import Profile, profile_toolkit
 from tooldeps.inference.readings import Draft, drafts_of
 from tooldeps.inference.rulings import InputKey, Rulings
-from tooldeps.inference.seam import Evidence, Inquiry, Matcher
-from tooldeps.inference.services import services_of
+from tooldeps.inference.seam import Evidence, Inquiry
 from tooldeps.support.grouping import grouped
 
-_BY_DANGER = (Effect.READ, Effect.CREATE, Effect.UPDATE, Effect.UNKNOWN, Effect.DELETE)
 _CONSUMER = attrgetter("consumer")
 
 
@@ -72,67 +69,42 @@ class SurveyContext(NamedTuple):
 class ToolSurvey:
     """What was learned of one tool, in plain values that can cross between processes."""
 
-    effect: Effect
-    operations: tuple[Operation, ...]
-    required: tuple[str, ...]
-    service: str
-    deprecated: bool
-    types: dict[str, str]
     groups: tuple[tuple[str, ...], ...]
     references: dict[str, list[Reference]]
     drafts: list[Draft]
     sifted: dict[str, Sifted]
 
 
-def gather_evidence(
-    inquiry: Inquiry, matchers: Sequence[Matcher] = MATCHERS
-) -> Iterator[tuple[InputKey, list[Evidence]]]:
+def gather_evidence(inquiry: Inquiry) -> Iterator[tuple[InputKey, list[Evidence]]]:
     """A tool at a time, because most of a toolkit's evidence is dropped and would fill memory."""
     streams = [
         matcher(inquiry) if matcher in IN_ORDER else sorted(matcher(inquiry), key=_CONSUMER)
-        for matcher in matchers
+        for matcher in MATCHERS
     ]
     for slug, found in groupby(heapq.merge(*streams, key=_CONSUMER), _CONSUMER):
         yield from grouped(((slug, each.input), each) for each in found).items()
 
 
-def survey_toolkit(
-    inquiry: Inquiry, *, keep_all: bool = False, matchers: Sequence[Matcher] = MATCHERS
-) -> dict[str, ToolSurvey]:
+def survey_toolkit(inquiry: Inquiry, *, keep_all: bool = False) -> dict[str, ToolSurvey]:
     """Without `keep_all`, only the nearest of the dropped candidates are kept."""
-    services = services_of(inquiry.toolkit)
-    operations = inquiry.toolkit.operations
-    surveys = {t.slug: _survey(operations[t.slug], services[t.slug]) for t in inquiry.tools}
-    for (slug, name), found in gather_evidence(inquiry, matchers):
+    surveys = {tool.slug: _survey(inquiry.toolkit.operations[tool.slug]) for tool in inquiry.tools}
+    for (slug, name), found in gather_evidence(inquiry):
         references = surveys[slug].references.get(name, ())
         surveys[slug].sifted[name] = sift(found, references, inquiry.rulings, keep_all=keep_all)
     return surveys
 
 
-def _survey(profiles: Sequence[Profile], service: str) -> ToolSurvey:
-    first = profiles[0]
-    tool = first.whole
+def _survey(profiles: Sequence[Profile]) -> ToolSurvey:
     groups, *others = map(input_groups, profiles)
     references: defaultdict[str, dict[Reference, None]] = defaultdict(dict)
     for need in (need for profile in profiles for need in profile.needs):
         references[need.slot.input][_reference(need)] = None
     return ToolSurvey(
-        effect=max((each.action.effect for each in profiles), key=_BY_DANGER.index),
-        operations=tuple(map(_operation, profiles)) if first.when else (),
-        required=tuple(tool.required),
-        service=service,
-        deprecated=first.deprecated,
-        types={name: first.shapes.of(schema).type for name, schema in tool.inputs.items()},
         groups=tuple(group for group in groups if all(group in each for each in others)),
         references={name: list(found) for name, found in references.items()},
         drafts=drafts_of(profiles),
         sifted={},
     )
-
-
-def _operation(profile: Profile) -> Operation:
-    more = (name for name in profile.tool.required if name not in profile.whole.required)
-    return Operation(profile.when, profile.action.effect, tuple(more))
 
 
 def _reference(need: InputProfile) -> Reference:

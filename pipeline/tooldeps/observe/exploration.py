@@ -15,7 +15,6 @@ from tooldeps.evidence.recorder import Recorder
 from tooldeps.evidence.rules.rule_file import RuleSet
 from tooldeps.graph.model import Link, selects
 from tooldeps.inference.profiles import Profile
-from tooldeps.inference.survey import survey_toolkit
 from tooldeps.invokers.seam import Invoker
 from tooldeps.language.verbs import Role
 from tooldeps.language.words import split_words
@@ -158,7 +157,7 @@ class Exploration:
 
     def _note_claims(self, inference: Inference) -> None:
         for toolkit in inference.toolkits():
-            inference.record(survey_toolkit(inference.context.inquiry(toolkit)))
+            inference.survey(inference.context.inquiry(toolkit))
         for target in self.targets:
             for want in target.wants:
                 if want.slot.input not in inference.surveys[target.job.tool].sifted:

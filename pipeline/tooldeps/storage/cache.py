@@ -1,6 +1,7 @@
 """A disk cache of JSON values that never unpickles."""
 
 import hashlib
+import io
 import json
 import sqlite3
 import zlib
@@ -47,7 +48,6 @@ class JsonCache:
         settings: dict[str, Any] = {"eviction_policy": "none"}
         if max_bytes:
             settings = {"eviction_policy": "least-recently-used", "size_limit": max_bytes}
-            settings["disk_compress_level"] = 0  # its size is bounded, and a build waits for it
         with self._explained():
             self._cache = diskcache.Cache(self.path, disk=_NoPickleDisk, **settings)
 
@@ -59,6 +59,19 @@ class JsonCache:
     def set(self, key: str, value: Any) -> None:
         with self._explained():
             self._cache.set(key, value)
+
+    def get_bytes(self, key: str) -> bytes | None:
+        with self._explained():
+            found = self._cache.get(key, read=True)
+            if not isinstance(found, io.BufferedReader):
+                return None
+            with found:
+                return found.read()
+
+    def set_bytes(self, key: str, content: bytes) -> None:
+        """For large JSON that is encoded already. It is kept as a file of its own."""
+        with self._explained():
+            self._cache.set(key, io.BytesIO(content), read=True)
 
     def keys(self) -> list[str]:
         with self._explained():

@@ -44,14 +44,14 @@ class DerivedCache(Generic[T]):
     def get(self, key: str) -> T | None:
         """None for an entry that is missing or damaged."""
         with suppress(TooldepsError, RuntimeError, ValueError), self._opened() as cache:
-            if text := cache.get(key):
+            if text := cache.get_bytes(key):
                 return adapter_for(self._shape).validate_json(text)
         return None
 
     def set(self, key: str, value: T) -> None:
         """A value with a lone surrogate is not kept. NaN and infinity are written as null."""
         with suppress(TooldepsError, RuntimeError, ValueError), self._opened() as cache:
-            cache.set(key, adapter_for(self._shape).dump_json(value, warnings=False).decode())
+            cache.set_bytes(key, adapter_for(self._shape).dump_json(value, warnings=False))
 
     def _opened(self) -> JsonCache:
         return JsonCache(self._section, max_bytes=MAX_SECTION_BYTES)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from tooldeps.catalog import Effect
 from tooldeps.evidence.model.question import ValueKind
 from tooldeps.graph.selectors import spell_arguments
-from tooldeps.inference.outputs import Standing
 from tooldeps.inference.profiles import Profile
 from tooldeps.support.grouping import grouped
 
@@ -109,7 +108,7 @@ def _titled(profile: Profile) -> str:
 
 def _facts(profile: Profile) -> list[str]:
     declared = (each for each in profile.output.fields if not each.assumed)
-    fields = sorted(declared, key=lambda f: (f.depth, not f.key, f.place is not Standing.MAIN))
+    fields = sorted(declared, key=lambda f: (f.depth, not f.key, not f.is_main))
     paths = [_name(each.path) for each in fields[:_MOST_FIELDS]] if profile.can_produce else []
     reads = ["[reads]"] * (profile.action.effect is Effect.READ)
     return reads + [f"returns {' '.join(paths)}"] * bool(paths)

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from tooldeps.inference.description.hints import Hint
 from tooldeps.inference.inputs.parameters import Parameter
 from tooldeps.inference.inputs.profile import InputProfile, Nature
-from tooldeps.inference.outputs import Standing
 from tooldeps.inference.profiles import Profile, value_name
 from tooldeps.inference.vocabulary import Vocabulary
 from tooldeps.language.lexicon import KEYS, PLAIN_VERBS, STOP_WORDS, VIEW_NOUNS, word_set
@@ -100,7 +99,7 @@ def producer_facets(tools: Sequence[Profile], vocabulary: Vocabulary) -> dict[st
         return [[name for name, need in t.requires.items() if need and test(need)] for t in tools]
 
     def entities(*, are_main: bool) -> list[list[str]]:
-        own = ((f for f in each if (f.place is Standing.MAIN) == are_main) for each in fields)
+        own = ((f for f in each if f.is_main == are_main) for each in fields)
         return [[vocabulary.spell(e)[-1] for f in each for e in f.entities] for each in own]
 
     return {
