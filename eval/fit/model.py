@@ -33,7 +33,7 @@ SECOND_BEST = 0.75  # the credit for a valid producer that an expert would not c
 FOLDS = 5
 SEED = 2  # of the last fit. Seeds differ on close calls; the tests and Gitea chose this one.
 # A few catalogs must not teach that a shared word, or a hint, speaks against a producer.
-RISING = ("entity_in_", "hint_in_", "route_in", "source_in", "least_", "greatest_", "mean_")
+RISING = ("entity_in_", "hint_in_", "route_in", "least_", "greatest_", "mean_")
 RISING += ("reads", "lists", "nearness", "input_in_fields", "input_in_compounds", "by_id")
 FALLING = ("behind_", "foreign_", "further_", "rank", "qualifiers_missing", "other_area")
 FALLING += ("input_in_required", "value_in_", "new", "doubted")
@@ -87,11 +87,12 @@ def fit(
     signals = (signals_of(each, words[fold_of(each.catalog, "words")]) for each in samples)
     rows = np.vstack([levels([*each.values()]) for each in signals])
     credit, worth = np.vstack([*map(credits, samples)]).T
-    rows, credit, worth = (each[worth > 0] for each in (rows, credit, worth))
+    owner = np.concatenate([number << 32 | each.owner for number, each in enumerate(samples)])
+    rows, credit, worth, owner = (each[worth > 0] for each in (rows, credit, worth, owner))
     directions = np.array([*map(direction, names)])
     usual = rows.mean(axis=0, dtype=float)
     kept = without(proper_names(samples), word_weights(shares, catalogs))
-    return kept, train(rows, usual, credit, worth, directions, seed), names, usual
+    return kept, train(rows, usual, credit, worth, owner, directions, seed), names, usual
 
 
 def document_of(fitted: tuple, slope: float = 1, offset: float = 0) -> dict:

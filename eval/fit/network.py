@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import optax
 
@@ -10,9 +11,10 @@ from tooldeps.inference.entity.model import CEILING, ONE, WEIGHT_ONE
 
 WIDTHS = (192, 48, 1)
 # Signals overlap, and a new catalog lacks some. Hiding a share of them teaches that.
-DROPOUT = (0.2, 0.3, 0)
+DROPOUT = (0.1, 0.2, 0)
 EPOCHS, BATCH, RATE, DECAY = 8, 1024, 3e-3, 0.3
 WRONG_WAY = 0.02  # the cost of a score that moves against a signal's direction
+RANKING = 2  # the cost of the wrong order among one input's candidates
 LEAST_SPREAD = 0.15 * ONE  # so that a rare signal is not blown up
 
 Layers = list[tuple[np.ndarray, np.ndarray]]  # weights and biases
@@ -28,7 +30,27 @@ def forward(layers, rows, key):
     return rows[:, 0]
 
 
-def train(levels, usual, credit, worth, directions, seed: int = 0) -> Layers:
+def ranking_error(odds, credit, worth, owner):
+    """A softmax over each input's candidates and "none", whose log odds are 0."""
+
+    def totals(values):
+        return jax.ops.segment_sum(values, owner, BATCH, indices_are_sorted=True)
+
+    chances = jnp.exp(odds.clip(-20, 20))
+    right = jnp.where(totals(credit) > 0, totals(chances * credit), 1)
+    worths = jax.ops.segment_max(worth, owner, BATCH).clip(0)
+    return worths @ jnp.log((1 + totals(chances)) / right) / BATCH
+
+
+def batches(owner: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The rows of each step. An input's candidates stay together."""
+    inputs = np.split(np.arange(len(owner)), np.flatnonzero(np.diff(owner)) + 1)
+    order = [inputs[n] for _ in range(EPOCHS) for n in random.permutation(len(inputs))]
+    rows = np.concatenate(order)
+    return rows[: len(rows) // BATCH * BATCH].reshape(-1, BATCH)
+
+
+def train(levels, usual, credit, worth, owner, directions, seed: int = 0) -> Layers:
     """The layers that take `levels`, less their `usual` ones, over `ONE`."""
     random = np.random.default_rng(seed)
     spread = levels.std(axis=0, dtype=float) + LEAST_SPREAD
@@ -36,16 +58,17 @@ def train(levels, usual, credit, worth, directions, seed: int = 0) -> Layers:
         (random.uniform(-1, 1, (size, width)) / size**0.5, np.zeros(width))
         for size, width in pairwise((levels.shape[1], *WIDTHS))
     ]
-    steps = EPOCHS * len(levels) // BATCH
-    optimiser = optax.adamw(optax.cosine_onecycle_schedule(steps, RATE), weight_decay=DECAY)
+    steps = batches(owner, random)
+    optimiser = optax.adamw(optax.cosine_onecycle_schedule(len(steps), RATE), weight_decay=DECAY)
 
-    def loss(layers, rows, credit, worth, number):
+    def loss(layers, rows, credit, worth, owner, number):
         def scores(rows):
             return forward(layers, rows, jax.random.key(number))
 
         odds, pull_back = jax.vjp(scores, (rows - usual) / spread)
         (slopes,) = pull_back(np.ones(BATCH, np.float32))
         error = (optax.sigmoid_binary_cross_entropy(odds, credit) * worth).mean()
+        error += RANKING * ranking_error(odds, credit, worth, owner)
         return error + WRONG_WAY * (-slopes * directions).clip(0).sum(axis=1).mean()
 
     @jax.jit
@@ -54,9 +77,9 @@ def train(levels, usual, credit, worth, directions, seed: int = 0) -> Layers:
         return optax.apply_updates(layers, updates), state
 
     state = optimiser.init(layers)
-    order = np.concatenate([random.permutation(len(levels)) for _ in range(EPOCHS)])
-    for number, rows in enumerate(order[: steps * BATCH].reshape(steps, BATCH)):
-        layers, state = step(layers, state, levels[rows], credit[rows], worth[rows], number)
+    for number, rows in enumerate(steps):
+        places = np.cumsum(np.diff(owner[rows], prepend=owner[rows[0]]) != 0)
+        layers, state = step(layers, state, levels[rows], credit[rows], worth[rows], places, number)
     (first, bias), *others = ((np.asarray(w, float), np.asarray(b, float)) for w, b in layers)
     return [(first * ONE / spread[:, None], bias), *others]
 

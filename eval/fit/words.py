@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from pathlib import Path
 from statistics import fmean
 
 from examples import Sample
@@ -59,10 +58,13 @@ def word_weights(shares: Shares, catalogs: set[str]) -> dict[str, dict[str, int]
 
 def _is_general(phrase: str, catalogs) -> bool:
     """Catalogs that are named for a word do not show that it is in general use."""
-    words = phrase.split()
-    names = ("/".join(Path(each).parts[-2:]).lower() for each in catalogs)
-    others = (name for name in names if not any(word in name for word in words))
+    others = (each for each in catalogs if not _is_named_for(each, phrase))
     return any(count == LEAST_CATALOGS for count, _ in enumerate(others, 1))
+
+
+def _is_named_for(catalog: str, phrase: str) -> bool:
+    name = "/".join(catalog.lower().split("/")[-2:])
+    return any(word in name for word in phrase.split())
 
 
 def proper_names(samples: list[Sample]) -> set[str]:
@@ -75,7 +77,7 @@ def proper_names(samples: list[Sample]) -> set[str]:
     }
     counts = Counter((word, is_marked) for _, word, is_marked in uses)
     # Less will do for a word that a catalog is named for.
-    titles = {word for each in samples for word in re.findall("[a-z]+", each.catalog.lower())}
+    titles = {word for catalog, word, _ in uses if _is_named_for(catalog, word)}
     ratios = {word: 0.5 if word in titles else 1.5 for word, _ in counts}
     return {word for word in ratios if counts[word, True] > ratios[word] * counts[word, False]}
 

@@ -4,7 +4,6 @@
 know every tool's effect, since a rule or a trace may cross toolkits.
 """
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -13,7 +12,7 @@ from typing import NamedTuple
 from tooldeps.catalog import Resolution
 from tooldeps.graph.model import Link, Node
 from tooldeps.inference.inputs.profile import Reference
-from tooldeps.inference.links import link_of, merged, stated_probability
+from tooldeps.inference.links import link_of, merged
 from tooldeps.inference.reconcile import reconciled
 from tooldeps.inference.rulings import Rule, Rulings
 from tooldeps.inference.seam import ANY_PRODUCER, Evidence
@@ -22,14 +21,12 @@ from tooldeps.support.grouping import grouped
 MAX_PRODUCERS = 3
 # The least probability of a link:
 FIRST = 0.5  # for a value's first producer
-FIRST_IF_DECLARED = 0.38  # the same for a declared field, which a call can test
+FIRST_IF_PLAIN = 0.38  # the same for a declared field, or an id of what the producer is named for
 FIRST_IF_OPTIONAL = 0.33
-FURTHER = 0.9  # for another, unless it is within _NEAR of the first or has a merit of its own
-_NEAR = 0.04
-_POINTERS = ("own_hint_in_tool", "source_in_name")
+FURTHER = 0.8  # for another, unless it has a merit of its own
 DECIDING_SIGNALS = (  # all that this module reads
-    *_POINTERS,
-    *("required", "foreign_qualifiers", "likely_entity_in_subject", "further_needs"),
+    *("required", "by_id"),
+    *("own_hint_in_tool", "likely_entity_in_subject", "further_needs"),
 )
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
 # What was seen to work outranks a rule, a rule the catalog's own links, and those a model's choice.
@@ -193,7 +190,8 @@ def _for_one_value(evidence: Sequence[Evidence], nodes: Mapping[str, Node]) -> l
             least = 0.0
         elif not chosen:
             declares = any(e.output_path for e in evidence if e.producer == each.producer)
-            least = FIRST_IF_DECLARED if declares else FIRST
+            is_named = each.signals.get("by_id") and each.signals.get("likely_entity_in_subject")
+            least = FIRST_IF_PLAIN if declares or is_named else FIRST
             least = least if each.signals.get("required") else FIRST_IF_OPTIONAL
         elif nodes[each.producer].deprecated and any(
             reads(other) and not nodes[other.producer].deprecated for other in chosen.values()
@@ -202,28 +200,12 @@ def _for_one_value(evidence: Sequence[Evidence], nodes: Mapping[str, Node]) -> l
         else:
             is_read = reads(each)
             rivals = [other for other in chosen.values() if not is_read or reads(other)]
-            least = _least_beside(rivals, each, is_read=is_read)
+            # It spares a write, the text names it, or it is easier to call.
+            has_merit = not rivals or each.signals.get("own_hint_in_tool")
+            least = FIRST if has_merit or (is_read and _is_simpler(each, rivals)) else FURTHER
         if (each.probability or 0) >= least:
             chosen[each.producer] = each
     return list(chosen.values())
-
-
-def _least_beside(rivals: Sequence[Evidence], evidence: Evidence, *, is_read: bool) -> float:
-    """The probability that a further producer must have."""
-    if not rivals or any(map((evidence.signals or {}).get, _POINTERS)):
-        return FIRST  # it spares a write, or the text names it
-    if _is_narrower(evidence, rivals[0]):
-        return math.inf
-    if is_read and _is_simpler(evidence, rivals):
-        return FIRST
-    # Between near equals, the caller knows better than we do which one it can use.
-    return min(FURTHER, max(stated_probability(rivals[0]) - _NEAR, FIRST))
-
-
-def _is_narrower(evidence: Evidence, best: Evidence) -> bool:
-    """As `list_archived_tickets` is beside `list_tickets`."""
-    own, other = ((each.signals or {}).get("foreign_qualifiers", 0) for each in (evidence, best))
-    return best.signals is not None and own > other
 
 
 def _is_simpler(evidence: Evidence, rivals: Sequence[Evidence]) -> bool:

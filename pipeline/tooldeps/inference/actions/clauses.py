@@ -201,4 +201,5 @@ def _read_objects(words: Phrase, habits: Habits) -> tuple[tuple[Phrase, ...], Ph
 
 
 def _is_trailer(word: str) -> bool:
-    return word.endswith(("ed", "ing", "ble", "ly")) or word in VIEW_NOUNS or not to_terms((word,))
+    is_adjective = word.endswith(("ed", "ing", "ible", "ly")) or word == "available"
+    return is_adjective or word in VIEW_NOUNS or not to_terms((word,))

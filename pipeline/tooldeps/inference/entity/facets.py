@@ -21,10 +21,6 @@ from tooldeps.language.verbs import READERS, is_verb
 from tooldeps.language.words import Phrase, terms
 
 _EMPTY_WORDS = STOP_WORDS | KEYS | VIEW_NOUNS | PLAIN_VERBS
-_POINTER = re.compile(
-    r"\b(?:from|(?:returned|obtained|shown|listed|given|issued) (?:by|in|when)) (?:the|an?|your) "
-    r"([\w -]{3,50})"
-)
 _EXAMPLES = re.compile(r"\b(?:e\.g\.|such as|for example)[,:]? ([^().]+)")
 _KIND_INPUTS = word_set("type kind object entity resource value")
 _MOST_KINDS = 30
@@ -67,7 +63,6 @@ def input_facets(queries: Sequence[Query]) -> dict[str, Facet]:
         "qualifier": Facet([*map(_qualifiers, needs)], 3),
         "name": Facet([set(each.slot.words) - _EMPTY_WORDS for each in needs], 5),
         "text": Facet([_words_of(first_sentence(each)) for each in texts], 1),
-        "source": Facet([*map(_sources_in, texts)], 4),
         "sibling": Facet([*map(_siblings, queries)]),
         "tool_name": Facet([each.name_terms for each in tools], 2),
         "tool_text": Facet([each.text_terms for each in tools]),
@@ -155,13 +150,6 @@ def _areas(tool: Profile) -> frozenset[str]:
 def _words_of(text: str) -> frozenset[str]:
     words = prose_terms(text) - _EMPTY_WORDS
     return words | grams(text) if is_foreign(text) else words
-
-
-@lru_cache(1 << 14)
-def _sources_in(text: str) -> Phrase:
-    """What an input's text points at, as "from the page snapshot" does."""
-    phrases = (terms(each) for each in _POINTER.findall(text, 0, 400))
-    return tuple(word for phrase in phrases for word in phrase[:3] if word not in _EMPTY_WORDS)
 
 
 def _kinds(tool: Profile) -> Sequence[str]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tooldeps.inference.inputs.profile import Guess, InputProfile
+from tooldeps.inference.inputs.profile import Basis, Guess, InputProfile
 from tooldeps.inference.outputs import Field
 from tooldeps.inference.profiles import Profile
 from tooldeps.language.lexicon import ID_KEYS
@@ -26,16 +26,17 @@ def choose_field(
     """`is_about_it` says that the producer's main records are the entity, whatever their name."""
     if not (fields := producer.output.fields):
         return None
-    heads = frozenset(
-        g.entity[-1] for g in need.guesses if guess and g.weight >= guess.weight - 0.3
-    )
+    # What a text merely mentions, as "The head of the pull request" does, is no rival to a name.
+    near = (g for g in need.guesses if guess and g.weight >= guess.weight - 0.3)
+    heads = frozenset(g.entity[-1] for g in near if g is guess or g.basis is not Basis.MENTION)
     wanted = Wanted(need.slot.words, heads, need.keys)
     is_list = producer.action.role is Role.LIST and any(each.many for each in fields)
     main = min((each.depth for each in fields if each.many or not is_list), default=0)
     echoed = _handed_back(producer, heads) if need.keys[:1] == ("id",) else set()
+    is_nested = any(each.holder == wanted.name and each.depth > main for each in fields)
     ranked = []
     for field in (each for each in fields if each.label not in echoed):
-        is_main = (is_about_it or not heads) and field.depth <= main
+        is_main = (is_about_it or not heads) and field.depth <= main and not is_nested
         is_held = field.holder == wanted.name  # `base` is at `base.ref`
         is_own = is_main or is_held or not heads.isdisjoint(field.of)
         cost = field_cost(wanted, field.label, is_own=is_own)

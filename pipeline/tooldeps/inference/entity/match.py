@@ -18,7 +18,7 @@ from tooldeps.inference.entity.reasons import WORDING_SIGNALS, evidence_for
 from tooldeps.inference.entity.signals import Candidates
 from tooldeps.inference.entity.traits import head_of, input_words, producer_words
 from tooldeps.inference.entity.word_weights import WordWeights
-from tooldeps.inference.inputs.profile import Doubt, InputProfile, Nature
+from tooldeps.inference.inputs.profile import InputProfile, Nature
 from tooldeps.inference.profiles import Profile, Toolkit
 from tooldeps.inference.seam import Evidence, Inquiry
 
@@ -30,7 +30,7 @@ _CONSULTED = frozenset((*DECIDING_SIGNALS, *WORDING_SIGNALS))
 
 def entity_evidence(inquiry: Inquiry) -> Iterator[Evidence]:
     model = fitted_model()
-    sought = (q for q in queries_of(inquiry) if _is_worth_a_search(q, model.words))
+    sought = (q for q in queries_of(inquiry) if not _is_never_fed(q, model.words))
     if not (candidates := candidates_of(inquiry.toolkit, [*sought])):
         return
     queries, producers = candidates.queries, candidates.producers
@@ -87,11 +87,11 @@ def _probability(score: int) -> float:
     return min(max(round(1 / (1 + math.exp(-score / SCALE)), 2), 0.01), 0.99)
 
 
-def _is_worth_a_search(query: Query, words: WordWeights) -> bool:
-    need = query.need
-    if query.hints or need.slot.required or not need.doubt:
-        return True
-    return need.doubt is not Doubt.PROTOCOL and not words.is_never_fed(need.slot.words)
+def _is_never_fed(query: Query, words: WordWeights) -> bool:
+    """The fit sees these inputs, which is how it learns their words. A build spares the search."""
+    slot = query.need.slot
+    is_unlikely = query.need.doubt is not None and not (slot.required or query.hints)
+    return is_unlikely and words.is_never_fed(slot.words)
 
 
 def candidates_of(toolkit: Toolkit, queries: Sequence[Query]) -> Candidates | None:
@@ -109,7 +109,7 @@ def queries_of(inquiry: Inquiry) -> Iterator[Query]:
             if is_ruled and not inquiry.thorough and rulings.settle(key, path):
                 continue
             hints = [each for each in hinted[users[0]].about(need) if not each.against]
-            if hints or need.doubt not in (Doubt.MEASURE, Doubt.FORMAT):
+            if hints or need.may_refer:
                 banned = rulings.banned(key, path) if is_ruled else ()
                 yield Query(need, users[0], users, hints, banned)
 

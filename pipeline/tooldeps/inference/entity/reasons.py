@@ -20,7 +20,6 @@ _CLAIMS = {
     "likely_entity_in_described": "{premise}, and this tool's text says that it {does} those.",
     "route_in_route": "This tool is at the path of the collection that {input} picks from.",
     "entity_in_kinds": "{premise}, one of the kinds of thing that this tool {does}.",
-    "source_in_name": "The text of {input} says where it comes from, and this tool is named so.",
     "tool_in_tool": "Another call of the same tool yields {input}.",
     "likely_entity_in_returns": "{premise}, which this tool's description says that it returns.",
     "any_entity_in_text": "{premise}, which this tool's description speaks of.",
@@ -32,8 +31,8 @@ _FALLBACK = "No tool is named for {input}, and this one is the likeliest to yiel
 _WORTH_A_GUESS = 0.25
 _ABSENT = "its declared result has no such field"
 _ABOUT_IT = (
-    *("any_entity_in_subject", "likely_entity_in_described", "route_in_route"),
-    *("hint_in_tool", "source_in_name"),
+    *("any_entity_in_subject", "likely_entity_in_described"),
+    *("route_in_route", "hint_in_tool"),
 )
 WORDING_SIGNALS = (*_CLAIMS, *_ABOUT_IT)  # all that this module reads
 
@@ -111,7 +110,7 @@ def _guess_served(need: InputProfile, producer: Profile) -> Guess | None:
     """Of the entities that an input may identify, the one that this producer is about."""
     if len(need.guesses) < 2:
         return next(iter(need.guesses), None)
-    named = {subject[-1] for subject in (*producer.action.subjects, *producer.action.described)}
-    declared = {entity[-1] for field in producer.output.fields for entity in field.entities}
-    served = (g for heads in (named, declared) for g in need.guesses if g.entity[-1] in heads)
-    return next(served, need.guesses[0])
+    subjects = (*producer.action.subjects, *producer.action.described)
+    declared = (entity for field in producer.output.fields for entity in field.entities)
+    heads = {each[-1] for each in (*subjects, *declared)}
+    return next((each for each in need.guesses if each.entity[-1] in heads), need.guesses[0])

@@ -24,7 +24,6 @@ _OVERLAPS = {
     "any_entity": "subject text",
     "name": "name text",
     "text": "subject text",
-    "source": "name",
     "tool_name": "subject",
     "tool_text": "name summary",
     "topic": "topic",
@@ -92,13 +91,13 @@ class Candidates:
         further = unmet("given", "needs lookups scopes")
         (qualifiers,) = counts("qualifier", "summary").values()
         (areas,) = counts("area", "area").values()
-        (subjects,) = counts("entity", "subject").values()
+        is_its_subject = np.sign(signals["likely_entity_in_subject"])
         signals |= {f"further_{name}": column for name, column in further.items()} | {
             "foreign_nouns": foreign["nouns"],
             "foreign_qualifiers": foreign["qualifier"],
             "qualifiers_missing": self._qualifiers[owner] - qualifiers,
             "other_area": np.sign(self._sizes["area"][producer]) * (areas == 0),
-            "lists_it": self.producer_signals["lists"][producer] * np.sign(subjects),
+            "lists_it": self.producer_signals["lists"][producer] * is_its_subject,
             "nearness": nearness.clip(0) // 16,
         }
         # A tool that requires the value, or that a rule bans, is no rival to the next best.
@@ -107,7 +106,7 @@ class Candidates:
         compared = {name: signals[name] for name in ("nearness", "lists_it")}
         # How much of what the consumer is given the producer needs too, such as its repository.
         shared_needs = self._sizes["needs"][producer] - further["needs"]
-        compared["shares_scope"] = np.sign(signals["likely_entity_in_subject"]) * shared_needs
+        compared["shares_scope"] = is_its_subject * shared_needs
         compared["tool_name"] = counts("tool_name", "name")["name"]
         return signals | _standing(compared, owner, is_rival)
 

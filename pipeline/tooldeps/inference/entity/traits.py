@@ -11,6 +11,7 @@ from tooldeps.inference.entity.facets import Query
 from tooldeps.inference.entity.overlap import Columns
 from tooldeps.inference.inputs.profile import Basis, Doubt, Nature
 from tooldeps.inference.profiles import Profile, Toolkit, value_name
+from tooldeps.language.input_names import is_search_text
 from tooldeps.language.lexicon import PAGING_NOUNS
 from tooldeps.language.prose import opening_words
 from tooldeps.language.verbs import READERS, Role
@@ -82,6 +83,7 @@ def _producer_traits(tools: Sequence[Profile]) -> dict[str, list[int]]:
         "reads": [each.effect is Effect.READ for each in actions],
         "declares_result": [bool(each.output.fields) for each in tools],
         "inputs": [len(each.slots) for each in tools],
+        "searches": [any(is_search_text(s.name) for s in each.slots) for each in tools],
         "pages": [any(not PAGING_NOUNS.isdisjoint(s.words) for s in each.slots) for each in tools],
     }
 

@@ -29,7 +29,6 @@ class WordWeights:
         signals: Columns = {}
         for name, phrases in words.items():
             signals |= self._summary(name, _looked_up(phrases, self._tables[name]))
-        signals.pop("greatest_text_word", None)  # it earns nothing
         return signals
 
     def of_pairs(self, heads: Sequence[str], producers: Words) -> Callable[[Ints, Ints], Columns]:

@@ -28,6 +28,7 @@ from tooldeps.language.lexicon import (
 from tooldeps.language.prose import identified, plain
 from tooldeps.language.routes import VARIABLE, Route, collections_of, route_of, template_collections
 from tooldeps.language.value_forms import forms_in
+from tooldeps.language.verbs import Role
 from tooldeps.language.words import Phrase, terms
 
 MAX_NEEDS = 200  # of one tool; each is compared with the others
@@ -97,7 +98,8 @@ def _read_input(
         return None
     if shape.format in _VALUE_FORMATS:
         return _doubted(need, Doubt.FORMAT)
-    if shape.type in ("integer", "number") and keys == ("token",):
+    is_paging = slot.words == ("page",) and action.role is Role.LIST and not slot.required
+    if is_paging or (shape.type in ("integer", "number") and keys == ("token",)):
         return _doubted(need, Doubt.MEASURE)
     if _is_protocol(need) or is_callers_id(need, action):
         return _doubted(need, Doubt.PROTOCOL)

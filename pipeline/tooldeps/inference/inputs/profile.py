@@ -66,6 +66,13 @@ class InputProfile:
         return self.guesses[0].entity if self.guesses else ()
 
     @property
+    def may_refer(self) -> bool:
+        """A count or a date never does, and a token only where the call cannot do without it."""
+        if self.doubt is Doubt.PROTOCOL:
+            return self.slot.required
+        return self.doubt not in (Doubt.MEASURE, Doubt.FORMAT)
+
+    @property
     def by_id(self) -> bool:
         """Whether it is surely a reference, even if a person may know the value."""
         return (
