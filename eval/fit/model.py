@@ -31,7 +31,6 @@ PARTLY_LABELLED = ("connectors", "conversations")
 REPORTED = "mcp-inputs"  # the set that is built and scored with each catalog left out of the fit
 SECOND_BEST = 0.75  # the credit for a valid producer that an expert would not call first
 FOLDS = 5
-SEED = 2  # of the last fit. Seeds differ on close calls; the tests and Gitea chose this one.
 # A few catalogs must not teach that a shared word, or a hint, speaks against a producer.
 RISING = ("entity_in_", "hint_in_", "route_in", "least_", "greatest_", "mean_")
 RISING += ("reads", "lists", "nearness", "input_in_fields", "input_in_compounds", "by_id")
@@ -76,9 +75,7 @@ def credits(sample: Sample) -> np.ndarray:
     return np.array(rows, np.float32).reshape(-1, 2)
 
 
-def fit(
-    samples: list[Sample], shares: Shares, seed: int = 0
-) -> tuple[dict, Layers, list[str], np.ndarray]:
+def fit(samples: list[Sample], shares: Shares) -> tuple[dict, Layers, list[str], np.ndarray]:
     # A sample's word weights come from other catalogs, as they will in use.
     catalogs = {each.catalog for each in samples}
     others = ({each for each in catalogs if fold_of(each, "words") != n} for n in range(FOLDS))
@@ -92,7 +89,7 @@ def fit(
     directions = np.array([*map(direction, names)])
     usual = rows.mean(axis=0, dtype=float)
     kept = without(proper_names(samples), word_weights(shares, catalogs))
-    return kept, train(rows, usual, credit, worth, owner, directions, seed), names, usual
+    return kept, train(rows, usual, credit, worth, owner, directions), names, usual
 
 
 def document_of(fitted: tuple, slope: float = 1, offset: float = 0) -> dict:
@@ -177,7 +174,7 @@ def main() -> None:
     scaling = calibration(samples, unscaled)
     report(samples, [Model(document_of(each, *scaling)) for each in fits])
     print_weakest(left_out(samples, unscaled))
-    text = text_of(document_of(fit(samples, shares, SEED), *scaling))
+    text = text_of(document_of(fit(samples, shares), *scaling))
     TARGET.write_text(f"{text}\n", encoding="utf-8")
 
 

@@ -50,9 +50,9 @@ def batches(owner: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return rows[: len(rows) // BATCH * BATCH].reshape(-1, BATCH)
 
 
-def train(levels, usual, credit, worth, owner, directions, seed: int = 0) -> Layers:
+def train(levels, usual, credit, worth, owner, directions) -> Layers:
     """The layers that take `levels`, less their `usual` ones, over `ONE`."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     spread = levels.std(axis=0, dtype=float) + LEAST_SPREAD
     layers = [
         (random.uniform(-1, 1, (size, width)) / size**0.5, np.zeros(width))

@@ -153,3 +153,9 @@ def test_a_numbered_destination_is_what_the_tools_text_moves_things_to(infer):
     move["inputSchema"]["properties"]["destination"] = {"type": "integer"}
     graph = infer("list_jobs", "list_depots", move)
     assert producers(graph, "move_job", "destination") == ["list_depots"]
+
+
+def test_a_member_that_has_the_inputs_name_outranks_the_record_around_it(infer):
+    lister = returning(tool("list_transfers"), array(record("id", origin=record("ref", "sha"))))
+    graph = infer(lister, described("get_transfer_by_origin", origin="The origin of the transfer"))
+    assert [link.output_path for link in graph.links] == ["$[*].origin.ref"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+import tooldeps
 from support.catalogs import tool
 from support.inference import array, described, producers, record, resolution
 from tooldeps.builder.assemble import build_graph
@@ -244,3 +245,14 @@ def test_a_list_within_the_consumers_own_scope_is_no_narrower_for_it(infer):
         "update_issue owner repo issue_number",
     )
     assert producers(graph, "update_issue", "issue_number")[0] == "list_repo_issues"
+
+
+def test_a_noun_that_ends_like_an_adjective_is_still_the_subject(infer):
+    graph = infer("list_tables", "create_scores_table table_name", "drop_table table_name")
+    assert producers(graph, "drop_table", "table_name") == ["list_tables"]
+    assert producers(graph, "create_scores_table", "table_name") == []
+
+
+def test_the_tool_that_is_named_for_the_source_stays_beside_a_likelier_one(shared):
+    graph = tooldeps.build(shared / "catalogs/mcp/playwright.json", bundled_rules=False)
+    assert "browser_snapshot" in producers(graph, "browser_click", "target")

@@ -20,13 +20,14 @@ from tooldeps.support.grouping import grouped
 
 MAX_PRODUCERS = 3
 # The least probability of a link:
-FIRST = 0.5  # for a value's first producer
+FIRST = 0.55  # for a value's first producer
 FIRST_IF_PLAIN = 0.38  # the same for a declared field, or an id of what the producer is named for
 FIRST_IF_OPTIONAL = 0.33
-FURTHER = 0.8  # for another, unless it has a merit of its own
+FURTHER = 0.8  # for another
+WITH_MERIT = 0.5  # for another that offers what those before it do not
 DECIDING_SIGNALS = (  # all that this module reads
-    *("required", "by_id"),
-    *("own_hint_in_tool", "likely_entity_in_subject", "further_needs"),
+    *("required", "by_id", "own_hint_in_tool"),
+    *("any_entity_in_subject", "likely_entity_in_subject", "further_needs"),
 )
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
 # What was seen to work outranks a rule, a rule the catalog's own links, and those a model's choice.
@@ -200,19 +201,22 @@ def _for_one_value(evidence: Sequence[Evidence], nodes: Mapping[str, Node]) -> l
         else:
             is_read = reads(each)
             rivals = [other for other in chosen.values() if not is_read or reads(other)]
-            # It spares a write, the text names it, or it is easier to call.
+            # It spares a write, the text names it, or it is the plain way.
             has_merit = not rivals or each.signals.get("own_hint_in_tool")
-            least = FIRST if has_merit or (is_read and _is_simpler(each, rivals)) else FURTHER
+            least = WITH_MERIT if has_merit or (is_read and _is_plainer(each, rivals)) else FURTHER
         if (each.probability or 0) >= least:
             chosen[each.producer] = each
     return list(chosen.values())
 
 
-def _is_simpler(evidence: Evidence, rivals: Sequence[Evidence]) -> bool:
-    """Whether it is named for the entity, and alone can be called with what the consumer has."""
-    own, *others = (each.signals or {} for each in (evidence, *rivals))
-    is_simple = own.get("likely_entity_in_subject") and not own.get("further_needs")
-    return bool(is_simple) and all(each.get("further_needs") for each in others)
+def _is_plainer(evidence: Evidence, rivals: Sequence[Evidence]) -> bool:
+    """Whether it alone is named for the entity and needs nothing that the consumer lacks."""
+
+    def is_plain(each: Evidence) -> bool:
+        signals = each.signals or {}
+        return bool(signals.get("any_entity_in_subject")) and not signals.get("further_needs")
+
+    return is_plain(evidence) and not any(each.signals is None or is_plain(each) for each in rivals)
 
 
 def _in_turn(by_value: Sequence[Sequence[Evidence]]) -> list[Evidence]:

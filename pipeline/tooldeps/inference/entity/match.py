@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from tooldeps.catalog import Effect
-from tooldeps.inference.decide import DECIDING_SIGNALS, FIRST, FIRST_IF_OPTIONAL
+from tooldeps.inference.decide import DECIDING_SIGNALS, FIRST, FIRST_IF_OPTIONAL, WITH_MERIT
 from tooldeps.inference.description.hints import Hints
 from tooldeps.inference.description.mentions import Directory
 from tooldeps.inference.entity.facets import Query
@@ -72,7 +72,7 @@ def _worded(
     is_fed = False
     for producer, score, values in sorted(scored, key=itemgetter(1), reverse=True):
         probability = _probability(score)
-        if is_fed and probability < FIRST:
+        if is_fed and probability < WITH_MERIT:
             return
         signals = dict(zip(names, values, strict=True))
         is_read = producer.action.effect is Effect.READ and not producer.deprecated
