@@ -139,3 +139,10 @@ def test_a_noun_that_looks_like_a_verb_hides_no_selector():
     told = "Retrieve the runs of a kiln."
     found = jobs(switched("kilns_run", "action", text(enum=["get", "list"]), told))
     assert [each.read_only for each in found.values()] == [True, True]
+
+
+def test_parallel_sentences_each_keep_to_their_own_operation():
+    said = text(description="A run ID for 'get_run'. A job ID for 'get_job'.")
+    found = jobs(switched("inspect", "method", text(enum=["get_run", "get_job"]), item_id=said))
+    told = {value: each.inputs["item_id"]["description"] for value, each in found.items()}
+    assert told == {"get_run": "A run ID.", "get_job": "A job ID."}

@@ -4,6 +4,7 @@
 know every tool's effect, since a rule or a trace may cross toolkits.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -21,12 +22,12 @@ from tooldeps.support.grouping import grouped
 MAX_PRODUCERS = 3
 # The least probability of a link:
 FIRST = 0.55  # for a value's first producer
-FIRST_IF_PLAIN = 0.38  # the same for a declared field, or an id of what the producer is named for
+FIRST_IF_PLAIN = 0.38  # the same where a text, a declared field or its name points to it
 FIRST_IF_OPTIONAL = 0.33
-FURTHER = 0.8  # for another
+FURTHER = 0.85  # for another
 WITH_MERIT = 0.5  # for another that offers what those before it do not
 DECIDING_SIGNALS = (  # all that this module reads
-    *("required", "by_id", "own_hint_in_tool"),
+    *("required", "by_id", "own_hint_in_tool", "foreign_qualifiers"),
     *("any_entity_in_subject", "likely_entity_in_subject", "further_needs"),
 )
 _MAX_REJECTED = 12  # pieces of evidence kept for one input
@@ -191,9 +192,7 @@ def _for_one_value(evidence: Sequence[Evidence], nodes: Mapping[str, Node]) -> l
             least = 0.0
         elif not chosen:
             declares = any(e.output_path for e in evidence if e.producer == each.producer)
-            is_named = each.signals.get("by_id") and each.signals.get("likely_entity_in_subject")
-            least = FIRST_IF_PLAIN if declares or is_named else FIRST
-            least = least if each.signals.get("required") else FIRST_IF_OPTIONAL
+            least = _least_alone(each.signals, is_told=declares or each.match_type == "description")
         elif nodes[each.producer].deprecated and any(
             reads(other) and not nodes[other.producer].deprecated for other in chosen.values()
         ):
@@ -201,12 +200,33 @@ def _for_one_value(evidence: Sequence[Evidence], nodes: Mapping[str, Node]) -> l
         else:
             is_read = reads(each)
             rivals = [other for other in chosen.values() if not is_read or reads(other)]
-            # It spares a write, the text names it, or it is the plain way.
-            has_merit = not rivals or each.signals.get("own_hint_in_tool")
-            least = WITH_MERIT if has_merit or (is_read and _is_plainer(each, rivals)) else FURTHER
+            least = _least_beside(rivals, each, is_read=is_read)
         if (each.probability or 0) >= least:
             chosen[each.producer] = each
     return list(chosen.values())
+
+
+def _least_alone(signals: Mapping[str, float], *, is_told: bool) -> float:
+    """The probability that a first producer must have."""
+    if not signals.get("required"):
+        return FIRST_IF_OPTIONAL
+    is_named = signals.get("by_id") and signals.get("likely_entity_in_subject")
+    return FIRST_IF_PLAIN if is_told or is_named else FIRST
+
+
+def _least_beside(rivals: Sequence[Evidence], evidence: Evidence, *, is_read: bool) -> float:
+    """The probability that a further producer must have."""
+    if not rivals or (evidence.signals or {}).get("own_hint_in_tool"):
+        return WITH_MERIT  # it spares a write, or the text names it
+    if _is_narrower(evidence, rivals[0]):
+        return math.inf
+    return WITH_MERIT if is_read and _is_plainer(evidence, rivals) else FURTHER
+
+
+def _is_narrower(evidence: Evidence, best: Evidence) -> bool:
+    """As `list_archived_tickets` is beside `list_tickets`."""
+    own, other = ((each.signals or {}).get("foreign_qualifiers", 0) for each in (evidence, best))
+    return best.signals is not None and own > other
 
 
 def _is_plainer(evidence: Evidence, rivals: Sequence[Evidence]) -> bool:

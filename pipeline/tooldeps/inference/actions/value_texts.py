@@ -135,7 +135,7 @@ class ValueTexts:
                 )
                 piece = _without_values(before, run[0], clause[run.end() : end])
                 # A first piece that says what the input is holds for every value.
-                general = excepted or (not parts and not _opens_with_cue(before, after))
+                general = excepted or not (parts or _is_one_of_several(before, after, text))
                 parts.append((piece, frozenset(() if general else values)))
                 start = end
             if not start:
@@ -175,6 +175,9 @@ def _use(before: str, after: str, so_far: Use) -> Use:
     return Use.OPTIONAL if re.search(r"\bused\b", near, re.I) else so_far
 
 
-def _opens_with_cue(before: str, after: str) -> bool:
-    """Whether a clause is one of several alike, each about its own values."""
-    return before.strip().lower() in ("for", "") or bool(re.search(r",[^,]*\bfor\b", after))
+def _is_one_of_several(before: str, after: str, text: str) -> bool:
+    """Whether a clause has others like it, as in "A run ID for X. A job ID for Y"."""
+    *_, noun, cue = ["", "", *before.lower().split()]
+    is_repeated = cue == "for" and text.lower().count(f" {noun} for ") > 1
+    opens_with_cue = not noun and cue in ("for", "")
+    return is_repeated or opens_with_cue or bool(re.search(r",[^,]*\bfor\b", after))
