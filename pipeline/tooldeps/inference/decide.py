@@ -225,8 +225,10 @@ def _least_beside(rivals: Sequence[Evidence], evidence: Evidence, *, is_read: bo
 
 def _is_narrower(evidence: Evidence, best: Evidence) -> bool:
     """As `list_archived_tickets` is beside `list_tickets`."""
-    own, other = ((each.signals or {}).get("foreign_qualifiers", 0) for each in (evidence, best))
-    return best.signals is not None and own > other
+    own, other = evidence.signals or {}, best.signals
+    if other is None or not own.get("any_entity_in_subject"):
+        return False
+    return own.get("foreign_qualifiers", 0) > other.get("foreign_qualifiers", 0)
 
 
 def _is_plainer(evidence: Evidence, rivals: Sequence[Evidence]) -> bool:
