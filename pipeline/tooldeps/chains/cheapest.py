@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from tooldeps.chains.at_hand import AtHand
 from tooldeps.chains.demands import Demand, demands_of
 from tooldeps.chains.jobs import Job
-from tooldeps.graph.memo import per_graph
+from tooldeps.graph.memo import per_graph, per_tool
 from tooldeps.graph.model import Graph, Link, Ordering
 from tooldeps.language.input_names import is_search_text
 from tooldeps.language.words import Phrase
@@ -85,6 +85,11 @@ def orderings_by_tool(graph: Graph) -> dict[str, list[Ordering]]:
     for ordering in graph.orderings:
         grouped[ordering.after].append(ordering)
     return dict(grouped)
+
+
+@per_tool
+def _takes_search_text(graph: Graph, slug: str) -> bool:
+    return any(is_search_text(each.name) for each in graph.nodes[slug].inputs)
 
 
 class _Search:
@@ -165,9 +170,8 @@ class _Search:
     def _call_cost(self, slug: str) -> float:
         if slug in self.present:
             return _CALL_PRESENT
-        node = self.graph.nodes[slug]
-        browses = self.by_name and not any(is_search_text(each.name) for each in node.inputs)
-        return _CALL + _DEPRECATED * node.deprecated + _BROWSING * browses
+        browses = self.by_name and not _takes_search_text(self.graph, slug)
+        return _CALL + _DEPRECATED * self.graph.nodes[slug].deprecated + _BROWSING * browses
 
     def _best_source(self, demand: Demand, prices: dict[Job, float]) -> tuple[float, Link | None]:
         """The cheapest producer and its cost; None stands for the user."""

@@ -28,7 +28,7 @@ def confidence_of(match_type: MatchType, probability: float) -> float:
     return _TIERS[match_type][(probability >= LIKELY) + (probability >= SURE)]
 
 
-def stated_probability(evidence: Evidence) -> float:
+def _probability_of(evidence: Evidence) -> float:
     if evidence.probability is not None:
         return evidence.probability
     return _STATED if evidence.confidence >= HIGH_CONFIDENCE else _STATED_WITH_DOUBT
@@ -69,7 +69,7 @@ def link_of(
             Support(each.match_type, each.confidence, each.reason)
             for _, each in sorted(others.items())
         ),
-        probability=stepped(max(map(stated_probability, own))),
+        probability=stepped(max(map(_probability_of, own))),
         other_paths=_rivals(located, own) if located else (),
         with_arguments=arguments,
         when=when,

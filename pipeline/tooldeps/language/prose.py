@@ -73,11 +73,6 @@ def first_sentence(text: str) -> str:
     return next(iter(_opening(text)), "")
 
 
-def prose_words(sentence: str) -> Phrase:
-    """Words as written, with the punctuation that ends a phrase."""
-    return tuple(chain.from_iterable(map(_token_words, _TOKEN.findall(sentence))))
-
-
 @lru_cache(_CACHED)
 def _token_words(token: str) -> Phrase:
     return split_words(token) or (token,)
@@ -85,8 +80,8 @@ def _token_words(token: str) -> Phrase:
 
 @lru_cache(_CACHED)
 def opening_words(text: str) -> Phrase:
-    """Those of its first sentence."""
-    return prose_words(first_sentence(text))
+    """Those of its first sentence, as written, with the punctuation that ends a phrase."""
+    return tuple(chain.from_iterable(map(_token_words, _TOKEN.findall(first_sentence(text)))))
 
 
 @lru_cache(_CACHED)

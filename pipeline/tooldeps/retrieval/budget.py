@@ -38,7 +38,7 @@ class Packer:
         self._chances = chances
         self._have = have
         self._meant = request.meant
-        self._request = request
+        self._by_name = request.names_a_record
         self._lent: dict[str, float] = {}
 
     def lead_with(self, slugs: Iterable[str]) -> None:
@@ -75,9 +75,10 @@ class Packer:
             self._lend(calls[-1], chance)
 
     def _chain(self, slug: str) -> list[ChainCall]:
-        job, present = self._job_meant(slug), self._basket.slugs
-        by_name = self._request.names_a_record
-        calls, _ = cheapest_chain(self._graph, job, self._have, present=present, by_name=by_name)
+        job = self._job_meant(slug)
+        calls, _ = cheapest_chain(
+            self._graph, job, self._have, present=self._basket.slugs, by_name=self._by_name
+        )
         return calls
 
     def _job_meant(self, slug: str) -> Job:

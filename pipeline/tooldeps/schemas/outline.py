@@ -27,8 +27,8 @@ _OFFERED = re.compile(
     rf"|\b(?i:use|pass|defaults? (?:to|is)) ([^\s{_QUOTE}a-z(][^\s,;)]{{0,63}}|me|self|default)"
     r"(?<![.:])(?![\w-])"
 )
-# A legend, as in "1 for the main network" or "North: 103, South: 104".
 _DIGIT = re.compile(r"\d")
+# A legend, as in "1 for the main network" or "North: 103, South: 104".
 _NUMBERED = re.compile(r"(?<![\w.-])(\d{1,6})(?: for | ?= ?)[A-Za-z]")
 _NAMED = re.compile(r"\b(?!Example|Default|Max|Min)[A-Z][A-Za-z]{1,30}(?:: | ?= ?| \()(\d{1,6})\b")
 _WORD = re.compile(r"[@~]?[a-z]+|[A-Z][A-Z_]+|[A-Z][a-z]+|[-~*.]")
@@ -85,6 +85,10 @@ def _offered_in(text: str) -> frozenset[str]:
     words = [quoted or bare for quoted, bare in _OFFERED.findall(text)]
     outside_examples = _EXAMPLE.sub(" ", text) if words else ""
     stated = (quoted or bare for quoted, bare in _OFFERED.findall(outside_examples))
-    named = _NAMED.findall(numbered := text if _DIGIT.search(text) else "")
-    legend = [*_NUMBERED.findall(numbered), *(named if len(named) > 1 else ())]
+    legend = _legend_in(text) if _DIGIT.search(text) else []  # most texts have no digit
     return frozenset({*filter(_WORD.fullmatch, words), *stated, *legend, *_CONSTANT.findall(text)})
+
+
+def _legend_in(text: str) -> list[str]:
+    named = _NAMED.findall(text)
+    return [*_NUMBERED.findall(text), *(named if len(named) > 1 else ())]

@@ -68,7 +68,7 @@ def passages(text: str) -> list[str]:
 def _hints(text: str, directory: Directory) -> list[Hint]:
     if text not in directory.hints:
         plain = without_tags(text[:MAX_TEXT])
-        worthwhile = _points_at_a_source(plain) or directory.named_in(plain)
+        worthwhile = _points_at_a_source(plain) or directory.is_named_in(plain)
         sentences = passages(text) if worthwhile else ()
         directory.hints[text] = [hint for each in sentences for hint in _read(each, directory)]
     found: list[Hint] = directory.hints[text]
@@ -77,7 +77,7 @@ def _hints(text: str, directory: Directory) -> list[Hint]:
 
 def _read(sentence: str, directory: Directory) -> Iterator[Hint]:
     cue = _CUE.search(sentence) if _points_at_a_source(sentence) else None
-    if not (cue or directory.named_in(sentence)):
+    if not (cue or directory.is_named_in(sentence)):
         return
     for mention in directory.mentions(sentence):
         cued = is_foreign(sentence) or bool(cue and mention.start > cue.start())

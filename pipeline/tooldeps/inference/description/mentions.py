@@ -56,10 +56,9 @@ class Directory:
         self.hints: dict[str, Any] = {}  # by text, for `hints.py`: many inputs share one
         self._resolved: dict[str, tuple[Fit, Profile | None]] = {}
 
-    def named_in(self, text: str) -> list[str]:
-        """The slugs of the tools whose exact name a text holds, unless that is a plain word."""
-        names = self._exact.keys() & _COMPOUND.findall(text, 0, MAX_TEXT)
-        return sorted(self._exact[name].slug for name in names)
+    def is_named_in(self, text: str) -> bool:
+        """Whether a text holds a tool's exact name, unless that is a plain word."""
+        return not self._exact.keys().isdisjoint(_COMPOUND.findall(text, 0, MAX_TEXT))
 
     def mentions(self, sentence: str) -> Iterator[Mention]:
         for match in _MENTION.finditer(sentence):

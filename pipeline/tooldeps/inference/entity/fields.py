@@ -34,9 +34,10 @@ def choose_field(
     main = min((each.depth for each in fields if each.many or not is_list), default=0)
     echoed = _handed_back(producer, heads) if need.keys[:1] == ("id",) else set()
     is_nested = any(each.holder == wanted.name and each.depth > main for each in fields)
+    wants_main = (is_about_it or not heads) and not is_nested
     ranked = []
     for field in (each for each in fields if each.label not in echoed):
-        is_main = (is_about_it or not heads) and field.depth <= main and not is_nested
+        is_main = wants_main and field.depth <= main
         is_held = field.holder == wanted.name  # `base` is at `base.ref`
         is_own = is_main or is_held or not heads.isdisjoint(field.of)
         cost = field_cost(wanted, field.label, is_own=is_own)
