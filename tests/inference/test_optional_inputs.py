@@ -48,3 +48,14 @@ def test_paging_gets_no_link_even_where_a_tool_lists_pages(infer):
     lister = tool("list_notes", page=text(), per_page=text(), page_token=text())
     graph = infer("list_pages", "list_tokens", lister)
     assert graph.links_into("list_notes") == []
+
+
+@pytest.mark.parametrize("kind", ["integer", "number"])
+def test_a_numeric_page_of_one_long_record_is_no_page_of_the_catalog(infer, kind):
+    reader = tool("get_report", "report_id", page={"type": kind, "description": "The page."})
+    assert producers(infer("list_pages", "create_page", reader), "get_report", "page") == []
+
+
+def test_a_page_that_is_text_is_still_looked_up(infer):
+    reader = tool("get_content", page=text("The ID of the page"))
+    assert producers(infer("list_pages", reader), "get_content", "page") == ["list_pages"]

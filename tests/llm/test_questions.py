@@ -7,6 +7,7 @@ import pytest
 import tooldeps
 from support.catalogs import DESK, save, tool
 from support.model_answers import answer, asked
+from tooldeps.builder.assemble import build_graph
 
 TEXT = {"type": "string"}
 ROWS = {"type": "array", "items": {"properties": {"id": TEXT, "code": TEXT}}}
@@ -192,3 +193,24 @@ def test_saved_answers_follow_the_catalog_and_a_write_stays_one(paste, cli, tmp_
     assert "$[*].code" not in [link.output_path for link in graph.links]
     assert not graph.nodes["list_bins"].read_only
     assert "shelf_id" in asked((tmp_path / "q.txt").read_text())
+
+
+@pytest.mark.parametrize(("probability", "is_likely"), [(0.49, False), (0.5, True)])
+def test_a_question_takes_a_producer_for_likely_from_even_odds(monkeypatch, probability, is_likely):
+    monkeypatch.setattr("tooldeps.inference.entity.match._probability", lambda _: probability)
+    seen = {}
+
+    def ask(questions, _):
+        seen.update({(each.tool.slug, each.input): each for each in questions})
+        return [], []
+
+    build_graph(list(tooldeps.build(TOOLS).tools.values()), ask=ask)
+    assert seen["empty_bin", "bin_id"].has_likely_producer is is_likely
+
+
+def test_a_required_credential_or_cursor_is_not_asked_about(cli, tmp_path):
+    tools = [*TOOLS, tool("get_api_key"), tool("list_moves", "api_key", "cursor", "crate_id")]
+    cli("build", save(tmp_path / "store.json", tools), "--questions", "q.txt")
+    assert asked((tmp_path / "q.txt").read_text()).keys() == {
+        *("bin_id", "handle", "shelf_id", "crate_id")
+    }

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from tooldeps.builder.passes import Inference
 from tooldeps.catalog import Tool
 from tooldeps.evidence.model.question import ModelQuestion
-from tooldeps.graph.model import either
-from tooldeps.inference.decide import FIRST, Decision
+from tooldeps.graph.model import EVEN_ODDS, either
+from tooldeps.inference.decide import Decision
 from tooldeps.inference.inputs.profile import Doubt, InputProfile, Nature
 from tooldeps.inference.profiles import Profile, Toolkit
 from tooldeps.language.lexicon import PAGING_NOUNS
@@ -70,8 +70,8 @@ def _question(
         required=any(slot.required for slot in slots),
         kind=(path or name, sense, str(is_new), "" if is_specific else _gist(description, need)),
         whens=_whens(uses),
-        is_open=any(_may_refer(use.need, best) for use in uses),
-        has_likely_producer=best >= FIRST,
+        is_open=any(_is_worth_asking(use.need, best) for use in uses),
+        has_likely_producer=best >= EVEN_ODDS,
         candidates=[*dict.fromkeys(each.producer for each in evidence)][:_MOST_CANDIDATES],
         objection=partial(_objection, toolkit, uses, own_name),
     )
@@ -81,11 +81,11 @@ def _gist(description: str, need: InputProfile | None) -> str:
     return " ".join(terms(description[:120])) if not need or need.generic or need.doubt else ""
 
 
-def _may_refer(need: InputProfile, best: float) -> bool:
-    """Booleans and enums are no needs at all."""
+def _is_worth_asking(need: InputProfile, best: float) -> bool:
+    """Fewer than inference weighs: a model is never asked where a credential comes from."""
     if need.nature is Nature.SCOPE or need.doubt in _NO_REFERENCE:
         return False
-    if not _PAGING.isdisjoint(need.named[-1:]) and not need.by_id and best < FIRST:
+    if not _PAGING.isdisjoint(need.named[-1:]) and not need.by_id and best < EVEN_ODDS:
         return False
     is_sent_back = need.doubt is Doubt.OBJECT and need.slot.required
     return not need.doubt or is_sent_back or best >= _WORTH_ASKING

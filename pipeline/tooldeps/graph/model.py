@@ -15,6 +15,7 @@ Tier = Literal["high", "medium", "low"]
 ReadingKind = Literal["opaque", "known", "scope", "new", "upsert", "unclear"]
 HIGH_CONFIDENCE = 0.85
 MEDIUM_CONFIDENCE = 0.7
+EVEN_ODDS = 0.5
 BLOCKING_CONFIDENCE = 0.8  # the most that names alone give, and enough to stop an invented id
 
 
@@ -149,7 +150,7 @@ class Link:
     @property
     def is_likely(self) -> bool:
         """Whether it has even odds or better. No other link is offered as advice."""
-        return self.probability is None or self.probability >= 0.5
+        return self.probability is None or self.probability >= EVEN_ODDS
 
     def bears_on(self, kind: ReadingKind | None) -> bool:
         """Any link keeps the guard strict with an id. Other values take a likely one."""

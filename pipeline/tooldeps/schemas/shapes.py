@@ -33,6 +33,10 @@ class Shape(NamedTuple):
     values: Any = None  # the schema of a map's values
     span: float = math.inf  # from the least number that it allows to the greatest
 
+    @property
+    def is_number(self) -> bool:
+        return self.type in ("integer", "number")
+
 
 _ANYTHING = Shape()
 

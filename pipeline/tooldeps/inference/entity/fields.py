@@ -74,7 +74,7 @@ def _handed_back(producer: Profile, heads: frozenset[str]) -> set[Phrase]:
 
 def _misfit(field: Field, need: InputProfile) -> float:
     shape = need.slot.shape
-    if shape.type in ("integer", "number") and field.type == "string":
+    if shape.is_number and field.type == "string":
         return _OTHER_TYPE
     if shape.type == "string" and field.type in ("integer", "number"):
         return (

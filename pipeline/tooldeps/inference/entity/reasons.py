@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from tooldeps.catalog import MatchType
-from tooldeps.graph.model import either
+from tooldeps.graph.model import EVEN_ODDS, either
 from tooldeps.inference.entity.echo import ECHO, echoes
 from tooldeps.inference.entity.facets import Query
 from tooldeps.inference.entity.fields import Chosen, choose_field
@@ -51,7 +51,7 @@ def evidence_for(
     objection = ECHO if echoes(producer, need, guess) else ""
     hints = [each for each in query.hints if each.producer.slug == producer.slug]
     if hints and is_absent:  # the catalog contradicts itself, so the hint has even odds at best
-        score, probability = min(score, 0), min(probability, 0.5)
+        score, probability = min(score, 0), min(probability, EVEN_ODDS)
     entity = " ".join(guess.entity) if guess else None
     premise = f"{need.slot.name} points at something"
     if guess:

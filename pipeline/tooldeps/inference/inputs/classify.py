@@ -99,7 +99,7 @@ def _read_input(
     if shape.format in _VALUE_FORMATS:
         return _doubted(need, Doubt.FORMAT)
     is_paging = slot.words == ("page",) and action.role is Role.LIST and not slot.required
-    if is_paging or (shape.type in ("integer", "number") and keys == ("token",)):
+    if is_paging or (shape.is_number and keys == ("token",)):
         return _doubted(need, Doubt.MEASURE)
     if _is_protocol(need) or is_callers_id(need, action):
         return _doubted(need, Doubt.PROTOCOL)
