@@ -79,7 +79,9 @@ def main():
     failed = False
     for server in json.loads((LABELS / "mcp-servers.json").read_text())["servers"]:
         target = folder / server["catalog"]
-        if target.exists() or (options.only and target.stem not in options.only):
+        # One that needs a system library is left out, so that every machine fits on the same data.
+        is_wanted = target.stem in options.only if options.only else "needs" not in server
+        if target.exists() or not is_wanted:
             continue
         with tempfile.TemporaryDirectory() as home:
             try:
