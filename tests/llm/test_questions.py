@@ -208,9 +208,8 @@ def test_a_question_takes_a_producer_for_likely_from_even_odds(monkeypatch, prob
     assert seen["empty_bin", "bin_id"].has_likely_producer is is_likely
 
 
-def test_a_required_credential_or_cursor_is_not_asked_about(cli, tmp_path):
+def test_a_required_api_key_or_cursor_is_not_asked_about(cli, tmp_path):
     tools = [*TOOLS, tool("get_api_key"), tool("list_moves", "api_key", "cursor", "crate_id")]
     cli("build", save(tmp_path / "store.json", tools), "--questions", "q.txt")
-    assert asked((tmp_path / "q.txt").read_text()).keys() == {
-        *("bin_id", "handle", "shelf_id", "crate_id")
-    }
+    text = (tmp_path / "q.txt").read_text()
+    assert asked(text).keys() == {"bin_id", "handle", "shelf_id", "crate_id"}

@@ -15,7 +15,6 @@ from tooldeps.language.lexicon import PAGING_NOUNS
 from tooldeps.language.words import terms
 from tooldeps.support.grouping import grouped
 
-_NO_REFERENCE = (Doubt.MEASURE, Doubt.PROTOCOL, Doubt.FORMAT)
 _PAGING = PAGING_NOUNS | {"timeout"}
 _WORTH_ASKING = 0.07  # the probability of the best candidate, for an input that looks like content
 _MOST_CANDIDATES = 8
@@ -82,8 +81,8 @@ def _gist(description: str, need: InputProfile | None) -> str:
 
 
 def _is_worth_asking(need: InputProfile, best: float) -> bool:
-    """Fewer than inference weighs: a model is never asked where a credential comes from."""
-    if need.nature is Nature.SCOPE or need.doubt in _NO_REFERENCE:
+    """Fewer than inference weighs: an API key or a private key stays out, even if required."""
+    if not need.may_refer or need.nature is Nature.SCOPE or need.doubt is Doubt.PROTOCOL:
         return False
     if not _PAGING.isdisjoint(need.named[-1:]) and not need.by_id and best < EVEN_ODDS:
         return False
