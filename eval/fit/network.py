@@ -9,11 +9,11 @@ import optax
 
 from tooldeps.inference.entity.model import CEILING, ONE, WEIGHT_ONE
 
-WIDTHS = (192, 48, 1)
+WIDTHS = (96, 32, 1)
 # Signals overlap, and a new catalog lacks some. Hiding a share of them teaches that.
-DROPOUT = (0.1, 0.2, 0)
-EPOCHS, BATCH, RATE, DECAY = 8, 1024, 3e-3, 0.3
-WRONG_WAY = 0.02  # the cost of a score that moves against a signal's direction
+DROPOUT = (0.1, 0.1, 0)
+EPOCHS, BATCH, RATE, DECAY = 5, 1024, 3e-3, 0.3
+WRONG_WAY = 0.04  # the cost of a score that moves against a signal's direction
 RANKING = 2  # the cost of the wrong order among one input's candidates
 LEAST_SPREAD = 0.15 * ONE  # so that a rare signal is not blown up
 
@@ -42,12 +42,21 @@ def ranking_error(odds, credit, worth, owner):
     return worths @ jnp.log((1 + totals(chances)) / right) / BATCH
 
 
-def batches(owner: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """The rows of each step. An input's candidates stay together."""
-    inputs = np.split(np.arange(len(owner)), np.flatnonzero(np.diff(owner)) + 1)
-    order = [inputs[n] for _ in range(EPOCHS) for n in random.permutation(len(inputs))]
-    rows = np.concatenate(order)
-    return rows[: len(rows) // BATCH * BATCH].reshape(-1, BATCH)
+def batches(owner: np.ndarray, worth: np.ndarray, random: np.random.Generator):
+    """The rows of each step, and what each row counts for there.
+
+    An input's candidates stay together. It is drawn as often as it is worth, which makes steadier
+    steps than weighing it would.
+    """
+    starts = np.flatnonzero(np.diff(owner, prepend=-1))
+    inputs = np.split(np.arange(len(owner)), starts[1:])
+    shares = np.maximum.reduceat(worth, starts)
+    shares /= shares.mean()
+    draws = np.floor(EPOCHS * shares + random.random(len(inputs))).astype(int)
+    order = random.permutation(np.arange(len(inputs)).repeat(draws))
+    rows = np.concatenate([inputs[n] for n in order])
+    steps = rows[: len(rows) // BATCH * BATCH].reshape(-1, BATCH)
+    return steps, worth / shares.repeat([*map(len, inputs)])
 
 
 def train(levels, usual, credit, worth, owner, directions) -> Layers:
@@ -58,7 +67,7 @@ def train(levels, usual, credit, worth, owner, directions) -> Layers:
         (random.uniform(-1, 1, (size, width)) / size**0.5, np.zeros(width))
         for size, width in pairwise((levels.shape[1], *WIDTHS))
     ]
-    steps = batches(owner, random)
+    steps, worth = batches(owner, worth, random)
     optimiser = optax.adamw(optax.cosine_onecycle_schedule(len(steps), RATE), weight_decay=DECAY)
 
     def loss(layers, rows, credit, worth, owner, number):

@@ -39,7 +39,9 @@ TALKS = [
 
 @pytest.fixture
 def scored(cli, tmp_path):
-    cli("build", save(tmp_path / "desk.json", TOOLS))
+    # So that one flow is missed, whatever inference would guess.
+    (tmp_path / "rules.yaml").write_text("version: 1\nforbid: [{to: refund, input: locator}]")
+    cli("build", save(tmp_path / "desk.json", TOOLS), "--rules", "rules.yaml")
     return lambda talks, *options: cli("eval", save_lines(tmp_path / "t.jsonl", talks), *options)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from support.catalogs import tool
 from support.inference import array, described, producers, record, resolution, returning
+from tooldeps import why
 
 TEXT = {"type": "string"}
 
@@ -40,6 +41,26 @@ def test_an_element_comes_from_what_its_text_points_at(infer):
     graph = infer("ui_outline", "ui_resize width", described("ui_press", target=said))
     assert producers(graph, "ui_press", "target") == ["ui_outline"]
     assert resolution(graph, "ui_press", "target") == "tool_or_user"
+
+
+def test_a_parent_of_another_form_does_not_hide_a_list(infer):
+    def lister(things, parent):
+        return described(f"list_{things}", parent=f"The parent. Format: {parent}")
+
+    shop, shelf = "shops/{shop}", "shops/{shop}/shelves/{shelf}"
+    others = [tool(f"get_book_{letter * 3}") for letter in "abcdefghijklm"]
+    graph = infer(lister("shelves", shop), lister("books", shelf), *others)
+    assert producers(graph, "list_books", "parent") == ["list_shelves"]
+
+
+def test_what_a_tool_says_of_its_own_inputs_does_not_make_it_a_producer(infer):
+    def reasons(text):
+        graph = infer(described("read_log", text, topic=""), "open_valve gauge_id")
+        (found,) = why(graph, "open_valve", "gauge_id", producer="read_log").candidates
+        return str(found.evidence)
+
+    assert "description speaks of" in reasons("Reads a log. It names each gauge.")
+    assert "description speaks of" not in reasons("Reads a log.\nArgs:\n  topic: Such as a gauge.")
 
 
 def test_an_input_inside_a_wrapper_is_found(infer):

@@ -208,8 +208,19 @@ def test_a_question_takes_a_producer_for_likely_from_even_odds(monkeypatch, prob
     assert seen["empty_bin", "bin_id"].has_likely_producer is is_likely
 
 
-def test_a_required_api_key_or_cursor_is_not_asked_about(cli, tmp_path):
-    tools = [*TOOLS, tool("get_api_key"), tool("list_moves", "api_key", "cursor", "crate_id")]
+@pytest.mark.parametrize("name", ["api_key", "access_token"])
+def test_a_credential_is_asked_about_only_where_it_is_required(cli, tmp_path, name):
+    def is_asked(consumer):
+        source = save(tmp_path / "store.json", [tool(f"get_{name}"), consumer])
+        cli("build", source, "--questions", "q.txt")
+        return name in asked((tmp_path / "q.txt").read_text())
+
+    assert is_asked(tool("list_moves", name))
+    assert not is_asked(tool("list_moves", **{name: {"type": "string"}}))
+
+
+def test_a_required_cursor_is_not_asked_about(cli, tmp_path):
+    tools = [*TOOLS, tool("list_moves", "cursor", "crate_id")]
     cli("build", save(tmp_path / "store.json", tools), "--questions", "q.txt")
     text = (tmp_path / "q.txt").read_text()
     assert asked(text).keys() == {"bin_id", "handle", "shelf_id", "crate_id"}

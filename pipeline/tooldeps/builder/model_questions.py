@@ -81,8 +81,7 @@ def _gist(description: str, need: InputProfile | None) -> str:
 
 
 def _is_worth_asking(need: InputProfile, best: float) -> bool:
-    """Fewer than inference weighs: an API key or a private key stays out, even if required."""
-    if not need.may_refer or need.nature is Nature.SCOPE or need.doubt is Doubt.PROTOCOL:
+    if not need.may_refer or need.nature is Nature.SCOPE:
         return False
     if not _PAGING.isdisjoint(need.named[-1:]) and not need.by_id and best < EVEN_ODDS:
         return False

@@ -23,7 +23,7 @@ MAX_PRODUCERS = 3
 # The least probability of a link:
 FIRST = 0.55  # for a value's first producer
 FIRST_IF_PLAIN = 0.38  # the same where a text, a declared field or its name points to it
-FIRST_IF_OPTIONAL = 0.33
+FIRST_IF_OPTIONAL = 0.36
 FURTHER = 0.85  # for another
 WITH_MERIT = 0.5  # for another that offers what those before it do not
 DECIDING_SIGNALS = (  # all that this module reads

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -17,23 +16,14 @@ from tooldeps.inference.inputs.profile import InputProfile, Nature
 from tooldeps.inference.inputs.texts import usual_texts
 from tooldeps.inference.outputs import Output, read_output
 from tooldeps.inference.vocabulary import Vocabulary
-from tooldeps.language.lexicon import (
-    ID_KEYS,
-    KEYS,
-    SEARCH_SEGMENTS,
-    STOP_WORDS,
-    VIEW_NOUNS,
-    word_set,
-)
+from tooldeps.language.lexicon import ID_KEYS, KEYS, SEARCH_SEGMENTS, STOP_WORDS, VIEW_NOUNS
 from tooldeps.language.prose import first_sentence, prose_terms
 from tooldeps.language.routes import VARIABLE, Route, route_of
 from tooldeps.language.verbs import READERS, ROLES, Role
-from tooldeps.language.words import Phrase, split_words, terms, to_terms
+from tooldeps.language.words import Phrase, terms, to_terms
 from tooldeps.schemas.shapes import Shapes
 from tooldeps.schemas.walk import referred_name
 
-# Scopes change with every release, but not the product in a dotted one, as `files.readonly`.
-_ACCESS_WORDS = word_set("read write readonly admin manage view edit all full")
 _NOT_TOPICAL = STOP_WORDS | KEYS | VIEW_NOUNS
 _NOT_ABOUT = _NOT_TOPICAL.union(ROLES)
 
@@ -59,7 +49,6 @@ class Profile:
     text_terms: frozenset[str]  # those, and the words of its title and first sentence
     takes: frozenset[str]  # what it accepts, in the form of `value_name`
     requires: dict[str, InputProfile | None]  # what it cannot be called without, in the same form
-    areas: frozenset[str]  # the products that its OAuth scopes belong to
     deprecated: bool
 
     @property
@@ -220,15 +209,8 @@ def _profile(
         text_terms=name_terms | (worded - _NOT_ABOUT),
         takes=frozenset(map(value_name, references)).union(requires),
         requires=requires,
-        areas=frozenset(filter(None, map(_area, tool.scopes))),
         deprecated=is_deprecated(whole),
     )
-
-
-@lru_cache(1 << 12)
-def _area(scope: str) -> str:
-    words = split_words(scope.rpartition("/")[2]) if "." in scope else ()
-    return next((word for word in words if word not in _ACCESS_WORDS), "")
 
 
 def same_key(first: str, second: str) -> bool:

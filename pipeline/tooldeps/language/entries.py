@@ -1,6 +1,7 @@
 """Descriptions that document each input under its name."""
 
 import re
+from collections.abc import Container, Iterator
 from functools import lru_cache
 
 from tooldeps.language.prose import MAX_TEXT
@@ -18,11 +19,23 @@ _TYPE_LINE = re.compile(r" *(?:str|int|float|bool|list|dict)\w*[\w\[\], |]*\n", 
 def documented(description: str) -> dict[str, str]:
     """What a tool's description says under each name, as a docstring's `Args:` does."""
     entries: dict[str, str] = {}
-    text, position = description[:MAX_TEXT], 0
-    while match := _ENTRY.search(text, position):
+    for match in _entries(description):
         typed = _TYPE_LINE.match(match["text"])
-        entries.setdefault(
-            match["name"], " ".join(match["text"][typed.end() if typed else 0 :].split())
-        )
-        position = match.start("text")  # a heading's entries hang under it
+        text = match["text"][typed.end() if typed else 0 :]
+        entries.setdefault(match["name"], " ".join(text.split()))
     return entries
+
+
+def without_entries(description: str, names: Container[str]) -> str:
+    text = description[:MAX_TEXT]
+    for match in _entries(description):
+        if match["name"] in names:
+            text = text.replace(match[0], "", 1)
+    return text
+
+
+def _entries(description: str) -> Iterator[re.Match[str]]:
+    position = 0
+    while match := _ENTRY.search(description, position, MAX_TEXT):
+        yield match
+        position = match.start("text")  # a heading's entries hang under it

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from tooldeps.inference.description.hints import Hint
 from tooldeps.inference.inputs.parameters import Parameter
-from tooldeps.inference.inputs.profile import InputProfile, Nature
+from tooldeps.inference.inputs.profile import Basis, InputProfile, Nature
 from tooldeps.inference.profiles import Profile, value_name
 from tooldeps.inference.vocabulary import Vocabulary
+from tooldeps.language.entries import without_entries
 from tooldeps.language.lexicon import KEYS, PLAIN_VERBS, STOP_WORDS, VIEW_NOUNS, word_set
 from tooldeps.language.prose import first_sentence, grams, is_foreign, prose_terms, returned_terms
 from tooldeps.language.verbs import READERS, is_verb
@@ -29,7 +30,7 @@ _MOST_KINDS = 30
 class Kind(IntEnum):
     """A term matches only its own kind."""
 
-    WORD, SUBJECT, INPUT, VALUE, TOOL, ROUTE, AREA = range(7)
+    WORD, INPUT, VALUE, TOOL, ROUTE = range(5)
 
 
 class Facet(NamedTuple):
@@ -63,12 +64,10 @@ def input_facets(queries: Sequence[Query]) -> dict[str, Facet]:
         "qualifier": Facet([*map(_qualifiers, needs)], 3),
         "name": Facet([set(each.slot.words) - _EMPTY_WORDS for each in needs], 5),
         "text": Facet([_words_of(first_sentence(each)) for each in texts], 1),
-        "sibling": Facet([*map(_siblings, queries)]),
         "tool_name": Facet([each.name_terms for each in tools], 2),
         "tool_text": Facet([each.text_terms for each in tools]),
         "tool_input": Facet([each.takes for each in tools]),
-        "topic": Facet([each.action.subjects[:1] for each in tools], 0, Kind.SUBJECT),
-        "input": Facet([(each.slot.words,) for each in needs], 3, Kind.INPUT),
+        "input": Facet([(each.slot.words, _full_name(each)) for each in needs], 3, Kind.INPUT),
         "value": Facet([(value_name(each),) for each in needs], 0, Kind.VALUE),
         "given": Facet([each.takes for each in tools], 0, Kind.VALUE),
         "tool": Facet([(each.slug,) for each in tools], 4, Kind.TOOL),
@@ -78,7 +77,6 @@ def input_facets(queries: Sequence[Query]) -> dict[str, Facet]:
         ),
         "ban": Facet([each.banned for each in queries], 0, Kind.TOOL),
         "route": Facet([[n.collection] if n.collection else () for n in needs], 8, Kind.ROUTE),
-        "area": Facet([*map(_areas, tools)], 0, Kind.AREA),
     }
 
 
@@ -86,9 +84,9 @@ def producer_facets(tools: Sequence[Profile], vocabulary: Vocabulary) -> dict[st
     subjects = [_things(each.action.subjects, vocabulary) for each in tools]
     described = [_things(each.action.described, vocabulary) for each in tools]
     fields = [each.output.fields for each in tools]
-
-    def inputs(*, required: bool) -> list[list[Phrase]]:
-        return [[slot.words for slot in each.slots if slot.required == required] for each in tools]
+    optional = [[slot.words for slot in each.slots if not slot.required] for each in tools]
+    # What a tool says of its own inputs is no sign of what it yields.
+    texts = [without_entries(each.tool.description, each.whole.inputs) for each in tools]
 
     def needs(test: Callable[[InputProfile], bool]) -> list[list[str]]:
         return [[name for name, need in t.requires.items() if need and test(need)] for t in tools]
@@ -99,40 +97,42 @@ def producer_facets(tools: Sequence[Profile], vocabulary: Vocabulary) -> dict[st
 
     return {
         "subject": Facet([[subject[-1] for subject in each] for each in subjects], 6),
-        "main_subject": Facet([each[0][-1:] if each else () for each in subjects]),
         "qualifier": Facet([each[0][:-1] if each else () for each in subjects]),
         "described": Facet([[subject[-1] for subject in each] for each in described], 4),
         "kinds": Facet([*map(_kinds, tools)], 4),
         "name": Facet([each.name_terms | set(each.words) - _EMPTY_WORDS for each in tools], 3),
         "nouns": Facet([each.name_terms for each in tools]),
         "summary": Facet([each.text_terms for each in tools], 2),
-        "text": Facet([_words_of(each.tool.description) for each in tools], 1),
-        "returns": Facet([returned_terms(each.tool.description) for each in tools], 2),
+        "text": Facet([*map(_words_of, texts)], 1),
+        "returns": Facet([*map(returned_terms, texts)], 2),
         "records": Facet(entities(are_main=True), 4),
         "result": Facet(entities(are_main=False), 2),
-        "topic": Facet([each.action.subjects[:1] for each in tools], 0, Kind.SUBJECT),
         "compounds": Facet([[s for s in t.action.subjects if s[1:]] for t in tools], 3, Kind.INPUT),
         "fields": Facet([[f.label for f in each if f.depth < 2] for each in fields], 3, Kind.INPUT),
-        "required": Facet(inputs(required=True), -12, Kind.INPUT),
-        "optional": Facet(inputs(required=False), 0, Kind.INPUT),
+        "required": Facet([*map(_required, tools)], -12, Kind.INPUT),
+        "optional": Facet(optional, 0, Kind.INPUT),
         "needs": Facet([each.requires for each in tools], 0, Kind.VALUE),
         "takes": Facet([each.takes for each in tools], 0, Kind.VALUE),
         "lookups": Facet(needs(lambda need: need.by_id), 0, Kind.VALUE),
         "scopes": Facet(needs(lambda need: need.nature is Nature.SCOPE), 0, Kind.VALUE),
         "tool": Facet([(each.slug,) for each in tools], 6, Kind.TOOL),
         "route": Facet([[each.collection] if each.route else () for each in tools], 6, Kind.ROUTE),
-        "area": Facet([*map(_areas, tools)], 0, Kind.AREA),
     }
+
+
+def _full_name(need: InputProfile) -> Phrase:
+    """A `parent` of the form `shelves/*` is not the `parent` of the form `shops/*`."""
+    has_form = need.generic and need.guesses and need.guesses[0].basis is Basis.TEMPLATE
+    return (need.entity[-1], *need.slot.words) if has_form else need.slot.words
+
+
+def _required(tool: Profile) -> list[Phrase]:
+    names = {id(need.slot): _full_name(need) for need in tool.needs}
+    return [names.get(id(slot), slot.words) for slot in tool.slots if slot.required]
 
 
 def _qualifiers(need: InputProfile) -> list[str]:
     return [word for guess in need.guesses[:2] if guess.weight >= 0.9 for word in guess.entity[:-1]]
-
-
-def _siblings(query: Query) -> list[str]:
-    """The entities of the tool's other ids."""
-    others = query.consumer.needs
-    return [n.entity[-1] for n in others if n.guesses and n is not query.need and n.by_id]
 
 
 def _things(subjects: Sequence[Phrase], vocabulary: Vocabulary) -> list[Phrase]:
@@ -140,10 +140,6 @@ def _things(subjects: Sequence[Phrase], vocabulary: Vocabulary) -> list[Phrase]:
     spelt = list(map(vocabulary.spell, subjects))
     shortened = {each[:-1] for each in spelt if vocabulary.is_thing(each)}
     return [each for each in spelt if each not in shortened]
-
-
-def _areas(tool: Profile) -> frozenset[str]:
-    return tool.areas | {tool.tool.service} if tool.tool.service else tool.areas
 
 
 @lru_cache(1 << 14)

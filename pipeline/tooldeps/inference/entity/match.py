@@ -21,7 +21,6 @@ from tooldeps.inference.entity.word_weights import WordWeights
 from tooldeps.inference.inputs.profile import InputProfile, Nature
 from tooldeps.inference.profiles import Profile, Toolkit
 from tooldeps.inference.seam import Evidence, Inquiry
-from tooldeps.language.lexicon import PAGING_NOUNS
 
 # A candidate below these scores gets no reason written. Under _LEAST it can only be a near miss.
 _LEAST = round(SCALE * math.log(FIRST_IF_OPTIONAL / (1 - FIRST_IF_OPTIONAL))) - 5  # for rounding
@@ -91,11 +90,8 @@ def _probability(score: int) -> float:
 def _is_never_fed(query: Query, words: WordWeights) -> bool:
     """The fit sees these inputs, which is how it learns their words. A build spares the search."""
     slot = query.need.slot
-    if slot.required or query.hints:
-        return False
-    if slot.shape.is_number and PAGING_NOUNS.issuperset(slot.words):
-        return True  # a place in a result, even where the catalog has pages
-    return query.need.doubt is not None and words.is_never_fed(slot.words)
+    is_unlikely = query.need.doubt is not None and not (slot.required or query.hints)
+    return is_unlikely and words.is_never_fed(slot.words)
 
 
 def candidates_of(toolkit: Toolkit, queries: Sequence[Query]) -> Candidates | None:

@@ -24,7 +24,6 @@ _CLAIMS = {
     "likely_entity_in_returns": "{premise}, which this tool's description says that it returns.",
     "any_entity_in_text": "{premise}, which this tool's description speaks of.",
     "name_in_text": "This tool's description speaks of {input}.",
-    "text_in_text": "This tool's description has words that describe {input}.",
     "tool_name_in_subject": "This tool is about the same things, and may yield {input}.",
 }
 _FALLBACK = "No tool is named for {input}, and this one is the likeliest to yield it."

@@ -23,13 +23,11 @@ _OVERLAPS = {
     "likely_entity": "subject described returns records result",
     "any_entity": "subject text",
     "name": "name text",
-    "text": "subject text",
+    "text": "subject",
     "tool_name": "subject",
     "tool_text": "name summary",
-    "topic": "topic",
     "input": "compounds fields required optional",
     "value": "needs takes",
-    "sibling": "main_subject",
     "tool": "tool",
     "hint": "tool",
     "own_hint": "tool",
@@ -37,7 +35,7 @@ _OVERLAPS = {
 }
 _BY_RARITY = ("name", "text", "tool_name", "tool_text")
 _KNOWN_WORDS = "any_entity qualifier name text tool_name tool_text tool_input"
-_SIZED = ("nouns", "qualifier", "needs", "lookups", "scopes", "area")
+_SIZED = ("nouns", "qualifier", "needs", "lookups", "scopes")
 
 
 class Pairs(NamedTuple):
@@ -90,13 +88,11 @@ class Candidates:
         foreign = unmet(_KNOWN_WORDS, "nouns qualifier")
         further = unmet("given", "needs lookups scopes")
         (qualifiers,) = counts("qualifier", "summary").values()
-        (areas,) = counts("area", "area").values()
         is_its_subject = np.sign(signals["likely_entity_in_subject"])
         signals |= {f"further_{name}": column for name, column in further.items()} | {
             "foreign_nouns": foreign["nouns"],
             "foreign_qualifiers": foreign["qualifier"],
             "qualifiers_missing": self._qualifiers[owner] - qualifiers,
-            "other_area": np.sign(self._sizes["area"][producer]) * (areas == 0),
             "lists_it": self.producer_signals["lists"][producer] * is_its_subject,
             "nearness": nearness.clip(0) // 16,
         }

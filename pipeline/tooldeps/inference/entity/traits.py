@@ -11,7 +11,6 @@ from tooldeps.inference.entity.facets import Query
 from tooldeps.inference.entity.overlap import Columns
 from tooldeps.inference.inputs.profile import Basis, Doubt, Nature
 from tooldeps.inference.profiles import Profile, Toolkit, value_name
-from tooldeps.language.input_names import is_search_text
 from tooldeps.language.lexicon import PAGING_NOUNS
 from tooldeps.language.prose import opening_words
 from tooldeps.language.verbs import READERS, Role
@@ -42,15 +41,10 @@ def traits(
 def _input_traits(queries: Sequence[Query], toolkit: Toolkit) -> dict[str, list[int]]:
     needs, tools = [each.need for each in queries], [each.consumer for each in queries]
     slots, vocabulary = [each.slot for each in needs], toolkit.vocabulary
-    every = [slot for profile in toolkit.profiles for slot in profile.slots]
-    uses = Counter(slot.words for slot in every)
-    demands = Counter(slot.words for slot in every if slot.required)
     return {
         "required": [each.required for each in slots],
         "nested": [bool(each.parent) for each in slots],
         "many": [each.many for each in slots],
-        "namesakes": [min(uses[each.words], 5) for each in slots],
-        "share_required": [4 * demands[each.words] // uses[each.words] for each in slots],
         "selects_elsewhere": [each.words in vocabulary.selectors for each in slots],
         "new": [each.nature is Nature.NEW or each.keys == ("title",) for each in needs],
         "doubted": [each.doubt is not None for each in needs],
@@ -83,7 +77,6 @@ def _producer_traits(tools: Sequence[Profile]) -> dict[str, list[int]]:
         "reads": [each.effect is Effect.READ for each in actions],
         "declares_result": [bool(each.output.fields) for each in tools],
         "inputs": [len(each.slots) for each in tools],
-        "searches": [any(is_search_text(s.name) for s in each.slots) for each in tools],
         "pages": [any(not PAGING_NOUNS.isdisjoint(s.words) for s in each.slots) for each in tools],
     }
 

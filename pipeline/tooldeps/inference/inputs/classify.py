@@ -18,6 +18,7 @@ from tooldeps.language.lexicon import (
     ID_KEYS,
     MEASURE_WORDS,
     OPAQUE_KEYS,
+    PAGING_NOUNS,
     PERSON_NOUNS,
     PERSON_ROLES,
     PERSON_WORDS,
@@ -98,8 +99,7 @@ def _read_input(
         return None
     if shape.format in _VALUE_FORMATS:
         return _doubted(need, Doubt.FORMAT)
-    is_paging = slot.words == ("page",) and action.role is Role.LIST and not slot.required
-    if is_paging or (shape.is_number and keys == ("token",)):
+    if _is_paging(slot, action) or (shape.is_number and keys == ("token",)):
         return _doubted(need, Doubt.MEASURE)
     if _is_protocol(need) or is_callers_id(need, action):
         return _doubted(need, Doubt.PROTOCOL)
@@ -135,6 +135,14 @@ def _has_spoken_form(description: str) -> bool:
     if is_quoting and _KEYWORD.search(description, 0, 400):
         return True
     return " or" in description and "name" in forms_in(description)
+
+
+def _is_paging(slot: Parameter, action: Action) -> bool:
+    """A place in a result, even where the catalog has pages of its own."""
+    if slot.required:
+        return False
+    is_count = slot.shape.is_number and PAGING_NOUNS.issuperset(slot.words)
+    return is_count or (slot.words == ("page",) and action.role is Role.LIST)
 
 
 def _is_set_by_the_service(description: str) -> bool:
