@@ -77,8 +77,10 @@ class ProducerIndex:
         self._rarity = 1 + (4 * holders <= len(priors) + 8) + (16 * holders <= len(priors) + 32)
         rows = np.flatnonzero(terms.weight)
         strength = np.abs(terms.weight[rows]) * 1000 + priors[terms.owner[rows]]
-        self._postings = rows[np.lexsort((terms.owner[rows], -strength, terms.term[rows]))]
-        self._starts = np.searchsorted(terms.term[self._postings], np.arange(len(holders) + 1))
+        postings = rows[np.lexsort((terms.owner[rows], -strength, terms.term[rows]))]
+        self._starts = np.searchsorted(terms.term[postings], np.arange(len(holders) + 1))
+        self._holder = terms.owner[postings]
+        self._gain = terms.weight[postings] * (1 + self._rarity[terms.term[postings]])
 
     def nearest(self, inputs: Terms, most: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
         """Blocks of pairs: the input, the producer and how near it is, the nearest first."""
@@ -91,14 +93,12 @@ class ProducerIndex:
         for first in range(0, len(most), step := max(1, min(_BLOCK, _CELLS // size))):
             wanted = most[first : first + step]
             own = rows[slice(*np.searchsorted(owners, [first, first + step]))]
-            term = inputs.term[own]
-            lengths = counts[term]
-            hits, source = self._postings[_ranges(self._starts[term], lengths)], own.repeat(lengths)
-            gain = inputs.weight[source] * self.terms.weight[hits]
-            gain *= 1 + self._rarity[inputs.term[source]]
-            cells = (inputs.owner[source] - first) * size + self.terms.owner[hits]
+            lengths = counts[inputs.term[own]]
+            hits = _ranges(self._starts[inputs.term[own]], lengths)
+            gains = (inputs.weight[own] * size).repeat(lengths) * self._gain[hits]
+            cells = ((inputs.owner[own] - first) * size).repeat(lengths) + self._holder[hits]
             near = np.tile(start, (len(wanted), 1))
-            np.subtract.at(near.ravel(), cells, gain * size)
+            np.subtract.at(near.ravel(), cells, gains)
             near.partition(widest - 1)
             best = np.sort(near[:, :widest])
             owner, rank = np.nonzero(np.arange(widest) < wanted[:, None])
