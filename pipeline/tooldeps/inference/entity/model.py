@@ -46,8 +46,7 @@ class Model:
     def scores(self, sums: Floats) -> Ints:
         sums = sums + self._bias
         for layer in self._layers:
-            sums /= WEIGHT_ONE
-            sums = np.floor(sums, out=sums).clip(0, CEILING * ONE, out=sums) @ layer[1:] + layer[0]
+            sums = np.floor(sums / WEIGHT_ONE).clip(0, CEILING * ONE) @ layer[1:] + layer[0]
         return sums[:, 0].astype(np.int64) * SCALE // (ONE * WEIGHT_ONE)
 
     def shares(self, signals: Mapping[str, float]) -> dict[str, float]:
