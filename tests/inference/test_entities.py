@@ -256,3 +256,14 @@ def test_a_noun_that_ends_like_an_adjective_is_still_the_subject(infer):
 def test_the_tool_that_is_named_for_the_source_stays_beside_a_likelier_one(shared):
     graph = tooldeps.build(shared / "catalogs/mcp/playwright.json", bundled_rules=False)
     assert "browser_snapshot" in producers(graph, "browser_click", "target")
+
+
+def test_names_in_another_language_are_linked_by_the_words_that_they_share(infer):
+    graph = infer(
+        "listar_pedidos",
+        "buscar_productos texto",
+        "cancelar_pedido pedido_id",
+        "ver_producto id",
+    )
+    assert producers(graph, "cancelar_pedido", "pedido_id") == ["listar_pedidos"]
+    assert producers(graph, "ver_producto", "id") == ["buscar_productos"]
