@@ -39,9 +39,7 @@ TALKS = [
 
 @pytest.fixture
 def scored(cli, tmp_path):
-    # So that one flow is missed, whatever inference would guess.
-    (tmp_path / "rules.yaml").write_text("version: 1\nforbid: [{to: refund, input: locator}]")
-    cli("build", save(tmp_path / "desk.json", TOOLS), "--rules", "rules.yaml")
+    cli("build", save(tmp_path / "desk.json", TOOLS))
     return lambda talks, *options: cli("eval", save_lines(tmp_path / "t.jsonl", talks), *options)
 
 

@@ -267,3 +267,9 @@ def test_names_in_another_language_are_linked_by_the_words_that_they_share(infer
     )
     assert producers(graph, "cancelar_pedido", "pedido_id") == ["listar_pedidos"]
     assert producers(graph, "ver_producto", "id") == ["buscar_productos"]
+
+
+@pytest.mark.parametrize("consumer", ["refund locator", "brew flavour", "charge voucher"])
+def test_a_tiny_catalog_does_not_make_an_unrelated_read_a_producer(infer, consumer):
+    graph = infer("list_tickets", "close_ticket ticket_id", "whoami", consumer)
+    assert producers(graph, *consumer.split()) == []

@@ -163,7 +163,7 @@ def choose(sifted: Sifted, nodes: Mapping[str, Node]) -> Decision:
     def cause(each: Evidence) -> str:
         if each.producer in chosen:
             return f"an input keeps {MAX_PRODUCERS} producers, and those came first"
-        return veto(each) or ("a better producer is well ahead of it" if kept else _UNLIKELY)
+        return veto(each) or ("a likelier or plainer producer is kept" if kept else _UNLIKELY)
 
     return Decision(
         ranked(links, nodes),
@@ -186,16 +186,19 @@ def _for_one_value(evidence: Sequence[Evidence], nodes: Mapping[str, Node]) -> l
         node = nodes[each.producer]
         return node.reads(each.with_arguments) and not node.operation.startswith("POST")
 
+    def is_current_read(each: Evidence) -> bool:
+        return reads(each) and not nodes[each.producer].deprecated
+
     chosen: dict[str, Evidence] = {}
     for each in (each for each in evidence if each.producer not in chosen):
         if each.signals is None:
             least = 0.0
         elif not chosen:
+            if any(_gives_way(each, other) and is_current_read(other) for other in evidence):
+                continue
             declares = any(e.output_path for e in evidence if e.producer == each.producer)
             least = _least_alone(each.signals, is_told=declares or each.match_type == "description")
-        elif nodes[each.producer].deprecated and any(
-            reads(other) and not nodes[other.producer].deprecated for other in chosen.values()
-        ):
+        elif nodes[each.producer].deprecated and any(map(is_current_read, chosen.values())):
             continue
         else:
             is_read = reads(each)
@@ -221,6 +224,13 @@ def _least_beside(rivals: Sequence[Evidence], evidence: Evidence, *, is_read: bo
     if _is_narrower(evidence, rivals[0]):
         return math.inf
     return WITH_MERIT if is_read and _is_plainer(evidence, rivals) else FURTHER
+
+
+def _gives_way(evidence: Evidence, other: Evidence) -> bool:
+    """A narrower list may score best by needing less, yet it lacks records that a sure one has."""
+    own, others = evidence.signals or {}, other.signals or {}
+    is_sure = (other.probability or 0) >= FURTHER and bool(others.get("any_entity_in_subject"))
+    return is_sure and not own.get("own_hint_in_tool") and _is_narrower(evidence, other)
 
 
 def _is_narrower(evidence: Evidence, best: Evidence) -> bool:

@@ -28,7 +28,9 @@ def traits(
     requiring = Counter(name for each in tools for name in each.requires)
     taking = Counter(name for each in tools for name in each.takes)
     heads = [[subject[-1] for subject in each.action.subjects] for each in producers]
-    takers = [requiring[value_name(each.need)] for each in queries]
+    # Only other tools count, or every input of a small toolkit would seem to be widely shared.
+    names = [(value_name(each.need), each.consumer) for each in queries]
+    takers = [requiring[name] - (name in consumer.requires) for name, consumer in names]
     served = [max(map(taking.__getitem__, each), default=0) for each in heads]
     of_inputs = _columns(_input_traits(queries, toolkit))
     of_inputs["share_requiring_it"] = _SHARES * np.array(takers) // len(tools)
