@@ -22,13 +22,14 @@ from tooldeps.inference.actions.side_effects import (
 from tooldeps.language.lexicon import (
     ASPECT_NOUNS,
     CONJUNCTIONS,
+    DETERMINERS,
     READ_VERBS,
     SEARCH_SEGMENTS,
     word_set,
 )
 from tooldeps.language.prose import first_sentence, opening_words
 from tooldeps.language.routes import route_of
-from tooldeps.language.verbs import READERS, Role
+from tooldeps.language.verbs import READERS, ROLES, Role
 from tooldeps.language.words import Phrase, singular, split_words
 from tooldeps.schemas.walk import stated_types
 from tooldeps.support.loose import as_list
@@ -49,6 +50,7 @@ _VAGUE = word_set("execute verify")
 _CHANGES = ACTS | CHANGING_VERBS
 _JOINING = CONJUNCTIONS | {"then"}
 _ALSO_NOUNS = word_set("patch commit record flag change store charge trigger")
+_READS_OR_NOUNS = word_set("list search query view scan check download preview count lookup")
 _ISSUED = word_set("token otp nonce")
 _SAFE_METHODS = ("GET", "HEAD", "QUERY", "OPTIONS")
 _WRITE_TAG = re.compile(r"(?i)(create|update|delete|write|destructive)[-_ ]?hint|write|mutation")
@@ -77,6 +79,7 @@ def read_effect(
         doubt = "only its wording suggests that it reads" if role in READERS else ""
         return EffectReading(_BY_ROLE.get(role, Effect.UNKNOWN), doubt)
     doubt = _hinted(tool) or _named(tool, words, named) or why_it_may_act(tool, named, told)
+    doubt = doubt or _verb_comes_later(tool, words, named, told)
     if doubt := doubt or _described(tool, told) or _switched_on(tool):
         deletes = tool.method == "DELETE" or named.role is Role.DELETE
         return EffectReading(Effect.DELETE if deletes else Effect.UNKNOWN, doubt)
@@ -134,6 +137,21 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
     issues = not _ISSUED.isdisjoint(ending[-1:]) or ending[-2:] in (("login", "link"),)
     if issues and not tool.read_only and (tool.path or not tool.required or not tool.description):
         return "it may issue a credential"
+    return ""
+
+
+def _verb_comes_later(tool: Tool, words: Phrase, named: Clause, told: Clause) -> str:
+    """In `mailing_list_join`, what looks like the verb is a noun, and the next word is the verb."""
+    is_vouched = tool.read_only or tool.method in _SAFE_METHODS or told.role in READERS
+    if is_vouched or named.verb not in _READS_OR_NOUNS or named.verb not in words[:-1]:
+        return ""
+    place = words.index(named.verb)
+    verb, *rest = words[place + 1 :]
+    first, second, *_ = (*opening_words(tool.description), "", "")
+    is_told = verb in stems(first)
+    ends_in_a_write = not rest and verb in ROLES and ROLES[verb] not in READERS
+    if (is_told and second in DETERMINERS) or (ends_in_a_write and (is_told or place)):
+        return f"its verb may be {verb}, and not {named.verb}"
     return ""
 
 
