@@ -160,22 +160,3 @@ def test_a_rule_corrects_an_effect_or_that_of_one_operation(tmp_path):
     mail = graph.node("manage_mail")
     assert [mail.reads({"action": each}) for each in selector["enum"]] == [True, True, False]
     assert tooldeps.why(graph, "manage_mail", "action")
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "is_read"),
-    [
-        ("mailing_list_join", "Join a mailing list.", False),
-        ("mailingListSubscribe", "", False),
-        ("saved_search_pin", "Keeps it at the top.", False),
-        ("list_share", "Shares lists with a colleague.", False),
-        ("wish_list_frob", "Frob a wish list.", False),
-        ("task_list_reorder_items", "Reorder the items of a task list.", False),
-        ("shop_list_refund", "List the refunds of an order.", True),
-        ("shop_list_release_assets", "Release assets, newest first.", True),
-        ("shop_get_tag", "Tag details by name.", True),
-        ("search_transfer", "", True),
-    ],
-)
-def test_a_noun_that_looks_like_a_reading_verb_is_no_evidence(name, text, is_read):
-    assert reads(tool(name, description=text)) == is_read

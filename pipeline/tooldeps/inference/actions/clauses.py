@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tooldeps.catalog import Tool
 from tooldeps.inference.actions.habits import Habits
+from tooldeps.inference.actions.parts_of_speech import READS_OR_NOUNS, true_verb
 from tooldeps.language.lexicon import (
     ADVERBS,
     ASPECT_NOUNS,
@@ -29,6 +30,7 @@ _IMPLIED_ROLES = {
 }
 _OPENERS = frozenset({"start", "stop", "cancel", "send", "pause", "resume"})
 _ENDS = PREPOSITIONS | {"(", ":"}
+_PARTICLES = frozenset({"in", "into", "out", "off"})
 _QUANTIFIERS = frozenset({"all", "many", "multiple"})
 _SEGMENT_BREAK = re.compile(r"[./:]|__")
 _LONGEST = 36  # words of a sentence that are read
@@ -56,17 +58,15 @@ def read_name(tool: Tool, habits: Habits) -> Clause:
     if tool.local_name == tool.operation:
         return Clause()
     words = habits.words_of(tool)
-    last_segment = split_words(_SEGMENT_BREAK.split(tool.local_name)[-1])
-    start = max(0, len(words) - len(last_segment))
-    position = _verb_position(words[start:], tool.method, habits.noun_first and not start)
-    if position is None and start:
-        position, start = _verb_position(words, tool.method, habits.noun_first), 0
+    position = _find_verb(tool, words, habits)
+    implied = _IMPLIED_ROLES.get(words[-1]) if position is None and len(words) > 1 else None
+    if implied or (position is not None and words[position] in READS_OR_NOUNS):
+        truer = true_verb(tool, words, len(words) - 1 if position is None else position)
+        position = position if truer is None else truer
     if position is None:
-        implied = _IMPLIED_ROLES.get(words[-1]) if len(words) > 1 else None
         objects, context, plural = _read_objects(words[:-1] if implied else words, habits)
         return Clause(implied or Role.OTHER, "", objects, context, plural)
-    position += start
-    verb, role = words[position], ROLES[words[position]]
+    verb, role = words[position], ROLES.get(words[position], Role.OTHER)
     filler = ADVERBS | HTTP_WORDS if tool.method or verb == "search" else ADVERBS
     before = tuple(word for word in words[:position] if word not in filler)
     after = words[position + 1 :]
@@ -90,7 +90,7 @@ def read_name(tool: Tool, habits: Habits) -> Clause:
 
 def _hidden_write(verb: str, after: Phrase) -> Role | None:
     """`return_book`, `check_in` and `find_and_replace` only look like reads."""
-    if verb == "return" or (verb == "check" and after[:1] in (("in",), ("out",), ("off",))):
+    if verb == "return" or (verb == "check" and not _PARTICLES.isdisjoint(after[:1])):
         return Role.UPDATE
     if after[:1] in (("replace",), ("modify",)):
         return Role.UPDATE
@@ -102,6 +102,16 @@ def _hidden_write(verb: str, after: Phrase) -> Role | None:
 
 def _stronger(first: Role, second: Role) -> Role:
     return second if first in READERS else first
+
+
+def _find_verb(tool: Tool, words: Phrase, habits: Habits) -> int | None:
+    """The last segment of `reports.export.list` is looked at first."""
+    last_segment = split_words(_SEGMENT_BREAK.split(tool.local_name)[-1])
+    start = max(0, len(words) - len(last_segment))
+    position = _verb_position(words[start:], tool.method, habits.noun_first and not start)
+    if position is not None:
+        return start + position
+    return _verb_position(words, tool.method, habits.noun_first) if start else None
 
 
 def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:

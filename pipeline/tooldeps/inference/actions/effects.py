@@ -12,6 +12,8 @@ from urllib.parse import parse_qsl
 from tooldeps.catalog import Effect, Schema, Tool
 from tooldeps.inference.actions.clauses import Clause
 from tooldeps.inference.actions.http_gets import why_it_may_act
+from tooldeps.inference.actions.misleading_names import why_it_may_mislead
+from tooldeps.inference.actions.parts_of_speech import USUALLY_READ, is_declared_safe
 from tooldeps.inference.actions.side_effects import (
     ACTS,
     CHANGING_VERBS,
@@ -22,14 +24,13 @@ from tooldeps.inference.actions.side_effects import (
 from tooldeps.language.lexicon import (
     ASPECT_NOUNS,
     CONJUNCTIONS,
-    DETERMINERS,
     READ_VERBS,
     SEARCH_SEGMENTS,
     word_set,
 )
 from tooldeps.language.prose import first_sentence, opening_words
 from tooldeps.language.routes import route_of
-from tooldeps.language.verbs import READERS, ROLES, Role
+from tooldeps.language.verbs import READERS, Role
 from tooldeps.language.words import Phrase, singular, split_words
 from tooldeps.schemas.walk import stated_types
 from tooldeps.support.loose import as_list
@@ -40,19 +41,12 @@ _BY_ROLE = {
     Role.UPDATE: Effect.UPDATE,
     Role.DELETE: Effect.DELETE,
 }
-# These read if the name and the description agree.
-_USUALLY_READ = word_set("""
-    check query scan discover autocomplete typeahead is has
-    analyze analyse calculate compute estimate extract ping detect explain summarize
-""")
 _NOT_FOR_A_HINT = word_set("execute verify start refresh create callback sync add")
 _VAGUE = word_set("execute verify")
 _CHANGES = ACTS | CHANGING_VERBS
 _JOINING = CONJUNCTIONS | {"then"}
 _ALSO_NOUNS = word_set("patch commit record flag change store charge trigger")
-_READS_OR_NOUNS = word_set("list search query view scan check download preview count lookup")
 _ISSUED = word_set("token otp nonce")
-_SAFE_METHODS = ("GET", "HEAD", "QUERY", "OPTIONS")
 _WRITE_TAG = re.compile(r"(?i)(create|update|delete|write|destructive)[-_ ]?hint|write|mutation")
 _SUBJECT = re.compile(r"(?i)^(?:[\w&.-]+ ){1,9}?(?:api|endpoint) (?:returns|lists|retrieves)\b")
 _CODE_INPUTS = word_set("sql statement script")
@@ -79,15 +73,15 @@ def read_effect(
         doubt = "only its wording suggests that it reads" if role in READERS else ""
         return EffectReading(_BY_ROLE.get(role, Effect.UNKNOWN), doubt)
     doubt = _hinted(tool) or _named(tool, words, named) or why_it_may_act(tool, named, told)
-    doubt = doubt or _verb_comes_later(tool, words, named, told)
-    if doubt := doubt or _described(tool, told) or _switched_on(tool):
+    doubt = doubt or _described(tool, told) or why_it_may_mislead(tool, words, named)
+    if doubt := doubt or _switched_on(tool):
         deletes = tool.method == "DELETE" or named.role is Role.DELETE
         return EffectReading(Effect.DELETE if deletes else Effect.UNKNOWN, doubt)
     return EffectReading(Effect.READ)
 
 
 def _has_evidence(tool: Tool, role: Role, words: Phrase, named: Clause, told: Clause) -> bool:
-    if tool.read_only or tool.method in _SAFE_METHODS:
+    if is_declared_safe(tool):
         return True
     if not _CODE_INPUTS.isdisjoint(tool.inputs):
         return False
@@ -100,9 +94,9 @@ def _has_evidence(tool: Tool, role: Role, words: Phrase, named: Clause, told: Cl
     if named.verb in READ_VERBS:
         return role in READERS
     is_unnamed = not named.verb or (named.role in READERS and role in READERS)
-    if not _USUALLY_READ.isdisjoint((named.verb, *words[:1])):
+    if not USUALLY_READ.isdisjoint((named.verb, *words[:1])):
         is_sure = named.verb in ("check", "query", "is", "has")
-        return is_unnamed and (is_sure or says_so or not said.isdisjoint(_USUALLY_READ))
+        return is_unnamed and (is_sure or says_so or not said.isdisjoint(USUALLY_READ))
     if named.verb:  # `load_model` and `verify_domain` often write
         if named.verb == "open":  # `open_ticket` makes one, and `open_ticket_details` shows one
             return says_so and singular(words[-1]) in ASPECT_NOUNS
@@ -130,6 +124,8 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
     verb = named.verb or "".join(words[:1])
     if verb in ACTS and verb not in (_NOT_FOR_A_HINT if tool.read_only else ("verify",)):
         return f"it is named {verb}"
+    if verb == "ping" and not is_declared_safe(tool) and tool.required:
+        return "a ping may be a message to someone"
     for link, word in pairwise(words):
         if link in _JOINING and word in _CHANGES and word not in _ALSO_NOUNS:
             return f"its name says that it may also {word}"
@@ -137,21 +133,6 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
     issues = not _ISSUED.isdisjoint(ending[-1:]) or ending[-2:] in (("login", "link"),)
     if issues and not tool.read_only and (tool.path or not tool.required or not tool.description):
         return "it may issue a credential"
-    return ""
-
-
-def _verb_comes_later(tool: Tool, words: Phrase, named: Clause, told: Clause) -> str:
-    """In `mailing_list_join`, what looks like the verb is a noun, and the next word is the verb."""
-    is_vouched = tool.read_only or tool.method in _SAFE_METHODS or told.role in READERS
-    if is_vouched or named.verb not in _READS_OR_NOUNS or named.verb not in words[:-1]:
-        return ""
-    place = words.index(named.verb)
-    verb, *rest = words[place + 1 :]
-    first, second, *_ = (*opening_words(tool.description), "", "")
-    is_told = verb in stems(first)
-    ends_in_a_write = not rest and verb in ROLES and ROLES[verb] not in READERS
-    if (is_told and second in DETERMINERS) or (ends_in_a_write and (is_told or place)):
-        return f"its verb may be {verb}, and not {named.verb}"
     return ""
 
 

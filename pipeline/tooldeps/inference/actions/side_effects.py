@@ -112,6 +112,7 @@ _CONSEQUENCE = re.compile(
     r"|(?:results? in|causes?|leads? to|triggers?) (?:\w+ ){0,2}(?:removal|deletion|loss)\b"
     rf"|(?:only (?:be )?{_FETCHED} once|{_FETCHED} (?:only|just|exactly) once)\b(?! (?:the|it|a))"
     r"|(?:counts?|considered|treated) (?:as )?(?:read|reading|seen|confirmed|delivered)\b"
+    r"|^checks? (?:an?|the) (?:\w+ ){0,2}(?:checkbox\b|(?:in|out|off)\W*$)|\binto a new\b"
     r"|tak(?:ing|es?|en) (?:\w+ ){0,2}off\b"
     # "and deletes" or "and marks", in the languages that catalogs most often use
     r"|(?:und|et|y|e) (?:l[eao]s? )?(?:löscht|markiert|supprime|marque|elimina|borra|marca)\b)"
