@@ -44,6 +44,18 @@ def test_echoes_and_deleters_never_produce(infer):
     assert resolution(graph, "pay", "order_id") == "tool"
 
 
+@pytest.mark.parametrize("write", ["release_all_sessions", "session_close", "toggle_session_mode"])
+def test_a_write_that_changes_what_exists_is_no_way_to_find_it(infer, write):
+    assert producers(infer(write, "get_log session_id"), "get_log", "session_id") == []
+
+
+def test_a_write_that_may_make_the_thing_or_that_the_text_names_still_is(infer):
+    assert producers(infer("run_job", "get_log job_id"), "get_log", "job_id") == ["run_job"]
+    key = {"type": "string", "description": "The id returned by stop_trace."}
+    graph = infer("stop_trace", tool("get_insight", "trace_id", trace_id=key))
+    assert producers(graph, "get_insight", "trace_id") == ["stop_trace"]
+
+
 def test_listers_rank_above_creators_and_deprecated_tools(infer):
     old = tool("search_orders", description="DEPRECATED: finds orders.")
     graph = infer("create_order item", old, "list_orders", "pay_order order_id")

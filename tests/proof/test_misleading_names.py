@@ -30,6 +30,7 @@ def reads(name, text, **more):
         ("build_index", ""),
         ("frob_all", ""),
         ("session_refresh", "Get a new one."),
+        ("snmp_set_read_community", ""),
         ("check_into_hotel", ""),
         ("page_check", "Check a checkbox."),
         ("check_task", "Check a task off."),

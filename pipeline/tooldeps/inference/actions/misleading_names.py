@@ -1,7 +1,6 @@
 """Names that only look like a read's: `kill_query`, `build_index`, a `volume` that also sets it."""
 
 import re
-from itertools import chain
 
 from tooldeps.catalog import Tool
 from tooldeps.inference.actions.clauses import Clause
@@ -24,7 +23,7 @@ from tooldeps.language.words import Phrase, singular
 _NEUTRAL = word_set("""
     give output report tell answer identify determine evaluate predict suggest recommend produce
     generate locate resolve convert parse render filter pull grab request test load contain
-    represent decode translate recognize
+    include represent decode translate recognize
 """)
 _HARMLESS = READING | _NEUTRAL
 _ALSO_ACTS = ACTING - _HARMLESS
@@ -34,31 +33,43 @@ _A_READ = re.compile(
     r"\b(?:search|select|read only|lookup|check|get|list|report|request)"
     r"|(?<!ql )(?<!cypher )\bquer[yi]"
 )
+_RARELY_NOUNS = ACTS | {"set"}
 _BEFORE_A_NOUN = PREPOSITIONS | {"a", "the"}
 
 
 def why_it_may_mislead(tool: Tool, words: Phrase, named: Clause) -> str:
     """Empty if its title and description bear out the reading word of its name."""
     openings = openings_of(tool)
-    harmless = [each for each in openings if stems(each[0]) & _HARMLESS]
-    for verb in chain.from_iterable(map(joined_verbs, harmless)):
-        if stems(verb) & _ALSO_ACTS:
-            return f"its description says {verb!r}"
-    is_told = any(stems(each[0]) & READING for each in harmless)
-    if is_declared_safe(tool) or (is_told and named.verb in READ_VERBS):
+    if verb := next(filter(None, map(_joined_act, openings)), ""):
+        return f"its description says {verb!r}"
+    if is_declared_safe(tool):
         return ""
-    for opening in filter(opens_with_a_verb, openings):
-        runs_a_read = stems(opening[0]) & _RUNS and _A_READ.search(" ".join(opening[1:6]))
-        if opening not in harmless and not runs_a_read:  # an unknown verb may write
-            return f"its description opens with {opening[0]}"
+    is_told = any(stems(each[0]) & READING for each in openings)
+    is_outvoted = is_told and named.verb in READ_VERBS  # by the name and the other text
+    if not is_outvoted and (opening := next(filter(_may_act, openings), None)):
+        return f"its description opens with {opening[0]}"
     if not words or (named.verb and named.verb not in READS_OR_NOUNS):
         return ""
     nouns = {singular(word) for each in openings for word in each[1:]}
-    if is_told:  # the `session_refresh` that "gets a new session"
-        verb = words[-1] if not named.verb and words[-1] in ACTS - nouns else ""
+    if is_told:  # a text may only seem to read: `session_refresh` "gets a new session"
+        rival = words[0] if named.verb else words[-1]
+        verb = rival if rival in _RARELY_NOUNS and rival not in nouns else ""
     else:
         verb = _rival_verb(tool, words, named, nouns)
     return f"its verb may be {verb}" if verb else ""
+
+
+def _joined_act(opening: Phrase) -> str:
+    """The `sets` of "Gets or sets the volume"."""
+    joined = joined_verbs(opening) if stems(opening[0]) & _HARMLESS else ()
+    return next((verb for verb in joined if stems(verb) & _ALSO_ACTS), "")
+
+
+def _may_act(opening: Phrase) -> bool:
+    """Whether it opens with a verb that is not known to be harmless."""
+    forms = stems(opening[0])
+    runs_a_read = forms & _RUNS and _A_READ.search(" ".join(opening[1:6]))
+    return not (forms & _HARMLESS or runs_a_read) and opens_with_a_verb(opening)
 
 
 def _rival_verb(tool: Tool, words: Phrase, named: Clause, nouns: set[str]) -> str:

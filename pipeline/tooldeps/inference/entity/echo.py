@@ -2,10 +2,17 @@
 
 from tooldeps.inference.inputs.profile import Doubt, Guess, InputProfile, Nature
 from tooldeps.inference.profiles import Profile, same_key
+from tooldeps.language.lexicon import word_set
 from tooldeps.language.verbs import Role
 from tooldeps.language.words import Phrase
 
 ECHO = "it requires the value itself, so it can only hand back what it was given"
+ALTERS = "it changes what exists, so it is no way to find a value"
+# Not `run`, `publish` or `subscribe`, which may make the thing.
+_ALTERING = word_set("""
+    update patch edit modify change replace rename move enable disable toggle close reopen stop
+    pause resume restart reset release dismiss deactivate complete approve reject leave
+""")
 _SELF_EVIDENT = {("token",), ("pid",), ("uid",), ("url",)}  # the same thing in every tool
 
 
@@ -45,6 +52,14 @@ def echoes(producer: Profile, need: InputProfile, guess: Guess | None = None) ->
             if not by_other_key or other.nature is Nature.OPAQUE:
                 return True
     return False
+
+
+def only_alters(producer: Profile, guess: Guess | None, *, is_promised: bool) -> bool:
+    """Nobody calls `close_all_sessions` to learn an id, unless it promises another thing's."""
+    action = producer.action
+    is_its_own = guess and any(each[-1] == guess.entity[-1] for each in action.subjects[:1])
+    is_altering = action.role is Role.UPDATE and action.verb in _ALTERING
+    return is_altering and bool(is_its_own or not is_promised)
 
 
 def lists_a_tree(producer: Profile) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from tooldeps.catalog import MatchType
 from tooldeps.graph.model import EVEN_ODDS, either
-from tooldeps.inference.entity.echo import ECHO, echoes
+from tooldeps.inference.entity.echo import ALTERS, ECHO, echoes, only_alters
 from tooldeps.inference.entity.facets import Query
 from tooldeps.inference.entity.fields import Chosen, choose_field
 from tooldeps.inference.inputs.profile import Basis, Guess, InputProfile
@@ -49,6 +49,9 @@ def evidence_for(
     is_absent = producer.output.complete and not chosen
     objection = ECHO if echoes(producer, need, guess) else ""
     hints = [each for each in query.hints if each.producer.slug == producer.slug]
+    is_promised = bool(chosen or signals["likely_entity_in_returns"])
+    if not hints and only_alters(producer, guess, is_promised=is_promised):
+        objection = objection or ALTERS
     if hints and is_absent:  # the catalog contradicts itself, so the hint has even odds at best
         score, probability = min(score, 0), min(probability, EVEN_ODDS)
     entity = " ".join(guess.entity) if guess else None
