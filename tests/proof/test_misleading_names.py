@@ -84,6 +84,17 @@ def test_a_write_word_that_is_not_the_verb_leaves_a_read(name, text):
     assert reads(name, text)
 
 
+def test_a_leading_write_verb_counts_where_other_names_lead_with_nouns():
+    others = [tool("agent_get"), tool("trap_get"), tool("agent_add")]
+
+    def reads_among_them(name):
+        own = tool(name, description="read community string")
+        return tooldeps.build([own, *others]).node(name).read_only
+
+    assert reads_among_them("snmp_read_community")
+    assert not reads_among_them("set_read_community")
+
+
 def test_a_hint_settles_an_unknown_verb_but_not_a_stated_write():
     hint = {"annotations": {"readOnlyHint": True}}
     assert reads("get_address", "Frobs an address.", **hint)

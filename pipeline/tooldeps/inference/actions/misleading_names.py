@@ -14,6 +14,7 @@ from tooldeps.inference.actions.parts_of_speech import (
     joined_verbs,
     openings_of,
     opens_with_a_verb,
+    says_it_reads,
 )
 from tooldeps.inference.actions.side_effects import ACTS, stems
 from tooldeps.language.lexicon import KEYS, PREPOSITIONS, READ_VERBS, word_set
@@ -44,7 +45,7 @@ def why_it_may_mislead(tool: Tool, words: Phrase, named: Clause) -> str:
         return f"its description says {verb!r}"
     if is_declared_safe(tool):
         return ""
-    is_told = any(stems(each[0]) & READING for each in openings)
+    is_told = says_it_reads(openings)
     is_outvoted = is_told and named.verb in READ_VERBS  # by the name and the other text
     if not is_outvoted and (opening := next(filter(_may_act, openings), None)):
         return f"its description opens with {opening[0]}"

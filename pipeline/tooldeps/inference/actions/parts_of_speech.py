@@ -41,11 +41,11 @@ ACTING = (
     | word_set("like unlike vote upvote downvote bump checkout enroll rsvp mute scan receive")
 ) - SHOWING
 # Before an id or another noun, these name a kind of record: `/post/{id}`, `/release-notes`.
-KINDS = word_set("""
+_KINDS = word_set("""
     post tag book schedule draft link release share block invite transfer store place record
     commit flag change charge trigger run refund claim lease upload import fork scan patch
 """)
-SURE_ACTS = ACTING - KINDS
+SURE_ACTS = ACTING - _KINDS
 READS_OR_NOUNS = word_set("list search query view scan check download preview count lookup read")
 _NOUNS = CONTENT_NOUNS | ENVELOPES | KEYS | PERSON_WORDS | REPORT_NOUNS | VIEW_NOUNS
 _NOUNS |= word_set("""
@@ -102,17 +102,20 @@ def openings_of(tool: Tool) -> list[Phrase]:
     return [each for text in (tool.title, tool.description) if (each := _from_the_verb(text))]
 
 
+def says_it_reads(openings: list[Phrase]) -> bool:
+    return any(stems(each[0]) & READING for each in openings)
+
+
 def true_verb(tool: Tool, words: Phrase, place: int) -> int | None:
     """Where the verb of `kill_query` or `mailing_list_join` is, if the word at `place` is none."""
-    openings = openings_of(tool)
-    said = {form for each in openings for form in stems(each[0])}
-    if is_declared_safe(tool) or said & READING:
+    if is_declared_safe(tool) or says_it_reads(openings := openings_of(tool)):
         return None
     verbs = {form for each in filter(opens_with_a_verb, openings) for form in stems(each[0])}
     if found := [n for n, word in enumerate(words) if word in verbs and n != place]:
         return found[0]
     ends_in_an_act = place == len(words) - 2 and words[-1] in ACTING
-    return place + 1 if ends_in_an_act and (place or words[-1] in said) else None
+    is_told = any(words[-1] in stems(each[0]) for each in openings)
+    return place + 1 if ends_in_an_act and (place or is_told) else None
 
 
 def is_declared_safe(tool: Tool) -> bool:

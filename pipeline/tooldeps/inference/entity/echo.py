@@ -1,4 +1,4 @@
-"""Tells a tool that yields a value from one that hands back what it was given."""
+"""Tells a tool that yields a value from one that hands it back, or only changes its thing."""
 
 from tooldeps.inference.inputs.profile import Doubt, Guess, InputProfile, Nature
 from tooldeps.inference.profiles import Profile, same_key
@@ -57,9 +57,10 @@ def echoes(producer: Profile, need: InputProfile, guess: Guess | None = None) ->
 def only_alters(producer: Profile, guess: Guess | None, *, is_promised: bool) -> bool:
     """Nobody calls `close_all_sessions` to learn an id, unless it promises another thing's."""
     action = producer.action
+    if action.role is not Role.UPDATE or action.verb not in _ALTERING:
+        return False
     is_its_own = guess and any(each[-1] == guess.entity[-1] for each in action.subjects[:1])
-    is_altering = action.role is Role.UPDATE and action.verb in _ALTERING
-    return is_altering and bool(is_its_own or not is_promised)
+    return bool(is_its_own) or not is_promised
 
 
 def lists_a_tree(producer: Profile) -> bool:
