@@ -1,12 +1,16 @@
-"""A ceiling on the writes that pass for reads, among tools that were written to mislead."""
-
 import runpy
 from pathlib import Path
+
+import pytest
 
 SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "eval/accuracy/effects.py"))
 
 
-def test_few_writes_pass_for_reads_and_not_because_nothing_does():
-    found = SCRIPT["counts"](SCRIPT["LABELS"] / "heldout.jsonl")
-    assert found["write", "tooldeps"] <= 3
-    assert found["read", "tooldeps"] >= 70
+@pytest.mark.parametrize(
+    ("kind", "most_writes", "fewest_reads"),
+    [("names", 3, 70), ("operations", 5, 32), ("inputs", 19, 34)],
+)
+def test_few_writes_pass_for_reads_and_not_because_nothing_does(kind, most_writes, fewest_reads):
+    found = SCRIPT["counts"](SCRIPT["LABELS"] / f"{kind}-heldout.jsonl")
+    assert found["write", "tooldeps"] <= most_writes
+    assert found["read", "tooldeps"] >= fewest_reads

@@ -36,6 +36,9 @@ def reads(name, text, **more):
         ("check_task", "Check a task off."),
         ("extract_method", "Extract the selection into a new method."),
         ("ping_webhook", "Ping a webhook."),
+        ("list_clear", ""),
+        ("list_add_item", ""),
+        ("search_and_play", ""),
     ],
 )
 def test_a_reading_word_that_is_not_the_verb_is_no_evidence(name, text):
@@ -48,6 +51,8 @@ def test_a_reading_word_that_is_not_the_verb_is_no_evidence(name, text):
         ("todo_list", "Manage the todo list."),
         ("get_address", "Frobs a fresh address and returns it."),
         ("query", "Run any SQL query."),
+        ("get_links", "Rewrites broken links."),
+        ("find_song", "Searches for a song and plays the first result."),
         ("volume", "Get or set volume."),
         ("volume", "Get/set the volume."),
         ("products", "Retrieves, inserts, and deletes multiple products."),
@@ -82,6 +87,28 @@ def test_the_verbs_that_open_a_description_outweigh_the_name(name, text):
 )
 def test_a_write_word_that_is_not_the_verb_leaves_a_read(name, text):
     assert reads(name, text)
+
+
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "This API will",
+        "This operation is used to",
+        "A tool to",
+        "It should",
+        "Allows the authenticated user to",
+        "Tool to quickly and quietly",
+        "Bulk",
+    ],
+)
+def test_the_verb_is_found_after_any_lead_in(lead_in):
+    assert reads("kilns", f"{lead_in} list the kilns.")
+    assert not reads("get_kilns", f"{lead_in} delete old kilns.")
+
+
+@pytest.mark.parametrize("text", ["Use this before you close a kiln.", "The release notes."])
+def test_a_verb_in_advice_or_after_an_article_is_not_the_tools_own(text):
+    assert reads("get_notes", text)
 
 
 def test_a_leading_write_verb_counts_where_other_names_lead_with_nouns():

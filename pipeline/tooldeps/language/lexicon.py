@@ -89,8 +89,9 @@ PREPOSITIONS = word_set("""
     including containing based
 """)
 CONJUNCTIONS = word_set("and or")
-DETERMINERS = word_set("""
-    a an the all any each every one some this these those your my our their its s another
+ARTICLES = word_set("a an the")
+DETERMINERS = ARTICLES | word_set("""
+    all any each every one some this these those your my our their its s another
     multiple many several single specific specified given existing valid available unique
     particular certain current more both either
 """)

@@ -19,7 +19,7 @@ from tooldeps.language.lexicon import (
     UPDATE_VERBS,
     VIEW_NOUNS,
 )
-from tooldeps.language.prose import opening_words
+from tooldeps.language.openings import from_the_verb, known_verb
 from tooldeps.language.verbs import HTTP_WORDS, READERS, ROLES, Role
 from tooldeps.language.words import Phrase, is_plural, singular, split_words, to_terms, variants
 
@@ -35,7 +35,6 @@ _QUANTIFIERS = frozenset({"all", "many", "multiple"})
 _SEGMENT_BREAK = re.compile(r"[./:]|__")
 _LONGEST = 36  # words of a sentence that are read
 _ASPECTS = ASPECT_NOUNS - {"summary"}
-_OPENING_WORDS = 5  # room for "This tool allows you to" ahead of the verb
 _LEAD_INS = frozenset(
     {"list", "array", "page", "collection", "information", "detail", "metadata", "id"}
 )
@@ -144,19 +143,14 @@ def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
 
 def read_sentence(text: str, habits: Habits, name: Clause = _UNNAMED) -> Clause:
     """Reads the first sentence of a text."""
-    words = [*opening_words(text)[:_LONGEST]]
-    for position, word in enumerate(words[:_OPENING_WORDS]):
-        verb = word if word in ROLES else singular(word)
-        if verb in ROLES and verb not in STOP_WORDS:
-            rest, listing = _skip_lead_in(words[position + 1 :], name)
-            objects, context, plural = _read_objects(_before_aside(rest), habits)
-            also = singular("".join(words[position + 2 : position + 3]))
-            either = words[position + 1 : position + 2] == ["or"] and also in LIST_VERBS
-            role = Role.LIST if either and ROLES[verb] is Role.GET else ROLES[verb]
-            return Clause(role, verb, objects, context, plural or listing)
-        if word not in STOP_WORDS and word not in ("tool", "endpoint", "use", "allows", "method"):
-            break
-    return Clause()
+    words = [*(opening := from_the_verb(text)[:_LONGEST])]
+    if not (verb := known_verb(opening)):
+        return Clause()
+    rest, listing = _skip_lead_in(words[1:], name)
+    objects, context, plural = _read_objects(_before_aside(rest), habits)
+    either = words[1:2] == ["or"] and known_verb(opening[2:]) in LIST_VERBS
+    role = Role.LIST if either and ROLES[verb] is Role.GET else ROLES[verb]
+    return Clause(role, verb, objects, context, plural or listing)
 
 
 def _before_aside(words: list[str]) -> Phrase:

@@ -7,20 +7,21 @@ nothing in its name, path, tags, inputs or description says more. Anything else 
 import re
 from itertools import pairwise
 from typing import NamedTuple
-from urllib.parse import parse_qsl
 
-from tooldeps.catalog import Effect, Schema, Tool
+from tooldeps.catalog import Effect, Tool
 from tooldeps.inference.actions.clauses import Clause
 from tooldeps.inference.actions.http_gets import why_it_may_act
 from tooldeps.inference.actions.misleading_names import why_it_may_mislead
-from tooldeps.inference.actions.parts_of_speech import USUALLY_READ, is_declared_safe
+from tooldeps.inference.actions.parts_of_speech import READING, USUALLY_READ, is_declared_safe
 from tooldeps.inference.actions.side_effects import (
     ACTS,
     CHANGING_VERBS,
+    ON_RESULTS,
     stated_change,
     stems,
     without_transport,
 )
+from tooldeps.inference.actions.switches import why_an_input_may_act
 from tooldeps.language.lexicon import (
     ASPECT_NOUNS,
     CONJUNCTIONS,
@@ -28,12 +29,11 @@ from tooldeps.language.lexicon import (
     SEARCH_SEGMENTS,
     word_set,
 )
-from tooldeps.language.prose import first_sentence, opening_words
+from tooldeps.language.openings import from_the_verb
+from tooldeps.language.prose import first_sentence
 from tooldeps.language.routes import route_of
 from tooldeps.language.verbs import READERS, Role
 from tooldeps.language.words import Phrase, singular, split_words
-from tooldeps.schemas.walk import stated_types
-from tooldeps.support.loose import as_list
 
 _BY_ROLE = {
     Role.CREATE: Effect.CREATE,
@@ -50,14 +50,6 @@ _ISSUED = word_set("token otp nonce")
 _WRITE_TAG = re.compile(r"(?i)(create|update|delete|write|destructive)[-_ ]?hint|write|mutation")
 _SUBJECT = re.compile(r"(?i)^(?:[\w&.-]+ ){1,9}?(?:api|endpoint) (?:returns|lists|retrieves)\b")
 _CODE_INPUTS = word_set("sql statement script")
-# "Use this before you close a ticket" speaks of another call.
-_ADVICE = re.compile(r"(?:(?:use|call|this|it|tool|endpoint) )*(?:before|after|when|if) ")
-_SWITCH_VERBS = word_set("mark set delete remove ack acknowledge consume clear purge reset pop")
-_READ_STATES = word_set("read unread seen viewed after on fetch as queue")
-_ON_READING = re.compile(
-    r"\bas (?:read|seen)\b|\b(?:after|once) (?:\w+ ){0,2}(?:read|fetch|retriev)"
-)
-_SELECTORS = word_set("action operation op method command cmd do")
 
 
 class EffectReading(NamedTuple):
@@ -74,7 +66,7 @@ def read_effect(
         return EffectReading(_BY_ROLE.get(role, Effect.UNKNOWN), doubt)
     doubt = _hinted(tool) or _named(tool, words, named) or why_it_may_act(tool, named, told)
     doubt = doubt or _described(tool, told) or why_it_may_mislead(tool, words, named)
-    if doubt := doubt or _switched_on(tool):
+    if doubt := doubt or why_an_input_may_act(tool):
         deletes = tool.method == "DELETE" or named.role is Role.DELETE
         return EffectReading(Effect.DELETE if deletes else Effect.UNKNOWN, doubt)
     return EffectReading(Effect.READ)
@@ -85,7 +77,7 @@ def _has_evidence(tool: Tool, role: Role, words: Phrase, named: Clause, told: Cl
         return True
     if not _CODE_INPUTS.isdisjoint(tool.inputs):
         return False
-    said = stems("".join(opening_words(tool.description)[:1])) | {told.verb}
+    said = stems("".join(from_the_verb(tool.description)[:1])) | {told.verb}
     says_so = not said.isdisjoint(READ_VERBS | {"return"})
     if tool.method:  # a POST usually writes, so its path has to say otherwise too
         ending = split_words("".join(route_of(tool.path)[-1:]))
@@ -129,6 +121,9 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
     for link, word in pairwise(words):
         if link in _JOINING and word in _CHANGES and word not in _ALSO_NOUNS:
             return f"its name says that it may also {word}"
+    for first, link, word in zip(words, words[1:], words[2:], strict=False):
+        if first == named.verb and link in _JOINING and word not in ON_RESULTS | READING:
+            return f"its name says that it may also {word}"
     ending = split_words("".join(route_of(tool.path)[-1:])) if tool.path else words
     issues = not _ISSUED.isdisjoint(ending[-1:]) or ending[-2:] in (("login", "link"),)
     if issues and not tool.read_only and (tool.path or not tool.required or not tool.description):
@@ -139,37 +134,7 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
 def _described(tool: Tool, told: Clause) -> str:
     if told.verb in _CHANGES and told.verb not in (_NOT_FOR_A_HINT if tool.read_only else _VAGUE):
         opening = first_sentence(tool.description).lower()
-        if not _ADVICE.match(opening) and without_transport(opening) == opening:
+        if without_transport(opening) == opening:
             return f"its description opens with {told.verb}"
     word = stated_change(tool.description) or stated_change(tool.title if tool.method else "")
     return f"its description says {word!r}" if word else ""
-
-
-def _switched_on(tool: Tool) -> str:
-    """An input such as `mark_as_read` makes it a write, since a caller may set it."""
-    # A spec may fix an input in the path itself: `/api.php?action=purge`.
-    fixed = {name: {"const": value} for name, value in parse_qsl(tool.path.partition("?")[2])}
-    for name, schema in (*fixed.items(), *tool.inputs.items()):
-        if _is_a_switch(name, schema) or _picks_an_act(name, schema):
-            return f"its input {name} changes something"
-    return ""
-
-
-def _is_a_switch(name: str, schema: Schema) -> bool:
-    words = split_words(name)
-    verb, *rest = words[words[:1] == ("auto",) :] or ("",)
-    if "boolean" not in stated_types(schema):
-        return verb in _SWITCH_VERBS and not _READ_STATES.isdisjoint(rest[-1:])
-    if verb in _SWITCH_VERBS:  # `remove_duplicates` only trims the result
-        return verb in ("mark", "delete", "ack", "consume") or set(rest) <= _READ_STATES
-    text = str(schema.get("description", ""))
-    return bool(_ON_READING.search(text) and stated_change(text))
-
-
-def _picks_an_act(name: str, schema: Schema) -> bool:
-    """A selector with one value is no choice of operations, and still says what the call does."""
-    values = [schema["const"]] if "const" in schema else as_list(schema.get("enum"))
-    if len(values) != 1 or name.lower() not in _SELECTORS:
-        return False
-    words = split_words(str(values[0]))
-    return READ_VERBS.isdisjoint(words) and not _CHANGES.isdisjoint(words)

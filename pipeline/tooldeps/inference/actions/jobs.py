@@ -1,11 +1,13 @@
 """Reads one value of a selector, such as `action=list`, as an operation with an effect."""
 
-from itertools import pairwise
+from dataclasses import replace
 
-from tooldeps.catalog import Tool
+from tooldeps.catalog import Effect, Tool
+from tooldeps.inference.actions.action import read_action
+from tooldeps.inference.actions.habits import Habits
+from tooldeps.inference.actions.parts_of_speech import ACTING
 from tooldeps.language.lexicon import (
     ADVERBS,
-    CONJUNCTIONS,
     DELETE_VERBS,
     LIST_VERBS,
     PLAIN_VERBS,
@@ -13,7 +15,7 @@ from tooldeps.language.lexicon import (
     READ_VERBS,
     word_set,
 )
-from tooldeps.language.prose import opening_words
+from tooldeps.language.openings import from_the_verb, known_verb
 from tooldeps.language.verbs import READERS, ROLES
 from tooldeps.language.words import Phrase, is_plural, singular, split_words
 
@@ -26,6 +28,12 @@ _REPORTS = word_set("""
     status info information details detail history versions stats statistics metrics logs diff
     summary ping
 """)
+_COLLECTIONS = word_set("archive trash ban")
+_WRITES = (DELETE_VERBS | PLAIN_VERBS) - READ_VERBS - _COLLECTIONS
+_NEVER_NOUNS = PLAIN_VERBS | LIST_VERBS
+# These may run a statement, or change what is open or on disk.
+_RISKY = word_set("query load return receive download")
+_NO_HABITS = Habits((), frozenset(), noun_first=False)
 _FILLER = ADVERBS | {"all", "mine", "my", "one", "many"}
 
 
@@ -44,7 +52,7 @@ def specific_write(name_words: Phrase, description: str) -> str:
     verb = _verb(name_words)
     if not verb or _reads(verb) or verb in _GENERIC:
         return ""
-    is_noun = verb != name_words[0] and _opening_verb(description) in READ_VERBS
+    is_noun = verb != name_words[0] and known_verb(from_the_verb(description)) in READ_VERBS
     return "" if is_noun else verb
 
 
@@ -60,11 +68,6 @@ def _verb(words: Phrase) -> str:
     plain = (word for word in words if word in PLAIN_VERBS)
     placed = (word for word in (*words[:1], *words[-1:], *words) if word in ROLES)
     return next(plain, "") or next(placed, "")
-
-
-def _opening_verb(gloss: str) -> str:
-    word = "".join(opening_words(gloss)[:1])
-    return word if word in ROLES else singular(word) if singular(word) in ROLES else ""
 
 
 def job_name(value: str, name_words: Phrase, *, reads: bool) -> Phrase:
@@ -90,49 +93,45 @@ def job_name(value: str, name_words: Phrase, *, reads: bool) -> Phrase:
 
 
 def names_a_read(value: str, gloss: str, tool: Tool) -> bool:
-    """It stands in for a hint on the operation, which `read_effect` judges like any tool."""
+    """Whether a tool with the value for its name and the gloss for its text would be a read."""
     words = split_words(value)
-    verb, told = _verb(words), _opening_verb(gloss)
-    if tool.method in ("PUT", "PATCH", "DELETE"):
+    verb, told = _verb(words), known_verb(from_the_verb(gloss))
+    if tool.method in ("PUT", "PATCH", "DELETE") or _also_writes(words, tool):
         return False
-    if _also_writes(words, verb):
-        # In `get_status_update` the last word is a noun, which only a hint can tell.
-        return bool(tool.read_only) and words[0] == "get" and _ends_in_noun(words)
-    if verb and not _reads(verb):
-        # In `run_history` and `tag_list` the first word is a noun, which only a hint can tell.
-        return bool(tool.read_only) and verb not in DELETE_VERBS | PLAIN_VERBS and _reads(told)
-    if tool.read_only:
-        return told not in DELETE_VERBS
-    opening = opening_words(gloss)[:6]
-    if (told and not _reads(told)) or _joins_a_write(opening):
+    # In `run_history` the first word is a noun, if both a hint and the gloss say so.
+    is_hinted = bool(tool.read_only) and (not verb or _reads(verb) or _reads(told))
+    is_a_report = not verb and _is_a_report(words, tool)
+    is_told = told in READ_VERBS - {"show", "view"}  # "show it again" undoes a hiding
+    is_named = verb in READ_VERBS and (verb in (words[0], words[-1]) or verb in _NEVER_NOUNS)
+    if not (is_hinted or is_a_report or is_named or (is_told and verb not in _RISKY)):
         return False
-    if verb in READ_VERBS:
-        return verb == words[0] or verb == words[-1] or verb in PLAIN_VERBS | LIST_VERBS
-    if verb in ("query", "load", "return", "receive", "download"):
-        return False  # these may run a statement, or change what is open or on disk
-    if told in READ_VERBS - {"show", "view"}:  # "show it again" undoes a hiding
-        return True
-    if verb:
-        return False
-    settable = words[-1] in tool.inputs
-    if len(words) == 1 and words[0] in _REPORTS and not settable:
+    alone = replace(
+        tool,
+        local_name=f"get_{value}" if is_a_report else value,
+        title="",
+        description=gloss,
+        input_schema={"properties": {}, "required": []},
+        read_only=is_hinted or None,
+        destructive=None,
+        tags=(),
+        method="",
+        path="",
+    )
+    return read_action(alone, _NO_HABITS).effect is Effect.READ
+
+
+def _also_writes(words: Phrase, tool: Tool) -> bool:
+    """A value is short, so a second verb in it is seldom a noun: `list_clear`, `view_set`."""
+    if tool.read_only and words[0] == "get" and words[2:][-1:] == ("update",):
+        return False  # as `get_status_update`
+    # `view` and `list` may be the thing, and `get` may not: `view_share`, but `get_link`.
+    seconds = ACTING - _COLLECTIONS if words[0] in ("list", "view") else ("set", "reset", "move")
+    return not _WRITES.isdisjoint(words) or (len(words) == 2 and words[1] in seconds)
+
+
+def _is_a_report(words: Phrase, tool: Tool) -> bool:
+    """As `status` is, and `labels` in a tool that fetches."""
+    if len(words) == 1 and words[0] in _REPORTS and words[0] not in tool.inputs:
         return True
     fetches = reads_by_name(tool) and tool.read_only is None and not tool.destructive
     return fetches and (is_plural(words[-1]) or words[-1] in _REPORTS)
-
-
-def _also_writes(words: Phrase, verb: str) -> bool:
-    """`get_or_create`, `list_clear` and `find_replace` only open like reads."""
-    others = [word for word in words if word != verb]
-    ends_in_write = len(words) == 2 and words[1] in ("set", "reset", "move") and verb == words[0]
-    named = any(w in DELETE_VERBS - {"archive", "trash", "ban"} or w in PLAIN_VERBS for w in others)
-    return named or ends_in_write or _joins_a_write(words)
-
-
-def _ends_in_noun(words: Phrase) -> bool:
-    return len(words) > 2 and words[-1] == "update" and not _joins_a_write(words)
-
-
-def _joins_a_write(words: Phrase) -> bool:
-    joined = (singular(word) for link, word in pairwise(words) if link in CONJUNCTIONS | {"/"})
-    return any(word in ROLES and not _reads(word) for word in joined)

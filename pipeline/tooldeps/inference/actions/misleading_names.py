@@ -13,20 +13,23 @@ from tooldeps.inference.actions.parts_of_speech import (
     is_declared_safe,
     joined_verbs,
     openings_of,
+    opens_with_a_third_person,
     opens_with_a_verb,
     says_it_reads,
 )
-from tooldeps.inference.actions.side_effects import ACTS, stems
-from tooldeps.language.lexicon import KEYS, PREPOSITIONS, READ_VERBS, word_set
+from tooldeps.inference.actions.side_effects import ACTS, NEUTRAL_VERBS, ON_RESULTS, stems
+from tooldeps.language.lexicon import (
+    ARTICLES,
+    KEYS,
+    PLAIN_VERBS,
+    PREPOSITIONS,
+    READ_VERBS,
+    STOP_WORDS,
+    word_set,
+)
 from tooldeps.language.words import Phrase, singular
 
-# These prove nothing, but a text that opens with one does not speak against a read.
-_NEUTRAL = word_set("""
-    give output report tell answer identify determine evaluate predict suggest recommend produce
-    generate locate resolve convert parse render filter pull grab request test load contain
-    include represent decode translate recognize
-""")
-_HARMLESS = READING | _NEUTRAL
+_HARMLESS = READING | NEUTRAL_VERBS
 _ALSO_ACTS = ACTING - _HARMLESS
 # These do what their object says. A query in a language of its own may write.
 _RUNS = word_set("run execute perform do make send issue")
@@ -35,7 +38,8 @@ _A_READ = re.compile(
     r"|(?<!ql )(?<!cypher )\bquer[yi]"
 )
 _RARELY_NOUNS = ACTS | {"set"}
-_BEFORE_A_NOUN = PREPOSITIONS | {"a", "the"}
+_THEN = word_set("and then")
+_BEFORE_A_NOUN = PREPOSITIONS | ARTICLES
 
 
 def why_it_may_mislead(tool: Tool, words: Phrase, named: Clause) -> str:
@@ -45,9 +49,11 @@ def why_it_may_mislead(tool: Tool, words: Phrase, named: Clause) -> str:
         return f"its description says {verb!r}"
     if is_declared_safe(tool):
         return ""
+    if verb := next(filter(None, map(later_act, openings)), ""):
+        return f"its description says {verb!r}"
     is_told = says_it_reads(openings)
     is_outvoted = is_told and named.verb in READ_VERBS  # by the name and the other text
-    if not is_outvoted and (opening := next(filter(_may_act, openings), None)):
+    if not is_outvoted and (opening := next(filter(may_act, openings), None)):
         return f"its description opens with {opening[0]}"
     if not words or (named.verb and named.verb not in READS_OR_NOUNS):
         return ""
@@ -66,11 +72,20 @@ def _joined_act(opening: Phrase) -> str:
     return next((verb for verb in joined if stems(verb) & _ALSO_ACTS), "")
 
 
-def _may_act(opening: Phrase) -> bool:
+def later_act(opening: Phrase) -> str:
+    """The `plays` of "Searches for a song and plays the first result"."""
+    triples = zip(opening, opening[1:], opening[2:], strict=False)
+    verbs = (word for link, word, after in triples if link in _THEN and after in ARTICLES)
+    sure = (word for word in verbs if word.isalpha() and not word.endswith("ly"))
+    return next((w for w in sure if w not in STOP_WORDS and stems(w).isdisjoint(ON_RESULTS)), "")
+
+
+def may_act(opening: Phrase) -> bool:
     """Whether it opens with a verb that is not known to be harmless."""
     forms = stems(opening[0])
     runs_a_read = forms & _RUNS and _A_READ.search(" ".join(opening[1:6]))
-    return not (forms & _HARMLESS or runs_a_read) and opens_with_a_verb(opening)
+    is_a_verb = opens_with_a_verb(opening) or opens_with_a_third_person(opening)
+    return is_a_verb and not (forms & _HARMLESS or runs_a_read)
 
 
 def _rival_verb(tool: Tool, words: Phrase, named: Clause, nouns: set[str]) -> str:
@@ -78,7 +93,10 @@ def _rival_verb(tool: Tool, words: Phrase, named: Clause, nouns: set[str]) -> st
     place = words.index(named.verb) if named.verb else 0
     if place and words[place - 1] in _BEFORE_A_NOUN:  # `flag_as_read`
         return words[0]
-    may_trail = len(words) > 2 and PREPOSITIONS.isdisjoint(words)  # not so in `list_trash`
+    if words[place + 1 :][:1] and words[place + 1] in PLAIN_VERBS - READ_VERBS:  # `list_add_item`
+        return words[place + 1]
+    # The last word is the verb in `list_clear`, and not in `list_trash`.
+    may_trail = (len(words) > 2 or words[-1] in ACTS) and PREPOSITIONS.isdisjoint(words)
     for word in (words[0], words[-1]) if may_trail else words[:1]:
         if is_an_act(word) and word not in KEYS and word not in nouns:
             return word

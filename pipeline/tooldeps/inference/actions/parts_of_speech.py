@@ -20,7 +20,7 @@ from tooldeps.language.lexicon import (
     VIEW_NOUNS,
     word_set,
 )
-from tooldeps.language.prose import opening_words
+from tooldeps.language.openings import from_the_verb
 from tooldeps.language.verbs import READERS, ROLES
 from tooldeps.language.words import Phrase, is_plural, singular, to_terms
 
@@ -55,27 +55,19 @@ _NOUNS |= word_set("""
 _NOUN_ENDING = re.compile(r".{2}(?:ion|ment|[ae]nce|ness|[^f]y|ing|ure|age|[^s]ed|ics|ship|ther)$")
 _VERB_ENDING = re.compile(r".{3}(?:ize|ify)$")
 _PARTICIPLE = re.compile(r"[aeiouy].*(?:[^e]ed|ing)$")
-_LEAD_IN = word_set("""
-    this the use used to you can will it allows lets endpoint api method operation call action
-    tool
-""")
 # What follows a verb, and seldom a noun: "Seed the database", "Power off".
 _AFTER_A_VERB = word_set("a an the all this your any every each to on off up down out")
 _OPENS_A_CLAUSE = STOP_WORDS | {"whether", "once", "whenever"}
 _JOINS = CONJUNCTIONS | {",", "/"}
 
 
-def _from_the_verb(text: str) -> Phrase:
-    """Its first sentence, from the place where a verb would stand."""
-    words = opening_words(text)
-    if words[:1] == ("the",) and _LEAD_IN.isdisjoint(words[1:2]):
-        return words
-    return next((words[n:] for n, word in enumerate(words) if word not in _LEAD_IN), ())
+def _is_a_heading(opening: Phrase) -> bool:
+    """As "Release list" is."""
+    return STOP_WORDS.isdisjoint(opening) and not SHOWING.isdisjoint(opening[-1:])
 
 
 def may_open_with_a_verb(opening: Phrase) -> bool:
-    is_a_heading = STOP_WORDS.isdisjoint(opening) and not SHOWING.isdisjoint(opening[-1:])
-    if not opening or is_a_heading:  # as "Release list"
+    if not opening or _is_a_heading(opening):
         return False
     is_followed = opening[0] not in _OPENS_A_CLAUSE and not _AFTER_A_VERB.isdisjoint(opening[1:2])
     # "Updates for you"
@@ -91,6 +83,14 @@ def opens_with_a_verb(opening: Phrase) -> bool:
     return opening[1:2] not in (("on",), ("to",)) or is_an_act(singular(opening[0]))
 
 
+def opens_with_a_third_person(opening: Phrase) -> bool:
+    """A plural seldom stands before a noun, so "Rewrites broken links" opens with a verb."""
+    first, second, third = (*opening, "", "")[:3]
+    is_a_clause = bool(_PARTICIPLE.search(second)) and (not third or third in STOP_WORDS)
+    is_an_object = second.isalpha() and second not in STOP_WORDS and not is_a_clause
+    return is_plural(first) and is_an_object and not _is_a_heading(opening)
+
+
 def joined_verbs(opening: Phrase) -> Iterator[str]:
     """The verbs that follow the first in "Gets, adds or removes tags"."""
     while opening[1:2] and opening[1] in _JOINS:
@@ -99,7 +99,7 @@ def joined_verbs(opening: Phrase) -> Iterator[str]:
 
 
 def openings_of(tool: Tool) -> list[Phrase]:
-    return [each for text in (tool.title, tool.description) if (each := _from_the_verb(text))]
+    return [each for text in (tool.title, tool.description) if (each := from_the_verb(text))]
 
 
 def says_it_reads(openings: list[Phrase]) -> bool:

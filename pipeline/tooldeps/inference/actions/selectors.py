@@ -1,34 +1,34 @@
 """Finding the input that picks which job a tool does."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from tooldeps.catalog import Schema, Tool
+from tooldeps.inference.actions.choices import (
+    FILTERS,
+    LOOSE_NAMES,
+    MAX_OPERATIONS,
+    SELECTOR_NAMES,
+    is_about_jobs,
+)
 from tooldeps.inference.actions.jobs import is_job, reads_by_name, specific_write
 from tooldeps.inference.actions.value_texts import listed_values
 from tooldeps.language.lexicon import word_set
 from tooldeps.language.verbs import HTTP_WORDS
-from tooldeps.language.words import Phrase, is_plural, singular, split_words
+from tooldeps.language.words import Phrase, is_plural, split_words
 from tooldeps.schemas.keywords import ALTERNATIVES, allowed_values
 from tooldeps.schemas.merge import merged
 from tooldeps.schemas.refs import Definitions, Document
 from tooldeps.schemas.shapes import Shape, Shapes
 from tooldeps.schemas.walk import branches
 
-MAX_OPERATIONS = 64  # a tool with more is read as one operation
-_SURE_NAMES = word_set("action operation op method command cmd subcommand subaction verb")
-# These pick a job only when the values leave no doubt.
-_LOOSE_NAMES = word_set("mode type kind task function intent tool request")
 _NAME_FILLER = word_set("sub type name")
 _HTTP_METHODS = HTTP_WORDS | {"head", "options"}
 _OPERATORS = word_set("""
     sum average avg mean min max subtract multiply divide eq ne gt lt equals contains and or
 """)
 _PERMISSIONS = word_set("read write view edit admin")
-_ABOUT_JOBS = word_set("log event audit activity history permission policy rule webhook")
-_DESCRIBES = re.compile(r"\W*(?:\w+\W+){0,2}(?:filter|only (?:return|show|include))", re.I)
 
 
 class Choice(NamedTuple):
@@ -77,7 +77,7 @@ def _rank(name: str) -> int:
         words = tuple(word for word in words if word not in _NAME_FILLER)
     if len(words) != 1:
         return 0
-    return 2 if words[0] in _SURE_NAMES else int(words[0] in _LOOSE_NAMES)
+    return 2 if words[0] in SELECTOR_NAMES else int(words[0] in LOOSE_NAMES)
 
 
 def _values(tool: Tool, name: str, shape: Shape) -> list[str]:
@@ -113,15 +113,15 @@ def _picks_a_job(
     if len(values) == 1:
         restated = set(split_words(values[0])) <= set(name_words)
         return bool(jobs) and _rank(name) == 2 and not (restated or tool.method)
-    if _DESCRIBES.match(shape.description):
+    if FILTERS.match(shape.description):
         return False
     verb = specific_write(name_words, tool.description)
     shares_verb = any(verb in split_words(value) for value in values)
     if verb and not shares_verb and lowered & (_PERMISSIONS - {"edit"} | {"get", "list"}):
         return False  # `grant_access(action: read | write)` says what is granted
     if reads_by_name(tool) and not any(value.startswith(("list", "get")) for value in lowered):
-        about_jobs = not _ABOUT_JOBS.isdisjoint(map(singular, name_words))
-        if (about_jobs and jobs) or (not required and (tool.method == "GET" or not jobs)):
+        is_optional = not required and (tool.method == "GET" or not jobs)
+        if is_optional or (jobs and is_about_jobs(name_words)):
             return False  # which events to list
     if _rank(name) == 1:
         plain = {"list", "get", "create", "delete"} & {split_words(v)[0] for v in values}

@@ -29,20 +29,26 @@ CHANGING_VERBS = (DELETE_VERBS - {"empty", "rm", "del"}) | word_set("""
     upload install commit submit register toggle burn redeem email spend
     unpin unstar unfollow unlink unarchive
 """)
+# These prove nothing, but a text that opens with one does not speak against a read.
+NEUTRAL_VERBS = word_set("""
+    give output report tell answer identify determine evaluate predict suggest recommend produce
+    generate locate resolve convert parse render filter pull grab request test load contain
+    include represent decode translate recognize indicate expose help require
+""")
 # What a read may do with its result: "gets the rows and sorts them".
-_HARMLESS = word_set("""
-    return list get fetch retrieve read show display present print output sort order rank filter
-    group format convert parse render summarize summarise analyze analyse compare count check
-    validate verify describe explain include provide give yield stream use pass find search view
-    inspect extract decode match map combine merge join aggregate translate transform process
-    organize categorize classify score evaluate review resolve paginate treat call reference
-    identify report expose deliver serve wrap turn split truncate highlight locate follow query
+ON_RESULTS = NEUTRAL_VERBS - {"request", "pull"} | word_set("""
+    return list get fetch retrieve read show display present print sort order rank
+    group format summarize summarise analyze analyse compare count check
+    validate verify describe explain provide yield stream use pass find search view
+    inspect extract match map combine merge join aggregate transform process
+    organize categorize classify score review paginate treat call reference
+    deliver serve wrap turn split truncate highlight follow query
     of in on to for from with by about between among within without under around into at over
     if when whether how what where who why that which whom
     all both each be is are was has have do
     and or but then so as because unless until after before while since make let keep leave need
-    want require support allow accept help produce cover collect preserve prevent avoid tell skip
-    contain handle offer generate calculate compute download load represent indicate mean respect
+    want support allow accept cover collect preserve prevent avoid skip
+    handle offer calculate compute download mean respect
     ignore omit exclude perform access detect select gather take
 """)
 _IRREGULAR = {
@@ -220,7 +226,7 @@ def _change_in(clause: str, sentence: str, *, is_opening: bool) -> str:
     joined = _DONE_TO_IT.finditer(clause) if is_opening else ()
     for found in (*_DONE_BY_THE_CALL.finditer(clause), *joined):
         word = found[found.lastindex or 0]
-        if stems(word).isdisjoint(_HARMLESS) and is_asserted(found):
+        if stems(word).isdisjoint(ON_RESULTS) and is_asserted(found):
             return word
     noun = _CONSEQUENCE.search(clause)
     is_denied = noun and re.match(r"\W*(?:free|none|no\b|false)", sentence.partition(noun[0])[2])

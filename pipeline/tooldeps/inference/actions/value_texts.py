@@ -11,6 +11,7 @@ MAX_TEXT = 8000  # characters of a description that are searched
 _MAX_GLOSS = 500
 _QUOTE = r"""['"`*]{0,2}"""
 _VALUE = r"[A-Za-z][\w-]{0,59}"
+_A_VERB = r"(?=[a-z]{2,}[^\Ws]s\s)"  # as in "prune removes old ones"
 _BULLET = r"^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]*"
 _BULLETED = re.compile(
     rf"{_BULLET}(?:\w+=)?{_QUOTE}({_VALUE}){_QUOTE}(?:\([^()\n]*\))?(?::|\s+[-\u2013\u2014(]|$)",
@@ -88,9 +89,9 @@ class ValueTexts:
         self._value = re.compile(value)
         self._run = re.compile(rf"{item}(?:(?:\s*[,/|]\s*|,?\s+(?:and|or)\s+)(?:\w+[.=])?{item})*")
         self._entry = re.compile(
-            rf"(?:{_BULLET}|^[ \t]*|(?<=[|,.;:] ))(?:\w+=)?(?P<head>{item}(?: ?[,/] ?{item})*)"
-            rf"(?:\([^()\n]*\))?(?::\s|\s+[-\u2013\u2014|]\s)"
-            rf"|(?P<inline>{item})\s(?:(?P<aside>\()|(?<=['\"`]\s)(?:to|for)\s)",
+            rf"(?:{_BULLET}|^[ \t]*|(?<=[|,.;:•] ))(?:\w+=)?(?P<head>{item}(?: ?[,/] ?{item})*)"
+            rf"(?:\([^()\n]*\))?(?::\s|\s+[-\u2013\u2014|=]\s|\s{_A_VERB})"
+            rf"|(?P<inline>{item})\s(?:(?P<aside>\()|(?<=['\"`]\s)(?:(?:to|for)\s|{_A_VERB}))",
             re.MULTILINE,
         )
 
@@ -109,7 +110,7 @@ class ValueTexts:
             rest.append(text[start : entry.start()])
             start = entry.end() + len(gloss)
             for value in self._value.findall(entry["head"] or entry["inline"]):
-                found.setdefault(value, " ".join(gloss[:_MAX_GLOSS].split()).strip(" .,;|"))
+                found.setdefault(value, " ".join(gloss[:_MAX_GLOSS].split()).strip(" .,;|•"))
         return found, "".join([*rest, text[start:]])
 
     def usage(self, text: str) -> InputUsage:
