@@ -15,7 +15,8 @@ _LEAD_IN = word_set("""
 _CALLERS = word_set("authenticated user users caller agent request want")
 # "Use this before you close a ticket" and "It will not return rows" do not say what it does.
 _HEDGES = word_set("before after when if not")
-_BEFORE_A_VERB = (STOP_WORDS | ADVERBS | _LEAD_IN | _CALLERS) - _HEDGES
+_ADVERBS = ADVERBS - {"re"}  # to re-generate a key is to make no new record
+_BEFORE_A_VERB = (STOP_WORDS | _ADVERBS | _LEAD_IN | _CALLERS) - _HEDGES
 _BEFORE_A_NOUN = (DETERMINERS - {"this"}) | _CALLERS
 
 

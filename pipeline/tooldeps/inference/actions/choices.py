@@ -12,7 +12,7 @@ from tooldeps.inference.actions.side_effects import (
     CHANGING_VERBS,
     stated_change,
 )
-from tooldeps.inference.actions.value_texts import ValueTexts
+from tooldeps.inference.actions.value_texts import ValueTexts, may_gloss
 from tooldeps.language.lexicon import READ_VERBS, word_set
 from tooldeps.language.openings import from_the_verb
 from tooldeps.language.words import Phrase, singular, split_words
@@ -52,8 +52,9 @@ def acting_value(tool: Tool, name: str, schema: Schema) -> str:
     if len(values) < 2 or FILTERS.match(text):
         return ""
     picks = name.lower() in _PICKERS and not is_about_jobs(split_words(tool.local_name))
-    texts = ValueTexts(values)
-    glosses = texts.glosses(tool.description)[0] | texts.glosses(text)[0]
+    glosses: dict[str, str] = {}
+    for each in (tool.description, text):
+        glosses |= ValueTexts(values).glosses(each)[0] if may_gloss(each, values) else {}
     for value in values:
         if (picks and _is_an_order(value)) or _tells_of_an_act(glosses.get(value, "")):
             return value

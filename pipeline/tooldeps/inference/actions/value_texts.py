@@ -17,6 +17,7 @@ _BULLETED = re.compile(
     rf"{_BULLET}(?:\w+=)?{_QUOTE}({_VALUE}){_QUOTE}(?:\([^()\n]*\))?(?::|\s+[-\u2013\u2014(]|$)",
     re.MULTILINE,
 )
+_HEADWORD = re.compile(rf"\b(\w+){_QUOTE}(?=[:(]|\s+[-\u2013\u2014|=(]|\s(?:to\s|for\s|{_A_VERB}))")
 _QUOTED = re.compile(rf"""(?<![\w=])['"`]({_VALUE})['"`](?!\w)""")
 _ASIDE = re.compile(r"\s\([^()]*\)")
 _SERIES = re.compile(rf"(?:^|[:(]|\bone of\b|\s-)\s*({_VALUE}(?:(?:\s*[,|/]|,? or\b)\s*{_VALUE})+)")
@@ -77,6 +78,12 @@ def listed_values(own_text: str, tool_text: str) -> Iterator[list[str]]:
         for series in _SERIES.finditer(bare.replace(", or ", ", ").partition("\n\n")[0]):
             yield [word for word in re.findall(_VALUE, series[1]) if word != "or"]
     yield _BULLETED.findall(tool_text[:MAX_TEXT])
+
+
+def may_gloss(text: str, values: Sequence[str]) -> bool:
+    """A quick look, since the patterns of `ValueTexts` take a millisecond to compile."""
+    headwords = tuple(_HEADWORD.findall(text, 0, MAX_TEXT))
+    return any(value.endswith(headwords) for value in values)
 
 
 class ValueTexts:
