@@ -143,12 +143,12 @@ def _verb_position(words: Phrase, method: str, noun_first: bool) -> int | None:
 
 def read_sentence(text: str, habits: Habits, name: Clause = _UNNAMED) -> Clause:
     """Reads the first sentence of a text."""
-    words = [*(opening := from_the_verb(text)[:_LONGEST])]
+    opening = from_the_verb(text)[:_LONGEST]
     if not (verb := known_verb(opening)):
         return Clause()
-    rest, listing = _skip_lead_in(words[1:], name)
+    rest, listing = _skip_lead_in([*opening[1:]], name)
     objects, context, plural = _read_objects(_before_aside(rest), habits)
-    either = words[1:2] == ["or"] and known_verb(opening[2:]) in LIST_VERBS
+    either = opening[1:2] == ("or",) and known_verb(opening[2:]) in LIST_VERBS
     role = Role.LIST if either and ROLES[verb] is Role.GET else ROLES[verb]
     return Clause(role, verb, objects, context, plural or listing)
 

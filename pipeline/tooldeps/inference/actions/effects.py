@@ -15,7 +15,7 @@ from tooldeps.inference.actions.misleading_names import why_it_may_mislead
 from tooldeps.inference.actions.parts_of_speech import READING, USUALLY_READ, is_declared_safe
 from tooldeps.inference.actions.side_effects import (
     ACTS,
-    CHANGING_VERBS,
+    CHANGES,
     ON_RESULTS,
     stated_change,
     stems,
@@ -43,9 +43,9 @@ _BY_ROLE = {
 }
 _NOT_FOR_A_HINT = word_set("execute verify start refresh create callback sync add")
 _VAGUE = word_set("execute verify")
-_CHANGES = ACTS | CHANGING_VERBS
 _JOINING = CONJUNCTIONS | {"then"}
 _ALSO_NOUNS = word_set("patch commit record flag change store charge trigger")
+_ALSO_READS = ON_RESULTS | READING
 _ISSUED = word_set("token otp nonce")
 _WRITE_TAG = re.compile(r"(?i)(create|update|delete|write|destructive)[-_ ]?hint|write|mutation")
 _SUBJECT = re.compile(r"(?i)^(?:[\w&.-]+ ){1,9}?(?:api|endpoint) (?:returns|lists|retrieves)\b")
@@ -119,10 +119,10 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
     if verb == "ping" and not is_declared_safe(tool) and tool.required:
         return "a ping may be a message to someone"
     for link, word in pairwise(words):
-        if link in _JOINING and word in _CHANGES and word not in _ALSO_NOUNS:
+        if link in _JOINING and word in CHANGES and word not in _ALSO_NOUNS:
             return f"its name says that it may also {word}"
     for first, link, word in zip(words, words[1:], words[2:], strict=False):
-        if first == named.verb and link in _JOINING and word not in ON_RESULTS | READING:
+        if first == named.verb and link in _JOINING and word not in _ALSO_READS:
             return f"its name says that it may also {word}"
     ending = split_words("".join(route_of(tool.path)[-1:])) if tool.path else words
     issues = not _ISSUED.isdisjoint(ending[-1:]) or ending[-2:] in (("login", "link"),)
@@ -132,7 +132,7 @@ def _named(tool: Tool, words: Phrase, named: Clause) -> str:
 
 
 def _described(tool: Tool, told: Clause) -> str:
-    if told.verb in _CHANGES and told.verb not in (_NOT_FOR_A_HINT if tool.read_only else _VAGUE):
+    if told.verb in CHANGES and told.verb not in (_NOT_FOR_A_HINT if tool.read_only else _VAGUE):
         opening = first_sentence(tool.description).lower()
         if without_transport(opening) == opening:
             return f"its description opens with {told.verb}"

@@ -30,6 +30,7 @@ _REPORTS = word_set("""
 """)
 _COLLECTIONS = word_set("archive trash ban")
 _WRITES = (DELETE_VERBS | PLAIN_VERBS) - READ_VERBS - _COLLECTIONS
+_ACTS_ON_A_THING = ACTING - _COLLECTIONS
 _NEVER_NOUNS = PLAIN_VERBS | LIST_VERBS
 # These may run a statement, or change what is open or on disk.
 _RISKY = word_set("query load return receive download")
@@ -122,10 +123,10 @@ def names_a_read(value: str, gloss: str, tool: Tool) -> bool:
 
 def _also_writes(words: Phrase, tool: Tool) -> bool:
     """A value is short, so a second verb in it is seldom a noun: `list_clear`, `view_set`."""
-    if tool.read_only and words[0] == "get" and words[2:][-1:] == ("update",):
+    if tool.read_only and words[0] == "get" and len(words) > 2 and words[-1] == "update":
         return False  # as `get_status_update`
     # `view` and `list` may be the thing, and `get` may not: `view_share`, but `get_link`.
-    seconds = ACTING - _COLLECTIONS if words[0] in ("list", "view") else ("set", "reset", "move")
+    seconds = _ACTS_ON_A_THING if words[0] in ("list", "view") else ("set", "reset", "move")
     return not _WRITES.isdisjoint(words) or (len(words) == 2 and words[1] in seconds)
 
 

@@ -38,6 +38,7 @@ _A_READ = re.compile(
     r"|(?<!ql )(?<!cypher )\bquer[yi]"
 )
 _RARELY_NOUNS = ACTS | {"set"}
+_PLAIN_WRITES = PLAIN_VERBS - READ_VERBS
 _THEN = word_set("and then")
 _BEFORE_A_NOUN = PREPOSITIONS | ARTICLES
 
@@ -93,7 +94,7 @@ def _rival_verb(tool: Tool, words: Phrase, named: Clause, nouns: set[str]) -> st
     place = words.index(named.verb) if named.verb else 0
     if place and words[place - 1] in _BEFORE_A_NOUN:  # `flag_as_read`
         return words[0]
-    if words[place + 1 :][:1] and words[place + 1] in PLAIN_VERBS - READ_VERBS:  # `list_add_item`
+    if not _PLAIN_WRITES.isdisjoint(words[place + 1 : place + 2]):  # `list_add_item`
         return words[place + 1]
     # The last word is the verb in `list_clear`, and not in `list_trash`.
     may_trail = (len(words) > 2 or words[-1] in ACTS) and PREPOSITIONS.isdisjoint(words)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from tooldeps.catalog import Tool
-from tooldeps.inference.actions.side_effects import ACTS, CHANGING_VERBS, stems
+from tooldeps.inference.actions.side_effects import CHANGES, stems
 from tooldeps.language.lexicon import (
     CONJUNCTIONS,
     CONTENT_NOUNS,
@@ -35,8 +35,7 @@ USUALLY_READ = word_set("""
 """)
 READING = SHOWING | USUALLY_READ
 ACTING = (
-    ACTS
-    | CHANGING_VERBS
+    CHANGES
     | {verb for verb, role in ROLES.items() if role not in READERS}
     | word_set("like unlike vote upvote downvote bump checkout enroll rsvp mute scan receive")
 ) - SHOWING

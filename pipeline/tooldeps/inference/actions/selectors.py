@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tooldeps.catalog import Schema, Tool
 from tooldeps.inference.actions.choices import (
@@ -11,13 +11,14 @@ from tooldeps.inference.actions.choices import (
     MAX_OPERATIONS,
     SELECTOR_NAMES,
     is_about_jobs,
+    string_values,
 )
 from tooldeps.inference.actions.jobs import is_job, reads_by_name, specific_write
 from tooldeps.inference.actions.value_texts import listed_values
 from tooldeps.language.lexicon import word_set
 from tooldeps.language.verbs import HTTP_WORDS
 from tooldeps.language.words import Phrase, is_plural, split_words
-from tooldeps.schemas.keywords import ALTERNATIVES, allowed_values
+from tooldeps.schemas.keywords import ALTERNATIVES
 from tooldeps.schemas.merge import merged
 from tooldeps.schemas.refs import Definitions, Document
 from tooldeps.schemas.shapes import Shape, Shapes
@@ -174,6 +175,5 @@ def _choices(
     return list(choices.values())
 
 
-def _picked(option: Schema, name: str, definitions: Mapping[str, Schema]) -> list[Any]:
-    parts = branches(option.get("properties", {}).get(name), definitions)
-    return [value for part in parts for value in allowed_values(part) if isinstance(value, str)]
+def _picked(option: Schema, name: str, definitions: Mapping[str, Schema]) -> list[str]:
+    return string_values(option.get("properties", {}).get(name), definitions)

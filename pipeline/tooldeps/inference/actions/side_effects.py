@@ -29,6 +29,7 @@ CHANGING_VERBS = (DELETE_VERBS - {"empty", "rm", "del"}) | word_set("""
     upload install commit submit register toggle burn redeem email spend
     unpin unstar unfollow unlink unarchive
 """)
+CHANGES = ACTS | CHANGING_VERBS
 # These prove nothing, but a text that opens with one does not speak against a read.
 NEUTRAL_VERBS = word_set("""
     give output report tell answer identify determine evaluate predict suggest recommend produce

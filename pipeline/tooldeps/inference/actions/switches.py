@@ -6,16 +6,8 @@ from urllib.parse import parse_qsl
 from tooldeps.catalog import Schema, Tool
 from tooldeps.inference.actions.choices import MENDS, acting_value, picks_an_act
 from tooldeps.inference.actions.misleading_names import may_act
-from tooldeps.inference.actions.parts_of_speech import (
-    ACTING,
-    is_declared_safe,
-    opens_with_a_verb,
-)
-from tooldeps.inference.actions.side_effects import (
-    ON_RESULTS,
-    stated_change,
-    stems,
-)
+from tooldeps.inference.actions.parts_of_speech import ACTING, is_declared_safe, opens_with_a_verb
+from tooldeps.inference.actions.side_effects import ON_RESULTS, stated_change, stems
 from tooldeps.language.lexicon import ARTICLES, word_set
 from tooldeps.language.openings import from_the_verb
 from tooldeps.language.prose import first_sentence
@@ -43,6 +35,7 @@ _OPTIONS = word_set("""
     enable disable set start new open convert follow resolve receive remove acknowledge add
     specify enter pick choose
 """)
+_SHAPING = ON_RESULTS | _OPTIONS
 _ASKED_FOR = (ACTING - _OPTIONS) | MENDS
 
 
@@ -64,10 +57,9 @@ def why_an_input_may_act(tool: Tool) -> str:
 
 def _asks_for_an_act(name: str, schema: Schema) -> bool:
     """As `fix=true` does, a path to save to, or an input whose text says what is then done."""
-    words = split_words(name)
-    text = first_sentence(str(schema.get("description", "")))
-    if _OUTPUT_PATH.match(" ".join(words)):
+    if _OUTPUT_PATH.match(" ".join(split_words(name))):
         return True
+    text = first_sentence(str(schema.get("description", "")))
     if _SHAPES_THE_RESULT.search(text):
         return False
     outcome = _CONDITION.sub("", text)
@@ -78,7 +70,7 @@ def _asks_for_an_act(name: str, schema: Schema) -> bool:
     verbs = stems("".join(opening[:1]))
     if "boolean" not in stated_types(schema):  # "Email address" says what the value is
         return bool(verbs & _ASKED_FOR) and not ARTICLES.isdisjoint(opening[1:2])
-    is_told = verbs.isdisjoint(ON_RESULTS | _OPTIONS) and opens_with_a_verb(opening)
+    is_told = verbs.isdisjoint(_SHAPING) and opens_with_a_verb(opening)
     return _switch_words(name)[0] in _ASKED_FOR or (is_told and may_act(opening))
 
 
